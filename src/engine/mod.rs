@@ -1,0 +1,3 @@
+pub(crate) fn simd_level() -> fearless_simd::Level {
+    fearless_simd::Level::new()
+}

@@ -1,0 +1,95 @@
+use glam::IVec2;
+
+use crate::error::{Result, within};
+use crate::fixed::ONE;
+use crate::limits;
+use crate::record::{constants, record};
+
+constants! {
+    /// Rays that look for what blocks sight stop at the material's box.
+    STOPS_SIGHT = 1;
+    /// Rays that look for what blocks movement stop at the material's box.
+    STOPS_MOVEMENT = 2;
+    /// The box is smaller than the cell.
+    PARTIAL = 4;
+    /// Area sight treats the whole cell as opaque.
+    OPAQUE = 8;
+    /// A resistance greater than any force.
+    UNBREAKABLE = 1 << 30;
+}
+
+/// Forces are whole thousandths, so that the decimals people type add up exactly.
+pub const FORCE_SCALE: f64 = 1000.0;
+
+pub fn force_units(what: &str, force: f64) -> Result<u32> {
+    Ok((within(what, force, 0.0..=limits::FORCE)? * FORCE_SCALE + 0.5) as u32)
+}
+
+record! {
+    /// A [`Material`] as the kernels read it.
+    pub struct Matter {
+        /// The corners of the solid box within the cell, Q16.
+        low: IVec2,
+        high: IVec2,
+        flags: u32,
+        /// Twice the resistance, plus one if solid: zero means that a blast ignores the cell.
+        toll: u32,
+    }
+}
+
+/// What a cell is to rays, sight and blasts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Material(pub(crate) Matter);
+
+impl Material {
+    /// Stops nothing.
+    pub const OPEN: Self = Self::new(0, 0);
+    /// Stops sight and movement, and is unbreakable.
+    pub const WALL: Self = Self::new(STOPS_SIGHT | OPAQUE | STOPS_MOVEMENT, UNBREAKABLE << 1 | 1);
+    /// Stops movement but not sight, and is unbreakable.
+    pub const GLASS: Self = Self::new(STOPS_MOVEMENT, UNBREAKABLE << 1 | 1);
+    /// Stops sight but neither movement nor blasts.
+    pub const SMOKE: Self = Self::new(STOPS_SIGHT | OPAQUE, 0);
+
+    const fn new(flags: u32, toll: u32) -> Self {
+        Self(Matter { low: IVec2::ZERO, high: IVec2::splat(ONE), flags, toll })
+    }
+
+    /// Sets the force that the cell takes out of a blast, which is also the force that destroys it
+    /// if it is solid. Infinity is unbreakable.
+    pub fn with_resistance(mut self, resistance: f64) -> Result<Self> {
+        let units = if resistance == f64::INFINITY { UNBREAKABLE } else { force_units("the resistance", resistance)? };
+        self.0.toll = units << 1 | self.0.toll & 1;
+        Ok(self)
+    }
+
+    /// The force that the cell takes out of a blast; infinity if it is unbreakable.
+    pub fn resistance(&self) -> f64 {
+        match self.0.toll >> 1 {
+            UNBREAKABLE => f64::INFINITY,
+            units => f64::from(units) / FORCE_SCALE,
+        }
+    }
+
+    /// Whether the cell blocks movement.
+    #[inline]
+    pub fn is_solid(&self) -> bool {
+        self.0.toll & 1 != 0
+    }
+
+    /// Whether the cell blocks sight.
+    #[inline]
+    pub fn is_opaque(&self) -> bool {
+        self.0.flags & OPAQUE != 0
+    }
+
+    /// Shrinks the solid to a box. Area queries see the cell as open unless `fills`.
+    pub(crate) fn boxed(mut self, low: IVec2, high: IVec2, fills: bool) -> Self {
+        self.0 = Matter { low, high, flags: self.0.flags | PARTIAL, ..self.0 };
+        if !fills {
+            self.0.flags &= !OPAQUE;
+            self.0.toll = 0;
+        }
+        self
+    }
+}

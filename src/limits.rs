@@ -1,0 +1,43 @@
+//! The largest inputs that gridcast takes. Past one, a call fails at once and names the value.
+
+/// Cells along either side of a map.
+pub const MAP_SIDE: u32 = 8192;
+/// Pixels across a frame.
+pub const FRAME_WIDTH: u32 = 7680;
+/// Pixels down a frame.
+pub const FRAME_HEIGHT: u32 = 4320;
+/// The radius of a blast or of sight, in cells.
+pub const RADIUS: u32 = 512;
+/// Texels along either side of a texture.
+pub const TEXTURE_SIDE: u32 = 4096;
+/// Texels in all the textures of a world, counting mipmaps, which add a third.
+pub const TEXELS: usize = 30 << 20;
+/// Textures in a world, counting each picture of a sprite sheet.
+pub const TEXTURES: usize = 65_535;
+/// Kinds of tile in a world, counting each door that is not shut and each side of a moving wall.
+pub const TILES: usize = 65_536;
+/// Sprites in a world.
+pub const SPRITES: usize = 65_536;
+/// The width or height of a sprite, in cells.
+pub const SPRITE_SIZE: f64 = 16.0;
+/// Lights in a world.
+pub const LIGHTS: usize = 4096;
+/// The radius of a light, in cells.
+pub const LIGHT_RADIUS: f64 = 32.0;
+/// Bytes of shadows and light maps for one world: about 400,000 lit cells.
+pub const LIGHT_BYTES: usize = 64 << 20;
+/// How far a position may lie from the origin along either axis, in cells.
+pub const COORDINATE: f64 = 16_384.0;
+/// How far a floor, ceiling, sprite or eye may lie above or below zero, in cells.
+pub const HEIGHT: f64 = 4096.0;
+/// The force of a blast, and any resistance short of unbreakable.
+pub const FORCE: f64 = 1_000_000.0;
+/// Beams in one scan.
+pub const BEAMS: u32 = 1 << 20;
+/// Opaque stretches (floors, ceilings, steps, a wall) in one screen column. Near this bound distant
+/// floors stop changing texture; at it the column ends in sky.
+pub const COLUMN_SURFACES: u32 = 512;
+/// Sprites and see-through panes in one screen column. Those in farther cells are left out.
+pub const COLUMN_LAYERS: u32 = 1024;
+/// Sprites that one screen column examines, hit or missed. Those in farther cells are left out.
+pub const COLUMN_SPRITE_TESTS: u32 = 24_000;
