@@ -1,0 +1,97 @@
+//! Fills a world's cells quickly.
+
+use std::collections::HashMap;
+
+use glam::IVec2;
+
+use crate::error::Result;
+use crate::grid::{Terrain, check_size};
+use crate::world::{Axis, Shape, Tile, TileId, World};
+
+pub fn new_world(width: usize, height: usize) -> Result<World> {
+    let size = check_size(width as u64, height as u64)?;
+    World::new(size.x, size.y)
+}
+
+/// Has `fill` write each row, top first, over a row of [`TileId::EMPTY`].
+pub fn fill_rows(
+    world: &mut World,
+    mut fill: impl FnMut(&mut World, usize, &mut [TileId]) -> Result<()>,
+) -> Result<()> {
+    let mut row = vec![TileId::EMPTY; world.size().x as usize];
+    world.try_fill(|world, cell| {
+        if cell.x == 0 {
+            row.fill(TileId::EMPTY);
+            fill(world, cell.y as usize, &mut row)?;
+        }
+        Ok(row[cell.x as usize])
+    })
+}
+
+/// A map for the per-cell loops: small keys and a repeated key cost no hashing.
+pub struct Lookup<T> {
+    small: Vec<Option<T>>,
+    large: HashMap<u64, T>,
+    last: Option<(u64, T)>,
+}
+
+impl<T> Default for Lookup<T> {
+    fn default() -> Self {
+        Self { small: Vec::new(), large: HashMap::new(), last: None }
+    }
+}
+
+impl<T: Copy> Lookup<T> {
+    #[inline]
+    pub fn get(&mut self, key: u64) -> Option<T> {
+        if let Ok(key) = u16::try_from(key) {
+            return *self.small.get(usize::from(key))?;
+        }
+        if self.last.is_none_or(|(last, _)| last != key) {
+            self.last = Some((key, *self.large.get(&key)?));
+        }
+        self.last.map(|(_, value)| value)
+    }
+
+    pub fn insert(&mut self, key: u64, value: T) {
+        if let Ok(key) = u16::try_from(key).map(usize::from) {
+            self.small.resize(self.small.len().max(key + 1), None);
+            self.small[key] = Some(value);
+        } else {
+            self.large.insert(key, value);
+            self.last = None;
+        }
+    }
+
+    #[inline]
+    pub fn get_or_make(&mut self, key: u64, make: impl FnOnce() -> Result<T>) -> Result<T> {
+        match self.get(key) {
+            Some(value) => Ok(value),
+            None => make().inspect(|&value| self.insert(key, value)),
+        }
+    }
+}
+
+/// Turns doors and thin walls that were placed without an axis to join their solid neighbours.
+/// The tiles in `loose` run east-west.
+pub fn turn_to_fit(world: &mut World, loose: &[TileId]) -> Result<()> {
+    if loose.is_empty() {
+        return Ok(());
+    }
+    let mut is_loose = vec![false; world.tiles().count()];
+    loose.iter().for_each(|tile| is_loose[tile.index()] = true);
+    let mut turned = Lookup::default();
+    world.try_fill(|world, cell| {
+        let id = world.cell(cell);
+        let is_solid = |cell: &IVec2| world.tile_at(*cell).shape != Shape::Open;
+        let support = |step: IVec2| [cell - step, cell + step].into_iter().filter(is_solid).count();
+        if !is_loose[id.index()] || support(IVec2::Y) <= support(IVec2::X) {
+            return Ok(id);
+        }
+        turned.get_or_make(id.index() as u64, || {
+            let tile = world.tile_at(cell).clone();
+            let shape = if matches!(tile.shape, Shape::Door(_)) { Shape::Door } else { Shape::Thin };
+            world.add_tile(Tile { shape: shape(Axis::NorthSouth), ..tile })
+        })
+    })
+}

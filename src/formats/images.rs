@@ -1,0 +1,75 @@
+//! Decodes images, checking their size first.
+
+use std::io::Cursor;
+
+use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
+
+use crate::error::{Error, Result, invalid, within};
+use crate::grid::check_size;
+use crate::limits;
+use crate::world::texture::check_texture_size;
+
+/// What an image is for, which decides how large it may be.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Texture,
+    /// An image that textures are cut from.
+    Sheet,
+    Map,
+}
+
+impl Purpose {
+    fn check(self, width: u32, height: u32) -> Result<()> {
+        match self {
+            Self::Texture => check_texture_size(width, height),
+            Self::Sheet => {
+                let texels = u64::from(width) * u64::from(height);
+                within("the number of texels in the sheet", texels, 1..=limits::TEXELS as u64).map(drop)
+            }
+            Self::Map => check_size(width.into(), height.into()).map(drop),
+        }
+    }
+}
+
+/// Why there is no image. A map can do without a texture, but a limit holds.
+pub enum Fault {
+    Unreadable(Error),
+    TooLarge(Error),
+}
+
+impl Fault {
+    pub fn into_error(self) -> Error {
+        let (Self::Unreadable(error) | Self::TooLarge(error)) = self;
+        error
+    }
+}
+
+impl From<ImageError> for Fault {
+    fn from(cause: ImageError) -> Self {
+        Self::Unreadable(invalid!("the image is damaged or cut short: {cause}"))
+    }
+}
+
+pub fn decode(bytes: &[u8], purpose: Purpose) -> Result<DynamicImage> {
+    try_decode(bytes, purpose).map_err(Fault::into_error)
+}
+
+pub fn try_decode(bytes: &[u8], purpose: Purpose) -> Result<DynamicImage, Fault> {
+    let format = image::guess_format(bytes).ok().filter(|format| format.reading_enabled());
+    let format = format.ok_or_else(|| Fault::Unreadable(invalid!("this is not a PNG, JPEG, GIF, BMP or PNM image")))?;
+    let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
+    let (width, height) = decoder.dimensions();
+    purpose.check(width, height).map_err(Fault::TooLarge)?;
+    Ok(DynamicImage::from_decoder(decoder)?)
+}
+
+/// Reads `#rrggbb` or `#rrggbbaa`.
+pub fn hex_colour(text: &str) -> Option<[u8; 4]> {
+    let digits = text.strip_prefix('#').filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
+    let value = u32::from_str_radix(digits, 16).ok()?;
+    match digits.len() {
+        6 => Some((value << 8 | 0xff).to_be_bytes()),
+        8 => Some(value.to_be_bytes()),
+        _ => None,
+    }
+}

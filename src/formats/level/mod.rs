@@ -1,0 +1,14 @@
+//! Our own level format, described in `docs/level-format.md`.
+
+mod grids;
+mod legend;
+mod model;
+mod read;
+mod textures;
+
+pub use read::read;
+
+const VERSION: i64 = 1;
+const BUILTIN: &str = "builtin:";
+/// In place of a ceiling's texture.
+const SKY: &str = "sky";

@@ -1,0 +1,89 @@
+//! Turns a level's texture references into textures.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use super::model::{Sheet, Source, Text, TextOr, in_file_order};
+use super::{BUILTIN, SKY};
+use crate::error::{Result, invalid};
+use crate::formats::files::excerpt;
+use crate::formats::images::{Purpose, hex_colour};
+use crate::formats::reading::{Reading, resolve};
+use crate::world::{Texture, TextureId, World};
+
+pub struct Textures<'a, 'b> {
+    reading: &'a mut Reading<'b>,
+    source: Source<'a>,
+    known: HashMap<String, TextureId>,
+}
+
+impl<'a, 'b> Textures<'a, 'b> {
+    /// Adds the textures of the `[textures]` table, used or not.
+    pub fn new(
+        table: &BTreeMap<Text, TextOr<Sheet>>,
+        world: &mut World,
+        reading: &'a mut Reading<'b>,
+        source: Source<'a>,
+    ) -> Result<Self> {
+        let mut textures = Self { reading, source, known: HashMap::new() };
+        for (name, definition) in in_file_order(table) {
+            let id = textures.define(world, name.get_ref(), definition).map_err(source.blame(name))?;
+            textures.known.insert(name.get_ref().clone(), id);
+        }
+        Ok(textures)
+    }
+
+    fn define(&mut self, world: &mut World, name: &str, definition: &TextOr<Sheet>) -> Result<TextureId> {
+        if name == SKY {
+            return Err(invalid!("a texture cannot be called {SKY:?}, which stands for no ceiling"));
+        }
+        let texture = match definition {
+            TextOr::Text(reference) => self.fetch(reference)?,
+            TextOr::Long(Sheet { file, frames, directions }) => {
+                let cut = |texture: Texture| texture.with_sheet(frames.unwrap_or(1), directions.unwrap_or(1));
+                self.fetch(file)?.map(cut).transpose()?
+            }
+        };
+        world.add_texture(texture.map_or_else(|| Texture::builtin("missing"), Ok)?)
+    }
+
+    /// `None` if it is an image that is missing.
+    fn fetch(&mut self, reference: &str) -> Result<Option<Texture>> {
+        if let Some(name) = reference.strip_prefix(BUILTIN) {
+            return Texture::builtin(name).map(Some);
+        }
+        if let Some(colour) = hex_colour(reference) {
+            return Ok(Some(Texture::colour(colour)));
+        }
+        if Path::new(reference).extension().is_none() {
+            return Err(invalid!(
+                "{} is not a name from [textures], \"{BUILTIN}NAME\", a colour \"#rrggbb\" or an image file",
+                excerpt(reference)
+            ));
+        }
+        let path = resolve(self.reading.folder, reference);
+        self.reading.image(&path, Purpose::Texture)?.map(Texture::from_image).transpose()
+    }
+
+    pub fn by_reference(&mut self, world: &mut World, reference: &str) -> Result<TextureId> {
+        if let Some(&id) = self.known.get(reference) {
+            return Ok(id);
+        }
+        let id = match self.fetch(reference)? {
+            Some(texture) if world.texture(TextureId::GREY) == Some(&texture) => TextureId::GREY,
+            Some(texture) => self.reading.texture(world, texture)?,
+            None => self.reading.builtin(world, "missing")?,
+        };
+        self.known.insert(reference.to_owned(), id);
+        Ok(id)
+    }
+
+    pub fn get(&mut self, world: &mut World, reference: &Text) -> Result<TextureId> {
+        let source = self.source;
+        self.by_reference(world, reference.get_ref()).map_err(source.blame(reference))
+    }
+
+    pub fn optional(&mut self, world: &mut World, reference: Option<&Text>) -> Result<Option<TextureId>> {
+        reference.map(|reference| self.get(world, reference)).transpose()
+    }
+}

@@ -1,0 +1,34 @@
+//! Looks for maps that have no art of their own.
+
+use super::reading::Reading;
+use crate::error::Result;
+use crate::world::{Shape, TextureId, Tile, TileId, World};
+
+const WALLS: [&str; 9] = ["stone", "brick", "mossy", "planks", "metal", "marble", "banner", "plaster", "cracked"];
+const HAZE: [u8; 3] = [176, 196, 216];
+
+/// The built-in texture for walls of a number; 1 is stone.
+pub fn numbered_wall(number: i64) -> &'static str {
+    WALLS[(number.rem_euclid(WALLS.len() as i64) as usize + WALLS.len() - 1) % WALLS.len()]
+}
+
+pub fn indoors(world: &mut World, reading: &mut Reading) -> Result<()> {
+    let (floor, ceiling) = (reading.builtin(world, "flagstones")?, reading.builtin(world, "beams")?);
+    world.edit_tile(TileId::EMPTY, |tile| *tile = Tile::open(floor, Some(ceiling)))
+}
+
+pub fn outdoors(world: &mut World, reading: &mut Reading, floor: &str) -> Result<()> {
+    let (floor, sky) = (reading.builtin(world, floor)?, reading.builtin(world, "day")?);
+    world.edit_tile(TileId::EMPTY, |tile| *tile = Tile::open(floor, None))?;
+    world.edit_atmosphere(|air| (air.sky, air.fog, air.fog_distance) = (Some(sky), HAZE, 64.0))
+}
+
+/// A named copy of the empty tile, for a reader to change.
+pub fn ground(world: &World, name: &str) -> Tile {
+    Tile { name: name.to_owned(), ..world.tile(TileId::EMPTY).cloned().unwrap_or_default() }
+}
+
+/// Adds a block that stands on the empty tile's floor.
+pub fn add_wall(world: &mut World, name: &str, texture: TextureId) -> Result<TileId> {
+    world.add_tile(ground(world, name).with_shape(Shape::Block, texture))
+}
