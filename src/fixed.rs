@@ -67,14 +67,17 @@ pub fn heading(vector: IVec2) -> u32 {
     angle & 0xffff
 }
 
-/// A length in cells. Bits that a float cannot hold are cut first, as devices round them differently.
+/// Cuts the bits that a float cannot hold, since devices round them differently.
+#[inline(always)]
+pub fn float_bits(length: u32) -> u32 {
+    let excess = bit_length(length >> 24);
+    length >> excess << excess
+}
+
+/// A length in cells.
 #[inline(always)]
 pub fn to_cells(length: u32) -> f32 {
-    if length == FAR {
-        return f32::INFINITY;
-    }
-    let excess = bit_length(length >> 24);
-    (length >> excess << excess) as f32 * (1.0 / 65536.0)
+    if length == FAR { f32::INFINITY } else { float_bits(length) as f32 * (1.0 / 65536.0) }
 }
 
 /// Rounds to `bits` fraction bits, halves away from zero.

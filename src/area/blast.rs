@@ -131,9 +131,12 @@ impl Blast {
     /// Calls `reach` once for each cell that the blast reaches, parents first. Allocates nothing.
     #[inline]
     pub fn for_each(&self, terrain: &(impl Terrain + ?Sized), mut reach: impl FnMut(Impact)) -> Result<()> {
-        check_inside(terrain, "the centre", self.centre)?;
-        let (force, reach) = (self.force, &mut reach);
-        let radius = self.tree.radius() as i32;
+        check_inside(terrain, "the centre", self.centre).map(|()| self.run(terrain, &mut reach))
+    }
+
+    #[inline]
+    pub(crate) fn run(&self, terrain: &(impl Terrain + ?Sized), reach: &mut impl FnMut(Impact)) {
+        let (force, radius) = (self.force, self.tree.radius() as i32);
         let clear_of_edges = terrain.contains(self.centre - radius) && terrain.contains(self.centre + radius);
         match (terrain.as_grid(), &self.falloff.0, self.wedge == Wedge::default()) {
             (Some(grid), Curve::None, true) => self.run_on_grid(grid, clear_of_edges, |_| force, reach),
@@ -147,7 +150,6 @@ impl Blast {
             }
             _ => self.run_plainly(terrain, reach),
         }
-        Ok(())
     }
 
     /// The reference, and the path for any terrain, cone and table. Twin of `shaders/blast.wgsl`.

@@ -40,3 +40,10 @@ pub fn cells_in_disc<T: Terrain + ?Sized>(
     let square = cells_in_rectangle(terrain, centre - radius, centre + radius);
     Ok(square.filter(move |&cell| (cell - centre).length_squared() <= radius * radius))
 }
+
+/// Checks a whole batch before any of it runs.
+pub(crate) fn check_centres(terrain: &impl Terrain, centres: impl Iterator<Item = IVec2>) -> Result<()> {
+    centres.enumerate().try_for_each(|(index, centre)| {
+        check_inside(terrain, "the centre", centre).map_err(|error| error.at(format_args!("query {index}")))
+    })
+}

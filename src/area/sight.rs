@@ -48,7 +48,10 @@ impl Sight {
 
     /// Finds every seen cell. It allocates nothing once `seen` has served this radius.
     pub fn compute(&self, terrain: &(impl Terrain + ?Sized), seen: &mut Seen) -> Result<()> {
-        check_inside(terrain, "the centre", self.centre)?;
+        check_inside(terrain, "the centre", self.centre).map(|()| self.compute_from_inside(terrain, seen))
+    }
+
+    pub(crate) fn compute_from_inside(&self, terrain: &(impl Terrain + ?Sized), seen: &mut Seen) {
         seen.reset(self);
         let (centre, radius) = (self.centre, self.radius as i32);
         let (low, high) =
@@ -67,7 +70,6 @@ impl Sight {
                 seen.window[index] &= !outside.fold(0, |mask, bit| mask | 1 << bit);
             }
         }
-        Ok(())
     }
 
     /// The reference: a line to every cell. Twin of `shaders/sight.wgsl`.
@@ -96,7 +98,7 @@ pub(crate) fn sweep_plane(
 ) -> (i32, i32) {
     // Newer processors count and shift bits in one instruction.
     let rows = PlaneRows { plane, centre };
-    fearless_simd::dispatch!(crate::engine::simd_level(), _simd => shadowcast::sweep(&rows, bounds, window, scratch))
+    fearless_simd::dispatch!(crate::simd::level(), _simd => shadowcast::sweep(&rows, bounds, window, scratch))
 }
 
 struct PlaneRows<'a> {

@@ -43,12 +43,13 @@ impl Stops {
     ) -> Result<bool> {
         let ray = Ray::between(from.into(), to.into(), self)?;
         // A segment may end on a face.
-        Ok(ray.cast(terrain).is_none_or(|hit| hit.face != Face::Inside && hit.distance + 2 >= ray.0.range))
+        Ok(ray
+            .cast(terrain)
+            .is_none_or(|hit| hit.face != Face::Inside && hit.distance + (hit.distance >> 23) + 2 >= ray.0.range))
     }
 }
 
 /// A ray, checked and rounded once, ready to cast on any backend.
-#[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ray(pub(crate) Beam);
 
@@ -97,7 +98,9 @@ pub struct Hit {
 impl Hit {
     #[inline(always)]
     pub(crate) fn new(beam: &Beam, cell: IVec2, Crossing { distance, face }: Crossing) -> Option<Self> {
-        (distance != FAR).then(|| Self {
+        // The GPU reports a float, so every backend keeps the bits that one holds.
+        let distance = (distance != FAR).then(|| fixed::float_bits(distance))?;
+        Some(Self {
             cell,
             face: Face::from_code(face),
             point: walk::point_along(beam.origin, beam.direction, DIRECTION_BITS, distance),

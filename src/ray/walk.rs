@@ -4,6 +4,7 @@ use glam::{IVec2, UVec2};
 
 use crate::fixed::{FAR, ONE, mul_div, mul_shift_capped, mul_signed};
 use crate::grid::material::Matter;
+use crate::grid::{Grid, Terrain};
 use crate::record::constants;
 
 constants! {
@@ -107,6 +108,36 @@ impl Walk {
             self.error -= self.size.x as i32;
             self.face = self.face_y();
         }
+    }
+
+    /// Advances for as long as the next cell lies in the map and has the material `index`, without
+    /// tracking the face.
+    #[inline(always)]
+    pub fn skip_run(&mut self, grid: &Grid, index: u16) {
+        if !grid.contains(self.cell) {
+            return;
+        }
+        let end = self.last.clamp(IVec2::ZERO, grid.size().as_ivec2() - 1);
+        let mut left = (end - self.cell) * self.step;
+        let (mut offset, down) = (grid.offset(self.cell) as isize, self.step.y as isize * grid.size().x as isize);
+        loop {
+            if self.error < 0 {
+                offset += self.step.x as isize;
+                if left.x <= 0 || grid.cells[offset as usize] != index {
+                    break;
+                }
+                left.x -= 1;
+                self.error += self.size.y as i32;
+            } else {
+                offset += down;
+                if left.y <= 0 || grid.cells[offset as usize] != index {
+                    break;
+                }
+                left.y -= 1;
+                self.error -= self.size.x as i32;
+            }
+        }
+        self.cell = end - left * self.step;
     }
 
     /// The lesser part of the direction over the greater, Q16, rounded down.

@@ -1,0 +1,78 @@
+// The camera, and where a column's spans are kept. Twin of src/render/camera.rs.
+
+@group(0) @binding(5) var<uniform> first_view: View;
+
+var<private> view: View;
+// This invocation's column: within the dispatch, and within its view.
+var<private> lane: u32;
+var<private> column: u32;
+
+// Returns the view's number within the dispatch.
+fn open_view(invocation: u32) -> u32 {
+    let number = (job.first + invocation) / first_view.width;
+    lane = invocation;
+    column = job.first + invocation - number * first_view.width;
+    view = first_view;
+    if number != 0u {
+        view = load_View(job.input, number);
+    }
+    tables = load_Tables(view.world, 0u);
+    return number;
+}
+
+// A column's words lie a whole dispatch apart, so that neighbouring invocations touch neighbouring
+// memory. Word 0 counts its surfaces and layers, then comes the order of its layers, then its spans.
+fn column_word(word: u32) -> u32 {
+    return job.scratch + word * job.count + lane;
+}
+
+// Layers take the first slots, and surfaces the rest.
+fn span_address(slot: u32) -> u32 {
+    return column_word(1u + job.layers + slot * SPAN_WORDS);
+}
+
+fn sideways() -> i32 {
+    return 2 * i32(column) + 1 - i32(view.width);
+}
+
+fn downward(row: u32) -> i32 {
+    return 2 * i32(row) + 1 - view.horizon;
+}
+
+fn column_ray() -> vec2<i32> {
+    let across = vec2(product(view.across.x, sideways(), view.column_bits), product(view.across.y, sideways(), view.column_bits));
+    return view.forward + across;
+}
+
+fn point_along(ray: vec2<i32>, depth: u32) -> vec2<i32> {
+    return view.eye + mul_signed_pair(ray, depth, view.bits);
+}
+
+fn view_row(height: i32, depth: u32) -> i32 {
+    let drop = view.eye_height - height;
+    let offset = i32(clamp(mul_div(u32(abs(drop)), view.focal, depth), 1u, 1u << 30u));
+    return (view.horizon * 2048 + offset * sign(drop) + 2047) >> 12u;
+}
+
+fn half_pixel(depth: u32, scale: u32) -> u32 {
+    return mul_shift_capped(mul_shift_capped(depth, scale, 16u), view.pixel, view.pixel_shift);
+}
+
+fn mip_entry(bits: u32) -> u32 {
+    return min(max(bits, 18u) - 18u, view.last_mip);
+}
+
+fn clearness_at(depth: u32) -> u32 {
+    let share = (view.fog_distance << 8u) / max(view.fog_distance + (depth >> 8u), 1u);
+    return select(share, 256u, view.fog_distance == 0u);
+}
+
+fn ahead_and_right(point: vec2<i32>) -> vec2<i32> {
+    let way = point - view.eye;
+    let ahead = product(way.x, view.facing.x, 29u) + product(way.y, view.facing.y, 29u);
+    return vec2(ahead, product(way.y, view.facing.x, 29u) - product(way.x, view.facing.y, 29u));
+}
+
+fn right_at(depth: u32) -> i32 {
+    return mul_signed(product(i32(view.spread), sideways(), view.column_bits), depth, view.bits);
+}

@@ -1,0 +1,442 @@
+//! The command line. Only the form of a value is checked here; the library checks its meaning.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use anyhow::{Context, Result};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use gridcast::formats::Options;
+use gridcast::glam::{IVec2, UVec2};
+use gridcast::{Backend, Camera, Engine, Pose, Shape, Stops, TileId, World};
+
+use crate::lab::Method;
+
+/// A grid raycaster with the same bytes on every backend. With no command, it opens the viewer.
+#[derive(Parser)]
+#[command(name = "gridcast", version, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub view: ViewArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Walk through a map in a window
+    View(ViewArgs),
+    /// Draw one frame, or a view from each of many poses
+    Render(RenderArgs),
+    /// Find what each ray hits
+    Cast(CastArgs),
+    /// Take a lidar scan from each pose
+    Scan(ScanArgs),
+    /// List the cells seen from each centre
+    Sight(AreaArgs),
+    /// List the cells that each blast reaches
+    Blast(BlastArgs),
+    /// List each cell of a disc with its parent in the raycast tree
+    Tree(TreeArgs),
+    /// Compare ways of covering a disc: visits, errors and time
+    Lab(LabArgs),
+    /// Describe a map
+    Info(InfoArgs),
+    /// Write any map as a gridcast level
+    Convert(ConvertArgs),
+    /// List the GPU adapters
+    Adapters,
+    /// Check every kernel on every adapter against the reference
+    Verify(VerifyArgs),
+    /// Time the CPU beside the GPU
+    Bench(BenchArgs),
+}
+
+#[derive(Args, Clone)]
+pub struct MapArgs {
+    /// A level, plain grid, image, or Moving AI, ROS, Tiled, LDtk or cub3D map [default: the built-in level]
+    pub map: Option<PathBuf>,
+    /// The Tiled or LDtk layer that holds the walls
+    #[arg(long, value_name = "LAYER")]
+    walls: Option<String>,
+    /// The level of an LDtk project [default: the first]
+    #[arg(long, value_name = "NAME")]
+    level: Option<String>,
+    /// Tile numbers that are not walls
+    #[arg(long, value_name = "N,N", value_delimiter = ',')]
+    empty_tiles: Vec<u32>,
+    /// Make walls of a ROS map's unexplored cells
+    #[arg(long)]
+    unknown_solid: bool,
+}
+
+impl MapArgs {
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        (options.walls, options.level) = (self.walls.clone(), self.level.clone());
+        (options.empty_tiles, options.unknown_is_solid) = (self.empty_tiles.clone(), self.unknown_solid);
+        options
+    }
+
+    /// The world, and the files that it came from. Warnings go to standard error.
+    pub fn load_with_files(&self) -> Result<(World, Vec<PathBuf>)> {
+        let Some(path) = &self.map else { return Ok((gridcast::builtin_level()?, Vec::new())) };
+        let loaded = self.options().load(path)?;
+        loaded.warnings.iter().for_each(|warning| eprintln!("warning: {}: {warning}", path.display()));
+        Ok((loaded.world, loaded.files))
+    }
+
+    pub fn load(&self) -> Result<World> {
+        Ok(self.load_with_files()?.0)
+    }
+
+    pub fn name(&self) -> String {
+        self.map.as_ref().map_or("the built-in level".to_owned(), |path| path.display().to_string())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum BackendArg {
+    Auto,
+    Gpu,
+    Cpu,
+    Reference,
+}
+
+impl BackendArg {
+    pub fn engine(self) -> Result<Engine> {
+        Ok(Engine::new(match self {
+            Self::Auto => Backend::Auto,
+            Self::Gpu => Backend::Gpu,
+            Self::Cpu => Backend::Cpu,
+            Self::Reference => Backend::Reference,
+        })?)
+    }
+}
+
+/// What every command that computes on a map takes.
+#[derive(Args, Clone)]
+pub struct Common {
+    #[command(flatten)]
+    pub map: MapArgs,
+    /// Who does the work; all give the same bytes
+    #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
+    pub backend: BackendArg,
+}
+
+#[derive(Args, Clone)]
+pub struct CameraArgs {
+    /// Position, and yaw in degrees: 0 faces east, 90 south [default: the map's start]
+    #[arg(long, value_name = "X,Y,YAW", value_parser = pose, allow_hyphen_values = true)]
+    pub pose: Option<Pose>,
+    /// Horizontal field of view
+    #[arg(long, value_name = "DEG", default_value_t = 66.0, allow_negative_numbers = true)]
+    pub fov: f64,
+    /// Degrees above the horizontal
+    #[arg(long, value_name = "DEG", default_value_t = 0.0, allow_negative_numbers = true)]
+    pub pitch: f64,
+    /// Height of the eye above zero, in cells [default: the map's, above the floor]
+    #[arg(long, value_name = "Z", allow_negative_numbers = true)]
+    pub eye: Option<f64>,
+    /// Draw nothing deeper than this many cells
+    #[arg(long, value_name = "CELLS", allow_negative_numbers = true)]
+    pub draw_distance: Option<f64>,
+    /// Do not fade with depth
+    #[arg(long)]
+    pub no_depth_shading: bool,
+    /// Always use textures at full size
+    #[arg(long)]
+    pub no_mipmaps: bool,
+}
+
+impl CameraArgs {
+    pub fn at(&self, pose: Pose) -> Camera {
+        let mut camera = Camera::new(pose);
+        (camera.fov, camera.pitch, camera.eye) = (self.fov, self.pitch, self.eye);
+        (camera.depth_shading, camera.mipmaps) = (!self.no_depth_shading, !self.no_mipmaps);
+        camera.draw_distance = self.draw_distance.unwrap_or(f64::INFINITY);
+        camera
+    }
+
+    pub fn camera(&self, world: &World, map: &MapArgs) -> Result<Camera> {
+        let pose = self.pose.or_else(|| world.start());
+        Ok(self.at(pose.with_context(|| format!("{}: no cell is open to start in; give a --pose", map.name()))?))
+    }
+}
+
+#[derive(Args, Clone)]
+pub struct ResistanceArg {
+    /// The resistance of solid cells that the map gives none [default: unbreakable]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    resistance: Option<f64>,
+}
+
+impl ResistanceArg {
+    pub fn apply(&self, world: &mut World) -> Result<()> {
+        let Some(resistance) = self.resistance else { return Ok(()) };
+        gridcast::Material::WALL.with_resistance(resistance)?;
+        let plain = world.tiles().filter(|(_, tile)| tile.shape != Shape::Open && tile.resistance.is_none());
+        let plain: Vec<TileId> = plain.map(|(id, _)| id).collect();
+        Ok(plain.into_iter().try_for_each(|id| world.edit_tile(id, |tile| tile.resistance = Some(resistance)))?)
+    }
+}
+
+#[derive(Args, Clone)]
+pub struct ViewArgs {
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub camera: CameraArgs,
+    #[command(flatten)]
+    pub resistance: ResistanceArg,
+    /// The window's size in pixels [default: 1280x720, times the display's scale]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<UVec2>,
+}
+
+#[derive(Args)]
+pub struct RenderArgs {
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub camera: CameraArgs,
+    /// Pixels in each view
+    #[arg(long, value_name = "WxH", value_parser = size, default_value = "1920x1080")]
+    pub size: UVec2,
+    /// A CSV file of x,y,yaw rows: one view for each
+    #[arg(long, value_name = "F.csv", conflicts_with = "pose", requires = "output")]
+    pub poses: Option<PathBuf>,
+    /// Colour: a .png, or a .npy of uint8 RGB [default: gridcast.png]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Also write depth in cells, as float32
+    #[arg(long, value_name = "F.npy")]
+    pub depth: Option<PathBuf>,
+    /// Also write the tile or sprite under each pixel, as uint32
+    #[arg(long, value_name = "F.npy")]
+    pub ids: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum StopsArg {
+    Movement,
+    Sight,
+}
+
+impl From<StopsArg> for Stops {
+    fn from(stops: StopsArg) -> Self {
+        match stops {
+            StopsArg::Movement => Self::Movement,
+            StopsArg::Sight => Self::Sight,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct LineArgs {
+    /// What stops a ray; glass blocks movement but not sight
+    #[arg(long, value_enum, default_value = "movement")]
+    pub stops: StopsArg,
+    /// Anything farther is a miss [default: no limit]
+    #[arg(long, value_name = "R", default_value_t = f64::INFINITY, hide_default_value = true, allow_negative_numbers = true)]
+    pub range: f64,
+}
+
+#[derive(Args)]
+pub struct CastArgs {
+    #[command(flatten)]
+    pub common: Common,
+    /// A CSV file of x,y,dx,dy rows
+    #[arg(long, value_name = "F.csv")]
+    pub rays: PathBuf,
+    #[command(flatten)]
+    pub line: LineArgs,
+    /// Write the CSV here [default: standard output]
+    #[arg(short, long, value_name = "F.csv")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ScanArgs {
+    #[command(flatten)]
+    pub common: Common,
+    /// A CSV file of x,y,yaw rows
+    #[arg(long, value_name = "F.csv")]
+    pub poses: PathBuf,
+    /// Beams in each scan
+    #[arg(long, value_name = "N", default_value_t = 1080, allow_negative_numbers = true)]
+    pub beams: i64,
+    /// Degrees from the first beam to the last
+    #[arg(long, value_name = "DEG", default_value_t = 270.0, allow_negative_numbers = true)]
+    pub fov: f64,
+    #[command(flatten)]
+    pub line: LineArgs,
+    /// Use a ROS map's own frame: poses in metres and radians, ranges in metres, beams anticlockwise
+    #[arg(long)]
+    pub metric: bool,
+    /// A .npy of float32 ranges, or a .png of the first scans over the map
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+}
+
+#[derive(Args)]
+pub struct RadiusArg {
+    /// In cells, up to 512
+    #[arg(long, value_name = "R", allow_negative_numbers = true)]
+    radius: i64,
+}
+
+impl RadiusArg {
+    pub fn get(&self) -> Result<u32> {
+        let (radius, most) = (self.radius, gridcast::limits::RADIUS);
+        u32::try_from(radius)
+            .ok()
+            .filter(|&radius| radius <= most)
+            .with_context(|| format!("the radius is {radius}, but must be from 0 to {most}"))
+    }
+}
+
+#[derive(Args)]
+pub struct AreaArgs {
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub radius: RadiusArg,
+    /// One centre cell
+    #[arg(long, value_name = "X,Y", value_parser = cell, allow_hyphen_values = true, required_unless_present = "centres")]
+    pub at: Option<IVec2>,
+    /// A CSV file of x,y rows
+    #[arg(long, value_name = "F.csv", conflicts_with = "at", alias = "centers")]
+    pub centres: Option<PathBuf>,
+    /// Keep only a cone, by its yaw and its whole width in degrees
+    #[arg(long, value_name = "YAW,SPREAD", value_parser = numbers::<f64, 2>, allow_hyphen_values = true)]
+    pub cone: Option<[f64; 2]>,
+    /// Write the CSV here, or with .png a picture [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FalloffArg {
+    None,
+    Linear,
+}
+
+#[derive(Args)]
+pub struct BlastArgs {
+    #[command(flatten)]
+    pub area: AreaArgs,
+    /// The force at the centre
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub force: f64,
+    /// How force fades; linear is 1 - distance / (radius + 1)
+    #[arg(long, value_enum, default_value = "none")]
+    pub falloff: FalloffArg,
+    #[command(flatten)]
+    pub resistance: ResistanceArg,
+}
+
+#[derive(Args)]
+pub struct TreeArgs {
+    #[command(flatten)]
+    pub radius: RadiusArg,
+    /// Accepted for scripts; every backend walks the same tree
+    #[arg(long, value_enum, hide = true)]
+    backend: Option<BackendArg>,
+    /// Write the CSV here [default: standard output]
+    #[arg(short, long, value_name = "F.csv")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct LabArgs {
+    #[command(flatten)]
+    pub map: MapArgs,
+    #[command(flatten)]
+    pub radius: RadiusArg,
+    /// The centre cell
+    #[arg(long, value_name = "X,Y", value_parser = cell, allow_hyphen_values = true)]
+    pub at: IVec2,
+    /// Only this method [default: all six]
+    #[arg(long, value_enum)]
+    pub method: Option<Method>,
+    /// Also draw the methods side by side
+    #[arg(short, long, value_name = "F.png")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct InfoArgs {
+    #[command(flatten)]
+    pub map: MapArgs,
+    /// Print a JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+#[command(mut_arg("map", |map| map.required(true).help("A map of any supported format")))]
+pub struct ConvertArgs {
+    #[command(flatten)]
+    pub map: MapArgs,
+    /// The level to write; its textures go in a folder beside it
+    #[arg(short, long, value_name = "F.toml")]
+    pub output: PathBuf,
+}
+
+#[derive(Args)]
+pub struct VerifyArgs {
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Job {
+    Frame,
+    Views,
+    Rays,
+    Sight,
+    Blast,
+}
+
+#[derive(Args)]
+pub struct BenchArgs {
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub camera: CameraArgs,
+    /// Only this job [default: all five]
+    #[arg(long, value_enum)]
+    pub job: Option<Job>,
+    /// Pixels in a frame [default: 1920x1080], or with --job views in a view [default: 64x64]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<UVec2>,
+    /// Print a JSON array
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// The name by which a value is given on the command line.
+pub fn name_of(value: &impl ValueEnum) -> String {
+    value.to_possible_value().map_or_else(String::new, |value| value.get_name().to_owned())
+}
+
+fn numbers<T: FromStr, const N: usize>(text: &str) -> Result<[T; N], String> {
+    let parts: Option<Vec<T>> = text.split(',').map(|part| part.trim().parse().ok()).collect();
+    parts
+        .and_then(|parts| parts.try_into().ok())
+        .ok_or_else(|| format!("expected {N} numbers with commas between them"))
+}
+
+fn pose(text: &str) -> Result<Pose, String> {
+    numbers(text).map(|[x, y, yaw]| Pose::new(x, y, yaw))
+}
+
+fn cell(text: &str) -> Result<IVec2, String> {
+    numbers(text).map(IVec2::from_array).map_err(|_| "expected a cell as two whole numbers, such as 3,4".to_owned())
+}
+
+fn size(text: &str) -> Result<UVec2, String> {
+    numbers(&text.replace(['x', 'X', '×'], ","))
+        .map(UVec2::from_array)
+        .map_err(|_| "expected a size such as 1920x1080".to_owned())
+}

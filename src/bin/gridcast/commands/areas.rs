@@ -1,0 +1,172 @@
+//! `sight`, `blast`, `tree` and `lab`.
+
+use std::collections::HashMap;
+use std::io::Write;
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+use gridcast::glam::{DVec2, IVec2, UVec2};
+use gridcast::{Blast, Explored, Falloff, Pose, Seen, Sight, Terrain, Tree, World};
+
+use crate::args::{AreaArgs, BlastArgs, FalloffArg, LabArgs, TreeArgs};
+use crate::draw::canvas::{Canvas, Colour, blend};
+use crate::draw::plan::{Plan, terrain_colour};
+use crate::lab::{Method, Trial};
+use crate::output::{self, has_extension};
+use crate::table::Table;
+
+/// Results are held for about this many cells at a time.
+const CELLS_A_BATCH: usize = 4 << 20;
+
+impl AreaArgs {
+    fn centres(&self, world: &World) -> Result<Vec<IVec2>> {
+        let centre = |row: [f64; 2]| {
+            let [x, y] = row;
+            ensure!(
+                x.fract() == 0.0 && y.fract() == 0.0,
+                "the centre is {x},{y}, but must be a cell: two whole numbers"
+            );
+            let (cell, size) = (DVec2::from(row).as_ivec2(), world.size());
+            ensure!(world.contains(cell), "the centre {x},{y} is outside the {}x{} map", size.x, size.y);
+            Ok(cell)
+        };
+        let mut centres = Vec::from_iter(self.at.map(|at| centre(at.as_dvec2().into())).transpose()?);
+        if let Some(path) = &self.centres {
+            Table::open(path, ["x", "y"])?.batches(4096, centre, |batch| {
+                centres.extend(batch);
+                Ok(())
+            })?;
+        }
+        Ok(centres)
+    }
+
+    /// The direction and spread; without a cone, all round.
+    fn cone(&self) -> (DVec2, f64) {
+        let [yaw, spread] = self.cone.unwrap_or([0.0, 360.0]);
+        (Pose::new(0.0, 0.0, yaw).direction(), spread)
+    }
+
+    fn wants_picture(&self) -> bool {
+        self.output.as_ref().is_some_and(|path| has_extension(path, "png"))
+    }
+
+    /// Draws the part of the map that the discs cover, with `tint` laid over it.
+    fn draw(&self, world: &World, centres: &[IVec2], tint: impl Fn(IVec2) -> Colour) -> Result<()> {
+        let (reach, last) = (self.radius.get()? as i32 + 2, world.size().as_ivec2() - 1);
+        let low = centres.iter().copied().reduce(IVec2::min).map_or(IVec2::ZERO, |low| (low - reach).max(IVec2::ZERO));
+        let high = centres.iter().copied().reduce(IVec2::max).map_or(last, |high| (high + reach).min(last));
+        let mut plan = Plan::of_cells(low, high)?;
+        plan.fill(|cell| blend(terrain_colour(world, cell), tint(cell)));
+        plan.dots(centres.iter().map(|centre| centre.as_dvec2() + 0.5), 4.0, [90, 200, 255, 255]);
+        self.output.iter().try_for_each(|path| plan.canvas.save(path))
+    }
+
+    /// Writes a CSV, with `rows` giving those of each batch of queries after the number of its first.
+    fn list<Q>(
+        &self,
+        header: &str,
+        queries: &[Q],
+        mut rows: impl FnMut(&mut dyn Write, usize, &[Q]) -> Result<()>,
+    ) -> Result<()> {
+        let size = (CELLS_A_BATCH / (2 * self.radius.get()? as usize + 1).pow(2)).min(1 << 16);
+        output::to(self.output.as_deref(), |out| {
+            writeln!(out, "{header}")?;
+            queries.chunks(size).enumerate().try_for_each(|(number, queries)| rows(out, number * size, queries))
+        })
+    }
+}
+
+pub fn sight(args: &AreaArgs) -> Result<()> {
+    let (radius, world, (direction, spread)) = (args.radius.get()?, args.common.map.load()?, args.cone());
+    let centres = args.centres(&world)?;
+    let sights = centres
+        .iter()
+        .map(|&centre| Sight::new(centre, radius)?.with_cone(direction, spread))
+        .collect::<Result<Vec<_>, _>>()?;
+    let (mut engine, mut seen) = (args.common.backend.engine()?, Vec::new());
+    if args.wants_picture() {
+        let mut union = Explored::new(&world);
+        engine.sight_union(world.grid(), &sights, &mut union)?;
+        return args.draw(&world, &centres, |cell| [255, 214, 90, if union.contains(cell) { 150 } else { 0 }]);
+    }
+    args.list("query,x,y", &sights, |out, first, sights| {
+        seen.resize_with(sights.len(), Seen::new);
+        engine.sight(world.grid(), sights, &mut seen)?;
+        let mut cells = seen.iter().zip(first..).flat_map(|(seen, query)| seen.iter().map(move |cell| (query, cell)));
+        Ok(cells.try_for_each(|(query, cell)| writeln!(out, "{query},{},{}", cell.x, cell.y))?)
+    })
+}
+
+pub fn blast(BlastArgs { area: args, force, falloff, resistance }: &BlastArgs) -> Result<()> {
+    let falloff = match falloff {
+        FalloffArg::None => Falloff::NONE,
+        FalloffArg::Linear => Falloff::LINEAR,
+    };
+    let (direction, spread) = args.cone();
+    let blast = Blast::new([0, 0], args.radius.get()?, *force)?.with_falloff(falloff).with_cone(direction, spread)?;
+    let mut world = args.common.map.load()?;
+    resistance.apply(&mut world)?;
+    let centres = args.centres(&world)?;
+    let blasts: Vec<Blast> = centres.iter().map(|&centre| blast.at(centre)).collect();
+    let (mut engine, mut impacts) = (args.common.backend.engine()?, Vec::new());
+    if args.wants_picture() {
+        let field = engine.blast_field(world.grid(), &blasts)?;
+        let destroyed: HashMap<IVec2, Colour> =
+            field.destroyed().iter().map(|&cell| (cell, [255, 40, 60, 255])).collect();
+        let heat = |share: f64| {
+            [255, (90.0 + 130.0 * share) as u8, 40, if share > 0.0 { (50.0 + 170.0 * share) as u8 } else { 0 }]
+        };
+        return args.draw(&world, &centres, |cell| {
+            destroyed.get(&cell).copied().unwrap_or_else(|| heat((field.force(cell) / force.max(0.001)).min(1.0)))
+        });
+    }
+    args.list("query,x,y,force,destroyed", &blasts, |out, first, blasts| {
+        impacts.resize_with(blasts.len(), Vec::new);
+        engine.blast(world.grid(), blasts, &mut impacts)?;
+        let mut cells =
+            impacts.iter().zip(first..).flat_map(|(impacts, query)| impacts.iter().map(move |impact| (query, impact)));
+        Ok(cells.try_for_each(|(query, hit)| {
+            writeln!(out, "{query},{},{},{},{}", hit.cell.x, hit.cell.y, hit.force(), u8::from(hit.destroyed))
+        })?)
+    })
+}
+
+pub fn tree(args: &TreeArgs) -> Result<()> {
+    let branches = Tree::new(args.radius.get()?)?.branches();
+    output::to(args.output.as_deref(), |out| {
+        writeln!(out, "dx,dy,parent_dx,parent_dy")?;
+        Ok(branches
+            .iter()
+            .try_for_each(|(cell, parent)| writeln!(out, "{},{},{},{}", cell.x, cell.y, parent.x, parent.y))?)
+    })
+}
+
+pub fn lab(args: &LabArgs) -> Result<()> {
+    let (radius, world) = (args.radius.get()?, args.map.load()?);
+    let methods = args.method.as_ref().map_or(Method::value_variants(), std::slice::from_ref);
+    let trials =
+        methods.iter().map(|&method| Trial::run(&world, method, args.at, radius, 25)).collect::<Result<Vec<_>>>()?;
+    if let Some(path) = &args.output {
+        let (panel, columns) = (UVec2::new(520, 690), trials.len().min(3) as u32);
+        let mut sheet = Canvas::new(panel * UVec2::new(columns, (trials.len() as u32).div_ceil(columns)))?;
+        for (trial, index) in trials.iter().zip(0..) {
+            let scale = f64::from(panel.x) / f64::from(2 * radius + 3);
+            let mut plan = Plan::new(
+                panel,
+                args.at.as_dvec2() + 0.5 - DVec2::Y * f64::from(panel.y - panel.x) / 2.0 / scale,
+                scale,
+            )?;
+            trial.draw(&world, &mut plan, 1);
+            sheet.paste(&plan.canvas, UVec2::new(index % columns, index / columns) * panel);
+        }
+        sheet.save(path)?;
+    }
+    output::to(None, |out| {
+        writeln!(out, "method,visits,cells,solids,never_visited,wrongly_dropped,wrongly_reached,microseconds")?;
+        for Trial { method, counts, time, .. } in &trials {
+            let counts = counts.map(|count| count.to_string()).join(",");
+            writeln!(out, "{},{counts},{:.1}", crate::args::name_of(method), time.as_secs_f64() * 1e6)?;
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,109 @@
+//! `cast` and `scan`.
+
+use anyhow::{Context, Result, ensure};
+use gridcast::glam::DVec2;
+use gridcast::{Lidar, Pose, Ray, Terrain, World, limits};
+
+use super::render::checked_pose;
+use crate::args::{CastArgs, ScanArgs};
+use crate::draw::plan::{Plan, terrain_colour};
+use crate::output::{self, has_extension};
+use crate::table::Table;
+
+const RAYS_A_BATCH: usize = 1 << 20;
+/// More scans than this would only cover each other up.
+const SCANS_IN_A_PICTURE: usize = 16;
+
+pub fn cast(args: &CastArgs) -> Result<()> {
+    let ray =
+        |[x, y, dx, dy]: [f64; 4]| Ok(Ray::new([x, y], [dx, dy], args.line.stops.into())?.with_range(args.line.range)?);
+    ray([0.0, 0.0, 1.0, 0.0])?;
+    let (world, table) = (args.common.map.load()?, Table::open(&args.rays, ["x", "y", "dx", "dy"])?);
+    table.check(ray)?;
+    let mut engine = args.common.backend.engine()?;
+    output::to(args.output.as_deref(), |out| {
+        writeln!(out, "hit,cell_x,cell_y,face,distance")?;
+        table.batches(RAYS_A_BATCH, ray, |rays| {
+            let mut hits = vec![None; rays.len()];
+            engine.cast(world.grid(), rays, &mut hits)?;
+            Ok(hits.iter().try_for_each(|hit| match hit {
+                Some(hit) => writeln!(out, "1,{},{},{},{:.5}", hit.cell.x, hit.cell.y, hit.face, hit.distance()),
+                None => writeln!(out, "0,,,,inf"),
+            })?)
+        })
+    })
+}
+
+pub fn scan(args: &ScanArgs) -> Result<()> {
+    let is_png = has_extension(&args.output, "png");
+    ensure!(
+        is_png || has_extension(&args.output, "npy"),
+        "{}: the name must end in .npy or .png",
+        args.output.display()
+    );
+    let beams = u32::try_from(args.beams)
+        .ok()
+        .with_context(|| format!("the number of beams is {}, but must be from 1 to {}", args.beams, limits::BEAMS))?;
+    Lidar::new(beams, args.fov, args.line.range)?;
+    let world = args.common.map.load()?;
+    let frame = || {
+        world.metric_frame().with_context(|| {
+            format!("{}: --metric needs a map with a resolution, such as a ROS map", args.common.map.name())
+        })
+    };
+    let frame = args.metric.then(frame).transpose()?;
+    let unit = frame.map_or(1.0, |frame| frame.resolution());
+    let lidar = Lidar::new(beams, args.fov, args.line.range / unit)?.with_stops(args.line.stops.into());
+    let pose = |row: [f64; 3]| {
+        let pose = frame.map(|frame| frame.pose(row, world.size().y));
+        checked_pose(pose.map_or(row, |pose| [pose.position.x, pose.position.y, pose.yaw]))
+    };
+    let table = Table::open(&args.poses, ["x", "y", "yaw"])?;
+    let count = table.check(pose)?;
+    let (mut engine, mut ranges) = (args.common.backend.engine()?, Vec::new());
+    if is_png {
+        let mut poses = Vec::new();
+        table.batches(1, pose, |pose| {
+            poses.extend(pose.iter().take(SCANS_IN_A_PICTURE - poses.len()));
+            Ok(())
+        })?;
+        if count > poses.len() {
+            eprintln!("warning: the picture shows the first {} of {count} scans", poses.len());
+        }
+        ranges.resize(poses.len() * lidar.beams(), 0.0);
+        engine.scan(world.grid(), &lidar, &poses, &mut ranges)?;
+        return draw_scans(&world, &poses, &ranges, args, unit);
+    }
+    let bar = output::progress(count, "scans")?;
+    output::to(Some(&args.output), |out| {
+        output::npy_header::<f32>(out, &[count as u64, beams.into()])?;
+        table.batches((8 * RAYS_A_BATCH / lidar.beams()).min(1 << 16), pose, |poses| {
+            ranges.resize(poses.len() * lidar.beams(), 0.0);
+            engine.scan(world.grid(), &lidar, poses, &mut ranges)?;
+            if args.metric {
+                // With y up, angles grow the other way round.
+                ranges.chunks_exact_mut(lidar.beams()).for_each(<[f32]>::reverse);
+                ranges.iter_mut().for_each(|range| *range = (f64::from(*range) * unit) as f32);
+            }
+            bar.inc(poses.len() as u64);
+            Ok(out.write_all(bytemuck::cast_slice(&ranges))?)
+        })
+    })
+}
+
+fn draw_scans(world: &World, poses: &[Pose], ranges: &[f32], args: &ScanArgs, unit: f64) -> Result<()> {
+    let mut plan = Plan::of_cells([0, 0].into(), world.size().as_ivec2() - 1)?;
+    plan.fill(|cell| terrain_colour(world, cell));
+    let (gaps, farthest) = ((args.beams - 1) as f64, (args.line.range / unit).min(world.size().element_sum().into()));
+    for (pose, ranges) in poses.iter().zip(ranges.chunks_exact(args.beams as usize)) {
+        let end = |(range, beam): (&f32, u32)| {
+            let yaw = pose.yaw + args.fov * (f64::from(beam) - gaps / 2.0) / gaps.max(1.0);
+            (pose.position + Pose { yaw, ..*pose }.direction() * f64::from(*range).min(farthest), range.is_finite())
+        };
+        let ends: Vec<(DVec2, bool)> = ranges.iter().zip(0..).step_by(ranges.len().div_ceil(4096)).map(end).collect();
+        plan.lines(ends.iter().map(|&(end, _)| (pose.position, end)), [255, 196, 70, 90]);
+        plan.dots(ends.iter().filter(|(_, returned)| *returned).map(|&(end, _)| end), 1.5, [255, 70, 70, 255]);
+        plan.dots([pose.position], 4.0, [90, 200, 255, 255]);
+    }
+    plan.canvas.save(&args.output)
+}

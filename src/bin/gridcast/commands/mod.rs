@@ -1,0 +1,99 @@
+//! The commands. The small ones are here.
+
+pub mod areas;
+pub mod bench;
+pub mod lines;
+pub mod render;
+pub mod verify;
+
+use anyhow::Result;
+use gridcast::glam::IVec2;
+use gridcast::{Frame, Shape, Terrain, cells_in_rectangle, formats, gpu};
+use serde_json::json;
+
+use crate::args::{ConvertArgs, InfoArgs, ViewArgs};
+use crate::output;
+
+pub fn view(args: &ViewArgs) -> Result<()> {
+    let (mut world, _files) = args.common.map.load_with_files()?;
+    args.resistance.apply(&mut world)?;
+    let camera = args.camera.camera(&world, &args.common.map)?;
+    let size = args.size.unwrap_or([1280, 720].into());
+    // Picking checks the camera and the size before a window opens.
+    world.pick(&camera, size, [0, 0])?;
+    #[cfg(feature = "viewer")]
+    let reason = match crate::viewer::connect() {
+        Some(events) => return crate::viewer::run(events, args, world, camera, _files),
+        None => "there is no display",
+    };
+    #[cfg(not(feature = "viewer"))]
+    let reason = "this build has no viewer";
+    let mut frame = Frame::new(size.x, size.y)?;
+    args.common.backend.engine()?.render(&world, &camera, &mut frame)?;
+    frame.save_png("gridcast.png")?;
+    eprintln!("{reason}, so the start view was written to gridcast.png");
+    Ok(())
+}
+
+pub fn info(args: &InfoArgs) -> Result<()> {
+    let world = args.map.load()?;
+    let (mut solid, mut doors) = (0, 0);
+    for cell in cells_in_rectangle(&world, IVec2::ZERO, IVec2::MAX) {
+        match world.tile_at(cell).shape {
+            Shape::Block => solid += 1,
+            Shape::Door(_) => doors += 1,
+            _ => {}
+        }
+    }
+    let frame = world.metric_frame();
+    let facts = [
+        ("width", json!(world.size().x)),
+        ("height", json!(world.size().y)),
+        ("solid", json!(solid)),
+        ("start", json!(world.start().map(|start| [start.position.x, start.position.y, start.yaw]))),
+        ("doors", json!(doors)),
+        ("tiles", json!(world.tiles().count())),
+        ("sprites", json!(world.sprites().count())),
+        ("lights", json!(world.lights().count())),
+        ("resolution", json!(frame.map(|frame| frame.resolution()))),
+        ("origin", json!(frame.map(|frame| frame.origin()))),
+    ];
+    output::to(None, |out| {
+        if args.json {
+            return Ok(writeln!(out, "{}", serde_json::Value::from_iter(facts))?);
+        }
+        Ok(facts
+            .iter()
+            .filter(|(_, value)| !value.is_null())
+            .try_for_each(|(name, value)| writeln!(out, "{name:<11}{value}"))?)
+    })
+}
+
+pub fn convert(args: &ConvertArgs) -> Result<()> {
+    anyhow::ensure!(
+        output::has_extension(&args.output, "toml"),
+        "{}: a level's name must end in .toml",
+        args.output.display()
+    );
+    Ok(formats::save(&args.map.load()?, &args.output)?)
+}
+
+pub fn adapters() -> Result<()> {
+    let adapters = gpu::adapters();
+    if adapters.is_empty() {
+        eprintln!("no GPU adapter was found; the cpu and reference backends need none");
+    }
+    output::to(None, |out| {
+        for info in adapters.iter().map(gridcast::wgpu::Adapter::get_info) {
+            let kind = if gpu::is_software(&info) { "software".to_owned() } else { format!("{:?}", info.device_type) };
+            writeln!(
+                out,
+                "{}\t{:?}\t{kind}\t{}",
+                info.name,
+                info.backend,
+                [info.driver, info.driver_info].join(" ").trim()
+            )?;
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,4 @@
+//! Flat pictures: panels of text, and maps seen from above.
+
+pub mod canvas;
+pub mod plan;

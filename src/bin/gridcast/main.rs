@@ -1,0 +1,51 @@
+//! The `gridcast` program. It uses only the library's public API.
+
+mod args;
+mod checks;
+mod commands;
+mod draw;
+mod lab;
+mod output;
+mod scenes;
+mod table;
+#[cfg(feature = "viewer")]
+mod viewer;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use args::{Cli, Command};
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let result = match cli.command.unwrap_or(Command::View(cli.view)) {
+        Command::View(args) => commands::view(&args),
+        Command::Render(args) => commands::render::run(&args),
+        Command::Cast(args) => commands::lines::cast(&args),
+        Command::Scan(args) => commands::lines::scan(&args),
+        Command::Sight(args) => commands::areas::sight(&args),
+        Command::Blast(args) => commands::areas::blast(&args),
+        Command::Tree(args) => commands::areas::tree(&args),
+        Command::Lab(args) => commands::areas::lab(&args),
+        Command::Info(args) => commands::info(&args),
+        Command::Convert(args) => commands::convert(&args),
+        Command::Adapters => commands::adapters(),
+        Command::Verify(args) => commands::verify::run(&args),
+        Command::Bench(args) => commands::bench::run(&args),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever reads our output has seen enough.
+        Err(error)
+            if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Batches on the CPU: with workers the tuned kernels, without them the reference.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use fearless_simd::{Level, dispatch};
+use glam::IVec2;
+
+use super::workers::Workers;
+use crate::area::{Blast, Impact, Seen, Sight};
+use crate::error::Result;
+use crate::fixed::to_cells;
+use crate::grid::Grid;
+use crate::light::LightMap;
+use crate::light::cache::{LightCache, PerWorld};
+use crate::ray::cast::{Beam, cast};
+use crate::ray::leap::{LANES, PACKETS, cast_group};
+use crate::ray::walk::Crossing;
+use crate::ray::{Hit, Ray};
+use crate::render::camera::View;
+use crate::render::tuned::{Scene, Strip};
+use crate::render::{Drawn, Target, draw_plainly};
+use crate::world::World;
+
+/// A view with no more pixels than this is not worth sharing among threads.
+const SMALL_VIEW: usize = 1 << 16;
+const RAYS_A_TASK: usize = 2048;
+/// A task of area queries covers about this many cells.
+const CELLS_A_TASK: usize = 1 << 16;
+
+#[derive(Default)]
+pub struct Cpu {
+    pub workers: Option<Workers>,
+    strips: Vec<Strip>,
+    lights: PerWorld<LightCache>,
+}
+
+impl Cpu {
+    pub fn tuned(workers: Workers) -> Self {
+        Self { workers: Some(workers), ..Self::default() }
+    }
+
+    pub fn views(&mut self, worlds: &[&World], views: &[View], mut target: Target<'_>) -> Result<Drawn> {
+        let mut lights_recomputed = 0;
+        self.lights.keep(worlds);
+        for views in views.chunk_by(|a, b| a.world == b.world) {
+            let world = worlds[views[0].world as usize];
+            if !world.lamps.is_empty() {
+                lights_recomputed += self.lights.entry(world).update(world, views, self.workers.as_mut())?;
+            }
+        }
+        let (pixels, overflowed) = (target.pixels_per_view(), AtomicBool::new(false));
+        let note = |happened: bool| _ = happened && overflowed.swap(true, Ordering::Relaxed);
+        let level = self.workers.as_ref().map_or(Level::baseline(), |workers| workers.level);
+        let tasks = views.iter().map(|view| {
+            let world = worlds[view.world as usize];
+            let light = self.lights.get(world).map_or_else(LightMap::default, LightCache::map);
+            (Scene { world, light, view, level }, target.take(pixels))
+        });
+        match &mut self.workers {
+            None => tasks.for_each(|(scene, target)| note(draw_plainly(scene.world, scene.light, scene.view, target))),
+            Some(workers)
+                if pixels <= SMALL_VIEW || (pixels <= 8 * SMALL_VIEW && views.len() >= 4 * workers.count()) =>
+            {
+                workers.share(tasks, |worker, (scene, target)| note(scene.draw_alone(&mut worker.draw, target)));
+            }
+            Some(workers) => {
+                tasks.for_each(|(scene, target)| note(scene.draw_shared(workers, &mut self.strips, target)))
+            }
+        }
+        Ok(Drawn { overflowed: overflowed.into_inner(), lights_recomputed })
+    }
+
+    pub fn cast(&mut self, grid: &Grid, rays: &[Ray], hits: &mut [Option<Hit>]) {
+        self.cast_all(grid, hits, |first| rays[first..].iter().map(|ray| ray.0), Hit::new);
+    }
+
+    pub fn scan(&mut self, grid: &Grid, beams: &[Beam], turns: &[IVec2], ranges: &mut [f32]) {
+        let from = |first: usize| {
+            let (mut pose, mut turn) = (first / turns.len(), first % turns.len());
+            std::iter::repeat_with(move || {
+                if turn == turns.len() {
+                    (pose, turn) = (pose + 1, 0);
+                }
+                turn += 1;
+                beams[pose].turned(turns[turn - 1])
+            })
+        };
+        self.cast_all(grid, ranges, from, |_, _, crossing| to_cells(crossing.distance));
+    }
+
+    /// `beams` gives the beams from a number onward.
+    fn cast_all<T: Send, I: Iterator<Item = Beam>>(
+        &mut self,
+        grid: &Grid,
+        results: &mut [T],
+        beams: impl Fn(usize) -> I + Sync,
+        result: impl Fn(&Beam, IVec2, Crossing) -> T + Sync,
+    ) {
+        let plainly = |first: usize, results: &mut [T]| {
+            for (slot, beam) in results.iter_mut().zip(beams(first)) {
+                let (cell, crossing) = cast(grid, &beam);
+                *slot = result(&beam, cell, crossing);
+            }
+        };
+        let Some(workers) = &mut self.workers else { return plainly(0, results) };
+        let (level, clearance) = (workers.level, grid.clearance(results.len()));
+        workers.share(results.chunks_mut(RAYS_A_TASK).enumerate(), |_, (task, results)| {
+            let Some(clearance) = clearance else { return plainly(task * RAYS_A_TASK, results) };
+            let mut beams = beams(task * RAYS_A_TASK);
+            dispatch!(level, simd => {
+                for group in results.chunks_mut(LANES * PACKETS) {
+                    cast_group(simd, grid, clearance, &mut beams, group, &result);
+                }
+            });
+        });
+    }
+
+    pub fn sight(&mut self, grid: &Grid, sights: &[Sight], seen: &mut [Seen]) {
+        match &mut self.workers {
+            None => sights.iter().zip(seen).for_each(|(sight, seen)| sight.compute_plainly(grid, seen)),
+            Some(workers) => share_areas(
+                workers,
+                sights,
+                seen,
+                |sight| sight.radius,
+                |sight, seen| sight.compute_from_inside(grid, seen),
+            ),
+        }
+    }
+
+    pub fn blast(&mut self, grid: &Grid, blasts: &[Blast], impacts: &mut [Vec<Impact>]) {
+        impacts.iter_mut().for_each(Vec::clear);
+        match &mut self.workers {
+            None => blasts
+                .iter()
+                .zip(impacts)
+                .for_each(|(blast, impacts)| blast.run_plainly(grid, &mut |impact| impacts.push(impact))),
+            Some(workers) => share_areas(
+                workers,
+                blasts,
+                impacts,
+                |blast| blast.tree.radius(),
+                |blast, impacts| {
+                    // Neighbouring lists share a cache line, which threads must not both write to.
+                    let mut own = std::mem::take(impacts);
+                    blast.run(grid, &mut |impact| own.push(impact));
+                    *impacts = own;
+                },
+            ),
+        }
+    }
+}
+
+fn share_areas<Q: Sync, R: Send>(
+    workers: &mut Workers,
+    queries: &[Q],
+    results: &mut [R],
+    radius: impl Fn(&Q) -> u32,
+    work: impl Fn(&Q, &mut R) + Sync,
+) {
+    let side = 2 * queries.iter().map(radius).max().unwrap_or(0) as usize + 1;
+    let run = (CELLS_A_TASK / (side * side)).max(4);
+    workers.share(queries.chunks(run).zip(results.chunks_mut(run)), |_, (queries, results)| {
+        queries.iter().zip(results).for_each(|(query, result)| work(query, result));
+    });
+}

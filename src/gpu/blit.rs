@@ -1,0 +1,80 @@
+use glam::UVec2;
+
+use super::Context;
+use super::recorder::{check_output, window};
+use super::shaders::{Picture, blit_source};
+use crate::error::Result;
+use crate::render::target::check_frame_size;
+
+/// Draws a buffer of pixels in a render pass, so that a frame reaches the screen with no readback.
+/// It handles BGRA and sRGB targets, and blends by premultiplied alpha.
+#[derive(Debug)]
+pub struct Blitter {
+    context: Context,
+    pipeline: wgpu::RenderPipeline,
+    decode: bool,
+}
+
+impl Blitter {
+    /// For passes with one colour attachment of this format, and no depth attachment.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, format: wgpu::TextureFormat) -> Self {
+        let (label, source) = (Some("gridcast"), wgpu::ShaderSource::Wgsl(blit_source().into()));
+        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+        let targets = &[Some(wgpu::ColorTargetState {
+            blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+            ..format.into()
+        })];
+        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label,
+            layout: None,
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets,
+            }),
+            primitive: Default::default(),
+            depth_stencil: None,
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        });
+        Self {
+            context: Context { device: device.clone(), queue: queue.clone() },
+            pipeline,
+            decode: format.has_srgb_suffix(),
+        }
+    }
+
+    /// Stretches `size` RGBA pixels over the pass's viewport.
+    pub fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        pixels: wgpu::BufferSlice<'_>,
+        size: impl Into<UVec2>,
+    ) -> Result<()> {
+        let size = size.into();
+        let words = check_frame_size(size.x, size.y)?.element_product() as usize;
+        check_output(pixels, words)?;
+        let (resource, first) = window(pixels, 0..words);
+        let picture = self.context.uniform(&Picture { size: size.as_ivec2(), first, decode: self.decode.into() });
+        let group = self.context.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("gridcast"),
+            layout: &self.pipeline.get_bind_group_layout(0),
+            entries: &[
+                wgpu::BindGroupEntry { binding: 0, resource: picture.as_entire_binding() },
+                wgpu::BindGroupEntry { binding: 1, resource },
+            ],
+        });
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        pass.draw(0..3, 0..1);
+        Ok(())
+    }
+}

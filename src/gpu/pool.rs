@@ -1,0 +1,173 @@
+//! A storage buffer that mirrors host tables, and uploads only what has changed in them.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::{BINDING_WORDS, Context};
+use crate::error::{Result, invalid};
+use crate::tracked::{Cursor, Journal, Tracked};
+
+/// Edits this close together, in words, go up as one.
+const GAP_WORTH_COPYING: usize = 8;
+
+/// A host table, or with no bytes a region that only the GPU writes.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    id: u64,
+    words: usize,
+    bytes: &'a [u8],
+    journal: Option<(&'a Journal, usize)>,
+}
+
+impl<'a> Source<'a> {
+    pub fn tracked<T: bytemuck::Pod>(table: &'a Tracked<T>) -> Self {
+        Self {
+            journal: Some((table.journal(), size_of::<T>())),
+            ..Self::constant(table.journal().cursor().table, table)
+        }
+    }
+
+    pub fn constant<T: bytemuck::Pod>(id: u64, items: &'a [T]) -> Self {
+        Self { id, words: size_of_val(items) / 4, bytes: bytemuck::cast_slice(items), journal: None }
+    }
+
+    pub fn scratch(id: u64, words: usize) -> Self {
+        Self { id, words, bytes: &[], journal: None }
+    }
+
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    pub fn words(&self) -> usize {
+        self.words
+    }
+
+    fn cursor(&self) -> Cursor {
+        self.journal.map_or(Cursor::constant(self.id), |(journal, _)| journal.cursor())
+    }
+
+    /// The words that differ from a copy made at `seen`.
+    fn changes(&self, seen: Cursor) -> Vec<Range<usize>> {
+        let edits = self.journal.and_then(|(journal, size)| {
+            Some(journal.since(seen)?.map(move |edit| edit.start * size / 4..(edit.end * size).div_ceil(4)))
+        });
+        let Some(edits) = edits else { return std::iter::once(0..self.bytes.len() / 4).collect() };
+        let mut edits: Vec<Range<usize>> = edits.collect();
+        edits.sort_unstable_by_key(|edit| edit.start);
+        edits.dedup_by(|next, kept| {
+            let joins = next.start <= kept.end + GAP_WORTH_COPYING;
+            if joins {
+                kept.end = kept.end.max(next.end);
+            }
+            joins
+        });
+        edits
+    }
+}
+
+struct Region {
+    words: Range<usize>,
+    seen: Cursor,
+    /// Differs each time that the region is made anew.
+    generation: u64,
+}
+
+pub struct Pool {
+    pub buffer: wgpu::Buffer,
+    /// Words at the start that are never handed out.
+    reserved: usize,
+    used: usize,
+    regions: HashMap<u64, Region>,
+    pub uploaded_bytes: u64,
+}
+
+impl Pool {
+    pub fn new(context: &Context, reserved: usize) -> Self {
+        Self { buffer: context.storage(1024), reserved, used: reserved, regions: HashMap::new(), uploaded_bytes: 0 }
+    }
+
+    /// Zero for an empty table.
+    pub fn address(&self, source: &Source<'_>) -> u32 {
+        self.regions.get(&source.id).map_or(0, |region| region.words.start as u32)
+    }
+
+    pub fn generation(&self, source: &Source<'_>) -> u64 {
+        self.regions.get(&source.id).map_or(0, |region| region.generation)
+    }
+
+    pub fn forget(&mut self) {
+        self.regions.clear();
+        self.used = self.reserved;
+    }
+
+    /// Gives each source a region and records the copies that bring it up to date. They go through
+    /// the encoder, so work recorded earlier still sees the earlier contents.
+    pub fn sync(
+        &mut self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        sources: &[Source<'_>],
+    ) -> Result<()> {
+        if !self.place(sources, true) {
+            // Starting over drops the tables that are no longer used.
+            let needed = self.reserved
+                + sources
+                    .iter()
+                    .map(|source| (source.id, source.words))
+                    .collect::<HashMap<_, _>>()
+                    .values()
+                    .sum::<usize>();
+            self.forget();
+            if needed > BINDING_WORDS {
+                return Err(invalid!(
+                    "the world needs {} bytes in one GPU buffer, but the limit is {}",
+                    needed * 4,
+                    BINDING_WORDS * 4
+                ));
+            }
+            let size = (needed * 2).min(BINDING_WORDS);
+            if size > self.buffer.size() as usize / 4 {
+                self.buffer = context.storage(size);
+            }
+            self.place(sources, size == needed * 2);
+        }
+        let (mut bytes, mut copies) = (Vec::new(), Vec::new());
+        for source in sources {
+            let Some(region) = self.regions.get_mut(&source.id).filter(|region| region.seen != source.cursor()) else {
+                continue;
+            };
+            for change in source
+                .changes(std::mem::replace(&mut region.seen, source.cursor()))
+                .into_iter()
+                .filter(|change| !change.is_empty())
+            {
+                copies.push((bytes.len(), (region.words.start + change.start) * 4, change.len() * 4));
+                bytes.extend_from_slice(&source.bytes[change.start * 4..change.end * 4]);
+            }
+        }
+        if !bytes.is_empty() {
+            let staging = context.filled(wgpu::BufferUsages::COPY_SRC, &bytes);
+            for (from, to, size) in copies {
+                encoder.copy_buffer_to_buffer(&staging, from as u64, &self.buffer, to as u64, size as u64);
+            }
+            self.uploaded_bytes += bytes.len() as u64;
+        }
+        Ok(())
+    }
+
+    /// Returns whether everything fits. With `spare`, a table gets room to grow by half.
+    fn place(&mut self, sources: &[Source<'_>], spare: bool) -> bool {
+        for source in sources {
+            if self.regions.get(&source.id).map_or(0, |region| region.words.len()) < source.words {
+                let words = self.used..self.used + source.words + if spare { source.words / 2 } else { 0 };
+                self.used = words.end;
+                self.regions.insert(
+                    source.id,
+                    Region { words, seen: Cursor::default(), generation: crate::tracked::fresh_id() },
+                );
+            }
+        }
+        self.used <= self.buffer.size() as usize / 4
+    }
+}

@@ -1,0 +1,291 @@
+//! Records rays, scans, sight and blasts.
+
+use glam::{IVec2, UVec2};
+
+use super::pool::Source;
+use super::recorder::{Dispatch, Inputs, Recorder, check_output};
+use super::shaders::{Job, Kernel, Query, Tables, WORKGROUP};
+use super::{MOST_WORKGROUPS, runs};
+use crate::area::cone::Wedge;
+use crate::area::{Blast, Sight, check_centres};
+use crate::error::Result;
+use crate::grid::{Grid, Terrain, check_size};
+use crate::pose::Pose;
+use crate::ray::cast::Beam;
+use crate::ray::{Lidar, Ray};
+
+const RAYS_A_DISPATCH: usize = MOST_WORKGROUPS * WORKGROUP as usize;
+/// Bounds a dispatch's time, its output, and the trees that it needs on the device.
+pub(super) const WINDOW_CELLS_A_DISPATCH: usize = 6 << 20;
+/// The rows of the widest field that fit in one binding.
+const FIELD_ROWS_A_DISPATCH: u32 = 4000;
+
+impl Blast {
+    pub(super) fn window_words(&self) -> usize {
+        (2 * self.tree.radius() as usize + 1).pow(2)
+    }
+
+    pub(super) fn cost(&self) -> usize {
+        self.window_words() + self.falloff.weights().len()
+    }
+}
+
+impl Sight {
+    /// Lines grow longer with the radius, so a large window counts for more than its cells.
+    pub(super) fn cost(&self) -> usize {
+        self.window_words() * 64 * (1 + self.radius as usize / 64)
+    }
+}
+
+fn clear(encoder: &mut wgpu::CommandEncoder, output: wgpu::BufferSlice<'_>, words: usize) -> Result<()> {
+    check_output(output, words)?;
+    encoder.clear_buffer(output.buffer(), output.offset(), Some(words as u64 * 4));
+    Ok(())
+}
+
+impl Recorder {
+    /// Records rays. Each writes two words: the distance as an `f32`, infinite for a miss, and
+    /// `cell_x | cell_y << 13 | face << 26`, faces counting north, east, south, west, inside from 0.
+    pub fn rays(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        grid: &Grid,
+        rays: &[Ray],
+        output: wgpu::BufferSlice<'_>,
+    ) -> Result<()> {
+        self.beams(encoder, grid, &rays.iter().map(|ray| ray.0).collect::<Vec<_>>(), &[], output)
+    }
+
+    /// Records scans, whose beams are made on the device. Writes an `f32` range for each beam of each pose.
+    pub fn scans(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        grid: &Grid,
+        lidar: &Lidar,
+        poses: &[Pose],
+        output: wgpu::BufferSlice<'_>,
+    ) -> Result<()> {
+        self.beams(encoder, grid, &lidar.aim(poses)?, &lidar.turns, output)
+    }
+
+    /// With no turns, casts the beams as they are.
+    pub(super) fn beams(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        grid: &Grid,
+        beams: &[Beam],
+        turns: &[IVec2],
+        output: wgpu::BufferSlice<'_>,
+    ) -> Result<()> {
+        let (rays_each, words_each) = (turns.len().max(1), if turns.is_empty() { 2 } else { turns.len() });
+        check_output(output, beams.len() * words_each)?;
+        let clearance = grid.clearance(beams.len() * rays_each).map_or(Source::scratch(0, 0), Source::tracked);
+        let tables = self.sync_grid(encoder, grid, &[clearance])?;
+        let tables = Tables { clearance: self.scene.address(&clearance), ..tables };
+        let mut done = 0;
+        for beams in beams.chunks(RAYS_A_DISPATCH / rays_each) {
+            let (mut inputs, count) = (Inputs::default(), beams.len() * rays_each);
+            let job = Job {
+                tables: inputs.add(&[tables]),
+                input: inputs.add(beams),
+                second_input: inputs.add(turns),
+                ..Job::default()
+            };
+            let job = Job { count: count as u32, beams: turns.len() as u32, ..job };
+            let words = done..done + beams.len() * words_each;
+            done = words.end;
+            let (work, workgroups) = (&inputs.upload(&self.context), [count.div_ceil(WORKGROUP as usize), 1]);
+            self.dispatch(
+                encoder,
+                Dispatch {
+                    kernel: Kernel::Cast,
+                    job,
+                    work,
+                    output: Some((output, words)),
+                    first_view: None,
+                    workgroups,
+                },
+            );
+        }
+        Ok(())
+    }
+
+    /// Records sight. Each query writes a window of `2r + 1` rows, each padded to a multiple of 64
+    /// bits, in which bit `dx + r` of row `dy + r` is set if that cell is seen.
+    pub fn sight(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        grid: &Grid,
+        sights: &[Sight],
+        output: wgpu::BufferSlice<'_>,
+    ) -> Result<()> {
+        check_output(output, sights.iter().map(|sight| sight.window_words() * 2).sum())?;
+        self.record_sight(encoder, grid, sights, output, None)
+    }
+
+    /// Records sight, and adds what anyone sees to a bit for each cell of the map, in rows padded to
+    /// a multiple of 32 bits. It clears nothing, so the buffer can remember what has ever been seen.
+    pub fn sight_union(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        grid: &Grid,
+        sights: &[Sight],
+        output: wgpu::BufferSlice<'_>,
+    ) -> Result<()> {
+        let words = (grid.size().x.div_ceil(32) * grid.size().y) as usize;
+        check_output(output, words)?;
+        self.record_sight(encoder, grid, sights, output, Some(words))
+    }
+
+    fn record_sight(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        grid: &Grid,
+        sights: &[Sight],
+        output: wgpu::BufferSlice<'_>,
+        union: Option<usize>,
+    ) -> Result<()> {
+        check_centres(grid, sights.iter().map(|sight| sight.centre))?;
+        let (tables, mut done) = (self.sync_grid(encoder, grid, &[])?, 0);
+        for sights in runs(sights, MOST_WORKGROUPS, WINDOW_CELLS_A_DISPATCH, Sight::cost) {
+            let mut batch = Batch::new(tables, done);
+            for sight in sights {
+                let query = Query { centre: sight.centre, radius: sight.radius, ..Query::default() };
+                batch.add(query, sight.wedge, sight.window_words() * 2, sight.window_words());
+            }
+            done = batch.words.end;
+            let words = union.map_or(batch.words.clone(), |words| 0..words);
+            self.run(
+                encoder,
+                Kernel::Sight,
+                batch,
+                Job { merged: union.is_some().into(), ..Job::default() },
+                (output, words),
+            );
+        }
+        Ok(())
+    }
+
+    /// Records blasts. Each writes `2r + 1` rows of `2r + 1` words: the force at that cell in
+    /// thousandths, zero if it is not reached, with the top bit set if it is destroyed.
+    pub fn blasts(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        grid: &Grid,
+        blasts: &[Blast],
+        output: wgpu::BufferSlice<'_>,
+    ) -> Result<()> {
+        check_centres(grid, blasts.iter().map(|blast| blast.centre))?;
+        clear(encoder, output, blasts.iter().map(Blast::window_words).sum())?;
+        self.record_blasts(encoder, grid, blasts, Job::default(), |words| (output, words))
+    }
+
+    /// Records blasts summed over a rectangle of cells: a word for each, row by row, that holds the
+    /// force in thousandths, or `u32::MAX` if the sum is greater than that.
+    pub fn blast_field(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        grid: &Grid,
+        blasts: &[Blast],
+        corner: IVec2,
+        size: UVec2,
+        output: wgpu::BufferSlice<'_>,
+    ) -> Result<()> {
+        check_centres(grid, blasts.iter().map(|blast| blast.centre))?;
+        clear(encoder, output, check_size(size.x.into(), size.y.into())?.element_product() as usize)?;
+        for top in (0..size.y).step_by(FIELD_ROWS_A_DISPATCH as usize) {
+            let extent = size.with_y(FIELD_ROWS_A_DISPATCH.min(size.y - top));
+            let job = Job {
+                corner: corner.saturating_add(IVec2::Y * top as i32),
+                extent: extent.as_ivec2(),
+                merged: 1,
+                ..Job::default()
+            };
+            self.record_blasts(encoder, grid, blasts, job, |_| {
+                (output, (top * size.x) as usize..((top + extent.y) * size.x) as usize)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn record_blasts<'a>(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        grid: &Grid,
+        blasts: &[Blast],
+        job: Job,
+        output: impl Fn(Words) -> (wgpu::BufferSlice<'a>, Words),
+    ) -> Result<()> {
+        fn tree(blast: &Blast) -> [Source<'_>; 2] {
+            let tree = &blast.tree.0;
+            [Source::constant(tree.id, &tree.nodes), Source::constant(!tree.id, &tree.leaves)]
+        }
+        let mut done = 0;
+        for blasts in runs(blasts, MOST_WORKGROUPS, WINDOW_CELLS_A_DISPATCH, Blast::cost) {
+            let alike = || blasts.chunk_by(|a, b| a.tree.0.id == b.tree.0.id && a.falloff == b.falloff);
+            let trees: Vec<Source<'_>> = alike().flat_map(|blasts| tree(&blasts[0])).collect();
+            let mut batch = Batch::new(self.sync_grid(encoder, grid, &trees)?, done);
+            for blasts in alike() {
+                let ([nodes, leaves], weights) = (tree(&blasts[0]), blasts[0].falloff.weights());
+                let shared = Query {
+                    radius: blasts[0].tree.radius(),
+                    nodes: self.scene.address(&nodes),
+                    leaves: self.scene.address(&leaves),
+                    leaf_count: leaves.words() as u32,
+                    weights: batch.inputs.add(weights),
+                    weight_count: weights.len() as u32,
+                    ..Query::default()
+                };
+                for blast in blasts {
+                    let query = Query { centre: blast.centre, force: blast.force, ..shared };
+                    batch.add(query, blast.wedge, blast.window_words(), leaves.words().div_ceil(WORKGROUP as usize));
+                }
+            }
+            done = batch.words.end;
+            let output = output(batch.words.clone());
+            self.run(encoder, Kernel::Blast, batch, job, output);
+        }
+        Ok(())
+    }
+
+    fn run(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        kernel: Kernel,
+        mut batch: Batch,
+        job: Job,
+        output: (wgpu::BufferSlice<'_>, Words),
+    ) {
+        let job = Job { input: batch.inputs.add(&batch.queries), second_input: batch.inputs.add(&batch.wedges), ..job };
+        let (work, workgroups) = (&batch.inputs.upload(&self.context), [batch.workgroups, batch.queries.len()]);
+        self.dispatch(encoder, Dispatch { kernel, job, work, output: Some(output), first_view: None, workgroups });
+    }
+}
+
+type Words = std::ops::Range<usize>;
+
+/// The area queries of one dispatch. Its inputs begin with the grid's tables.
+struct Batch {
+    inputs: Inputs,
+    queries: Vec<Query>,
+    wedges: Vec<Wedge>,
+    /// Their windows in the output.
+    words: Words,
+    /// What the largest of them needs.
+    workgroups: usize,
+}
+
+impl Batch {
+    fn new(tables: Tables, first_word: usize) -> Self {
+        let mut inputs = Inputs::default();
+        inputs.add(&[tables]);
+        Self { inputs, queries: Vec::new(), wedges: Vec::new(), words: first_word..first_word, workgroups: 0 }
+    }
+
+    fn add(&mut self, query: Query, wedge: Wedge, words: usize, workgroups: usize) {
+        self.queries.push(Query { window: self.words.len() as u32, ..query });
+        self.wedges.push(wedge);
+        self.words.end += words;
+        self.workgroups = self.workgroups.max(workgroups);
+    }
+}

@@ -1,0 +1,169 @@
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::pool::{Pool, Source};
+use super::shaders::{Job, Kernel, Tables};
+use super::views::Lighting;
+use super::{BINDING_ALIGNMENT, Context, required_limits};
+use crate::error::{Error, Result, invalid};
+use crate::grid::{Grid, Terrain};
+use crate::light::cache::PerWorld;
+
+/// Records gridcast's kernels into your encoder, and keeps copies of worlds on your device.
+///
+/// Every call first records the upload of whatever has changed, so submit the encoders in the order
+/// in which they were filled. If you drop one unsubmitted, call [`Self::forget`]. Output buffers need
+/// `STORAGE | COPY_DST` usage. Batches of any size are split into dispatches that the device can run.
+pub struct Recorder {
+    pub(super) context: Context,
+    pipelines: HashMap<Kernel, wgpu::ComputePipeline>,
+    pub(super) cells: Pool,
+    pub(super) scene: Pool,
+    pub(super) texels: Pool,
+    /// The column pass's inputs and spans. Its first word is set if a column overflows.
+    pub(super) spans: wgpu::Buffer,
+    pub(super) lighting: PerWorld<Lighting>,
+}
+
+/// The words that a dispatch reads from its work buffer.
+#[derive(Default)]
+pub(super) struct Inputs(pub Vec<u32>);
+
+impl Inputs {
+    /// Returns the address of the first item.
+    pub fn add<T: bytemuck::Pod>(&mut self, items: &[T]) -> u32 {
+        let address = self.0.len() as u32;
+        self.0.extend_from_slice(bytemuck::cast_slice(items));
+        address
+    }
+
+    pub fn upload(&self, context: &Context) -> wgpu::Buffer {
+        context.filled(wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC, bytemuck::cast_slice(&self.0))
+    }
+}
+
+pub(super) struct Dispatch<'a> {
+    pub kernel: Kernel,
+    pub job: Job,
+    pub work: &'a wgpu::Buffer,
+    /// The caller's buffer, and the words of it that this dispatch writes.
+    pub output: Option<(wgpu::BufferSlice<'a>, Range<usize>)>,
+    pub first_view: Option<&'a wgpu::Buffer>,
+    pub workgroups: [usize; 2],
+}
+
+pub(super) fn check_output(output: wgpu::BufferSlice<'_>, words: usize) -> Result<()> {
+    let (usage, bytes) = (wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST, output.size());
+    if !output.buffer().usage().contains(usage) || !output.offset().is_multiple_of(4) {
+        return Err(invalid!("an output needs STORAGE | COPY_DST usage, and must start at a multiple of 4 bytes"));
+    }
+    if bytes < words as u64 * 4 {
+        return Err(invalid!("the output has {bytes} bytes, but needs {}", words * 4));
+    }
+    Ok(())
+}
+
+/// Binds some words of a slice from an aligned offset, and says how many words come before them.
+pub(super) fn window(slice: wgpu::BufferSlice<'_>, words: Range<usize>) -> (wgpu::BindingResource<'_>, u32) {
+    let start = slice.offset() + words.start as u64 * 4;
+    let lead = start % BINDING_ALIGNMENT;
+    let size = wgpu::BufferSize::new(lead + words.len() as u64 * 4);
+    (
+        wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: slice.buffer(), offset: start - lead, size }),
+        lead as u32 / 4,
+    )
+}
+
+impl Recorder {
+    /// Fails if the device falls short of [`required_limits`]. Each kernel is compiled on first use.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
+        let mut shortfall = None;
+        required_limits().check_limits_with_fail_fn(&device.limits(), true, |name, needed, found| {
+            shortfall = Some(format!("the device's {name} is {found}, but must be {needed}"));
+        });
+        if let Some(shortfall) = shortfall {
+            return Err(Error::NoAdapter(shortfall));
+        }
+        let context = Context { device: device.clone(), queue: queue.clone() };
+        Ok(Self {
+            pipelines: HashMap::new(),
+            cells: Pool::new(&context, 0),
+            scene: Pool::new(&context, 1),
+            texels: Pool::new(&context, 0),
+            spans: context.storage(1),
+            lighting: PerWorld::default(),
+            context,
+        })
+    }
+
+    /// Forgets what is on the device, so that the next call uploads everything again.
+    pub fn forget(&mut self) {
+        [&mut self.cells, &mut self.scene, &mut self.texels].into_iter().for_each(Pool::forget);
+    }
+
+    /// The bytes of maps, tiles, textures, sprites and trees uploaded so far.
+    pub fn uploaded_bytes(&self) -> u64 {
+        self.cells.uploaded_bytes + self.scene.uploaded_bytes + self.texels.uploaded_bytes
+    }
+
+    /// Uploads a grid together with other tables that a query needs.
+    pub(super) fn sync_grid(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        grid: &Grid,
+        others: &[Source<'_>],
+    ) -> Result<Tables> {
+        self.cells.sync(&self.context, encoder, &[Source::tracked(&grid.cells)])?;
+        self.scene.sync(&self.context, encoder, &[others, &[Source::tracked(&grid.matters)]].concat())?;
+        Ok(self.grid_tables(grid))
+    }
+
+    pub(super) fn grid_tables(&self, grid: &Grid) -> Tables {
+        Tables {
+            size: grid.size().as_ivec2(),
+            cells: self.cells.address(&Source::tracked(&grid.cells)),
+            matters: self.scene.address(&Source::tracked(&grid.matters)),
+            ..Tables::default()
+        }
+    }
+
+    pub(super) fn dispatch(&mut self, encoder: &mut wgpu::CommandEncoder, dispatch: Dispatch<'_>) {
+        let Dispatch { kernel, mut job, work, output, first_view, workgroups: [x, y] } = dispatch;
+        let device = &self.context.device;
+        let pipeline = self.pipelines.entry(kernel).or_insert_with(|| {
+            let (label, source) = (Some("gridcast"), wgpu::ShaderSource::Wgsl(kernel.source().into()));
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: None,
+                module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+                entry_point: Some(kernel.entry_point()),
+                compilation_options: Default::default(),
+                cache: None,
+            })
+        });
+        let output = output.map(|(slice, words)| {
+            let (binding, lead) = window(slice, words);
+            job.output = lead;
+            binding
+        });
+        let job = self.context.uniform(&job);
+        let map = if kernel == Kernel::Pixels { &self.texels } else { &self.cells };
+        let always = [&job, &map.buffer, &self.scene.buffer, work].map(|buffer| Some(buffer.as_entire_binding()));
+        let resources = always.into_iter().chain([output, first_view.map(wgpu::Buffer::as_entire_binding)]);
+        let entries = resources
+            .zip(0..)
+            .filter_map(|(resource, binding)| Some(wgpu::BindGroupEntry { binding, resource: resource? }));
+        let (layout, entries) = (&pipeline.get_bind_group_layout(0), &entries.collect::<Vec<_>>());
+        let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some("gridcast"), layout, entries });
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        pass.dispatch_workgroups(x as u32, y as u32, 1);
+    }
+}
+
+impl std::fmt::Debug for Recorder {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Recorder").finish_non_exhaustive()
+    }
+}

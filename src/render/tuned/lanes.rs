@@ -1,0 +1,87 @@
+//! Sixteen 32-bit lanes, one a column, and the pixel arithmetic on them.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{u8x64, u16x32, u32x16};
+
+pub const LANES: usize = 16;
+pub type Lanes<S> = u32x16<S>;
+pub type Array = [u32; LANES];
+
+/// Selects two bytes of a colour, each in a 16-bit half.
+const EVEN_BYTES: u32 = 0x00ff_00ff;
+
+#[inline(always)]
+pub fn splat<S: Simd>(simd: S, value: u32) -> Lanes<S> {
+    Lanes::splat(simd, value)
+}
+
+#[inline(always)]
+pub fn load<S: Simd>(simd: S, array: &Array) -> Lanes<S> {
+    Lanes::load_array_ref(simd, array)
+}
+
+#[inline(always)]
+fn halves<S: Simd>(lanes: Lanes<S>) -> u16x32<S> {
+    lanes.bitcast()
+}
+
+/// A product of numbers that are known to keep it within 16 bits; cheaper than a full one.
+#[inline(always)]
+pub fn small_product<S: Simd>(a: Lanes<S>, b: Lanes<S>) -> Lanes<S> {
+    (halves(a) * halves(b)).bitcast()
+}
+
+/// `x + y × width`, for `x` and `y` in the halves of `place` and `pitch` holding 1 and the width.
+#[inline(always)]
+pub fn texel_offset<S: Simd>(place: Lanes<S>, pitch: Lanes<S>) -> Lanes<S> {
+    halves(place).cast_signed().pairwise_dot_product(halves(pitch).cast_signed()).cast_unsigned()
+}
+
+/// The upper 16 bits of the product of each pair of halves.
+#[inline(always)]
+pub fn scale_halves<S: Simd>(a: Lanes<S>, b: Lanes<S>) -> Lanes<S> {
+    crate::simd::high_products(halves(a), halves(b)).bitcast()
+}
+
+#[inline(always)]
+pub fn add_bytes<S: Simd>(a: Lanes<S>, b: Lanes<S>) -> Lanes<S> {
+    a.bitcast::<u8x64<S>>().saturating_add(b.bitcast::<u8x64<S>>()).bitcast()
+}
+
+/// A colour with a 16-bit half for each byte: red and blue, then green and alpha.
+#[derive(Clone, Copy)]
+pub struct Wide<S: Simd>(u16x32<S>, u16x32<S>);
+
+impl<S: Simd> Wide<S> {
+    #[inline(always)]
+    pub fn new(colour: Lanes<S>) -> Self {
+        Self(halves(colour & EVEN_BYTES), halves(colour) >> 8)
+    }
+
+    #[inline(always)]
+    pub fn pack(self) -> Lanes<S> {
+        (self.0 | self.1 << 8).bitcast()
+    }
+
+    /// Times a Q8 factor.
+    #[inline(always)]
+    pub fn scale(self, factor: Lanes<S>) -> Self {
+        let factor = halves(factor | factor << 16);
+        Self((self.0 * factor) >> 8, (self.1 * factor) >> 8)
+    }
+
+    /// Twin of `light::mix`.
+    #[inline(always)]
+    pub fn mix(self, other: Self, share: Lanes<S>) -> Self {
+        let share = halves(share | share << 16);
+        // The sum wraps on the way but ends within 16 bits.
+        let blend = |a: u16x32<S>, b: u16x32<S>| ((a << 8) + (b - a) * share) >> 8;
+        Self(blend(self.0, other.0), blend(self.1, other.1))
+    }
+
+    /// The last step of `pixels::shade`. `haze` also carries the alpha.
+    #[inline(always)]
+    pub fn shade(self, gain: Self, haze: Lanes<S>) -> Lanes<S> {
+        add_bytes(Self(((self.0 * gain.0) >> 7).min(255), ((self.1 * gain.1) >> 7).min(255)).pack(), haze)
+    }
+}

@@ -1,0 +1,147 @@
+//! Regroups sixteen columns' spans into sheets: spans of one kind, side by side, one to a lane.
+
+use fearless_simd::prelude::*;
+
+use super::Scene;
+use super::lanes::{Array, LANES, Lanes, Wide, load, splat};
+use super::light::light_at;
+use crate::render::columns::trace;
+use crate::render::pixels::{FULL_LIGHT, SIDE_SHADE};
+use crate::render::span::{CLEARNESS_SHIFT, Column, EMISSIVE, FACE_SHIFT, FLAT, Span};
+use crate::simd::gather;
+
+/// How many sheets a span tries before it starts one of its own.
+const LOOK_AHEAD: usize = 24;
+
+/// Lanes with no rows hold leftovers, which are computed on and never shown.
+#[repr(align(64))]
+#[derive(Clone, Default)]
+pub struct Sheet {
+    pub rows: Array,
+    pub depth: Array,
+    /// The entry of the mip table, and once the sheet is finished the first texel of that level.
+    pub texels: Array,
+    pub size: Array,
+    pub u: Array,
+    pub v_origin: Array,
+    pub v_step: Array,
+    pub id: Array,
+    pub style: Array,
+    pub gain: Array,
+    pub haze: Array,
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    /// The first span; in a flat sheet the others differ from it only in their rows.
+    pub span: Span,
+    pub top: u32,
+    pub bottom: u32,
+    pub sheet: usize,
+    last_lane: usize,
+}
+
+#[repr(align(64))]
+#[derive(Clone, Default)]
+pub struct Strip {
+    pub ray_x: Array,
+    pub ray_y: Array,
+    pub sheets: Vec<Sheet>,
+    /// In the order of painting.
+    pub surfaces: Vec<Entry>,
+    pub layers: Vec<Entry>,
+    pub overflowed: bool,
+}
+
+impl Strip {
+    #[inline(always)]
+    pub fn build<S: Simd>(&mut self, simd: S, scene: &Scene<'_>, first_column: u32, column: &mut Column) {
+        self.surfaces.clear();
+        self.layers.clear();
+        self.overflowed = false;
+        let mut used = 0;
+        for (lane, x) in (first_column..scene.view.width).take(LANES).enumerate() {
+            trace(scene.world, scene.view, x, column, &mut ());
+            self.overflowed |= column.overflowed;
+            let ray = scene.view.ray(x).as_uvec2();
+            (self.ray_x[lane], self.ray_y[lane]) = (ray.x, ray.y);
+            merge::<false>(&mut self.surfaces, &mut self.sheets, &mut used, lane, &column.surfaces);
+            merge::<true>(&mut self.layers, &mut self.sheets, &mut used, lane, &column.layers);
+        }
+        let rays = [load(simd, &self.ray_x), load(simd, &self.ray_y)];
+        for entry in self.surfaces.iter().chain(&self.layers).filter(|entry| entry.span.kind() != FLAT) {
+            self.sheets[entry.sheet].finish(simd, scene, rays);
+        }
+    }
+}
+
+/// Puts each span in a later sheet than the one before it, so every lane keeps its order.
+#[inline(always)]
+fn merge<const LAYERS: bool>(
+    entries: &mut Vec<Entry>,
+    sheets: &mut Vec<Sheet>,
+    used: &mut usize,
+    lane: usize,
+    spans: &[Span],
+) {
+    let mut next = 0;
+    for span in spans {
+        let fits = |entry: &Entry| {
+            let alike = match span.kind() {
+                _ if LAYERS => entry.span.id == span.id,
+                FLAT => {
+                    (entry.span.depth, entry.span.mip, entry.span.id, entry.span.style)
+                        == (span.depth, span.mip, span.id, span.style)
+                }
+                kind => entry.span.kind() == kind,
+            };
+            alike && entry.last_lane != lane && span.top() <= entry.bottom + 2 && entry.top <= span.bottom() + 2
+        };
+        match entries[next..].iter().take(LOOK_AHEAD).position(fits) {
+            Some(skipped) => next += skipped,
+            None => {
+                if *used == sheets.len() {
+                    sheets.push(Sheet::default());
+                }
+                sheets[*used].rows = [0; LANES];
+                entries.insert(
+                    next,
+                    Entry { span: *span, top: span.top(), bottom: span.bottom(), sheet: *used, last_lane: lane },
+                );
+                *used += 1;
+            }
+        }
+        let entry = &mut entries[next];
+        (entry.top, entry.bottom, entry.last_lane) = (entry.top.min(span.top()), entry.bottom.max(span.bottom()), lane);
+        sheets[entry.sheet].set(lane, span);
+        next += 1;
+    }
+}
+
+impl Sheet {
+    #[inline(always)]
+    fn set(&mut self, lane: usize, span: &Span) {
+        self.rows[lane] = span.rows;
+        if span.kind() != FLAT {
+            (self.depth[lane], self.texels[lane], self.u[lane]) = (span.depth, span.mip, span.u);
+            (self.v_origin[lane], self.v_step[lane]) = (span.v_origin, span.v_step);
+            (self.id[lane], self.style[lane]) = (span.id, span.style);
+        }
+    }
+
+    /// Does for an upright or the sky all the work that is the same on every row.
+    #[inline(always)]
+    fn finish<S: Simd>(&mut self, simd: S, scene: &Scene<'_>, rays: [Lanes<S>; 2]) {
+        let (mips, entry) = (bytemuck::cast_slice(&scene.world.atlas.mips), load(simd, &self.texels) << 1);
+        gather(mips, entry).store_array(&mut self.texels);
+        gather(mips, entry + 1).store_array(&mut self.size);
+        let style = load(simd, &self.style);
+        let light = light_at(simd, scene, rays, load(simd, &self.depth));
+        let light = (style & EMISSIVE).simd_eq(0).select(light, splat(simd, FULL_LIGHT));
+        let side = (style & (EMISSIVE | 1 << FACE_SHIFT)).simd_eq(0).select(splat(simd, SIDE_SHADE), splat(simd, 256));
+        let clearness = style >> CLEARNESS_SHIFT;
+        Wide::new(light).scale((side * clearness) >> 8).pack().store_array(&mut self.gain);
+        let haze = Wide::new(splat(simd, scene.view.fog)).scale(splat(simd, 256) - clearness);
+        (haze.pack() | 0xff00_0000).store_array(&mut self.haze);
+    }
+}
