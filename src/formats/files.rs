@@ -32,7 +32,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 
 /// Text with no byte-order mark, whose lines all end in `\n`.
 pub fn decode(bytes: Vec<u8>) -> String {
-    let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned();
+    let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
     drop(bytes);
     if !text.contains('\r') {
         return text;
@@ -58,6 +58,24 @@ pub fn excerpt(text: &str) -> String {
         Some((end, _)) => format!("{:?}...", &text[..end]),
         None => format!("{text:?}"),
     }
+}
+
+/// Quotes the first few of any number of names.
+pub fn listing<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let mut names = names.into_iter();
+    let listed = names.by_ref().take(24).map(excerpt).collect::<Vec<_>>().join(", ");
+    match names.count() {
+        0 => listed,
+        more => format!("{listed} and {more} more"),
+    }
+}
+
+/// Reads JSON, whose errors name their line and column.
+pub fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
+    serde_json::from_str(text).map_err(|cause| match cause.is_eof() {
+        true => invalid!("line {}: the file is cut short", cause.line()),
+        false => invalid!("{cause}"),
+    })
 }
 
 /// Writes a file whole or not at all: `write` fills a temporary file beside `path`, which then takes

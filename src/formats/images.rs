@@ -3,7 +3,9 @@
 use std::io::Cursor;
 
 use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
+use image_extras::xpm::XpmDecoder;
 
+use super::xpm;
 use crate::error::{Error, Result, invalid, within};
 use crate::grid::check_size;
 use crate::limits;
@@ -55,9 +57,16 @@ pub fn decode(bytes: &[u8], purpose: Purpose) -> Result<DynamicImage> {
 }
 
 pub fn try_decode(bytes: &[u8], purpose: Purpose) -> Result<DynamicImage, Fault> {
+    if xpm::is_xpm(bytes) {
+        return checked(XpmDecoder::new(&xpm::tidy(bytes)[..])?, purpose);
+    }
     let format = image::guess_format(bytes).ok().filter(|format| format.reading_enabled());
-    let format = format.ok_or_else(|| Fault::Unreadable(invalid!("this is not a PNG, JPEG, GIF, BMP or PNM image")))?;
-    let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
+    let format =
+        format.ok_or_else(|| Fault::Unreadable(invalid!("this is not a PNG, JPEG, GIF, BMP, PNM or XPM image")))?;
+    checked(ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?, purpose)
+}
+
+fn checked(decoder: impl ImageDecoder, purpose: Purpose) -> Result<DynamicImage, Fault> {
     let (width, height) = decoder.dimensions();
     purpose.check(width, height).map_err(Fault::TooLarge)?;
     Ok(DynamicImage::from_decoder(decoder)?)

@@ -9,14 +9,21 @@
 //! ```
 
 mod cells;
+mod cub;
+mod editor;
 mod files;
 mod images;
+mod ldtk;
 mod level;
 mod moving_ai;
 mod picture;
 mod plain;
 mod reading;
+mod ros;
 mod scenery;
+mod text_or;
+mod tiled;
+mod xpm;
 
 use std::path::{Path, PathBuf};
 
@@ -68,7 +75,7 @@ pub fn load(path: impl AsRef<Path>) -> Result<Loaded> {
 
 /// Reads a plain grid: `#` and numbers other than 0 are walls, and `P` or `@` is the start.
 pub fn parse_grid(text: &str) -> Result<World> {
-    parse(text, plain::read)
+    plain::read(&files::decode(text.into()), &mut Reading::new(&Options::default(), Path::new("")))
 }
 
 /// Reads a level in our own format. Texture paths start from the working folder, and since there
@@ -80,13 +87,10 @@ pub fn parse_level(text: &str) -> Result<World> {
     level::read(&files::decode(text.into()), &mut reading)
 }
 
-fn parse(text: &str, read: fn(&str, &mut Reading) -> Result<World>) -> Result<World> {
-    read(&files::decode(text.into()), &mut Reading::new(&Options::default(), Path::new("")))
-}
-
-/// Writes a world in our own format.
-pub fn save(_world: &World, path: impl AsRef<Path>) -> Result<()> {
-    Err(invalid!("this build cannot save levels").in_file(path.as_ref()))
+/// Writes a world in our own format, whole or not at all. Textures that are neither built in nor
+/// one colour go to a folder `gridcast-textures` beside it.
+pub fn save(world: &World, path: impl AsRef<Path>) -> Result<()> {
+    level::save(world, path.as_ref())
 }
 
 /// Reads a PNG, JPEG, GIF, BMP, PNM or XPM image as a texture.
@@ -106,10 +110,37 @@ fn read_map(path: &Path, reading: &mut Reading) -> Result<World> {
         return picture::read(bytes, reading);
     }
     let text = files::decode(bytes);
-    let read = match extension.as_str() {
+    let format = if EXTENSIONS.contains(&extension.as_str()) { &extension } else { guess_extension(&text) };
+    let read = match format {
         "toml" => level::read,
-        _ if moving_ai::has_header(&text) => moving_ai::read,
+        "tmx" | "tmj" => tiled::read,
+        "ldtk" => ldtk::read,
+        "cub" => cub::read,
+        "yaml" | "yml" => ros::read,
+        "map" => moving_ai::read,
+        "tsx" | "tsj" | "tx" | "tj" => return Err(invalid!("this is a tileset or template; open a map that uses it")),
+        "ldtkl" => {
+            return Err(invalid!("this is part of an LDtk project; open its .ldtk file and choose with --level"));
+        }
         _ => plain::read,
     };
     read(&text, reading)
+}
+
+/// The extensions that leave no doubt. `.map`, `.json` and `.txt` hold more than one format.
+const EXTENSIONS: [&str; 12] = ["toml", "tmx", "tmj", "ldtk", "cub", "yaml", "yml", "tsx", "tsj", "tx", "tj", "ldtkl"];
+
+/// The usual extension for what a text looks like.
+fn guess_extension(text: &str) -> &'static str {
+    let starts_line = |start: &str| text.lines().take(20).any(|line| line.trim_start().starts_with(start));
+    match text.trim_start().chars().next() {
+        Some('<') => "tmx",
+        Some('{') if text.contains("\"jsonVersion\"") => "ldtk",
+        Some('{') if text.contains("\"tilewidth\"") || text.contains("\"layers\"") => "tmj",
+        _ if moving_ai::has_header(text) => "map",
+        _ if starts_line("version") && text.contains("grid") => "toml",
+        _ if starts_line("image:") => "yaml",
+        _ if starts_line("NO ") => "cub",
+        _ => "txt",
+    }
 }

@@ -2,15 +2,24 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use image::RgbaImage;
 
 use super::images::{self, Fault, Purpose};
 use super::{Loaded, Options, files};
-use crate::error::Result;
+use crate::error::{Result, within};
+use crate::limits;
+use crate::world::texture::check_texture_size;
 use crate::world::{Texture, TextureId, World};
 
 const MOST_WARNINGS: usize = 100;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Likeness {
+    Address(usize),
+    Contents(u64),
+}
 
 pub struct Reading<'a> {
     pub options: &'a Options,
@@ -21,7 +30,9 @@ pub struct Reading<'a> {
     warnings: Vec<String>,
     files: Vec<PathBuf>,
     known_files: HashSet<PathBuf>,
-    textures: HashMap<u64, TextureId>,
+    images: HashMap<PathBuf, Option<Arc<RgbaImage>>>,
+    texels: usize,
+    textures: HashMap<Likeness, TextureId>,
 }
 
 impl<'a> Reading<'a> {
@@ -33,6 +44,8 @@ impl<'a> Reading<'a> {
             warnings: Vec::new(),
             files: Vec::new(),
             known_files: HashSet::new(),
+            images: HashMap::new(),
+            texels: 0,
             textures: HashMap::new(),
         }
     }
@@ -65,26 +78,64 @@ impl<'a> Reading<'a> {
         files::read(path)
     }
 
-    /// An image that the map can do without: `None` and a warning if it is missing or damaged.
-    pub fn image(&mut self, path: &Path, purpose: Purpose) -> Result<Option<RgbaImage>> {
-        match self.bytes(path).map_err(Fault::Unreadable).and_then(|bytes| images::try_decode(&bytes, purpose)) {
-            Ok(image) => Ok(Some(image.into_rgba8())),
-            Err(Fault::Unreadable(cause)) if !self.needs_images => {
-                self.warn(format_args!("{}: {cause}; a placeholder stands in for it", path.display()));
-                Ok(None)
-            }
-            Err(fault) => Err(fault.into_error().at(path.display())),
+    /// Whether a file exists; if not, warns with what follows from that.
+    pub fn finds(&mut self, path: &Path, otherwise: &str) -> bool {
+        self.watch(path);
+        let found = path.exists();
+        if !found {
+            self.warn(format_args!("{}: there is no such file; {otherwise}", path.display()));
         }
+        found
+    }
+
+    /// Parses a text file that the map names. Errors name that file.
+    pub fn part<T>(&mut self, path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+        self.bytes(path).and_then(|bytes| parse(&files::decode(bytes))).map_err(|error| error.at(path.display()))
+    }
+
+    /// An image that the map can do without: `None` and a warning if it is missing or damaged.
+    pub fn image(&mut self, path: &Path, purpose: Purpose) -> Result<Option<Arc<RgbaImage>>> {
+        if let Some(image) = self.images.get(path) {
+            return Ok(image.clone());
+        }
+        let image =
+            match self.bytes(path).map_err(Fault::Unreadable).and_then(|bytes| images::try_decode(&bytes, purpose)) {
+                Ok(image) => {
+                    self.texels += image.width() as usize * image.height() as usize;
+                    within("the number of texels in the map's images", self.texels, 0..=limits::TEXELS)?;
+                    Some(Arc::new(image.into_rgba8()))
+                }
+                Err(Fault::Unreadable(cause)) if !self.needs_images => {
+                    self.warn(format_args!("{}: {cause}; a placeholder stands in for it", path.display()));
+                    None
+                }
+                Err(fault) => return Err(fault.into_error().at(path.display())),
+            };
+        self.images.insert(path.to_owned(), image.clone());
+        Ok(image)
+    }
+
+    pub fn optional_texture(&mut self, path: &Path) -> Result<Option<Texture>> {
+        let Some(image) = self.image(path, Purpose::Texture)? else { return Ok(None) };
+        check_texture_size(image.width(), image.height()).map_err(|error| error.at(path.display()))?;
+        Ok(Some(Texture { image, frames: 1, directions: 1, builtin: None }))
+    }
+
+    pub fn texture_file(&mut self, path: &Path) -> Result<Texture> {
+        self.optional_texture(path)?.map_or_else(placeholder, Ok)
     }
 
     /// Adds a texture to the world, unless this call has added its like before.
     pub fn texture(&mut self, world: &mut World, texture: Texture) -> Result<TextureId> {
-        let fingerprint = texture.fingerprint();
-        if let Some(&id) = self.textures.get(&fingerprint).filter(|&&id| world.texture(id) == Some(&texture)) {
+        // The address spares hashing a large image for each object that shows it.
+        let address = Likeness::Address(Arc::as_ptr(&texture.image).addr());
+        let known = |likeness| self.textures.get(&likeness).copied().filter(|&id| world.texture(id) == Some(&texture));
+        if let Some(id) = known(address) {
             return Ok(id);
         }
-        let id = world.add_texture(texture)?;
-        self.textures.insert(fingerprint, id);
+        let contents = Likeness::Contents(texture.fingerprint());
+        let id = known(contents).map_or_else(|| world.add_texture(texture), Ok)?;
+        self.textures.extend([(address, id), (contents, id)]);
         Ok(id)
     }
 
@@ -97,4 +148,9 @@ impl<'a> Reading<'a> {
 /// Finds a file that a map in `folder` names, with either kind of slash.
 pub fn resolve(folder: &Path, name: &str) -> PathBuf {
     folder.join(name.replace('\\', "/")).components().collect()
+}
+
+/// What stands in for an image that is missing.
+pub fn placeholder() -> Result<Texture> {
+    Texture::builtin("missing")
 }

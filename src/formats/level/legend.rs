@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::SKY;
-use super::model::{Entry, Form, Source, Text, TextOr, in_file_order};
+use super::model::{Entry, Form, Source, Text, in_file_order};
 use super::textures::Textures;
 use crate::error::{Result, invalid, within};
 use crate::formats::cells::Lookup;
 use crate::formats::files::excerpt;
+use crate::formats::text_or::TextOr;
 use crate::limits;
 use crate::world::{Axis, Shape, TextureId, Tile, TileId, World};
 

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{self, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use toml::Spanned;
 
 use crate::formats::files::excerpt;
 use crate::formats::images::hex_colour;
+use crate::formats::text_or::TextOr;
 use crate::pose::Face;
 use crate::world::Axis;
 
@@ -171,40 +171,6 @@ impl<T, const N: usize> TryFrom<Vec<T>> for Exactly<T, N> {
 
     fn try_from(items: Vec<T>) -> Result<Self, String> {
         items.try_into().map(Self).map_err(|items: Vec<T>| format!("this needs {N} values, not {}", items.len()))
-    }
-}
-
-/// A string, or a longer form. An untagged enum would lose the longer form's error messages.
-pub enum TextOr<T> {
-    Text(String),
-    Long(T),
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for TextOr<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Either<T>(std::marker::PhantomData<T>);
-
-        impl<'de, T: Deserialize<'de>> Visitor<'de> for Either<T> {
-            type Value = TextOr<T>;
-
-            fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-                formatter.write_str("a texture")
-            }
-
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
-                Ok(TextOr::Text(text.to_owned()))
-            }
-
-            fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
-                T::deserialize(SeqAccessDeserializer::new(items)).map(TextOr::Long)
-            }
-
-            fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Self::Value, A::Error> {
-                T::deserialize(MapAccessDeserializer::new(entries)).map(TextOr::Long)
-            }
-        }
-
-        deserializer.deserialize_any(Either(std::marker::PhantomData))
     }
 }
 

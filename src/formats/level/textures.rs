@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use super::model::{Sheet, Source, Text, TextOr, in_file_order};
+use super::model::{Sheet, Source, Text, in_file_order};
 use super::{BUILTIN, SKY};
 use crate::error::{Result, invalid};
 use crate::formats::files::excerpt;
-use crate::formats::images::{Purpose, hex_colour};
-use crate::formats::reading::{Reading, resolve};
+use crate::formats::images::hex_colour;
+use crate::formats::reading::{Reading, placeholder, resolve};
+use crate::formats::text_or::TextOr;
 use crate::world::{Texture, TextureId, World};
 
 pub struct Textures<'a, 'b> {
@@ -44,7 +45,7 @@ impl<'a, 'b> Textures<'a, 'b> {
                 self.fetch(file)?.map(cut).transpose()?
             }
         };
-        world.add_texture(texture.map_or_else(|| Texture::builtin("missing"), Ok)?)
+        world.add_texture(texture.map_or_else(placeholder, Ok)?)
     }
 
     /// `None` if it is an image that is missing.
@@ -62,7 +63,7 @@ impl<'a, 'b> Textures<'a, 'b> {
             ));
         }
         let path = resolve(self.reading.folder, reference);
-        self.reading.image(&path, Purpose::Texture)?.map(Texture::from_image).transpose()
+        self.reading.optional_texture(&path)
     }
 
     pub fn by_reference(&mut self, world: &mut World, reference: &str) -> Result<TextureId> {
@@ -72,7 +73,7 @@ impl<'a, 'b> Textures<'a, 'b> {
         let id = match self.fetch(reference)? {
             Some(texture) if world.texture(TextureId::GREY) == Some(&texture) => TextureId::GREY,
             Some(texture) => self.reading.texture(world, texture)?,
-            None => self.reading.builtin(world, "missing")?,
+            None => self.reading.texture(world, placeholder()?)?,
         };
         self.known.insert(reference.to_owned(), id);
         Ok(id)

@@ -1,0 +1,248 @@
+//! Turns objects and entities into the start, doors, lights, sprites and changed ground.
+
+use std::collections::{BTreeSet, HashMap};
+
+use glam::{DVec2, IVec2};
+
+use super::layers::words;
+use super::{PieceId, Pieces, Properties};
+use crate::error::{Result, invalid, within};
+use crate::formats::cells::{self, Lookup};
+use crate::formats::files::{excerpt, listing};
+use crate::formats::reading::Reading;
+use crate::grid::{Terrain, all_cells, check_inside};
+use crate::limits;
+use crate::pose::Pose;
+use crate::world::{Axis, Light, Shape, Sprite, TextureId, Tile, TileId, World};
+
+const LIGHT_RADIUS: f64 = 6.0;
+/// Bounds the work that overlapping rectangles can ask for.
+const MOST_COVERED_CELLS: u64 = 1 << 24;
+
+/// A Tiled object or an LDtk entity, measured in cells.
+pub struct Object {
+    pub class: String,
+    pub name: String,
+    pub centre: DVec2,
+    pub size: DVec2,
+    /// Degrees clockwise.
+    pub rotation: f64,
+    pub picture: Option<PieceId>,
+    pub properties: Properties,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Start,
+    Door,
+    Light,
+    Other,
+}
+
+impl Object {
+    fn label(&self) -> &str {
+        [&self.name, &self.class].into_iter().find(|text| !text.is_empty()).map_or("unnamed", String::as_str)
+    }
+
+    fn kind(&self) -> Kind {
+        let by_name = |name: &String| {
+            let words = words(name);
+            let mut telling =
+                words.iter().map(String::as_str).filter(|word| !["point", "spot", "position"].contains(word));
+            let is_start = |word: &str| ["start", "player", "spawn", "hero"].contains(&word);
+            match telling.next_back()? {
+                "door" => Some(Kind::Door),
+                "light" | "spotlight" | "lamp" => Some(Kind::Light),
+                // `PlayerSpawn` is the start, and `EnemySpawn` is not.
+                last => (is_start(last) && telling.all(is_start)).then_some(Kind::Start),
+            }
+        };
+        [&self.class, &self.name].into_iter().find_map(by_name).unwrap_or(Kind::Other)
+    }
+
+    /// The first and last of the cells whose centres it covers; a small one has the cell that it is in.
+    fn cells(&self) -> (IVec2, IVec2) {
+        let upright = (self.rotation / 90.0).round() % 2.0 == 0.0;
+        let half = if upright { self.size } else { DVec2::new(self.size.y, self.size.x) } / 2.0;
+        let own = self.centre.floor();
+        let (low, high) = ((self.centre - half - 0.5).ceil(), (self.centre + half - 0.5).ceil() - 1.0);
+        let is_small = low.cmpgt(high);
+        (DVec2::select(is_small, own, low).as_ivec2(), DVec2::select(is_small, own, high).as_ivec2())
+    }
+}
+
+struct Placer<'a, 'b> {
+    world: &'a mut World,
+    reading: &'a mut Reading<'b>,
+    pieces: &'a Pieces,
+    pictures: HashMap<PieceId, TextureId>,
+    /// What each door or change of ground has made of each tile.
+    changes: HashMap<(Option<TextureId>, Properties), Lookup<TileId>>,
+    loose: Vec<TileId>,
+    open_doors: Vec<(IVec2, f64)>,
+    covered: u64,
+}
+
+/// `loose` are the tiles so far that take their axis from their neighbours.
+pub fn place(
+    objects: &[Object],
+    pieces: &Pieces,
+    world: &mut World,
+    loose: Vec<TileId>,
+    reading: &mut Reading,
+) -> Result<()> {
+    let (pictures, changes, open_doors) = Default::default();
+    let mut placer = Placer { world, reading, pieces, pictures, changes, loose, open_doors, covered: 0 };
+    let textures = objects.iter().map(|object| placer.texture(object)).collect::<Result<Vec<_>>>()?;
+    let blame = |object: &Object| {
+        format!("object {} at {:.1},{:.1}", excerpt(object.label()), object.centre.x, object.centre.y)
+    };
+    // The ground comes first, since sprites stand on it.
+    let mut standing = Vec::new();
+    for (object, texture) in objects.iter().zip(textures) {
+        match object.kind() {
+            Kind::Door => {
+                let texture = texture.map_or_else(|| placer.reading.builtin(placer.world, "door"), Ok)?;
+                placer.change_cells(object, Some(texture)).map_err(|error| error.at(blame(object)))?;
+            }
+            Kind::Other if texture.is_none() && object.properties.changes_tiles() => {
+                placer.change_cells(object, None).map_err(|error| error.at(blame(object)))?;
+            }
+            kind => standing.push((object, kind, texture)),
+        }
+    }
+    cells::turn_to_fit(placer.world, &placer.loose)?;
+    for (cell, openness) in std::mem::take(&mut placer.open_doors) {
+        if let Err(cause) = placer.world.set_door(cell, openness) {
+            placer.reading.warn(format_args!("the door in cell {},{} stays shut: {cause}", cell.x, cell.y));
+        }
+    }
+    let mut unshown = BTreeSet::new();
+    for (object, kind, texture) in standing {
+        let placed = match (kind, texture) {
+            (Kind::Start, _) => placer.set_start(object),
+            (Kind::Light, None) => placer.add_light(object),
+            (Kind::Light, Some(texture)) => placer.add_light(object).and_then(|()| placer.add_sprite(object, texture)),
+            (_, Some(texture)) => placer.add_sprite(object, texture),
+            (_, None) => {
+                unshown.insert(object.label());
+                continue;
+            }
+        };
+        if let Err(cause) = placed {
+            placer.reading.warn(format_args!("{} is left out: {cause}", blame(object)));
+        }
+    }
+    if !unshown.is_empty() {
+        reading.warn(format_args!("these objects are not shown, as they have no picture: {}", listing(unshown)));
+    }
+    Ok(())
+}
+
+impl Placer<'_, '_> {
+    fn texture(&mut self, object: &Object) -> Result<Option<TextureId>> {
+        if let Some(texture) = object.properties.texture("texture", self.reading)? {
+            return self.reading.texture(self.world, texture).map(Some);
+        }
+        let Some(piece) = object.picture else { return Ok(None) };
+        if let Some(&id) = self.pictures.get(&piece) {
+            return Ok(Some(id));
+        }
+        let texture = self.pieces.texture(piece, true)?;
+        let id = self.reading.texture(self.world, texture)?;
+        self.pictures.insert(piece, id);
+        Ok(Some(id))
+    }
+
+    /// Gives the cells under an object its properties, and a door if there is a texture for one.
+    fn change_cells(&mut self, object: &Object, door: Option<TextureId>) -> Result<()> {
+        let Self { world, reading, loose, .. } = self;
+        let (low, high) = object.cells();
+        let (low, high) = (low.max(IVec2::ZERO), high.min(world.size().as_ivec2() - 1));
+        if low.cmpgt(high).any() {
+            reading.warn(format_args!("object {} is left out: it lies outside the map", excerpt(object.label())));
+            return Ok(());
+        }
+        let size = (high - low + 1).as_uvec2();
+        self.covered += u64::from(size.element_product());
+        within("the number of cells that objects cover", self.covered, 0..=MOST_COVERED_CELLS)?;
+        let openness = door.and_then(|_| object.properties.number("openness", reading));
+        let changed = self.changes.entry((door, object.properties.clone())).or_default();
+        for cell in all_cells(size).map(|step| low + step) {
+            if door.is_some() && world.tile_at(cell).shape == Shape::Block {
+                reading.warn(format_args!("the door in cell {},{} is left out: a wall is there", cell.x, cell.y));
+                continue;
+            }
+            let before = world.cell(cell);
+            let after = changed.get_or_make(before.index() as u64, || {
+                let mut tile = world.tile_at(cell).clone();
+                if let Some(texture) = door {
+                    let door = Tile { name: object.label().to_owned(), leaves: before, ..tile };
+                    tile = door.with_shape(Shape::Door(Axis::EastWest), texture);
+                }
+                let is_loose = object.properties.change_tile(&mut tile, world, reading);
+                let id = world.add_tile(tile)?;
+                loose.extend(
+                    is_loose.unwrap_or_else(|| door.is_some() || loose.binary_search(&before).is_ok()).then_some(id),
+                );
+                Ok(id)
+            })?;
+            world.set_cell(cell, after)?;
+            if let Some(openness) = openness {
+                within("the number of open doors", self.open_doors.len() + 1, 0..=limits::TILES)?;
+                self.open_doors.push((cell, openness));
+            }
+        }
+        Ok(())
+    }
+
+    fn number(&mut self, object: &Object, key: &str, usual: f64) -> f64 {
+        object.properties.number(key, self.reading).unwrap_or(usual)
+    }
+
+    fn set_start(&mut self, object: &Object) -> Result<()> {
+        let pose = Pose { position: object.centre, yaw: self.number(object, "yaw", object.rotation) };
+        check_inside(self.world, "its cell", pose.cell())?;
+        if self.world.start.is_some() {
+            return Err(invalid!("there is a start already"));
+        }
+        if self.world.tile_at(pose.cell()).shape == Shape::Block {
+            return Err(invalid!("it is inside a wall"));
+        }
+        self.world.set_start(pose)
+    }
+
+    fn add_light(&mut self, object: &Object) -> Result<()> {
+        let drawn = object.size.max_element() / 2.0;
+        let usual =
+            if drawn > 1.0 && object.picture.is_none() { drawn.min(limits::LIGHT_RADIUS) } else { LIGHT_RADIUS };
+        let plain = Light::new(object.centre, self.number(object, "radius", usual));
+        let intensity = self.number(object, "intensity", plain.intensity);
+        let light = Light {
+            colour: object.properties.colour("colour", self.reading).unwrap_or(plain.colour),
+            // Past what a light can have, it is taken as a percentage.
+            intensity: if intensity > 8.0 { intensity / 100.0 } else { intensity },
+            yaw: self.number(object, "yaw", object.rotation),
+            spread: self.number(object, "spread", plain.spread),
+            ..plain
+        };
+        self.world.add_light(light).map(drop)
+    }
+
+    fn add_sprite(&mut self, object: &Object, texture: TextureId) -> Result<()> {
+        let plain = Sprite::new(texture, object.centre);
+        let drawn = if object.size.min_element() > 0.0 { object.size } else { plain.size };
+        let floor = self.world.tile_at(object.centre.floor().as_ivec2()).floor_height;
+        let sprite = Sprite {
+            name: if object.name.is_empty() { &object.class } else { &object.name }.clone(),
+            size: drawn * (self.number(object, "size", drawn.y) / drawn.y),
+            bottom: self.number(object, "bottom", floor),
+            yaw: self.number(object, "yaw", object.rotation),
+            frames_per_second: self.number(object, "frames_per_second", plain.frames_per_second),
+            opacity: self.number(object, "opacity", plain.opacity),
+            emissive: object.properties.flag("emissive", self.reading).unwrap_or(object.kind() == Kind::Light),
+            ..plain
+        };
+        self.world.add_sprite(sprite).map(drop)
+    }
+}

@@ -1,0 +1,112 @@
+//! The pictures of an LDtk project: parts of its tilesets, and its IntGrid colours.
+
+use std::collections::HashMap;
+
+use image::RgbaImage;
+
+use super::model::{Definitions, IntGridValue, Tile, TileRectangle, Tileset};
+use crate::error::Result;
+use crate::formats::editor::{Cut, NOTHING, Piece, PieceId, Pieces};
+use crate::formats::files::excerpt;
+use crate::formats::images::{Purpose, hex_colour};
+use crate::formats::reading::{Reading, placeholder, resolve};
+use crate::world::Texture;
+
+const SWATCH_SIDE: u32 = 16;
+
+pub struct Art<'a> {
+    tilesets: HashMap<i64, &'a Tileset>,
+    cuts: HashMap<(i64, Cut), Option<PieceId>>,
+    placeholder: Option<PieceId>,
+}
+
+impl<'a> Art<'a> {
+    pub fn new(definitions: &'a Definitions) -> Self {
+        let tilesets = definitions.tilesets.iter().map(|tileset| (tileset.uid, tileset)).collect();
+        Self { tilesets, cuts: HashMap::new(), placeholder: None }
+    }
+
+    /// `None`, with a warning, if the tileset's image is missing.
+    fn cut(&mut self, tileset: i64, cut: Cut, pieces: &mut Pieces, reading: &mut Reading) -> Result<Option<PieceId>> {
+        if let Some(&known) = self.cuts.get(&(tileset, cut)) {
+            return Ok(known);
+        }
+        let sheet = match self.tilesets.get(&tileset) {
+            Some(Tileset { rel_path: Some(path), .. }) => {
+                reading.image(&resolve(reading.folder, path), Purpose::Sheet)?
+            }
+            other => {
+                let name = excerpt(other.map_or("", |tileset| &tileset.identifier));
+                reading.warn(format_args!("the tileset {name} has no image file, so its tiles are not shown"));
+                None
+            }
+        };
+        let image = sheet.map(|sheet| cut.take(&sheet)).transpose()?.flatten();
+        let id = image.map(|image| pieces.add(Piece::plain(Texture::from_image(image)?))).transpose()?;
+        self.cuts.insert((tileset, cut), id);
+        Ok(id)
+    }
+
+    /// A tile of a layer.
+    pub fn tile(
+        &mut self,
+        tileset: i64,
+        tile: &Tile,
+        pieces: &mut Pieces,
+        reading: &mut Reading,
+    ) -> Result<Option<PieceId>> {
+        let size = [self.tilesets.get(&tileset).map_or(0, |tileset| tileset.tile_grid_size); 2];
+        let cut = Cut { corner: tile.src, size, flip_x: tile.f & 1 != 0, flip_y: tile.f & 2 != 0, ..Cut::default() };
+        self.cut(tileset, cut, pieces, reading)
+    }
+
+    /// The picture of an entity or value. LDtk's own icons are marks for the editor, and give none.
+    pub fn icon(
+        &mut self,
+        icon: Option<TileRectangle>,
+        pieces: &mut Pieces,
+        reading: &mut Reading,
+    ) -> Result<Option<PieceId>> {
+        let has_file =
+            |icon: &TileRectangle| self.tilesets.get(&icon.tileset_uid).is_some_and(|set| set.rel_path.is_some());
+        let Some(icon) = icon.filter(has_file) else { return Ok(None) };
+        let [x, y, width, height] = icon.src_rect.unwrap_or([icon.x, icon.y, icon.w, icon.h]);
+        self.cut(icon.tileset_uid, Cut { corner: [x, y], size: [width, height], ..Cut::default() }, pieces, reading)
+    }
+
+    pub fn placeholder(&mut self, pieces: &mut Pieces) -> Result<PieceId> {
+        let id = self.placeholder.map_or_else(|| pieces.add(Piece::plain(placeholder()?)), Ok)?;
+        Ok(*self.placeholder.insert(id))
+    }
+
+    /// An IntGrid value: its colour, under its tile if it has one.
+    pub fn value(
+        &mut self,
+        number: u32,
+        value: Option<&IntGridValue>,
+        pieces: &mut Pieces,
+        reading: &mut Reading,
+    ) -> Result<PieceId> {
+        let colour = value.and_then(|value| hex_colour(&value.color)).unwrap_or([150, 150, 150, 255]);
+        let name = value.and_then(|value| value.identifier.clone()).unwrap_or_else(|| number.to_string());
+        let mut id = pieces.add(Piece { name, ..Piece::plain(swatch(colour)?) })?;
+        let icon = self.icon(value.and_then(|value| value.tile), pieces, reading)?;
+        pieces.lay(&mut id, icon.unwrap_or(NOTHING))?;
+        Ok(id)
+    }
+}
+
+/// A panel of one colour with a rim, without which a row of black walls would have no shape.
+fn swatch([red, green, blue, _]: [u8; 4]) -> Result<Texture> {
+    let rim = if red.max(green).max(blue) < 96 { u8::saturating_add } else { u8::saturating_sub };
+    Texture::from_image(RgbaImage::from_fn(SWATCH_SIDE, SWATCH_SIDE, |x, y| {
+        let change = if x.min(y) == 0 {
+            56
+        } else if x.max(y) == SWATCH_SIDE - 1 {
+            32
+        } else {
+            0
+        };
+        [rim(red, change), rim(green, change), rim(blue, change), 255].into()
+    }))
+}

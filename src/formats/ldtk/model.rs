@@ -1,0 +1,157 @@
+//! The parts of an LDtk project that we use. Nearly all are optional, as versions differ.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+#[derive(Deserialize)]
+pub struct Project {
+    pub defs: Definitions,
+    #[serde(default)]
+    pub levels: Vec<Level>,
+    #[serde(default)]
+    pub worlds: Vec<World>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Definitions {
+    pub layers: Vec<LayerDefinition>,
+    pub tilesets: Vec<Tileset>,
+    pub entities: Vec<EntityDefinition>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct LayerDefinition {
+    pub uid: i64,
+    pub int_grid_values: Vec<IntGridValue>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct IntGridValue {
+    /// Before 0.8, values went by their place in the list.
+    pub value: Option<u32>,
+    pub identifier: Option<String>,
+    pub color: String,
+    pub tile: Option<TileRectangle>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Tileset {
+    pub uid: i64,
+    pub identifier: String,
+    pub rel_path: Option<String>,
+    pub tile_grid_size: u32,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TileRectangle {
+    pub tileset_uid: i64,
+    pub x: u32,
+    pub y: u32,
+    pub w: u32,
+    pub h: u32,
+    /// The four above, before 1.0.
+    pub src_rect: Option<[u32; 4]>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EntityDefinition {
+    pub uid: i64,
+    pub width: f64,
+    pub height: f64,
+    pub pivot_x: f64,
+    pub pivot_y: f64,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct World {
+    pub identifier: String,
+    pub levels: Vec<Level>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Level {
+    pub identifier: String,
+    pub external_rel_path: Option<String>,
+    pub bg_rel_path: Option<String>,
+    pub field_instances: Vec<Field>,
+    /// Top first. Null when the level has a file of its own.
+    pub layer_instances: Option<Vec<Layer>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Layer {
+    #[serde(rename = "__identifier")]
+    pub name: String,
+    #[serde(rename = "__type")]
+    pub kind: String,
+    #[serde(rename = "__cWid")]
+    pub width: u64,
+    #[serde(rename = "__cHei")]
+    pub height: u64,
+    #[serde(rename = "__gridSize")]
+    pub grid_size: u32,
+    #[serde(rename = "__pxTotalOffsetX")]
+    pub offset_x: f64,
+    #[serde(rename = "__pxTotalOffsetY")]
+    pub offset_y: f64,
+    #[serde(rename = "__tilesetDefUid")]
+    pub tileset: Option<i64>,
+    pub layer_def_uid: i64,
+    pub int_grid_csv: Option<Vec<u32>>,
+    /// The cells that are not empty, before 0.8.
+    pub int_grid: Option<Vec<SparseCell>>,
+    pub auto_layer_tiles: Vec<Tile>,
+    pub grid_tiles: Vec<Tile>,
+    pub entity_instances: Vec<Entity>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SparseCell {
+    pub coord_id: usize,
+    /// One less than the value.
+    pub v: i32,
+}
+
+#[derive(Deserialize)]
+pub struct Tile {
+    pub px: [f64; 2],
+    pub src: [u32; 2],
+    /// Bit 0 flips x, and bit 1 flips y.
+    #[serde(default)]
+    pub f: u8,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Entity {
+    #[serde(rename = "__identifier")]
+    pub name: String,
+    #[serde(rename = "__pivot")]
+    pub pivot: Option<[f64; 2]>,
+    #[serde(rename = "__tile")]
+    pub tile: Option<TileRectangle>,
+    pub def_uid: i64,
+    pub px: [f64; 2],
+    pub width: Option<f64>,
+    pub height: Option<f64>,
+    pub field_instances: Vec<Field>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Field {
+    #[serde(rename = "__identifier")]
+    pub name: String,
+    #[serde(rename = "__value")]
+    pub value: Value,
+}
