@@ -25,13 +25,24 @@ pub fn tidy(bytes: &[u8]) -> Vec<u8> {
     push(&[values.join(" ").as_bytes()]);
     for entry in strings.by_ref().take(colours) {
         let (key, colour) = entry.split_at(entry.len().min(key_length));
-        let colour = String::from_utf8_lossy(colour).to_lowercase().replace("#none", "none");
-        push(&[key, b" ", colour.trim().as_bytes()]);
+        push(&[key, b" c ", best_colour(&String::from_utf8_lossy(colour)).as_bytes()]);
     }
     strings.take(rows).for_each(|row| push(&[row]));
     tidy.truncate(tidy.len() - ",\n".len());
     tidy.extend_from_slice(b"\n};\n");
     tidy
+}
+
+/// An entry gives a colour for each kind of display. The result is one word, since the decoder
+/// panics on an unknown name with anything but letters and digits in it.
+fn best_colour(entry: &str) -> String {
+    const DISPLAYS: [&str; 5] = ["c", "g", "g4", "m", "s"];
+    let entry = entry.to_lowercase().replace("#none", "none");
+    let display = DISPLAYS.into_iter().find(|&display| entry.split_whitespace().any(|word| word == display));
+    let words = entry.split_whitespace().skip_while(|&word| Some(word) != display).skip(1);
+    let colour: String = words.take_while(|word| !DISPLAYS.contains(word)).collect();
+    let kept = |&(index, symbol): &(usize, char)| symbol.is_ascii_alphanumeric() || index == 0 && symbol == '#';
+    colour.char_indices().filter(kept).map(|(_, symbol)| symbol).collect()
 }
 
 /// The quoted strings that lie outside comments.

@@ -26,20 +26,25 @@ pub fn split(line: &str) -> Option<(&str, &str)> {
         let cells = line.bytes().filter(|byte| matches!(byte, b'0' | b'1')).count();
         !line.starts_with(['0', '1']) && line.chars().filter(|symbol| symbol.is_alphabetic()).count() > cells + 1
     };
-    let is_cells =
-        key.len() == 1 && value.bytes().all(|byte| b"012 ".contains(&byte)) && !key.eq_ignore_ascii_case("R");
+    let is_cells = key.eq_ignore_ascii_case("S") && value.bytes().all(|byte| b"012 ".contains(&byte));
     (names_something || is_standard && !is_cells || is_words()).then(|| (key, value.trim()))
 }
 
-/// Each key's line and value. Keys are taken out as they are used.
+struct Entry<'a> {
+    line: usize,
+    value: &'a str,
+    used: bool,
+}
+
 #[derive(Default)]
-pub struct Header<'a>(BTreeMap<String, (usize, &'a str)>);
+pub struct Header<'a>(BTreeMap<String, Entry<'a>>);
 
 impl<'a> Header<'a> {
     pub fn add(&mut self, line: usize, key: &str, value: &'a str, reading: &mut Reading) {
         let key = key.trim_end_matches(':').to_uppercase();
         let key = SYNONYMS.iter().find(|(synonym, _)| *synonym == key).map_or(key.as_str(), |(_, usual)| usual);
-        let (first, _) = *self.0.entry(key.to_owned()).or_insert((line, value));
+        // `R` is the window's size, which is no part of a level.
+        let first = self.0.entry(key.to_owned()).or_insert(Entry { line, value, used: key == "R" }).line;
         if first != line {
             reading.warn(format_args!("line {line} is ignored, since line {first} has set {}", excerpt(key)));
         }
@@ -51,13 +56,13 @@ impl<'a> Header<'a> {
 
     /// The colour or image that a key gives, if the key is there.
     pub fn texture(&mut self, key: &str, reading: &mut Reading) -> Result<Option<Texture>> {
-        let Some((line, value)) = self.0.remove(key) else { return Ok(None) };
+        let Some(Entry { line, value, used }) = self.0.get_mut(key) else { return Ok(None) };
+        *used = true;
         texture(value, reading).map(Some).map_err(|error| error.at(format_args!("line {line}: {key}")))
     }
 
     pub fn warn_of_rest(self, reading: &mut Reading) {
-        // `R` is the window's size, which is no part of a level.
-        for (key, (line, _)) in self.0.into_iter().filter(|(key, _)| key != "R") {
+        for (key, Entry { line, .. }) in self.0.into_iter().filter(|(_, entry)| !entry.used) {
             reading.warn(format_args!("line {line} is ignored: nothing here uses {}", excerpt(&key)));
         }
     }

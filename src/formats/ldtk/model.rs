@@ -1,4 +1,4 @@
-//! The parts of an LDtk project that we use. Nearly all are optional, as versions differ.
+//! The parts of an LDtk project that we use. Many are optional, as versions differ.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -68,26 +68,27 @@ pub struct EntityDefinition {
     pub pivot_y: f64,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
+#[derive(Deserialize)]
 pub struct World {
     pub identifier: String,
+    #[serde(default)]
     pub levels: Vec<Level>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Level {
     pub identifier: String,
     pub external_rel_path: Option<String>,
     pub bg_rel_path: Option<String>,
+    #[serde(default)]
     pub field_instances: Vec<Field>,
     /// Top first. Null when the level has a file of its own.
     pub layer_instances: Option<Vec<Layer>>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Layer {
     #[serde(rename = "__identifier")]
     pub name: String,
@@ -99,18 +100,22 @@ pub struct Layer {
     pub height: u64,
     #[serde(rename = "__gridSize")]
     pub grid_size: u32,
-    #[serde(rename = "__pxTotalOffsetX")]
+    #[serde(rename = "__pxTotalOffsetX", default)]
     pub offset_x: f64,
-    #[serde(rename = "__pxTotalOffsetY")]
+    #[serde(rename = "__pxTotalOffsetY", default)]
     pub offset_y: f64,
     #[serde(rename = "__tilesetDefUid")]
     pub tileset: Option<i64>,
+    #[serde(default)]
     pub layer_def_uid: i64,
     pub int_grid_csv: Option<Vec<u32>>,
     /// The cells that are not empty, before 0.8.
     pub int_grid: Option<Vec<SparseCell>>,
+    #[serde(default)]
     pub auto_layer_tiles: Vec<Tile>,
+    #[serde(default)]
     pub grid_tiles: Vec<Tile>,
+    #[serde(default)]
     pub entity_instances: Vec<Entity>,
 }
 
@@ -131,8 +136,8 @@ pub struct Tile {
     pub f: u8,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Entity {
     #[serde(rename = "__identifier")]
     pub name: String,
@@ -140,18 +145,19 @@ pub struct Entity {
     pub pivot: Option<[f64; 2]>,
     #[serde(rename = "__tile")]
     pub tile: Option<TileRectangle>,
+    #[serde(default)]
     pub def_uid: i64,
     pub px: [f64; 2],
     pub width: Option<f64>,
     pub height: Option<f64>,
+    #[serde(default)]
     pub field_instances: Vec<Field>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
+#[derive(Deserialize)]
 pub struct Field {
     #[serde(rename = "__identifier")]
     pub name: String,
-    #[serde(rename = "__value")]
+    #[serde(rename = "__value", default)]
     pub value: Value,
 }

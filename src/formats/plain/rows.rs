@@ -33,24 +33,23 @@ pub fn without_comments(text: &str) -> std::borrow::Cow<'_, str> {
     if !text.contains('/') && !text.lines().any(|line| hash_comment(line).is_some()) {
         return text.into();
     }
-    let (mut kept, mut rest) = (String::with_capacity(text.len()), text);
-    while !rest.is_empty() {
-        let line = rest.split_inclusive('\n').next().unwrap_or(rest);
-        let mut parts = line.split("/*");
-        let code = parts.next().unwrap_or(line);
-        if let Some(start) = code.find("//").or_else(|| hash_comment(code)) {
-            kept.push_str(code[..start].trim_end());
-            kept.push('\n');
-            rest = &rest[line.len()..];
-        } else {
-            kept.push_str(code);
-            rest = &rest[code.len()..];
-            if parts.next().is_some() {
-                let (comment, after) = rest.split_once("*/").unwrap_or((rest, ""));
-                kept.extend(comment.matches('\n'));
+    let (mut kept, mut in_block) = (String::with_capacity(text.len()), false);
+    for mut rest in text.lines() {
+        loop {
+            if in_block {
+                let Some((_, after)) = rest.split_once("*/") else { break };
                 rest = after;
             }
+            let (code, block) = rest.split_once("/*").map_or((rest, None), |(code, block)| (code, Some(block)));
+            let line_comment = code.find("//").or_else(|| hash_comment(code));
+            kept.push_str(line_comment.map_or(code, |start| code[..start].trim_end()));
+            in_block = block.is_some() && line_comment.is_none();
+            match block {
+                Some(block) if in_block => rest = block,
+                _ => break,
+            }
         }
+        kept.push('\n');
     }
     kept.into()
 }
@@ -84,6 +83,10 @@ struct Finder<'a> {
 
 impl<'a> Finder<'a> {
     fn take(&mut self, mut row: Row<'a>, bracketed: bool) -> Result<()> {
+        // A string that is assigned may have a prefix, as in `map += L"#..#";`.
+        if bracketed && row.text.trim_start().starts_with("L\"") {
+            row.text = &row.text.trim_start()[1..];
+        }
         if row.is_blank() {
             let may_be_cells = !bracketed && !row.text.is_empty() && !self.rows.is_empty();
             if may_be_cells && self.rows.len() < MOST_ROWS {

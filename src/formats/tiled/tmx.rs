@@ -5,8 +5,8 @@ use std::mem::take;
 use serde::de::DeserializeOwned;
 
 use super::model::{Chunk, Data, Frame, Layer, Map, Object, Template, Tile, Tileset};
-use super::xml::Element;
-use crate::error::Result;
+use super::xml::{Element, MOST_ELEMENTS};
+use crate::error::{Result, within};
 use crate::formats::editor::Properties;
 use crate::formats::files::from_json;
 
@@ -27,6 +27,7 @@ pub fn parse_template(text: &str) -> Result<Template> {
 
 fn parse<T: DeserializeOwned>(text: &str, name: &str, convert: impl Fn(&mut Element) -> Result<T>) -> Result<T> {
     if !text.trim_start().starts_with('<') {
+        within("the number of JSON objects", text.matches('{').count(), 0..=MOST_ELEMENTS)?;
         return from_json(text);
     }
     let mut root = Element::parse(text)?;

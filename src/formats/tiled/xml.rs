@@ -9,8 +9,8 @@ use crate::error::{Error, Result, invalid, within};
 use crate::formats::files::{excerpt, line_at};
 
 const MOST_DEPTH: usize = 64;
-/// About 150 MB of elements. Cells do not count.
-const MOST_ELEMENTS: usize = 400_000;
+/// XML elements or JSON objects in a file; this many take about 150 MB. Cells do not count.
+pub const MOST_ELEMENTS: usize = 300_000;
 
 #[derive(Default)]
 pub struct Element {

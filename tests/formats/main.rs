@@ -1,0 +1,13 @@
+//! Every map format, through the public API.
+
+mod common;
+mod cub;
+mod damage;
+mod files;
+mod ldtk;
+mod level;
+mod plain;
+mod resaved;
+mod robots;
+mod saving;
+mod tiled;
