@@ -124,12 +124,12 @@ fn enter(next: Look, crossing: Crossing) {
     // A wall is a step that reaches the top of the window.
     if next.form == FORM_WALL || next.floor_height > look.floor_height {
         let edge = select(window_row(next.floor_height, crossing.distance), top, next.form == FORM_WALL);
-        wall(next, crossing, edge, bottom);
+        wall(framed(next), crossing, edge, bottom);
         bottom = edge;
     }
     if !next_under_sky && (under_sky || next.ceiling_height < look.ceiling_height) {
         let edge = window_row(next.ceiling_height, crossing.distance);
-        wall(next, crossing, top, edge);
+        wall(framed(next), crossing, top, edge);
         top = edge;
     }
 }
@@ -203,6 +203,19 @@ fn wall(shown: Look, crossing: Crossing, first_row: i32, end_row: i32) {
         let picture = select(face_picture(shown, crossing.face), jamb, is_jamb);
         add_surface(upright(shown, picture, crossing, first_row), first_row, end_row);
     }
+}
+
+// The step or lintel of a door or thin wall is part of its frame.
+fn framed(shown: Look) -> Look {
+    var frame = shown;
+    let jamb = shown.jamb & 0xffffu;
+    if jamb != NO_PICTURE {
+        frame.north_east = jamb * 0x10001u;
+        frame.south_west = jamb * 0x10001u;
+        frame.glow = 0u;
+        frame.slide = vec2(0);
+    }
+    return frame;
 }
 
 fn upright(shown: Look, picture: u32, crossing: Crossing, first_row: i32) -> Span {

@@ -166,12 +166,12 @@ impl<W: Witness> Tracer<'_, W> {
         }
         if next.floor_height > look.floor_height {
             let edge = self.row(next.floor_height, crossing.distance);
-            self.wall(look, next, crossing, edge, self.bottom);
+            self.step(next, crossing, edge, self.bottom);
             self.bottom = edge;
         }
         if !next_under_sky && (under_sky || next.ceiling_height < look.ceiling_height) {
             let edge = self.row(next.ceiling_height, crossing.distance);
-            self.wall(look, next, crossing, self.top, edge);
+            self.step(next, crossing, self.top, edge);
             self.top = edge;
         }
     }
@@ -258,6 +258,14 @@ impl<W: Witness> Tracer<'_, W> {
             let picture = if is_jamb { jamb } else { face_picture(look, crossing.face) };
             self.add_surface(self.upright(look, picture, crossing, top), top, bottom);
         }
+    }
+
+    /// Draws a step or lintel. That of a door or thin wall is part of its frame.
+    fn step(&mut self, look: &Look, crossing: Crossing, top: i32, bottom: i32) {
+        let jamb = look.jamb & 0xffff;
+        let frame =
+            Look { north_east: jamb * 0x1_0001, south_west: jamb * 0x1_0001, glow: 0, slide: IVec2::ZERO, ..*look };
+        self.wall(look, if jamb == NO_PICTURE { look } else { &frame }, crossing, top, bottom);
     }
 
     #[inline(always)]

@@ -82,7 +82,7 @@ pub struct Tile {
     pub see_through: bool,
     /// The north, east, south and west faces. An open tile shows them on its steps and lintels.
     pub walls: [TextureId; 4],
-    /// Replaces the texture of the walls at the two ends of a door or thin wall.
+    /// The frame of a door or thin wall: the walls at its two ends, and its own step and lintel.
     pub jamb: Option<TextureId>,
     /// The floor's texture.
     pub floor: TextureId,

@@ -1,11 +1,11 @@
 //! The command line. Only the form of a value is checked here; the library checks its meaning.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use gridcast::formats::Options;
+use gridcast::formats::{Loaded, Options};
 use gridcast::glam::{IVec2, UVec2};
 use gridcast::{Backend, Camera, Engine, Pose, Shape, Stops, TileId, World};
 
@@ -51,7 +51,7 @@ pub enum Command {
     Bench(BenchArgs),
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 pub struct MapArgs {
     /// A level, plain grid, image, or Moving AI, ROS, Tiled, LDtk or cub3D map [default: the built-in level]
     pub map: Option<PathBuf>,
@@ -70,19 +70,25 @@ pub struct MapArgs {
 }
 
 impl MapArgs {
-    pub fn options(&self) -> Options {
+    #[cfg(feature = "viewer")]
+    pub fn of(path: PathBuf) -> Self {
+        Self { map: Some(path), ..Self::default() }
+    }
+
+    /// Reads a map file with the chosen options. Warnings also go to standard error.
+    pub fn read(&self, path: &Path) -> Result<Loaded> {
         let mut options = Options::default();
         (options.walls, options.level) = (self.walls.clone(), self.level.clone());
         (options.empty_tiles, options.unknown_is_solid) = (self.empty_tiles.clone(), self.unknown_solid);
-        options
+        let loaded = options.load(path)?;
+        loaded.warnings.iter().for_each(|warning| eprintln!("warning: {}: {warning}", path.display()));
+        Ok(loaded)
     }
 
-    /// The world, and the files that it came from. Warnings go to standard error.
+    /// The world, and the files that it came from.
     pub fn load_with_files(&self) -> Result<(World, Vec<PathBuf>)> {
         let Some(path) = &self.map else { return Ok((gridcast::builtin_level()?, Vec::new())) };
-        let loaded = self.options().load(path)?;
-        loaded.warnings.iter().for_each(|warning| eprintln!("warning: {}: {warning}", path.display()));
-        Ok((loaded.world, loaded.files))
+        self.read(path).map(|loaded| (loaded.world, loaded.files))
     }
 
     pub fn load(&self) -> Result<World> {

@@ -1,0 +1,129 @@
+use std::hint::black_box;
+
+use fastrand::Rng;
+use gridcast::glam::{DVec2, IVec2};
+use gridcast::{Camera, Engine, Frame, Light, Pose, Sprite, Terrain, Texture, World, cells_in_rectangle, formats};
+use rayon::prelude::*;
+
+use crate::report::{Report, heading, race, row};
+use crate::scenes::open_pose;
+use crate::{MAZE, Result, textbook};
+
+/// Both face east, the one way that every contender can be turned exactly.
+const SCENES: [(&str, [f64; 2]); 2] = [("corridor", [1.3, 1.5]), ("hall", [23.5, 30.3])];
+
+fn camera([x, y]: [f64; 2]) -> Camera {
+    Camera::new(Pose::new(x, y, 0.0))
+}
+
+fn crate_world(world: &World) -> raycaster::WorldMap {
+    let mut map = raycaster::WorldMap::new();
+    let mut tile = |id: gridcast::TextureId| {
+        let rgba = world.texture(id).map_or(Vec::new(), |texture| texture.rgba().to_vec());
+        raycaster::Tile::textured(map.add_image(rgba, 128, 128), (0, 0, 128, 128))
+    };
+    let (empty, walls) = (world.tile_at([-1, -1]), Vec::from_iter(world.tiles().map(|(_, wall)| tile(wall.walls[0]))));
+    let (floor, ceiling) = (tile(empty.floor), tile(empty.ceiling.unwrap_or(empty.floor)));
+    map.set_default_floor(floor);
+    map.set_default_ceiling(ceiling);
+    map.set_fog([0, 0, 0, 255], 32.0);
+    for cell in cells_in_rectangle(world, IVec2::ZERO, IVec2::MAX).filter(|&cell| world.material(cell).is_solid()) {
+        map.set_wall(cell.x, cell.y, walls[world.cell(cell).index()].clone());
+    }
+    map
+}
+
+pub fn plain(report: &mut Report) -> Result {
+    let (world, mut engine) = (formats::parse_grid(MAZE)?, Engine::cpu(2)?);
+    let (textbook, mut map, mut peer) =
+        (textbook::Renderer::new(&world), crate_world(&world), raycaster::prelude::Raycaster::new());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build()?;
+    heading(
+        "Plain frames, ms",
+        &["scene", "gridcast", "fill", "textbook", "`raycaster`", "× fill", "textbook ×", "`raycaster` ×"],
+    );
+    for (size, width, height) in [("1080p", 1920, 1080), ("4K", 3840, 2160)] {
+        let (mut frame, pixels) = (Frame::new(width as u32, height as u32)?, width * height);
+        let (mut filled, mut drawn, mut bytes, mut worst) =
+            (vec![0u32; pixels], vec![0; pixels], vec![0; pixels * 4], [f64::MAX; 2]);
+        for (scene, place) in SCENES {
+            peer.set_pos(place[0] as f32, place[1] as f32);
+            peer.face_east();
+            let times = race(
+                2.0,
+                [
+                    &mut || _ = black_box(engine.render(&world, &camera(place), &mut frame)),
+                    &mut || {
+                        pool.install(|| {
+                            black_box(&mut filled).par_chunks_mut(1 << 16).for_each(|part| part.fill(0xff20_4060))
+                        })
+                    },
+                    &mut || textbook.draw(&camera(place), black_box(&mut drawn), width),
+                    &mut || pool.install(|| peer.render(black_box(&mut bytes), (0, 0, width, height), width, &mut map)),
+                ],
+            );
+            row(
+                &format!("{size} {scene}"),
+                &times.map(|time| time * 1e3),
+                &[times[0] / times[1], times[2] / times[0], times[3] / times[0]],
+            );
+            worst = [worst[0].min(times[2] / times[0]), worst[1].min(times[3] / times[0])];
+        }
+        report.add(format!("{size} frame / textbook renderer"), worst[0], 6.0);
+        report.add(format!("{size} frame / raycaster crate"), worst[1], 20.0);
+    }
+    Ok(())
+}
+
+/// Adds lights and sprites where `allowed`, until there are 64 and 1,000.
+fn crowd(mut world: World, allowed: impl Fn(DVec2) -> bool) -> Result<World> {
+    let (random, barrel) = (&mut Rng::with_seed(4), world.add_texture(Texture::builtin("barrel")?)?);
+    while world.sprites().count() < 1000 {
+        let place = open_pose(&world, random).position;
+        if allowed(place) && world.lights().count() < 64 {
+            let mut light = Light::new(place, 5.0);
+            light.intensity = 0.3;
+            world.add_light(light)?;
+        } else if allowed(place) {
+            let mut sprite = Sprite::new(barrel, place);
+            (sprite.size, sprite.bottom) = (DVec2::splat(0.3), world.floor_height(place));
+            world.add_sprite(sprite)?;
+        }
+    }
+    Ok(world)
+}
+
+pub fn featured() -> Result {
+    let (maze, castle) = (formats::parse_grid(MAZE)?, gridcast::builtin_level()?);
+    let (hall, start) = (camera(SCENES[1].1), Camera::new(castle.start().ok_or("no start")?));
+    let (behind, crowded) = (crowd(maze.clone(), |place| place.x < 15.0)?, crowd(castle.clone(), |_| true)?);
+    let contender = |mut world: World, camera: Camera, moving: usize| -> Result<_> {
+        let (mut engine, mut frame, mut way) = (Engine::cpu(2)?, Frame::new(1920, 1080)?, 0.13);
+        let lights: Vec<_> = world.lights().map(|(id, _)| id).take(moving).collect();
+        Ok(move || {
+            way = -way;
+            lights.iter().for_each(|&id| _ = black_box(world.edit_light(id, |light| light.position.x += way)));
+            _ = black_box(engine.render(&world, &camera, &mut frame));
+        })
+    };
+    let times = race(
+        3.0,
+        [
+            &mut contender(maze, hall, 0)?,
+            &mut contender(behind, hall, 64)?,
+            &mut contender(castle, start, 0)?,
+            &mut contender(crowded.clone(), start, 0)?,
+            &mut contender(crowded, start, 64)?,
+        ],
+    );
+    heading("Lights and sprites at 1080p", &["scene", "ms", "× plain"]);
+    let names = [
+        "plain hall",
+        "plain hall, with 64 moving lights and 1,000 sprites out of view",
+        "built-in level",
+        "built-in level with 64 lights and 1,000 sprites",
+        "the same, every light moving every frame",
+    ];
+    names.iter().zip(times).for_each(|(name, time)| row(name, &[time * 1e3], &[time / times[0]]));
+    Ok(())
+}

@@ -1,0 +1,52 @@
+//! gridcast beside its peers and its floors, all in one run: `cargo bench`.
+//!
+//! After `--`, name any of `frames`, `areas`, `views`, `scans` and `loading` to run only those.
+//! `--map=FILE` adds a map to the scans and to loading, and `--chart=FILE.svg` draws the results.
+
+mod areas;
+mod batches;
+mod frames;
+mod report;
+#[allow(dead_code)]
+#[path = "../../src/bin/gridcast/scenes.rs"]
+mod scenes;
+mod textbook;
+
+use report::Report;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const MAZE: &str = include_str!("../../assets/levels/maze.txt");
+
+fn main() -> Result {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    if !arguments.iter().any(|argument| argument == "--bench") {
+        // `cargo test --all-targets` runs this unoptimised, which would measure nothing.
+        return Ok(());
+    }
+    let values =
+        |flag: &str| -> Vec<&str> { arguments.iter().filter_map(|argument| argument.strip_prefix(flag)).collect() };
+    let named: Vec<&String> = arguments.iter().filter(|argument| !argument.starts_with('-')).collect();
+    let wanted = |name: &str| named.is_empty() || named.iter().any(|named| *named == name);
+    let mut report = Report::default();
+    println!("The tuned path is {}. Each time is the best of interleaved runs.", gridcast::Engine::cpu(2)?);
+    if wanted("frames") {
+        frames::plain(&mut report)?;
+        frames::featured()?;
+    }
+    if wanted("areas") {
+        areas::singly(&mut report)?;
+        areas::small_radii()?;
+        areas::on_two_threads(&mut report)?;
+    }
+    if wanted("views") {
+        batches::views(&mut report)?;
+    }
+    if wanted("scans") {
+        batches::scans(&mut report, &values("--map="))?;
+    }
+    if wanted("loading") {
+        batches::loading(&values("--map="))?;
+    }
+    Ok(values("--chart=").into_iter().try_for_each(|path| std::fs::write(path, report.chart()))?)
+}

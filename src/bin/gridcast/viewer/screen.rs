@@ -1,0 +1,196 @@
+//! Renders on the chosen backend and gets the pixels to the window, with or without a GPU.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::Result;
+use gridcast::glam::UVec2;
+use gridcast::{Backend, Camera, Engine, Error, Frame, World};
+use winit::event_loop::OwnedDisplayHandle;
+use winit::window::Window;
+
+use super::surfaces::{GpuSurface, Picture, SoftSurface};
+use crate::args::BackendArg;
+use crate::draw::canvas::Canvas;
+
+const MARK: [u8; 4] = [255, 0, 255, 255];
+
+pub struct Overlay {
+    pub canvas: Canvas,
+    pub corner: UVec2,
+}
+
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    pub world: &'a World,
+    pub camera: &'a Camera,
+    /// The pixels to render, and the part of the window that they are stretched over.
+    pub size: UVec2,
+    pub area: UVec2,
+    /// Whether to mark the pixels that differ from the reference.
+    pub differences: bool,
+}
+
+enum Surface {
+    Gpu(Box<GpuSurface>),
+    Soft(SoftSurface),
+}
+
+pub struct Screen {
+    pub window: Arc<Window>,
+    /// `None` once a GPU surface has failed, until the next frame makes a plain one.
+    surface: Option<Surface>,
+    backend: Backend,
+    cpu: Engine,
+    reference: Engine,
+    gpu: Option<Engine>,
+    frame: Frame,
+    /// Smoothed, in seconds.
+    pub render_time: f64,
+    pub differing: Option<usize>,
+    pub overflowed: bool,
+    /// Something to tell the user.
+    pub notice: Option<String>,
+}
+
+impl Screen {
+    pub fn new(window: Arc<Window>, display: OwnedDisplayHandle, wanted: BackendArg) -> Result<Self> {
+        let opened = match wanted {
+            BackendArg::Gpu => Some(GpuSurface::open(&window, display, true)?),
+            BackendArg::Auto => GpuSurface::open(&window, display, false).ok(),
+            BackendArg::Cpu | BackendArg::Reference => None,
+        };
+        let (surface, gpu) = opened.map(|(surface, gpu)| (Surface::Gpu(Box::new(surface)), gpu.into())).unzip();
+        let on_cpu = if wanted == BackendArg::Reference { Backend::Reference } else { Backend::Cpu };
+        Ok(Self {
+            backend: if gpu.is_some() { Backend::Gpu } else { on_cpu },
+            cpu: Engine::new(Backend::Cpu)?,
+            reference: Engine::new(Backend::Reference)?,
+            frame: Frame::new(1, 1)?,
+            render_time: 0.0,
+            differing: None,
+            overflowed: false,
+            notice: None,
+            window,
+            surface,
+            gpu,
+        })
+    }
+
+    pub fn size(&self) -> UVec2 {
+        <[u32; 2]>::from(self.window.inner_size()).into()
+    }
+
+    /// How many times larger to draw text.
+    pub fn zoom(&self) -> u32 {
+        (self.window.scale_factor().round() as u32).max(1)
+    }
+
+    /// For the game's own small queries, which must not wait on a GPU.
+    pub fn cpu(&mut self) -> &mut Engine {
+        &mut self.cpu
+    }
+
+    pub fn backend_name(&self) -> String {
+        match (self.backend, &self.gpu) {
+            (Backend::Gpu, Some(gpu)) => format!("gpu: {gpu}"),
+            (Backend::Reference, _) => "reference".to_owned(),
+            _ => format!("cpu: {}", self.cpu),
+        }
+    }
+
+    pub fn next_backend(&mut self) {
+        let current = self.backend;
+        self.backend = match current {
+            Backend::Cpu if self.open_gpu() => Backend::Gpu,
+            Backend::Cpu | Backend::Gpu => Backend::Reference,
+            _ => Backend::Cpu,
+        };
+    }
+
+    fn open_gpu(&mut self) -> bool {
+        if self.gpu.is_none() {
+            self.gpu = Engine::new(Backend::Gpu).inspect_err(|error| self.notice = Some(error.to_string())).ok();
+        }
+        self.gpu.is_some()
+    }
+
+    /// With no scene, the overlays are all there is. If the GPU fails, the CPU carries on.
+    pub fn show(&mut self, scene: Option<Scene<'_>>, overlays: &[Overlay]) -> Result<()> {
+        let Err(error) = self.try_to_show(scene, overlays) else { return Ok(()) };
+        if !matches!(error.downcast_ref(), Some(Error::Gpu(_))) {
+            return Err(error);
+        }
+        eprintln!("warning: {error}; carrying on with the CPU");
+        self.notice = Some(format!("{error}\nCarrying on with the CPU"));
+        (self.surface, self.gpu, self.backend) = (None, None, Backend::Cpu);
+        self.try_to_show(scene, overlays)
+    }
+
+    fn try_to_show(&mut self, scene: Option<Scene<'_>>, overlays: &[Overlay]) -> Result<()> {
+        let (start, window, mut marked) = (Instant::now(), self.size(), Vec::new());
+        let direct = self.backend == Backend::Gpu && matches!(self.surface, Some(Surface::Gpu(_)));
+        let direct = scene.filter(|scene| direct && !scene.differences);
+        (self.differing, self.overflowed) = (None, false);
+        let mut pictures = Vec::new();
+        if let (Some(scene), None) = (scene, direct) {
+            self.render(scene, &mut marked)?;
+            let pixels = if scene.differences { &marked } else { self.frame.colour() };
+            pictures.push(Picture { pixels, size: scene.size, corner: UVec2::ZERO, area: scene.area });
+        }
+        let mut spent = start.elapsed();
+        pictures.extend(overlays.iter().map(|Overlay { canvas, corner }| Picture {
+            pixels: bytemuck::cast_slice(canvas.0.data()),
+            size: canvas.size(),
+            corner: *corner,
+            area: canvas.size(),
+        }));
+        if self.surface.is_none() {
+            self.surface = Some(Surface::Soft(SoftSurface::open(&self.window)?));
+        }
+        match (&mut self.surface, self.gpu.as_mut().and_then(Engine::gpu)) {
+            (Some(Surface::Gpu(surface)), Some(gpu)) => spent += surface.present(gpu, window, direct, &pictures)?,
+            (Some(Surface::Soft(surface)), _) => surface.present(window, &pictures)?,
+            _ => self.surface = None,
+        }
+        self.render_time += (spent.as_secs_f64() - self.render_time) * 0.1;
+        Ok(())
+    }
+
+    /// Renders into host memory. To mark differences it also fills `marked`.
+    fn render(
+        &mut self,
+        Scene { world, camera, size, differences, .. }: Scene<'_>,
+        marked: &mut Vec<[u8; 4]>,
+    ) -> Result<()> {
+        if self.frame.size() != size {
+            self.frame = Frame::new(size.x, size.y)?;
+        }
+        let engine = match (self.backend, &mut self.gpu) {
+            (Backend::Gpu, Some(gpu)) => gpu,
+            (Backend::Reference, _) => &mut self.reference,
+            _ => &mut self.cpu,
+        };
+        self.overflowed = engine.render(world, camera, &mut self.frame)?.overflowed;
+        if differences {
+            let mut expected = Frame::new(size.x, size.y)?;
+            self.reference.render(world, camera, &mut expected)?;
+            *marked = mark_differences(self.frame.colour(), expected.colour());
+            self.differing = Some(marked.iter().filter(|&&pixel| pixel == MARK).count());
+        }
+        Ok(())
+    }
+}
+
+/// Dims the pixels that agree, so that one that does not stands out.
+fn mark_differences(found: &[[u8; 4]], expected: &[[u8; 4]]) -> Vec<[u8; 4]> {
+    let mark = |(found, expected): (&[u8; 4], &[u8; 4])| {
+        if found == expected { [found[0] / 2, found[1] / 2, found[2] / 2, 255] } else { MARK }
+    };
+    found.iter().zip(expected).map(mark).collect()
+}
+
+#[test]
+fn only_a_differing_pixel_is_marked() {
+    assert_eq!(mark_differences(&[MARK, [9, 9, 9, 255]], &[MARK, [9, 9, 8, 255]]), [[127, 0, 127, 255], MARK]);
+}

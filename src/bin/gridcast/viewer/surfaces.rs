@@ -1,0 +1,197 @@
+//! The two ways of getting pixels into a window.
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+use gridcast::glam::UVec2;
+use gridcast::gpu::{self, Blitter, Headless, Planes};
+use gridcast::{Error, wgpu};
+use rayon::prelude::*;
+use winit::event_loop::OwnedDisplayHandle;
+use winit::window::Window;
+
+use super::screen::Scene;
+
+/// Premultiplied pixels, and the part of the window to stretch them over.
+pub struct Picture<'a> {
+    pub pixels: &'a [[u8; 4]],
+    pub size: UVec2,
+    pub corner: UVec2,
+    pub area: UVec2,
+}
+
+/// Needs no GPU.
+pub struct SoftSurface(softbuffer::Surface<Arc<Window>, Arc<Window>>);
+
+fn soft_error(error: softbuffer::SoftBufferError) -> anyhow::Error {
+    anyhow!("cannot draw in the window: {error}")
+}
+
+impl SoftSurface {
+    pub fn open(window: &Arc<Window>) -> Result<Self> {
+        let context = softbuffer::Context::new(Arc::clone(window)).map_err(soft_error)?;
+        softbuffer::Surface::new(&context, Arc::clone(window)).map(Self).map_err(soft_error)
+    }
+
+    /// The first picture is opaque.
+    pub fn present(&mut self, window: UVec2, pictures: &[Picture<'_>]) -> Result<()> {
+        let [width, height] = window.to_array().map(|side| NonZeroU32::new(side).unwrap_or(NonZeroU32::MIN));
+        self.0.resize(width, height).map_err(soft_error)?;
+        let mut buffer = self.0.buffer_mut().map_err(soft_error)?;
+        buffer.par_chunks_exact_mut(width.get() as usize).enumerate().with_min_len(32).for_each(|(y, line)| {
+            pictures.iter().enumerate().for_each(|(index, picture)| picture.draw_line(y as u32, line, index == 0));
+        });
+        buffer.present().map_err(soft_error)
+    }
+}
+
+impl Picture<'_> {
+    fn draw_line(&self, y: u32, line: &mut [u32], opaque: bool) {
+        let Some(y) = y.checked_sub(self.corner.y).filter(|&y| y < self.area.y) else { return };
+        let source = &self.pixels[(y * self.size.y / self.area.y * self.size.x) as usize..][..self.size.x as usize];
+        let start = line.len().min(self.corner.x as usize);
+        let line = line[start..].iter_mut().take(self.area.x as usize);
+        let pack = |[red, green, blue, _]: [u8; 4]| u32::from_be_bytes([0, red, green, blue]);
+        if !opaque {
+            for (under, &over) in line.zip(source) {
+                let keep = |mask: u32| (((*under & mask) * u32::from(255 - over[3])) >> 8) & mask;
+                *under = (keep(0xff_00ff) | keep(0xff00)) + pack(over);
+            }
+        } else if self.size.x == self.area.x {
+            line.zip(source).for_each(|(pixel, &source)| *pixel = pack(source));
+        } else {
+            let step = (u64::from(self.size.x) << 32) / u64::from(self.area.x);
+            line.zip(0..)
+                .for_each(|(pixel, x): (_, u64)| *pixel = pack(source[((x * step + step / 2) >> 32) as usize]));
+        }
+    }
+}
+
+/// Frames drawn on this surface's device reach the screen with no readback.
+pub struct GpuSurface {
+    instance: wgpu::Instance,
+    window: Arc<Window>,
+    surface: Option<wgpu::Surface<'static>>,
+    config: wgpu::SurfaceConfiguration,
+    configured: bool,
+    blitter: Blitter,
+    /// One for the frame, then one for each picture.
+    buffers: Vec<Option<wgpu::Buffer>>,
+}
+
+impl GpuSurface {
+    pub fn open(window: &Arc<Window>, display: OwnedDisplayHandle, allow_software: bool) -> Result<(Self, Headless)> {
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)));
+        let surface = instance.create_surface(Arc::clone(window))?;
+        let mut adapters = gpu::adapters_of(&instance)
+            .into_iter()
+            .filter(|adapter| allow_software || !gpu::is_software(&adapter.get_info()));
+        let found = adapters.find_map(|adapter| Some((surface.get_default_config(&adapter, 1, 1)?, adapter)));
+        let (mut config, adapter) = found.context("no GPU adapter can draw in the window")?;
+        // Overlays blend as they do on the CPU only if the surface takes the bytes as they are.
+        let plain = config.format.remove_srgb_suffix();
+        if surface.get_capabilities(&adapter).formats.contains(&plain) {
+            config.format = plain;
+        }
+        config.present_mode = wgpu::PresentMode::AutoVsync;
+        let gpu = Headless::on(&adapter)?;
+        let blitter = Blitter::new(gpu.device(), gpu.queue(), config.format);
+        Ok((
+            Self {
+                instance,
+                window: Arc::clone(window),
+                surface: Some(surface),
+                config,
+                configured: false,
+                blitter,
+                buffers: Vec::new(),
+            },
+            gpu,
+        ))
+    }
+
+    fn acquire(&mut self, gpu: &Headless, window: UVec2) -> Result<Option<wgpu::SurfaceTexture>, Error> {
+        let surface = match &self.surface {
+            Some(surface) => surface,
+            None => self.surface.insert(
+                self.instance
+                    .create_surface(Arc::clone(&self.window))
+                    .map_err(|cause| Error::Gpu(cause.to_string()))?,
+            ),
+        };
+        if !std::mem::replace(&mut self.configured, true) || window != UVec2::new(self.config.width, self.config.height)
+        {
+            (self.config.width, self.config.height) = window.into();
+            surface.configure(gpu.device(), &self.config);
+        }
+        use wgpu::CurrentSurfaceTexture::{Lost, Occluded, Outdated, Suboptimal, Success, Timeout, Validation};
+        match surface.get_current_texture() {
+            Success(texture) | Suboptimal(texture) => return Ok(Some(texture)),
+            Timeout | Occluded => {}
+            Outdated => self.configured = false,
+            Lost => (self.surface, self.configured) = (None, false),
+            Validation => return Err(Error::Gpu("the window's surface cannot be used".to_owned())),
+        }
+        Ok(None)
+    }
+
+    fn buffer(&mut self, gpu: &Headless, index: usize, size: UVec2) -> wgpu::Buffer {
+        let (size, usage) =
+            (u64::from(size.element_product()) * 4, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST);
+        self.buffers.resize(self.buffers.len().max(index + 1), None);
+        self.buffers[index].take_if(|buffer| buffer.size() < size);
+        let make = || {
+            gpu.device().create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+        };
+        self.buffers[index].get_or_insert_with(make).clone()
+    }
+
+    /// Renders `scene` on the device, beneath the pictures. Returns the time spent recording it.
+    pub fn present(
+        &mut self,
+        gpu: &mut Headless,
+        window: UVec2,
+        scene: Option<Scene<'_>>,
+        pictures: &[Picture<'_>],
+    ) -> Result<Duration, Error> {
+        // This reports a failed device before the surface is touched.
+        gpu.submit(|_, _| Ok(()))?;
+        let Some(texture) = self.acquire(gpu, window)? else { return Ok(Duration::ZERO) };
+        let (start, mut layers) = (Instant::now(), Vec::new());
+        if let Some(Scene { world, camera, size, area, .. }) = scene {
+            let buffer = self.buffer(gpu, 0, size);
+            let planes = Planes::new(size.x, size.y)?.with_colour(buffer.slice(..));
+            gpu.submit(|recorder, encoder| recorder.views(encoder, &[world], &[*camera], planes))?;
+            layers.push((buffer, size, UVec2::ZERO, area));
+        }
+        let spent = start.elapsed();
+        for (picture, index) in pictures.iter().zip(1..) {
+            let buffer = self.buffer(gpu, index, picture.size);
+            gpu.queue().write_buffer(&buffer, 0, picture.pixels.as_flattened());
+            layers.push((buffer, picture.size, picture.corner, picture.area));
+        }
+        let view = &texture.texture.create_view(&Default::default());
+        gpu.submit(|_, encoder| {
+            let attachment = wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: None,
+                ops: Default::default(),
+            };
+            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                color_attachments: &[Some(attachment)],
+                ..Default::default()
+            });
+            layers.iter().try_for_each(|(buffer, size, corner, area)| {
+                pass.set_viewport(corner.x as f32, corner.y as f32, area.x as f32, area.y as f32, 0.0, 1.0);
+                self.blitter.draw(&mut pass, buffer.slice(..), *size)
+            })
+        })?;
+        self.window.pre_present_notify();
+        gpu.queue().present(texture);
+        Ok(spent)
+    }
+}
