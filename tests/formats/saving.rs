@@ -1,7 +1,7 @@
 use std::fs;
 
 use gridcast::glam::IVec2;
-use gridcast::{Face, Sprite, Terrain, Texture, Tile, TileId, World, formats};
+use gridcast::{Backend, Camera, Engine, Face, Frame, Sprite, Terrain, Texture, Tile, TileId, World, formats};
 
 use crate::common::*;
 
@@ -28,10 +28,19 @@ fn assert_survives(world: &World) -> World {
     again
 }
 
+fn first_view(world: &World) -> Vec<[u8; 4]> {
+    let mut frame = Frame::new(96, 64).unwrap();
+    Engine::new(Backend::Reference).unwrap().render(world, &Camera::new(world.start().unwrap()), &mut frame).unwrap();
+    frame.colour().to_vec()
+}
+
 #[test]
-fn every_format_survives_conversion() {
-    for name in MAPS {
-        assert_survives(&load(name).world);
+fn every_format_converts_to_a_level_that_renders_the_same_frame() {
+    let worlds = MAPS.map(|name| (name, load(name).world));
+    for (name, world) in worlds.into_iter().chain([("the built-in level", gridcast::builtin_level().unwrap())]) {
+        let view = first_view(&world);
+        assert!(view.iter().any(|&pixel| pixel != view[0]), "{name} shows nothing");
+        assert!(first_view(&assert_survives(&world)) == view, "{name} looks different");
     }
 }
 
