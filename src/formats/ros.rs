@@ -157,7 +157,7 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
 
 /// Sizes the scenery in metres, and returns a tile for each [`State`].
 fn furnish(world: &mut World, reading: &mut Reading, cells_a_metre: f64) -> Result<[TileId; 3]> {
-    scenery::outdoors(world, reading, "tiles")?;
+    scenery::outdoors(world, reading, "flagstones")?;
     let height = (WALL_METRES * cells_a_metre).min(limits::HEIGHT);
     world.edit_tile(TileId::EMPTY, |tile| tile.ceiling_height = height)?;
     world.edit_atmosphere(|air| {

@@ -26,6 +26,18 @@ fn values_show_their_colour_under_their_tiles() {
 }
 
 #[test]
+fn a_tile_can_be_faded_and_a_black_one_leaves_the_colour_showing() {
+    let folder = Folder::new();
+    let face = |path| {
+        let world = formats::load(path).unwrap().world;
+        texels(&world, world.tile_at((0, 0)).walls[0])
+    };
+    assert_eq!(face(folder.edit("keep.ldtk", "\"f\": 1", "\"f\": 1, \"a\": 0.2"))[3], [153, 76, 51, 255]);
+    image::RgbImage::new(4, 4).save(folder.path("sheet.png")).unwrap();
+    assert!(face(folder.path("keep.ldtk")).contains(&[128, 96, 64, 255]));
+}
+
+#[test]
 fn a_level_of_another_world_is_read_from_its_own_file() {
     for name in ["crypt", "Below/Crypt"] {
         let loaded = options(|options| options.level = Some(name.to_owned())).load(fixture("keep.ldtk")).unwrap();

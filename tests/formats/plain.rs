@@ -6,6 +6,7 @@ use crate::common::*;
 #[test]
 fn every_way_of_writing_a_grid_gives_the_same_cells() {
     let forms = [
+        "```text\n######\n#....#\n#.#..#\n######\n```\n",
         "111111\n100001\n102001\n111111",
         "######\n#    #\n# #  #\n######\n",
         "# # # # # #\n# . . . . #\n# . # . . #\n# # # # # #\n",
@@ -63,7 +64,10 @@ fn a_second_start_gets_a_warning() {
 #[test]
 fn slips_are_refused_with_their_line() {
     let folder = Folder::new();
-    let cases: [(&str, &[&str]); 8] = [
+    let cases: [(&str, &[&str]); 11] = [
+        ("NaN,1,1,1\n1,0,0,1", &["line 1, cell 1", "NaN"]),
+        ("1 0 0 1\nn/a 1 1 1", &["line 2"]),
+        ("X111\n1001", &["line 1, cell 1"]),
         ("###\n#?#\n###", &["line 2, cell 2", "\"?\""]),
         ("##X###\n#....#", &["line 1, cell 3"]),
         ("1,1,1\n1,0.5,1", &["line 2, cell 2", "0.5"]),

@@ -38,6 +38,8 @@ pub struct Cut {
     pub flip_diagonal: bool,
     pub flip_x: bool,
     pub flip_y: bool,
+    /// How much of its alpha it loses, in 255ths.
+    pub fade: u8,
 }
 
 impl Cut {
@@ -58,6 +60,11 @@ impl Cut {
         }
         if self.flip_y {
             imageops::flip_vertical_in_place(&mut image);
+        }
+        if self.fade > 0 {
+            image
+                .pixels_mut()
+                .for_each(|texel| texel[3] = (u16::from(texel[3]) * u16::from(255 - self.fade) / 255) as u8);
         }
         Ok(Some(image))
     }

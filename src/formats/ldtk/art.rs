@@ -1,10 +1,10 @@
 //! The pictures of an LDtk project: parts of its tilesets, and its IntGrid colours.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use image::RgbaImage;
 
-use super::model::{Definitions, IntGridValue, Tile, TileRectangle, Tileset};
+use super::model::{Definitions, IntGridValue, Layer, Tile, TileRectangle, Tileset};
 use crate::error::Result;
 use crate::formats::editor::{Cut, NOTHING, Piece, PieceId, Pieces};
 use crate::formats::files::excerpt;
@@ -17,13 +17,14 @@ const SWATCH_SIDE: u32 = 16;
 pub struct Art<'a> {
     tilesets: HashMap<i64, &'a Tileset>,
     cuts: HashMap<(i64, Cut), Option<PieceId>>,
+    fillers: HashSet<PieceId>,
     placeholder: Option<PieceId>,
 }
 
 impl<'a> Art<'a> {
     pub fn new(definitions: &'a Definitions) -> Self {
         let tilesets = definitions.tilesets.iter().map(|tileset| (tileset.uid, tileset)).collect();
-        Self { tilesets, cuts: HashMap::new(), placeholder: None }
+        Self { tilesets, cuts: HashMap::new(), fillers: HashSet::new(), placeholder: None }
     }
 
     /// `None`, with a warning, if the tileset's image is missing.
@@ -42,22 +43,38 @@ impl<'a> Art<'a> {
             }
         };
         let image = sheet.map(|sheet| cut.take(&sheet)).transpose()?.flatten();
+        let is_filler = image.as_ref().is_some_and(|image| {
+            let first = image[(0, 0)];
+            first.0[..3].iter().all(|&part| part < 32) && image.pixels().all(|&texel| texel == first)
+        });
         let id = image.map(|image| pieces.add(Piece::plain(Texture::from_image(image)?))).transpose()?;
+        self.fillers.extend(id.filter(|_| is_filler));
         self.cuts.insert((tileset, cut), id);
         Ok(id)
     }
 
-    /// A tile of a layer.
     pub fn tile(
         &mut self,
-        tileset: i64,
+        layer: &Layer,
         tile: &Tile,
         pieces: &mut Pieces,
         reading: &mut Reading,
     ) -> Result<Option<PieceId>> {
-        let size = [self.tilesets.get(&tileset).map_or(0, |tileset| tileset.tile_grid_size); 2];
-        let cut = Cut { corner: tile.src, size, flip_x: tile.f & 1 != 0, flip_y: tile.f & 2 != 0, ..Cut::default() };
+        let tileset = layer.tileset.unwrap_or(-1);
+        let cut = Cut {
+            corner: tile.src,
+            size: [self.tilesets.get(&tileset).map_or(0, |tileset| tileset.tile_grid_size); 2],
+            flip_diagonal: false,
+            flip_x: tile.f & 1 != 0,
+            flip_y: tile.f & 2 != 0,
+            fade: (255.0 * (1.0 - tile.a.unwrap_or(1.0) * layer.opacity.unwrap_or(1.0))).round() as u8,
+        };
         self.cut(tileset, cut, pieces, reading)
+    }
+
+    /// Whether a tile is one dark colour, as rules use for the unseen tops of walls.
+    pub fn is_filler(&self, piece: PieceId) -> bool {
+        self.fillers.contains(&piece)
     }
 
     /// The picture of an entity or value. LDtk's own icons are marks for the editor, and give none.

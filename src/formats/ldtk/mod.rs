@@ -170,7 +170,8 @@ impl Painter<'_, '_> {
                 continue;
             }
             let index = (cell.y * size.x + cell.x) as usize;
-            let piece = match self.art.tile(layer.tileset.unwrap_or(-1), tile, &mut self.sketch.pieces, self.reading)? {
+            let piece = match self.art.tile(layer, tile, &mut self.sketch.pieces, self.reading)? {
+                Some(piece) if !makes_walls && self.art.is_filler(piece) => continue,
                 Some(piece) => piece,
                 None if makes_walls => self.art.placeholder(&mut self.sketch.pieces)?,
                 None => continue,

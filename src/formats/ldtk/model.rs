@@ -104,6 +104,8 @@ pub struct Layer {
     pub offset_x: f64,
     #[serde(rename = "__pxTotalOffsetY", default)]
     pub offset_y: f64,
+    #[serde(rename = "__opacity")]
+    pub opacity: Option<f64>,
     #[serde(rename = "__tilesetDefUid")]
     pub tileset: Option<i64>,
     #[serde(default)]
@@ -134,6 +136,8 @@ pub struct Tile {
     /// Bit 0 flips x, and bit 1 flips y.
     #[serde(default)]
     pub f: u8,
+    /// Opacity, from 0 to 1.
+    pub a: Option<f64>,
 }
 
 #[derive(Deserialize)]

@@ -1,5 +1,6 @@
 //! Finds the rows of a grid among titles, comments, declarations and brackets.
 
+use super::{CELLS, Cell};
 use crate::error::{Result, invalid, within};
 use crate::formats::files::excerpt;
 use crate::limits;
@@ -64,7 +65,12 @@ fn hash_comment(line: &str) -> Option<usize> {
 /// Whether a piece of text is words, such as a title or a declaration, and not a row with a slip in it.
 fn is_prose(text: &str) -> bool {
     let letters = text.chars().filter(|&symbol| symbol.is_alphabetic() && !matches!(symbol, 'P' | 'p')).count();
-    if letters == 0 {
+    let words = || text.split(is_filler).filter(|word| !word.is_empty());
+    let is_mostly_cells = || {
+        let cells = words().filter(|word| Cell::parse(word).is_some()).count();
+        cells >= 3 && 2 * cells > words().count() || letters == 1 && text.matches(char::is_numeric).count() >= 3
+    };
+    if letters == 0 || is_mostly_cells() {
         return false;
     }
     let others = text.chars().filter(|&symbol| !symbol.is_alphabetic() && !is_filler(symbol)).count();
@@ -83,6 +89,10 @@ struct Finder<'a> {
 
 impl<'a> Finder<'a> {
     fn take(&mut self, mut row: Row<'a>, bracketed: bool) -> Result<()> {
+        // A Markdown fence comes along with a pasted grid.
+        if row.text.starts_with("```") {
+            return Ok(());
+        }
         // A string that is assigned may have a prefix, as in `map += L"#..#";`.
         if bracketed && row.text.trim_start().starts_with("L\"") {
             row.text = &row.text.trim_start()[1..];
@@ -127,7 +137,7 @@ impl<'a> Finder<'a> {
 }
 
 fn not_a_row(row: Row) -> crate::Error {
-    invalid!("line {}: {} is not a row of cells; {}", row.line, excerpt(row.text.trim()), super::CELLS)
+    invalid!("line {}: {} is not a row of cells; {CELLS}", row.line, excerpt(row.text.trim()))
 }
 
 /// The rows of a text without comments. Rows of spaces or separators come too, but no empty lines.

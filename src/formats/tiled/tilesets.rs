@@ -139,7 +139,7 @@ impl Set {
                 None => (self.corner(id, sheet.width()), [set.tilewidth, set.tileheight]),
             };
             let [flip_x, flip_y, flip_diagonal] = [FLIP_X, FLIP_Y, FLIP_DIAGONAL].map(|bit| flips & bit != 0);
-            image = Cut { corner, size, flip_diagonal, flip_x, flip_y }.take(&sheet)?;
+            image = Cut { corner, size, flip_diagonal, flip_x, flip_y, fade: 0 }.take(&sheet)?;
         }
         let Some(mut image) = image else {
             let name = excerpt(&set.name);
