@@ -1,0 +1,61 @@
+//! Frames and queries allocate nothing once warm, and a frame's working memory is small.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use gridcast::*;
+
+struct Counting;
+
+static CALLS: AtomicUsize = AtomicUsize::new(0);
+static BYTES: AtomicUsize = AtomicUsize::new(0);
+
+// SAFETY: every call goes straight to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        CALLS.fetch_add(1, Relaxed);
+        BYTES.fetch_add(layout.size(), Relaxed);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        BYTES.fetch_sub(layout.size(), Relaxed);
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn allocations_once_warm(mut work: impl FnMut()) -> usize {
+    (0..4).for_each(|_| work());
+    let before = CALLS.load(Relaxed);
+    (0..10).for_each(|_| work());
+    CALLS.load(Relaxed) - before
+}
+
+// One test, since the counts are for the whole process.
+#[test]
+fn warm_work_allocates_nothing() {
+    let (world, mut frame) = (builtin_level().unwrap(), Frame::new(1920, 1080).unwrap().with_depth());
+    let camera = Camera::new(world.start().unwrap());
+    for threads in [1, 2] {
+        let (before, mut engine) = (BYTES.load(Relaxed), Engine::cpu(threads).unwrap());
+        assert_eq!(
+            allocations_once_warm(|| assert!(engine.render(&world, &camera, &mut frame).is_ok())),
+            0,
+            "{threads} threads"
+        );
+        assert!(BYTES.load(Relaxed) - before < 5 << 20);
+    }
+    let (blast, mut seen, mut count) = (Blast::new([5, 11], 40, 9.0).unwrap(), Seen::new(), 0);
+    let queries = || {
+        blast.for_each(&world, |_| count += 1).unwrap();
+        Blast::new([6, 11], 40, 5.0).unwrap().with_falloff(Falloff::LINEAR).for_each(&world, |_| count += 1).unwrap();
+        Tree::new(9).unwrap().walk(&world, [5, 11], 0, |_, depth| Some(depth + 1)).unwrap();
+        Sight::new([5, 11], 40).unwrap().compute(&world, &mut seen).unwrap();
+        assert!(Ray::new([5.5, 11.5], [1.0, 0.2], Stops::Movement).unwrap().cast(&world).is_some());
+    };
+    assert_eq!(allocations_once_warm(queries), 0);
+    assert_ne!(allocations_once_warm(|| drop(std::hint::black_box(vec![1]))), 0);
+}

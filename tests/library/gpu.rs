@@ -1,0 +1,187 @@
+//! The recorder as a program with its own device uses it.
+
+use gridcast::gpu::{Planes, Recorder};
+
+use super::*;
+use crate::scenes::{cell_in, open_pose, random_world};
+
+/// Records into one encoder with an output that starts at an awkward offset, and reads it back.
+fn recorded(
+    gpu: &mut Headless,
+    words: usize,
+    record: impl FnOnce(&mut Recorder, &mut wgpu::CommandEncoder, wgpu::BufferSlice<'_>) -> Result<()>,
+) -> Vec<u32> {
+    use wgpu::BufferUsages as Usage;
+    let size = words as u64 * 4 + 12;
+    let [output, readable] = [Usage::STORAGE | Usage::COPY_SRC, Usage::MAP_READ].map(|usage| {
+        gpu.device().create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage: usage | Usage::COPY_DST,
+            mapped_at_creation: false,
+        })
+    });
+    gpu.time(|recorder, encoder| {
+        record(recorder, encoder, output.slice(12..))
+            .map(|()| encoder.copy_buffer_to_buffer(&output, 0, &readable, 0, size))
+    })
+    .unwrap();
+    readable.map_async(wgpu::MapMode::Read, .., |result| result.unwrap());
+    gpu.device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    bytemuck::pod_collect_to_vec(&readable.get_mapped_range(..).unwrap()[12..])
+}
+
+#[test]
+fn two_views_in_one_encoder_keep_their_own_camera_and_world_state() {
+    for mut gpu in devices() {
+        let (mut world, mut expected) = (builtin_level().unwrap(), Vec::<u32>::new());
+        let found = recorded(&mut gpu, 2 * 40 * 30, |recorder, encoder, output| {
+            for (half, camera) in [(0, camera(4.5, 8.5, 270.0)), (4800, camera(4.4, 8.0, 275.0))] {
+                recorder.views(
+                    encoder,
+                    &[&world],
+                    &[camera],
+                    Planes::new(40, 30)?.with_colour(output.slice(half..)),
+                )?;
+                expected
+                    .extend(bytemuck::cast_slice::<_, u32>(draw(&mut reference(), &world, &camera, [40, 30]).colour()));
+                world.set_door([4, 6], 0.6)?;
+            }
+            Ok(())
+        });
+        assert!(found == expected);
+    }
+}
+
+#[test]
+fn edits_upload_only_what_changed() {
+    let (mut world, mut engine) = (builtin_level().unwrap(), Engine::from(devices().remove(0)));
+    let (sprite, light) = (world.sprites().next().unwrap().0, world.lights().next().unwrap().0);
+    let mut uploaded = |world: &World| {
+        let total =
+            |engine: &mut Engine| engine.gpu().unwrap().submit(|recorder, _| Ok(recorder.uploaded_bytes())).unwrap();
+        let before = total(&mut engine);
+        draw(&mut engine, world, &camera(2.5, 11.5, 0.0), [16, 16]);
+        total(&mut engine) - before
+    };
+    assert!(uploaded(&world) > 1_000_000);
+    assert_eq!(uploaded(&world), 0);
+    world.destroy(&[[8, 2].into()]).unwrap();
+    assert_eq!(uploaded(&world), 4);
+    world.set_door([4, 6], 0.5).unwrap();
+    assert!((1..100).contains(&uploaded(&world)));
+    world.edit_sprite(sprite, |sprite| sprite.position.x += 1.0).unwrap();
+    world.edit_light(light, |light| light.position.x += 1.0).unwrap();
+    assert!((1..200).contains(&uploaded(&world)));
+}
+
+#[test]
+fn unions_and_summed_fields_can_stay_on_the_device() {
+    let (world, random) = (random_world(4, &[]).unwrap(), &mut Rng::with_seed(1));
+    let (grid, size) = (world.grid(), world.size());
+    let sights = Vec::from_iter((0..4).map(|radius| Sight::new(cell_in(grid, random), 3 * radius).unwrap()));
+    let mut blasts = Vec::from_iter((0..9).map(|radius| Blast::new(cell_in(grid, random), radius, 7.5).unwrap()));
+    blasts.extend(vec![Blast::new([2, 2], 0, limits::FORCE).unwrap(); 9]);
+    let (mut explored, field) = (Explored::new(grid), reference().blast_field(grid, &blasts).unwrap());
+    reference().sight_union(grid, &sights, &mut explored).unwrap();
+    for mut gpu in devices() {
+        let stride = size.x.div_ceil(32) as usize;
+        let bits = recorded(&mut gpu, stride * size.y as usize, |recorder, encoder, output| {
+            recorder.sight_union(encoder, grid, &sights, output)
+        });
+        assert!(
+            cells(grid).all(|cell| (bits[cell.y as usize * stride + cell.x as usize / 32] >> (cell.x % 32) & 1 != 0)
+                == explored.contains(cell))
+        );
+        let part = size - 1;
+        let sums = recorded(&mut gpu, part.element_product() as usize, |recorder, encoder, output| {
+            recorder.blast_field(encoder, grid, &blasts, IVec2::ONE, part, output)
+        });
+        assert_eq!(
+            sums,
+            Vec::from_iter(
+                cells_in_rectangle(grid, IVec2::ONE, IVec2::MAX)
+                    .map(|cell| (field.force(cell) * 1000.0).round() as u32)
+            )
+        );
+        assert!(sums.contains(&u32::MAX));
+    }
+}
+
+#[test]
+fn batches_beyond_65535_workgroups_and_128_mib_are_split() {
+    let (world, random, cpu) =
+        (level("#####\n#..##\n#...#\n#####", ""), &mut Rng::with_seed(2), &mut Engine::cpu(2).unwrap());
+    let (grid, poses) = (world.grid(), Vec::from_iter((0..70_000).map(|_| open_pose(&world, random))));
+    let (lidar, cameras) =
+        (Lidar::new(500, 360.0, 9.0).unwrap(), Vec::from_iter(poses.iter().map(|&pose| Camera::new(pose))));
+    let (mut ranges, mut depths) = (vec![0.0; 70_000 * 500], vec![0.0; 70_000 * 8 * 64]);
+    cpu.scan(grid, &lidar, &poses, &mut ranges).unwrap();
+    cpu.render_views(&[&world], &cameras, Target::new(8, 64).unwrap().with_depth(&mut depths)).unwrap();
+    let blasts = Vec::from_iter(poses.iter().map(|pose| Blast::new(pose.cell(), 1, 2.0).unwrap()));
+    let sights = Vec::from_iter(poses.iter().map(|pose| Sight::new(pose.cell(), 0).unwrap()));
+    let areas = |engine: &mut Engine| {
+        let (mut impacts, mut seen) = (vec![Vec::new(); 70_000], vec![Seen::new(); 70_000]);
+        engine.blast(grid, &blasts, &mut impacts).and(engine.sight(grid, &sights, &mut seen)).unwrap();
+        (impacts, seen)
+    };
+    for mut gpu in devices() {
+        let found = recorded(&mut gpu, ranges.len(), |recorder, encoder, output| {
+            recorder.scans(encoder, grid, &lidar, &poses, output)
+        });
+        assert!(found.len() * 4 > 128 << 20 && found == bytemuck::cast_slice::<_, u32>(&ranges));
+        let found = recorded(&mut gpu, depths.len(), |recorder, encoder, output| {
+            recorder.views(encoder, &[&world], &cameras, Planes::new(8, 64)?.with_depth(output)).map(drop)
+        });
+        assert!(found == bytemuck::cast_slice::<_, u32>(&depths));
+        assert!(areas(&mut gpu.into()) == areas(cpu));
+    }
+}
+
+#[test]
+fn a_batch_can_start_before_the_last_is_read() {
+    let (world, cameras) = (random_world(1, &[]).unwrap(), [camera(2.5, 2.5, 10.0), camera(3.5, 3.5, 100.0)]);
+    for mut gpu in devices() {
+        let mut frames = [(); 2].map(|()| Frame::new(30, 20).unwrap().with_depth().with_ids());
+        let [first, second] = &mut frames;
+        let pending =
+            [gpu.start_views(&[&world], &cameras[..1], first), gpu.start_views(&[&world], &cameras[1..], second)];
+        pending.into_iter().for_each(|pending| assert!(!gpu.finish_views(pending.unwrap()).unwrap().overflowed));
+        assert!(frames == cameras.map(|camera| draw(&mut reference(), &world, &camera, [30, 20])));
+    }
+}
+
+#[test]
+fn a_lost_device_or_a_failed_allocation_is_an_error_and_a_new_one_carries_on() {
+    let (world, camera) = (random_world(1, &[]).unwrap(), camera(2.5, 2.5, 10.0));
+    let too_large = wgpu::BufferDescriptor {
+        label: None,
+        size: 1 << 40,
+        usage: wgpu::BufferUsages::STORAGE,
+        mapped_at_creation: false,
+    };
+    for lose in [true, false] {
+        for mut engine in devices().into_iter().map(Engine::from) {
+            assert!(draw(&mut engine, &world, &camera, [8, 8]) == draw(&mut reference(), &world, &camera, [8, 8]));
+            let device = engine.gpu().unwrap().device();
+            if lose {
+                device.destroy()
+            } else {
+                drop(device.create_buffer(&too_large))
+            }
+            for _ in 0..2 {
+                assert!(matches!(engine.render(&world, &camera, &mut Frame::new(8, 8).unwrap()), Err(Error::Gpu(_))));
+            }
+        }
+    }
+}
+
+#[test]
+fn an_unfit_output_is_refused() {
+    let (mut gpu, grid) = (devices().remove(0), Grid::new(2, 2).unwrap());
+    let rays = [Ray::new([0.5, 0.5], [1.0, 0.0], Stops::Sight).unwrap(); 3];
+    recorded(&mut gpu, 4, |recorder, encoder, output| {
+        assert_refused(recorder.rays(encoder, &grid, &rays, output), "has 16 bytes, but needs 24");
+        Ok(())
+    });
+}
