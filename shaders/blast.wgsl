@@ -43,11 +43,10 @@ fn visit(node: u32, spent: u32, is_wanted: bool) -> u32 {
     let offset = unpack_pair(scene[node]);
     let cell = query.centre + offset;
     let rest = scene[node + 2u];
-    let diagonal = vec2(bitcast<i32>(rest << 8u), bitcast<i32>(rest)) >> vec2(24u);
     var paid = spent;
-    if diagonal.x != 0 {
-        let a = matter_at(cell - vec2(diagonal.x, 0)).toll;
-        let b = matter_at(cell - vec2(0, diagonal.y)).toll;
+    if ((rest >> 16u) & STRAIGHT) == 0u {
+        let a = matter_at(cell - vec2(sign(offset.x), 0)).toll;
+        let b = matter_at(cell - vec2(0, sign(offset.y))).toll;
         paid += (min(a, b) >> 1u) * (a & b & 1u);
     }
     let force = mul_shift(query.force, weight(rest & 0xffffu), 16u);

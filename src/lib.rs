@@ -1,4 +1,26 @@
-//! A grid raycaster.
+//! A grid raycaster that gives the same bytes on every backend: a scalar reference, a SIMD CPU path,
+//! and WGSL compute shaders on any wgpu adapter.
+//!
+//! ```
+//! use gridcast::{Backend, Camera, Engine, Frame, Pose};
+//!
+//! let world = gridcast::formats::parse_grid("#####\n#...#\n#####")?;
+//! let mut frame = Frame::new(320, 200)?.with_depth();
+//! Engine::new(Backend::Auto)?.render(&world, &Camera::new(Pose::new(1.5, 1.5, 0.0)), &mut frame)?;
+//! assert_eq!(frame.depth()[100 * 320 + 160], 2.5);
+//! # Ok::<(), gridcast::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Build or load a level | [`World`], [`Tile`], [`Sprite`], [`Light`], [`formats`] |
+//! | Draw one view or thousands | [`Engine`], [`Camera`], [`Frame`], [`Target`] |
+//! | Play | [`Body`], [`World::activate`], [`World::hitscan`] |
+//! | Cast rays and scans | [`Ray`], [`Lidar`] |
+//! | Ask about an area | [`Sight`], [`Blast`], [`Tree`], on a [`Grid`] or your own [`Terrain`] |
+//! | Use your own wgpu device | [`gpu`] |
+//!
+//! x runs east and y south, lengths are in cells, and angles are in degrees clockwise from east.
 
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
@@ -37,3 +59,8 @@ pub use {glam, wgpu};
 pub fn builtin_level() -> Result<World> {
     formats::parse_level(include_str!("../assets/levels/castle.toml"))
 }
+
+/// Makes the tests compile and run the code in the manual.
+#[cfg(doctest)]
+#[doc = concat!(include_str!("../docs/guide.md"), include_str!("../docs/queries.md"))]
+struct Manual;

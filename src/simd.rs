@@ -1,5 +1,4 @@
-//! The vector operations that `fearless_simd` lacks. This is the crate's only unsafe code: without
-//! the processor's own gather, frames and scans are markedly slower.
+//! The vector operations that `fearless_simd` lacks. This is the library's only unsafe code.
 
 #![allow(unsafe_code)]
 
@@ -72,6 +71,26 @@ pub fn gather_at<S: Simd, const SCALE: i32>(bytes: &[u8], indices: u32x16<S>) ->
 /// The upper half of each 16-bit product.
 #[inline(always)]
 pub fn high_products<S: Simd>(a: u16x32<S>, b: u16x32<S>) -> u16x32<S> {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{__m256i, _mm256_mulhi_epu16, _mm512_mulhi_epu16};
+        let (simd, a, b) = (a.token(), a.to_array(), b.to_array());
+        if simd.level().as_avx512().is_some() {
+            // SAFETY: the token proves that the instruction exists.
+            return u16x32::load_array(
+                simd,
+                bytemuck::cast(unsafe { _mm512_mulhi_epu16(bytemuck::cast(a), bytemuck::cast(b)) }),
+            );
+        }
+        if simd.level().as_avx2().is_some() {
+            let (a, b): ([__m256i; 2], [__m256i; 2]) = (bytemuck::cast(a), bytemuck::cast(b));
+            // SAFETY: as above.
+            return u16x32::load_array(
+                simd,
+                bytemuck::cast(unsafe { [_mm256_mulhi_epu16(a[0], b[0]), _mm256_mulhi_epu16(a[1], b[1])] }),
+            );
+        }
+    }
     let (mut high, other) = (a.to_array(), b.to_array());
     for (high, other) in high.iter_mut().zip(other) {
         *high = ((u32::from(*high) * u32::from(other)) >> 16) as u16;
@@ -89,4 +108,15 @@ pub fn mul_signed<S: Simd>(a: u32x16<S>, b: u32x16<S>, shift: u32) -> u32x16<S> 
     let (even, odd) = ((a & low) * (b & low), (a >> 32) * (b >> 32));
     let size: u32x16<S> = ((even >> shift) & low | (odd << (32 - shift)) & !low).bitcast();
     (size ^ sign) - sign
+}
+
+/// Asks for the cache line at `index` ahead of its use. Any index is harmless.
+#[inline(always)]
+pub fn prefetch<T>(items: &[T], index: usize) {
+    let _address = items.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing and never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
+    }
 }

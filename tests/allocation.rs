@@ -30,7 +30,7 @@ static ALLOCATOR: Counting = Counting;
 fn allocations_once_warm(mut work: impl FnMut()) -> usize {
     (0..4).for_each(|_| work());
     let before = CALLS.load(Relaxed);
-    (0..10).for_each(|_| work());
+    (0..70).for_each(|_| work());
     CALLS.load(Relaxed) - before
 }
 
@@ -40,13 +40,18 @@ fn warm_work_allocates_nothing() {
     let (world, mut frame) = (builtin_level().unwrap(), Frame::new(1920, 1080).unwrap().with_depth());
     let camera = Camera::new(world.start().unwrap());
     for threads in [1, 2] {
-        let (before, mut engine) = (BYTES.load(Relaxed), Engine::cpu(threads).unwrap());
-        assert_eq!(
-            allocations_once_warm(|| assert!(engine.render(&world, &camera, &mut frame).is_ok())),
-            0,
-            "{threads} threads"
-        );
-        assert!(BYTES.load(Relaxed) - before < 5 << 20);
+        // From outside a pool, rayon's own queue takes a new block for every 63 jobs.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.broadcast(|_| ());
+        pool.install(|| {
+            let (before, mut engine) = (BYTES.load(Relaxed), Engine::new(Backend::Cpu).unwrap());
+            assert_eq!(
+                allocations_once_warm(|| assert!(engine.render(&world, &camera, &mut frame).is_ok())),
+                0,
+                "{threads} threads"
+            );
+            assert!(BYTES.load(Relaxed) - before < 5 << 20);
+        });
     }
     let (blast, mut seen, mut count) = (Blast::new([5, 11], 40, 9.0).unwrap(), Seen::new(), 0);
     let queries = || {

@@ -66,14 +66,16 @@ impl shadowcast::InputGrid for Window {
 }
 
 /// Seconds a query: our blast, a ray to every cell, and `shadowcast`; then our sight and `adam_fov_rs`;
-/// then the floor, which is marking the cells that the blast reaches from a ready list.
-fn race_all(grid: &Grid, radius: u32, seconds: f64) -> Result<[f64; 6]> {
+/// then the floor, which is marking the cells that the blast reaches from a ready list; last, our
+/// sight left in its own bit set.
+fn race_all(grid: &Grid, radius: u32, seconds: f64) -> Result<[f64; 7]> {
     let (map, centres) = (Map::of(grid, |_| 255), centres(grid, (4096 / radius as usize).min(256)));
     let blast = Blast::new([0, 0], radius, 100.0)?;
     let (blasts, mut reached) = (Vec::from_iter(centres.iter().map(|&centre| blast.at(centre))), Vec::new());
     blasts.iter().try_for_each(|blast| blast.for_each(grid, |impact| reached.push(index(impact.cell) as u32)))?;
     let (mut marks, mut seen, mut context) =
         ([(); 6].map(|()| vec![0u8; (SIDE * SIDE) as usize]), Seen::new(), shadowcast::Context::default());
+    let mut bits = Seen::new();
     let [a, b, c, d, e, f] = marks.each_mut().map(|marks| &mut marks[..]);
     let times = race(
         seconds,
@@ -100,7 +102,7 @@ fn race_all(grid: &Grid, radius: u32, seconds: f64) -> Result<[f64; 6]> {
             &mut || {
                 for &centre in &centres {
                     _ = Sight::new(centre, radius).and_then(|sight| sight.compute(grid, &mut seen));
-                    seen.iter().for_each(|cell| d[index(cell)] = 1);
+                    seen.runs().for_each(|(first, length)| d[index(first)..][..length].fill(1));
                 }
             },
             &mut || {
@@ -112,6 +114,11 @@ fn race_all(grid: &Grid, radius: u32, seconds: f64) -> Result<[f64; 6]> {
                 }
             },
             &mut || reached.iter().for_each(|&cell| f[cell as usize] = 1),
+            &mut || {
+                centres.iter().for_each(|&centre| {
+                    _ = black_box(Sight::new(centre, radius).and_then(|sight| sight.compute(grid, &mut bits)))
+                })
+            },
         ],
     );
     black_box(marks);
@@ -133,17 +140,20 @@ pub fn singly(report: &mut Report) -> Result {
         "Blasts, µs, one thread",
         &["case", "gridcast", "floor", "ray to every cell", "`shadowcast`", "rays ×", "`shadowcast` ×"],
     );
-    cases.iter().for_each(|(name, [ours, rays, peer, _, _, floor])| {
+    cases.iter().for_each(|(name, [ours, rays, peer, _, _, floor, _])| {
         row(name, &[*ours, *floor, *rays, *peer], &[rays / ours, peer / ours])
     });
     row("geometric mean | | | |", &[], &[mean(1, 0), mean(2, 0)]);
-    heading("Sight, µs, one thread", &["case", "gridcast", "`adam_fov_rs`", "×"]);
-    cases.iter().for_each(|(name, [_, _, _, ours, peer, _])| row(name, &[*ours, *peer], &[peer / ours]));
-    row("geometric mean | |", &[], &[mean(4, 3)]);
+    heading("Sight, µs, one thread", &["case", "gridcast", "copied out", "`adam_fov_rs`", "×", "copied out ×"]);
+    cases.iter().for_each(|(name, [_, _, _, copied, peer, _, ours])| {
+        row(name, &[*ours, *copied, *peer], &[peer / ours, peer / copied])
+    });
+    row("geometric mean | | |", &[], &[mean(4, 6), mean(4, 3)]);
     report.add("Blast, r = 32 / ray to every cell", cases[1].1[1] / cases[1].1[0], 10.0);
     report.add("Blast, r = 128 / ray to every cell", cases[2].1[1] / cases[2].1[0], 30.0);
     report.add("Blast, mean of nine / shadowcast", mean(2, 0), 4.0);
-    report.add("Sight, mean of nine / adam_fov_rs", mean(4, 3), 5.0);
+    report.add("Sight, mean of nine / adam_fov_rs", mean(4, 6), 5.0);
+    report.add("The same, copied out to bytes", mean(4, 3), 5.0);
     Ok(())
 }
 

@@ -33,6 +33,13 @@ fn crate_world(world: &World) -> raycaster::WorldMap {
     map
 }
 
+/// The share of the frame that is wall, in percent.
+fn wall_share(world: &World, camera: &Camera) -> Result<usize> {
+    let mut frame = Frame::new(320, 180)?.with_ids();
+    Engine::cpu(1)?.render(world, camera, &mut frame)?;
+    Ok(frame.ids().iter().filter(|id| id.tile() != Some(gridcast::TileId::EMPTY)).count() * 100 / frame.ids().len())
+}
+
 pub fn plain(report: &mut Report) -> Result {
     let (world, mut engine) = (formats::parse_grid(MAZE)?, Engine::cpu(2)?);
     let (textbook, mut map, mut peer) =
@@ -44,8 +51,7 @@ pub fn plain(report: &mut Report) -> Result {
     );
     for (size, width, height) in [("1080p", 1920, 1080), ("4K", 3840, 2160)] {
         let (mut frame, pixels) = (Frame::new(width as u32, height as u32)?, width * height);
-        let (mut filled, mut drawn, mut bytes, mut worst) =
-            (vec![0u32; pixels], vec![0; pixels], vec![0; pixels * 4], [f64::MAX; 2]);
+        let (mut filled, mut drawn, mut bytes) = (vec![0u32; pixels], vec![0; pixels], vec![0; pixels * 4]);
         for (scene, place) in SCENES {
             peer.set_pos(place[0] as f32, place[1] as f32);
             peer.face_east();
@@ -62,15 +68,15 @@ pub fn plain(report: &mut Report) -> Result {
                     &mut || pool.install(|| peer.render(black_box(&mut bytes), (0, 0, width, height), width, &mut map)),
                 ],
             );
+            let wall = wall_share(&world, &camera(place))?;
             row(
-                &format!("{size} {scene}"),
+                &format!("{size} {scene}, {wall}% wall"),
                 &times.map(|time| time * 1e3),
                 &[times[0] / times[1], times[2] / times[0], times[3] / times[0]],
             );
-            worst = [worst[0].min(times[2] / times[0]), worst[1].min(times[3] / times[0])];
+            report.add(format!("{size} {scene} / textbook renderer"), times[2] / times[0], 6.0);
+            report.add(format!("{size} {scene} / raycaster crate"), times[3] / times[0], 20.0);
         }
-        report.add(format!("{size} frame / textbook renderer"), worst[0], 6.0);
-        report.add(format!("{size} frame / raycaster crate"), worst[1], 20.0);
     }
     Ok(())
 }

@@ -141,7 +141,9 @@ impl Game {
         let player = self.pose();
         for guard in &mut self.guards {
             let pose = Pose { position: guard.body.position, yaw: guard.yaw };
-            if Sight::new(pose.cell(), 9)?.with_cone(pose.direction(), 150.0)?.sees(&self.world, player.cell())? {
+            // Once alerted, a guard looks all round.
+            let spread = if guard.goal.is_some() { 360.0 } else { 150.0 };
+            if Sight::new(pose.cell(), 9)?.with_cone(pose.direction(), spread)?.sees(&self.world, player.cell())? {
                 guard.goal = Some(player.position);
             }
             let way = guard.goal.map(|goal| goal - pose.position).filter(|way| way.length() > 0.5);

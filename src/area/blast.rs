@@ -1,3 +1,4 @@
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DVec2, IVec2};
@@ -6,6 +7,7 @@ use super::cone::Wedge;
 use super::tree::{Node, Tree};
 use crate::error::{Result, within};
 use crate::fixed::{self, mul_shift};
+use crate::grid::hints::{STOPS_ALL, STRAIGHT};
 use crate::grid::material::{FORCE_SCALE, force_units};
 use crate::grid::{Grid, Terrain, check_inside};
 
@@ -100,9 +102,13 @@ pub fn destroys(force: u32, toll: u32) -> bool {
     toll & 1 != 0 && force >= toll >> 1
 }
 
-/// What a diagonal step pays to pass between two cells.
+/// What the step into a node pays to pass between two solid cells.
 #[inline(always)]
-fn squeeze(a: u32, b: u32) -> u32 {
+fn squeeze(terrain: &(impl Terrain + ?Sized), cell: IVec2, node: &Node) -> u32 {
+    if node.beside == STRAIGHT {
+        return 0;
+    }
+    let [a, b] = [IVec2::X, IVec2::Y].map(|axis| terrain.material(cell - axis * node.offset().signum()).0.toll);
     (a.min(b) >> 1) * (a & b & 1)
 }
 
@@ -139,12 +145,12 @@ impl Blast {
         let (force, radius) = (self.force, self.tree.radius() as i32);
         let clear_of_edges = terrain.contains(self.centre - radius) && terrain.contains(self.centre + radius);
         match (terrain.as_grid(), &self.falloff.0, self.wedge == Wedge::default()) {
-            (Some(grid), Curve::None, true) => self.run_on_grid(grid, clear_of_edges, |_| force, reach),
+            (Some(grid), Curve::None, true) => self.run_on_grid(grid, clear_of_edges, move |_| force, reach),
             (Some(grid), Curve::Linear, true) => {
                 self.run_on_grid(
                     grid,
                     clear_of_edges,
-                    |node| mul_shift(force, (1 << 16) - u32::from(node.fraction), 16),
+                    move |node| mul_shift(force, (1 << 16) - u32::from(node.fraction), 16),
                     reach,
                 );
             }
@@ -161,11 +167,10 @@ impl Blast {
     fn descend_plainly(
         &self,
         terrain: &(impl Terrain + ?Sized),
-        mut run: std::ops::Range<usize>,
+        mut run: Range<usize>,
         spent: u32,
         reach: &mut impl FnMut(Impact),
     ) {
-        let toll_at = |cell: IVec2| terrain.material(cell).0.toll;
         while run.start < run.end {
             let node = &self.tree.0.nodes[run.start];
             let subtree = run.start + 1..node.skip as usize;
@@ -174,16 +179,12 @@ impl Blast {
             if !terrain.contains(cell) {
                 continue;
             }
-            let mut paid = spent;
-            if node.diagonal_x != 0 {
-                let beside = [IVec2::X * i32::from(node.diagonal_x), IVec2::Y * i32::from(node.diagonal_y)];
-                paid += squeeze(toll_at(cell - beside[0]), toll_at(cell - beside[1]));
-            }
+            let mut paid = spent + squeeze(terrain, cell, node);
             let force = mul_shift(self.force, weight(self.falloff.weights(), node.fraction), 16);
             if force <= paid {
                 continue;
             }
-            let toll = toll_at(cell);
+            let toll = terrain.material(cell).0.toll;
             if self.wedge.contains(node.offset()) {
                 reach(Impact::new(self.centre, node, force - paid, destroys(force - paid, toll)));
             }
@@ -201,56 +202,69 @@ impl Blast {
         &self,
         grid: &Grid,
         clear_of_edges: bool,
-        force: impl Fn(&Node) -> u32,
+        force: impl Fn(&Node) -> u32 + Copy,
         reach: &mut impl FnMut(Impact),
     ) {
-        let walk = GridWalk { grid, blast: self, force };
         let run = 0..self.tree.0.nodes.len();
-        if clear_of_edges { walk.descend::<false>(run, 0, reach) } else { walk.descend::<true>(run, 0, reach) }
+        if clear_of_edges {
+            descend_grid::<false>(self, grid, run, 0, force, reach)
+        } else {
+            descend_grid::<true>(self, grid, run, 0, force, reach)
+        }
     }
 }
 
 /// The tuned walk: the same rules, with one test to pass a cell that has nothing in or beside it.
-struct GridWalk<'a, F> {
-    grid: &'a Grid,
-    blast: &'a Blast,
-    force: F,
+/// `force` must never rise with distance. With `EDGES`, the disc may reach past the map.
+fn descend_grid<const EDGES: bool>(
+    blast: &Blast,
+    grid: &Grid,
+    run: Range<usize>,
+    spent: u32,
+    force: impl Fn(&Node) -> u32 + Copy,
+    reach: &mut impl FnMut(Impact),
+) {
+    let (nodes, hints) = (&blast.tree.0.nodes[..run.end], &grid.hints[..]);
+    let (centre, size) = (blast.centre, grid.size());
+    let mut index = run.start;
+    while let Some(node) = nodes.get(index) {
+        let (cell, left) = (centre + node.offset(), force(node).saturating_sub(spent));
+        if left == 0 || (EDGES && (cell.x as u32 >= size.x || cell.y as u32 >= size.y)) {
+            index = node.skip as usize;
+            continue;
+        }
+        let hint = hints[(cell.y * size.x as i32 + cell.x) as usize];
+        if hint & node.alarm < node.beside {
+            reach(Impact::new(centre, node, left, false));
+            index += 1;
+            continue;
+        }
+        if hint & STOPS_ALL != 0 && hint & node.beside != node.beside {
+            reach(Impact::new(centre, node, left, false));
+        } else {
+            pay::<EDGES>(blast, grid, index, spent, force, reach);
+        }
+        index = node.skip as usize;
+    }
 }
 
-impl<F: Fn(&Node) -> u32> GridWalk<'_, F> {
-    fn descend<const EDGES: bool>(&self, run: std::ops::Range<usize>, spent: u32, reach: &mut impl FnMut(Impact)) {
-        let (nodes, cells, tolls) = (&self.blast.tree.0.nodes[..run.end], &self.grid.cells[..], &self.grid.tolls[..]);
-        let (centre, width) = (self.blast.centre, self.grid.size().x as isize);
-        let origin = self.grid.offset(centre) as isize;
-        let toll_at = |offset: isize| tolls[usize::from(cells[offset as usize])];
-        let mut index = run.start;
-        while let Some(node) = nodes.get(index) {
-            let force = (self.force)(node);
-            if force <= spent || (EDGES && !self.grid.contains(centre + node.offset())) {
-                index = node.skip as usize;
-                continue;
-            }
-            let offset = origin + isize::from(node.dy) * width + isize::from(node.dx);
-            // For a straight step, the cell beside is the cell itself.
-            let (toll, beside) = (toll_at(offset), toll_at(offset - isize::from(node.diagonal_x)));
-            index += 1;
-            if toll | beside == 0 {
-                reach(Impact::new(centre, node, force - spent, false));
-                continue;
-            }
-            let other = toll_at(offset - isize::from(node.diagonal_y) * width);
-            let paid = spent + squeeze(beside, other) * u32::from(node.diagonal_x != 0);
-            if force > paid {
-                reach(Impact::new(centre, node, force - paid, destroys(force - paid, toll)));
-            }
-            let paid = paid + (toll >> 1);
-            if paid != spent {
-                // These falloffs never rise, so a cell that keeps no force ends its branch.
-                if paid < force {
-                    self.descend::<EDGES>(index..node.skip as usize, paid, reach);
-                }
-                index = node.skip as usize;
-            }
-        }
+/// Takes the walk through a cell that resists or squeezes it, and on through the cell's subtree.
+#[inline(never)]
+fn pay<const EDGES: bool>(
+    blast: &Blast,
+    grid: &Grid,
+    index: usize,
+    spent: u32,
+    force: impl Fn(&Node) -> u32 + Copy,
+    reach: &mut impl FnMut(Impact),
+) {
+    let node = &blast.tree.0.nodes[index];
+    let cell = blast.centre + node.offset();
+    let (paid, toll) = (spent + squeeze(grid, cell, node), grid.material(cell).0.toll);
+    if force(node) > paid {
+        reach(Impact::new(blast.centre, node, force(node) - paid, destroys(force(node) - paid, toll)));
+    }
+    if force(node) > paid + (toll >> 1) {
+        descend_grid::<EDGES>(blast, grid, index + 1..node.skip as usize, paid + (toll >> 1), force, reach);
     }
 }

@@ -9,6 +9,8 @@ use glam::IVec2;
 use crate::limits;
 
 const MOST: usize = limits::RADIUS as usize;
+/// Words in the widest window's row.
+const WORDS: usize = (2 * MOST + 1).div_ceil(64);
 /// Slopes are Q40, off by under 2¹¹. Two that differ, differ by over 2²⁰, so comparing with this
 /// slack is exact.
 const SLACK: i64 = 1 << 15;
@@ -31,6 +33,50 @@ static PER_EDGE: [i64; MOST + 1] = {
 struct Gap {
     low: i64,
     high: i64,
+}
+
+impl Gap {
+    #[inline(always)]
+    fn is_open(self) -> bool {
+        self.high - self.low > SLACK
+    }
+}
+
+/// What the centre's own row leaves to each half: a gap, and the first and last open cell seen.
+#[derive(Clone, Copy)]
+struct Start {
+    gap: Gap,
+    cells: (i32, i32),
+}
+
+/// A row of the disc: its offset, its first word in the window, and its first and last cell.
+#[derive(Clone, Copy)]
+struct Line {
+    y: i32,
+    row: usize,
+    west: i32,
+    east: i32,
+    /// For a small disc, the whole row's opaque cells and its seen open ones.
+    walls: u64,
+    open: u64,
+}
+
+impl Line {
+    /// The first and last cell that a gap touches anywhere within the row's thickness.
+    #[inline(always)]
+    fn ends(self, gap: Gap) -> (i32, i32) {
+        let distance = i64::from(self.y.abs());
+        let first = (gap.low * distance - (gap.low.abs() >> 1) + HALF) >> 40;
+        let last = (gap.high * distance + (gap.high.abs() >> 1) + HALF) >> 40;
+        ((first as i32).max(self.west), (last as i32).min(self.east))
+    }
+
+    /// The first and last cell whose centre lies in a gap or at its ends.
+    #[inline(always)]
+    fn centres(self, gap: Gap) -> (i32, i32) {
+        let distance = i64::from(self.y.abs());
+        (((gap.low * distance - ROW_SLACK) >> 40) as i32 + 1, ((gap.high * distance + ROW_SLACK) >> 40) as i32)
+    }
 }
 
 /// Memory that a sweep reuses.
@@ -64,14 +110,14 @@ pub struct Bounds {
 #[inline(always)]
 pub fn sweep(rows: &impl Rows, bounds: Bounds, window: &mut [u64], scratch: &mut Scratch) -> (i32, i32) {
     let stride = stride(bounds.radius as u32);
-    if stride == 1 {
+    if bounds.radius <= 32 {
         Sweep::<_, true> { rows, bounds, stride }.run(window, scratch)
     } else {
         Sweep::<_, false> { rows, bounds, stride }.run(window, scratch)
     }
 }
 
-/// `SMALL` says that a row of the window is one word.
+/// `SMALL` says that every row but the centre's fits in its first word.
 struct Sweep<'a, R, const SMALL: bool> {
     rows: &'a R,
     bounds: Bounds,
@@ -90,7 +136,7 @@ impl<R: Rows, const SMALL: bool> Sweep<'_, R, SMALL> {
         let Bounds { radius, low, high } = self.bounds;
         let middle = self.row(0);
         if self.rows.run(IVec2::ZERO, 1) & 1 != 0 {
-            self.mark(window, middle, 0, 0);
+            self.mark_any(window, middle, 0, 0);
             return (0, 0);
         }
         let (mut first, mut last) = (0, 0);
@@ -111,34 +157,33 @@ impl<R: Rows, const SMALL: bool> Sweep<'_, R, SMALL> {
                 break;
             }
         }
-        self.mark(window, middle, first, last);
+        self.mark_any(window, middle, first, last);
         let gap = Gap { low: i64::from(2 * first - 1) << 40, high: i64::from(2 * last + 1) << 40 };
-        // Gaps are disjoint and each is crossed by the centre line of some cell's edge.
+        // Gaps are parted by the shadows of whole cells, so there are never more than this.
         let room = 4 * radius as usize + 4;
         for gaps in &mut scratch.gaps {
             if gaps.len() < room {
                 gaps.resize(room, Gap::default());
             }
         }
-        let north = self.half(window, scratch, gap, -1, -low.y);
-        let south = self.half(window, scratch, gap, 1, high.y);
-        self.mark(window, middle, (first - 1).max(low.x), (last + 1).min(high.x));
+        let north = self.half(window, scratch, Start { gap, cells: (first, last) }, -1, -low.y);
+        let south = self.half(window, scratch, Start { gap, cells: (first, last) }, 1, high.y);
+        self.mark_any(window, middle, (first - 1).max(low.x), (last + 1).min(high.x));
         (-north, south)
     }
 
     #[inline(always)]
     fn row(&self, y: i32) -> usize {
-        (y + self.bounds.radius) as usize * if SMALL { 1 } else { self.stride }
+        (y + self.bounds.radius) as usize * self.stride
     }
 
     /// Sets the cells from `first` to `last`, if there are any.
     #[inline(always)]
-    fn mark(&self, window: &mut [u64], row: usize, first: i32, last: i32) {
+    fn mark_any(&self, window: &mut [u64], row: usize, first: i32, last: i32) {
         let (first, last) = (first + self.bounds.radius, last + self.bounds.radius);
-        if SMALL {
-            window[row] |= between(first, last) * u64::from(first <= last);
-        } else if first >> 6 >= last >> 6 {
-            window[row + (last.max(0) >> 6) as usize] |= between(first, last) * u64::from(first <= last);
+        if first >> 6 >= last >> 6 {
+            window[row + (last.clamp(0, 2 * self.bounds.radius) >> 6) as usize] |=
+                between(first, last) * u64::from(first <= last);
         } else {
             let words = &mut window[row + (first >> 6) as usize..=row + (last >> 6) as usize];
             words[0] |= between(first, 63);
@@ -148,111 +193,134 @@ impl<R: Rows, const SMALL: bool> Sweep<'_, R, SMALL> {
         }
     }
 
+    #[inline(always)]
+    fn mark(&self, window: &mut [u64], line: &mut Line, first: i32, last: i32) {
+        if SMALL {
+            line.open |= between(first + self.bounds.radius, last + self.bounds.radius) * u64::from(first <= last);
+        } else {
+            self.mark_any(window, line.row, first, last);
+        }
+    }
+
     /// Sweeps one half, and returns how many of its rows it touched.
     #[inline(always)]
-    fn half(&self, window: &mut [u64], scratch: &mut Scratch, gap: Gap, side: i32, depth: i32) -> i32 {
+    fn half(&self, window: &mut [u64], scratch: &mut Scratch, start: Start, side: i32, depth: i32) -> i32 {
         let Bounds { radius, low, high } = self.bounds;
         let [mut gaps, mut next] = scratch.gaps.each_mut().map(|gaps| &mut gaps[..]);
-        gaps[0] = gap;
-        let (mut count, mut reach) = (1, radius);
-        let (mut before, mut open) = ([0; WORDS], [0; WORDS]);
-        let words = if SMALL { 1 } else { self.stride };
-        before[..words].copy_from_slice(&window[self.row(0)..][..words]);
+        gaps[0] = start.gap;
+        let mut count = 1;
+        // The open cells seen in the row before, with a spare word at the end, and offsets that enclose them.
+        let (mut before, mut used) = ([0; WORDS + 1], start.cells);
+        self.mark_any(&mut before, 0, used.0, used.1);
         for distance in 1..=depth {
-            while reach * reach + distance * distance > radius * radius {
-                reach -= 1;
-            }
+            // A float's root is exact enough at these sizes, and needs no branch.
+            let reach = ((radius * radius - distance * distance) as f32).sqrt() as i32;
             let (y, row) = (distance * side, self.row(distance * side));
-            let limits = ((-reach).max(low.x), reach.min(high.x));
+            let (west, east) = ((-reach).max(low.x), reach.min(high.x));
+            let mut line = Line { y, row, west, east, walls: 0, open: 0 };
+            if SMALL {
+                line.walls =
+                    self.rows.run(IVec2::new(west, y), east + 1 - west) << (west + radius) & between(0, east + radius);
+            }
             let mut kept = 0;
             for &gap in &gaps[..count] {
-                kept = self.cross(window, gap, y, limits, next, kept);
+                kept = self.cross(window, gap, &mut line, next, kept);
             }
-            open[..words].copy_from_slice(&window[row..][..words]);
-            self.mark_walls(&mut window[row..][..words], &before[..words], &open[..words], y, limits);
+            if SMALL {
+                let (source, east_half) = (before[0] | line.open, u64::MAX << radius);
+                window[row] =
+                    line.open | line.walls & (before[0] | (source & east_half) << 1 | source >> 1 & !east_half);
+                before[0] = line.open;
+            } else {
+                let touched =
+                    if count == 0 { (radius, -radius) } else { (line.ends(gaps[0]).0, line.ends(gaps[count - 1]).1) };
+                self.mark_walls(window, &mut before, line, (used.0.min(touched.0) - 1, used.1.max(touched.1) + 1));
+                used = touched;
+            }
             if count == 0 {
                 return distance;
             }
-            before[..words].copy_from_slice(&open[..words]);
             std::mem::swap(&mut gaps, &mut next);
             count = kept;
         }
         depth
     }
 
-    /// Takes a gap across row `y`: marks the open cells that it sees and adds what is left of it to `next`.
+    /// Takes a gap across a row: marks the open cells that it sees and adds what is left of it to `next`.
     #[inline(always)]
-    fn cross(
-        &self,
-        window: &mut [u64],
-        gap: Gap,
-        y: i32,
-        limits: (i32, i32),
-        next: &mut [Gap],
-        mut kept: usize,
-    ) -> usize {
-        let (distance, row) = (i64::from(y.abs()), self.row(y));
-        let (at_low, at_high) = (gap.low * distance, gap.high * distance);
-        // The cells that the gap touches anywhere within the row's thickness.
-        let mut x = (((at_low - (gap.low.abs() >> 1) + HALF) >> 40) as i32).max(limits.0);
-        let end = (((at_high + (gap.high.abs() >> 1) + HALF) >> 40) as i32).min(limits.1);
-        let (first_seen, last_seen) = (((at_low - ROW_SLACK) >> 40) as i32 + 1, ((at_high + ROW_SLACK) >> 40) as i32);
-        let (per_near, per_far) = (PER_EDGE[distance as usize - 1], PER_EDGE[distance as usize]);
-        let mut first = x;
+    fn cross(&self, window: &mut [u64], gap: Gap, line: &mut Line, next: &mut [Gap], mut kept: usize) -> usize {
+        let ((start, end), distance) = (line.ends(gap), line.y.unsigned_abs() as usize);
+        let (mut x, mut first) = (start, start);
         while x <= end {
             let count = if SMALL { end + 1 - x } else { (end + 1 - x).min(63) };
             let is_last = SMALL || x + count > end;
+            let run = if SMALL {
+                line.walls >> (x + self.bounds.radius)
+            } else {
+                self.rows.run(IVec2::new(x, line.y), count)
+            };
+            let mut walls = run & ((1 << count) - 1);
+            if walls == 0 && is_last && first == start {
+                let (from, to) = line.centres(gap);
+                self.mark(window, line, from.max(first), to.min(end));
+                next[kept] = gap;
+                return kept + 1;
+            }
             // The end of the gap closes the last run as a wall would.
-            let mut walls = self.rows.run(IVec2::new(x, y), count) & ((1 << count) - 1) | u64::from(is_last) << count;
+            walls |= u64::from(is_last) << count;
+            if first == x && walls & 1 != 0 {
+                // No run comes before a wall that the gap begins in.
+                first += walls.trailing_ones() as i32;
+                walls &= walls.wrapping_add(1);
+            }
+            let (per_near, per_far) = (PER_EDGE[distance - 1], PER_EDGE[distance]);
             while walls != 0 {
                 let skipped = walls.trailing_zeros();
                 let last = x + skipped as i32 - 1;
-                let thickness = (walls >> skipped).trailing_ones();
                 let (west, east) = (i64::from(2 * first - 1), i64::from(2 * last + 1));
+                // A line must come into the run through the row's near side, and leave by its far side.
                 let entering = Gap { low: gap.low.max(west * per_near), high: gap.high.min(east * per_near) };
-                if entering.high - entering.low > SLACK {
-                    // A line to a cell of the run may come in through the row's near side before the run begins.
-                    let from = ((west * per_near * distance - ROW_SLACK) >> 40) as i32 + 1;
-                    let to = ((east * per_near * distance + ROW_SLACK) >> 40) as i32;
-                    self.mark(window, row, first.max(first_seen).max(from), last.min(last_seen).min(to));
-                    let leaving =
-                        Gap { low: entering.low.max(west * per_far), high: entering.high.min(east * per_far) };
-                    next[kept] = leaving;
-                    kept += usize::from(leaving.high - leaving.low > SLACK);
-                }
-                first = last + 1 + thickness as i32;
+                let leaving = Gap { low: entering.low.max(west * per_far), high: entering.high.min(east * per_far) };
+                let (from, to) = line.centres(entering);
+                self.mark(
+                    window,
+                    line,
+                    from.max(first),
+                    if entering.is_open() { to.min(last) } else { -self.bounds.radius - 1 },
+                );
+                next[kept] = leaving;
+                kept += usize::from(leaving.is_open());
+                first = last + 1 + (walls >> skipped).trailing_ones() as i32;
                 walls &= walls.wrapping_add(1 << skipped);
+            }
+            if is_last {
+                break;
             }
             x += count;
         }
         kept
     }
 
-    /// Adds the opaque cells of a row that have a seen, open cell one step toward the centre.
+    /// Adds the opaque cells of a row, between two offsets, that have a seen, open cell one step
+    /// toward the centre. Leaves the row's open cells in `before`.
     #[inline(always)]
-    fn mark_walls(&self, row: &mut [u64], before: &[u64], open: &[u64], y: i32, limits: (i32, i32)) {
+    fn mark_walls(&self, window: &mut [u64], before: &mut [u64; WORDS + 1], line: Line, (west, east): (i32, i32)) {
         let radius = self.bounds.radius;
-        let source = |word: usize| before.get(word).map_or(0, |before| before | open[word]);
-        for word in 0..row.len() {
-            let start = word as i32 * 64 - radius;
+        let word_of = |x: i32| (x.clamp(-radius, radius) + radius) as usize >> 6;
+        let (last, mut carried) = (word_of(east), 0);
+        for word in word_of(west)..last + 1 {
+            let (start, open) = (word as i32 * 64 - radius, window[line.row + word]);
+            let source = before[word] | open;
+            let following = if word == last { 0 } else { before[word + 1] | window[line.row + word + 1] };
             // The bits of this word at or east of an offset.
             let from = |x: i32| u64::MAX.unbounded_shl((x - start).max(0) as u32);
-            let eastward = source(word) << 1 | source(word.wrapping_sub(1)) >> 63;
-            let westward = source(word) >> 1 | source(word + 1) << 63;
-            let behind = (before[word] | eastward & from(1) | westward & !from(0))
-                & from(limits.0)
-                & !from(limits.1 + 1)
-                & !open[word];
-            if SMALL && limits.0 <= limits.1 {
-                row[word] |=
-                    behind & self.rows.run(IVec2::new(limits.0, y), limits.1 + 1 - limits.0) << (limits.0 - start);
-            } else if behind != 0 {
-                let skipped = behind.trailing_zeros() as i32;
-                let count = 64 - behind.leading_zeros() as i32 - skipped;
-                row[word] |= behind & self.rows.run(IVec2::new(start + skipped, y), count) << skipped;
+            let behind = before[word] | (source << 1 | carried) & from(1) | (source >> 1 | following << 63) & !from(0);
+            let (first, end) = (line.west.max(west).max(start), line.east.min(east).min(start + 63) + 1);
+            if first < end {
+                let walls = self.rows.run(IVec2::new(first, line.y), end - first) << (first - start);
+                window[line.row + word] = open | behind & walls & !from(end);
             }
+            (before[word], carried) = (open, source >> 63);
         }
     }
 }
-
-const WORDS: usize = (2 * MOST + 1).div_ceil(64);

@@ -185,6 +185,20 @@ impl Seen {
         self.window[self.used.clone()].iter().map(|word| word.count_ones() as usize).sum()
     }
 
+    /// The seen cells as runs along rows, each a first cell and a length, in the order of
+    /// [`Self::iter`]. One run may begin where another ends. This is the fast way to copy them out.
+    #[inline]
+    pub fn runs(&self) -> impl Iterator<Item = (IVec2, usize)> {
+        self.words().flat_map(|(start, mut word)| {
+            std::iter::from_fn(move || {
+                let skipped = (word != 0).then(|| word.trailing_zeros())?;
+                let length = (word >> skipped).trailing_ones() as usize;
+                word &= word.wrapping_add(1 << skipped);
+                Some((start + IVec2::X * skipped as i32, length))
+            })
+        })
+    }
+
     /// The seen cells, each once, sorted by y and then x.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = IVec2> {

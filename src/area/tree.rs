@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::IVec2;
 
 use crate::error::{Result, within};
-use crate::grid::{Terrain, check_inside};
+use crate::grid::{Terrain, check_inside, hints};
 use crate::limits;
 use crate::tracked::fresh_id;
 
@@ -20,9 +20,10 @@ pub struct Node {
     pub skip: u32,
     /// The distance from the centre over one more than the radius, Q16.
     pub fraction: u16,
-    /// The step from the parent if it is diagonal; else zero.
-    pub diagonal_x: i8,
-    pub diagonal_y: i8,
+    /// The hint bits of the two cells that the step from the parent passes between, or `STRAIGHT`.
+    pub beside: u8,
+    /// The hint bits that call for a closer look.
+    pub alarm: u8,
 }
 
 impl Node {
@@ -116,29 +117,35 @@ fn descend<S>(
     }
 }
 
-/// For the octant 0 ≤ y ≤ x, by `x × (radius + 1) + y`: whether the parent is the diagonal neighbour.
+/// The greatest stray, and for the octant 0 ≤ y ≤ x, by `x × (radius + 1) + y`, whether each cell's
+/// parent is its diagonal neighbour.
 ///
 /// From the rim inward, each cell takes the inner neighbour nearer to the middle of the slopes in
-/// its subtree, which keeps every path through it close to its line.
-fn choose_parents(radius: usize) -> Vec<bool> {
+/// its subtree, which keeps every path through it close to its line. `lean` tips the close calls.
+fn choose_parents(radius: usize, lean: f64) -> (f64, Vec<bool>) {
     let side = radius + 1;
-    let mut diagonal = vec![false; side * side];
+    let (mut diagonal, mut stray) = (vec![false; side * side], 0.0f64);
     let mut slopes = vec![(f64::MAX, f64::MIN); side * side];
     for x in (1..side).rev() {
         for y in (0..=x).take_while(|y| x * x + y * y <= radius * radius) {
             let (own, (least, most)) = (y as f64 / x as f64, slopes[x * side + y]);
             let (least, most) = (least.min(own), most.max(own));
-            let steps_down = y == x || (y > 0 && (least + most) / 2.0 * ((x - 1) as f64) < y as f64 - 0.5);
+            let off_line = |slope: f64| (y as f64 - slope * x as f64).abs() / (1.0 + slope * slope).sqrt();
+            stray = stray.max(off_line(least)).max(off_line(most));
+            let steps_down = y == x || (y > 0 && (least + most) / 2.0 * ((x - 1) as f64) < y as f64 - 0.5 + lean);
             diagonal[x * side + y] = steps_down;
             let parent = &mut slopes[(x - 1) * side + y - usize::from(steps_down)];
             *parent = (parent.0.min(least), parent.1.max(most));
         }
     }
-    diagonal
+    (stray, diagonal)
 }
 
 fn flatten(radius: u32) -> Flattened {
-    let diagonal = choose_parents(radius as usize);
+    // No one lean keeps every radius within its bound, so the best of several is taken.
+    let trials =
+        [0.0, 0.01, -0.01, 0.03, -0.03, 0.06, -0.06].into_iter().map(|lean| choose_parents(radius as usize, lean));
+    let (_, diagonal) = trials.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
     let step_into = |cell: IVec2| {
         let size = cell.abs();
         if diagonal[(size.max_element() * (radius as i32 + 1) + size.min_element()) as usize] {
@@ -155,14 +162,13 @@ fn flatten(radius: u32) -> Flattened {
 fn append(tree: &mut Flattened, cell: IVec2, step: IVec2, step_into: &impl Fn(IVec2) -> IVec2) {
     const AROUND: [[i32; 2]; 8] = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
     let index = tree.nodes.len();
-    let diagonal = step * (step.x * step.y).abs();
     tree.nodes.push(Node {
         dx: cell.x as i16,
         dy: cell.y as i16,
         skip: 0,
         fraction: (cell.as_dvec2().length() / f64::from(tree.radius + 1) * 65536.0).round() as u16,
-        diagonal_x: diagonal.x as i8,
-        diagonal_y: diagonal.y as i8,
+        beside: hints::beside(step),
+        alarm: hints::beside(step) | hints::HAS_TOLL,
     });
     for step in AROUND.map(IVec2::from) {
         let child = cell + step;

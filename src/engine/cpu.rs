@@ -13,7 +13,7 @@ use crate::grid::Grid;
 use crate::light::LightMap;
 use crate::light::cache::{LightCache, PerWorld};
 use crate::ray::cast::{Beam, cast};
-use crate::ray::leap::{LANES, PACKETS, cast_group};
+use crate::ray::leap::{GROUP, Source, cast_group};
 use crate::ray::walk::Crossing;
 use crate::ray::{Hit, Ray};
 use crate::render::camera::View;
@@ -53,7 +53,11 @@ impl Cpu {
         let level = self.workers.as_ref().map_or(Level::baseline(), |workers| workers.level);
         let tasks = views.iter().map(|view| {
             let world = worlds[view.world as usize];
-            let light = self.lights.get(world).map_or_else(LightMap::default, LightCache::map);
+            let light = self
+                .lights
+                .get(world)
+                .filter(|_| may_see_light(world, view))
+                .map_or_else(LightMap::default, LightCache::map);
             (Scene { world, light, view, level }, target.take(pixels))
         });
         match &mut self.workers {
@@ -71,33 +75,22 @@ impl Cpu {
     }
 
     pub fn cast(&mut self, grid: &Grid, rays: &[Ray], hits: &mut [Option<Hit>]) {
-        self.cast_all(grid, hits, |first| rays[first..].iter().map(|ray| ray.0), Hit::new);
+        self.cast_all(grid, rays, hits, Hit::new);
     }
 
     pub fn scan(&mut self, grid: &Grid, beams: &[Beam], turns: &[IVec2], ranges: &mut [f32]) {
-        let from = |first: usize| {
-            let (mut pose, mut turn) = (first / turns.len(), first % turns.len());
-            std::iter::repeat_with(move || {
-                if turn == turns.len() {
-                    (pose, turn) = (pose + 1, 0);
-                }
-                turn += 1;
-                beams[pose].turned(turns[turn - 1])
-            })
-        };
-        self.cast_all(grid, ranges, from, |_, _, crossing| to_cells(crossing.distance));
+        self.cast_all(grid, &(beams, turns), ranges, |_, _, crossing| to_cells(crossing.distance));
     }
 
-    /// `beams` gives the beams from a number onward.
-    fn cast_all<T: Send, I: Iterator<Item = Beam>>(
+    fn cast_all<T: Send>(
         &mut self,
         grid: &Grid,
+        source: &(impl Source + ?Sized),
         results: &mut [T],
-        beams: impl Fn(usize) -> I + Sync,
         result: impl Fn(&Beam, IVec2, Crossing) -> T + Sync,
     ) {
         let plainly = |first: usize, results: &mut [T]| {
-            for (slot, beam) in results.iter_mut().zip(beams(first)) {
+            for (slot, beam) in results.iter_mut().zip((first..).map(|number| source.beam(number))) {
                 let (cell, crossing) = cast(grid, &beam);
                 *slot = result(&beam, cell, crossing);
             }
@@ -106,10 +99,9 @@ impl Cpu {
         let (level, clearance) = (workers.level, grid.clearance(results.len()));
         workers.share(results.chunks_mut(RAYS_A_TASK).enumerate(), |_, (task, results)| {
             let Some(clearance) = clearance else { return plainly(task * RAYS_A_TASK, results) };
-            let mut beams = beams(task * RAYS_A_TASK);
             dispatch!(level, simd => {
-                for group in results.chunks_mut(LANES * PACKETS) {
-                    cast_group(simd, grid, clearance, &mut beams, group, &result);
+                for (group, first) in results.chunks_mut(GROUP).zip((task * RAYS_A_TASK..).step_by(GROUP)) {
+                    cast_group(simd, grid, clearance, source, first, group, &result);
                 }
             });
         });
@@ -149,6 +141,11 @@ impl Cpu {
             ),
         }
     }
+}
+
+/// A view that no light can reach is drawn by the faster path for ambient light alone.
+fn may_see_light(world: &World, view: &View) -> bool {
+    world.lights().any(|(_, light)| view.may_see(light.position, light.radius + 1.0))
 }
 
 fn share_areas<Q: Sync, R: Send>(

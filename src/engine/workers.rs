@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::error::{Result, invalid, within};
 use crate::{light, render};
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Worker {
     pub draw: render::tuned::Scratch,
     pub light: light::cache::Scratch,
@@ -21,19 +21,19 @@ pub struct Workers {
     pub level: Level,
 }
 
+fn hire(count: usize) -> Vec<Worker> {
+    std::iter::repeat_with(Worker::default).take(count).collect()
+}
+
 impl Workers {
     pub fn shared(level: Level) -> Self {
-        Self { workers: vec![Worker::default(); rayon::current_num_threads()], pool: None, level }
+        Self { workers: hire(rayon::current_num_threads()), pool: None, level }
     }
 
     pub fn exactly(threads: usize, level: Level) -> Result<Self> {
         let build = || rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = (within("the number of threads", threads, 1..=1024)? > 1).then(build).transpose();
-        Ok(Self {
-            workers: vec![Worker::default(); threads],
-            pool: pool.map_err(|cause| invalid!("{threads} threads: {cause}"))?,
-            level,
-        })
+        Ok(Self { workers: hire(threads), pool: pool.map_err(|cause| invalid!("{threads} threads: {cause}"))?, level })
     }
 
     pub fn count(&self) -> usize {

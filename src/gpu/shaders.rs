@@ -145,6 +145,7 @@ fn prelude() -> String {
     let own = [
         ("FAR", fixed::FAR),
         ("MIP_ENTRIES", MIP_ENTRIES),
+        ("STRAIGHT", crate::grid::hints::STRAIGHT.into()),
         ("COLUMN_LAYERS", limits::COLUMN_LAYERS),
         ("COLUMN_SPRITE_TESTS", limits::COLUMN_SPRITE_TESTS),
     ];

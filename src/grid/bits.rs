@@ -36,8 +36,8 @@ impl BitPlane {
     #[inline(always)]
     pub fn run(&self, start: IVec2) -> u64 {
         let (word, bit) = self.locate(start);
-        let pair = &self.words[word..word + 2];
-        ((u128::from(pair[1]) << 64 | u128::from(pair[0])) >> bit) as u64
+        let (high, low) = (self.words[word + 1], self.words[word]);
+        low >> bit | high << 1 << (63 - bit)
     }
 
     /// Sets the cells from `start` eastward where `bits` has ones.

@@ -2,6 +2,7 @@
 
 pub(crate) mod bits;
 mod clearance;
+pub(crate) mod hints;
 pub(crate) mod material;
 
 use std::collections::HashMap;
@@ -65,8 +66,7 @@ pub struct Grid {
     /// Indices into `matters`, row by row, padded to a whole number of 32-bit words.
     pub(crate) cells: Tracked<u16>,
     pub(crate) matters: Tracked<Matter>,
-    /// Each matter's toll, packed closely for the blast's inner loop.
-    pub(crate) tolls: Vec<u32>,
+    pub(crate) hints: Vec<u8>,
     pub(crate) opaque: BitPlane,
     known: HashMap<Material, u16>,
     clearance: OnceLock<Clearance>,
@@ -80,7 +80,7 @@ impl Grid {
             size,
             cells: Tracked::new(vec![0; (size.element_product() as usize).next_multiple_of(2)]),
             matters: Tracked::new(vec![Material::OPEN.0]),
-            tolls: vec![0],
+            hints: vec![0; size.element_product() as usize],
             opaque: BitPlane::new(size),
             known: HashMap::from([(Material::OPEN, 0)]),
             clearance: OnceLock::new(),
@@ -127,8 +127,6 @@ impl Grid {
     /// Adds or replaces a material. Cells that already use it must be put again or refreshed.
     pub(crate) fn define(&mut self, index: u16, material: Material) {
         self.matters.put(index.into(), material.0);
-        self.tolls.resize(self.matters.len(), 0);
-        self.tolls[usize::from(index)] = material.0.toll;
     }
 
     #[inline(always)]
@@ -145,7 +143,7 @@ impl Grid {
     pub(crate) fn put(&mut self, cell: IVec2, index: u16) {
         self.cells.put(self.offset(cell), index);
         let matter = self.matters[usize::from(index)];
-        self.opaque.set(cell, Material(matter).is_opaque());
+        self.summarise(cell, matter);
         if self.clearance.get_mut().is_some_and(|clearance| !clearance.update(cell, stops_rays(&matter))) {
             self.clearance.take();
         }
@@ -156,8 +154,14 @@ impl Grid {
     pub(crate) fn load(&mut self, cell: IVec2, index: u16) {
         let offset = self.offset(cell);
         self.cells.edit_all()[offset] = index;
-        self.opaque.set(cell, Material(self.matters[usize::from(index)]).is_opaque());
+        self.summarise(cell, self.matters[usize::from(index)]);
         self.clearance.take();
+    }
+
+    #[inline]
+    fn summarise(&mut self, cell: IVec2, matter: Matter) {
+        self.opaque.set(cell, Material(matter).is_opaque());
+        hints::update(&mut self.hints, self.size, cell, matter.toll);
     }
 
     /// Brings every cell up to date with a redefined material.

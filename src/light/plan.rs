@@ -187,6 +187,10 @@ impl Plan {
             lamp.mask = if lamp.reach == 0 { 0 } else { self.space.take(lamp.mask_words())? };
         }
         self.lamps[index] = (lamp, stale || (lamp.centre(), lamp.reach) != (old.centre(), old.reach));
+        if lamp.chunks(self.size).eq(old.chunks(self.size)) {
+            lamp.chunks(self.size).for_each(|place| self.soil(place));
+            return Ok(());
+        }
         for place in old.chunks(self.size) {
             self.soil(place);
             self.chunks.entry(place).or_default().lamps.retain(|&other| other != index);

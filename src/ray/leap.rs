@@ -1,22 +1,50 @@
 //! Tuned rays: sixteen at a time leap through open space by the grid's clearance, to the first cell
-//! that could stop them. The plain walk takes over from there, so the results are its results.
+//! that could stop them. Anything unusual is left to the plain walk, so the results are its results.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16};
+use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
 use glam::IVec2;
 
-use super::cast::{Beam, resume};
-use super::walk::{Crossing, Walk};
+use super::cast::{Beam, cast, resume};
+use super::walk::{Crossing, DIRECTION_BITS, EAST, NORTH, SOUTH, WEST};
+use crate::fixed::{ONE, mul_div};
+use crate::grid::material::PARTIAL;
 use crate::grid::{Grid, Terrain};
-use crate::simd::gather_at;
+use crate::simd::{gather_at, mul_signed};
 
-pub const LANES: usize = 16;
+const LANES: usize = 16;
 /// Packets in flight: one's gather is slow to arrive, and the others use the wait.
-pub const PACKETS: usize = 4;
+const PACKETS: usize = 4;
+pub const GROUP: usize = LANES * PACKETS;
+
+/// The start of sixteen walks along one axis. Twin of the closure in `Walk::new`.
+#[derive(Clone, Copy)]
+struct Axis<S: Simd> {
+    backward: mask32x16<S>,
+    size: i32x16<S>,
+    cell: i32x16<S>,
+    to_line: i32x16<S>,
+    /// Steps to the edge of the map or past the range; negative for a walk that starts outside.
+    left: i32x16<S>,
+}
+
+impl<S: Simd> Axis<S> {
+    #[inline(always)]
+    fn new(origin: i32x16<S>, direction: i32x16<S>, side: u32, reach: i32x16<S>) -> Self {
+        let backward = direction.simd_lt(0);
+        let cell = backward.select(origin - 1, origin) >> 16;
+        let to_line = backward.select(origin - (cell << 16), ((cell + 1) << 16) - origin);
+        let left = backward.select(cell, -cell + (side as i32 - 1)).min(reach);
+        let left = cell.cast_unsigned().simd_lt(side).select(left, i32x16::splat(cell.token(), -1));
+        Self { backward, size: direction.abs(), cell, to_line, left }
+    }
+}
 
 /// Sixteen walks, with their longer axis called major.
 #[derive(Clone, Copy)]
-struct Packet<S: Simd> {
+pub struct Packet<S: Simd> {
+    x: Axis<S>,
+    y: Axis<S>,
     offset: i32x16<S>,
     /// The walk's error, mirrored when y is the major axis, so that it is negative before a major step.
     error: i32x16<S>,
@@ -31,61 +59,93 @@ struct Packet<S: Simd> {
     stepped: i32x16<S>,
 }
 
-/// The last cell of a walk that lies in the map.
-#[inline(always)]
-fn end(grid: &Grid, walk: &Walk) -> IVec2 {
-    walk.last.clamp(IVec2::ZERO, grid.size().as_ivec2() - 1)
+/// Sixteen beams, a part to a vector.
+#[derive(Clone, Copy)]
+pub struct Beams<S: Simd> {
+    origin: [i32x16<S>; 2],
+    direction: [i32x16<S>; 2],
+    range: u32x16<S>,
+    stops: u32x16<S>,
 }
 
-/// Puts a pair's major part first; doing it again puts x first.
-#[inline(always)]
-fn by_axis(walk: &Walk, pair: IVec2) -> IVec2 {
-    if walk.size.x >= walk.size.y { pair } else { IVec2::new(pair.y, pair.x) }
+impl<S: Simd> Beams<S> {
+    /// Lanes that `beams` does not fill are computed on and never reported.
+    #[inline(always)]
+    pub fn collect(simd: S, beams: impl Iterator<Item = Beam>) -> Self {
+        let mut parts = [[0; LANES]; 6];
+        for (lane, beam) in (0..LANES).zip(beams) {
+            for (part, value) in parts.iter_mut().zip(bytemuck::cast::<Beam, [i32; 6]>(beam)) {
+                part[lane] = value;
+            }
+        }
+        let part = |index: usize| i32x16::load_array(simd, parts[index]);
+        Self {
+            origin: [part(0), part(1)],
+            direction: [part(2), part(3)],
+            range: part(4).bitcast(),
+            stops: part(5).bitcast(),
+        }
+    }
+
+    /// `Beam::turned` by sixteen turns.
+    #[inline(always)]
+    pub fn fan(simd: S, beam: &Beam, turns: &[IVec2; LANES]) -> Self {
+        let (first, second) = bytemuck::cast_slice(turns).split_at(LANES);
+        let (cosine, sine) = i32x16::from_slice(simd, first).deinterleave(i32x16::from_slice(simd, second));
+        let IVec2 { x, y } = beam.direction;
+        Self {
+            origin: [i32x16::splat(simd, beam.origin.x), i32x16::splat(simd, beam.origin.y)],
+            direction: [product(cosine, x) - product(sine, y), product(sine, x) + product(cosine, y)],
+            range: u32x16::splat(simd, beam.range),
+            stops: u32x16::splat(simd, beam.stops),
+        }
+    }
+
+    #[inline(always)]
+    fn lane(&self, lane: usize) -> Beam {
+        let pair = |[x, y]: &[i32x16<S>; 2]| IVec2::new(x[lane], y[lane]);
+        Beam {
+            origin: pair(&self.origin),
+            direction: pair(&self.direction),
+            range: self.range[lane],
+            stops: self.stops[lane],
+        }
+    }
 }
 
 #[inline(always)]
-fn mirror(walk: &Walk, error: i32) -> i32 {
-    if walk.size.x >= walk.size.y { error } else { !error }
+fn product<S: Simd>(a: i32x16<S>, b: i32) -> i32x16<S> {
+    let a = if b < 0 { -a } else { a };
+    mul_signed(a.bitcast(), u32x16::splat(a.token(), b.unsigned_abs()), DIRECTION_BITS).bitcast()
 }
 
 impl<S: Simd> Packet<S> {
     #[inline(always)]
-    fn new(simd: S, grid: &Grid, walks: &[Walk]) -> Self {
-        let mut fields = [[0; LANES]; 8];
-        fields[6] = [-1; LANES];
-        for (lane, walk) in walks.iter().enumerate().filter(|(_, walk)| grid.contains(walk.cell)) {
-            let size = by_axis(walk, walk.size.as_ivec2());
-            let stride = by_axis(walk, walk.step * IVec2::new(1, grid.size().x as i32));
-            let left = by_axis(walk, (end(grid, walk) - walk.cell) * walk.step);
-            let values = [
-                grid.offset(walk.cell) as i32,
-                mirror(walk, walk.error),
-                size.x,
-                size.y,
-                stride.x,
-                stride.y,
-                left.x,
-                left.y,
-            ];
-            for (field, value) in fields.iter_mut().zip(values) {
-                field[lane] = value;
-            }
-        }
-        let field = |index: usize| i32x16::load_array(simd, fields[index]);
-        let (major, minor) = (field(2), field(3));
-        // A float slope only proposes how far to go sideways; the integer error settles it. It is
-        // a little too small, so that the proposal is never too large.
-        let slope = (minor.to_float::<f32x16<S>>() / major.max(1).to_float::<f32x16<S>>() * 255.9).to_int();
+    fn new(grid: &Grid, beams: &Beams<S>) -> Self {
+        let (simd, size, reach) = (beams.range.token(), grid.size(), (beams.range >> 16).cast_signed() + 2);
+        let x = Axis::new(beams.origin[0], beams.direction[0], size.x, reach);
+        let y = Axis::new(beams.origin[1], beams.direction[1], size.y, reach);
+        // Both products, shifted by 16, in halves that cannot overflow.
+        let (low_x, low_y) = (x.to_line * (y.size & 0x7fff), y.to_line * (x.size & 0x7fff));
+        let error = (x.to_line * (y.size >> 15) - y.to_line * (x.size >> 15) + ((low_x - low_y) >> 15)) >> 1;
+        let x_major = x.size.simd_ge(y.size);
+        let (one, width) = (i32x16::splat(simd, 1), i32x16::splat(simd, size.x as i32));
+        let (stride_x, stride_y) = (x.backward.select(-one, one), y.backward.select(-width, width));
+        let (major, minor) = (x.size.max(y.size), x.size.min(y.size));
         Self {
-            offset: field(0),
-            error: field(1),
+            x,
+            y,
+            offset: y.cell * width + x.cell,
+            error: x_major.select(error, !error),
             major,
             minor,
-            slope,
-            major_stride: field(4),
-            minor_stride: field(5),
-            major_left: field(6),
-            minor_left: field(7),
+            // A float slope only proposes how far to go sideways; the integer error settles it. It
+            // is a little too small, so that the proposal is never too large.
+            slope: (minor.to_float::<f32x16<S>>() / major.max(1).to_float::<f32x16<S>>() * 255.9).to_int(),
+            major_stride: x_major.select(stride_x, stride_y),
+            minor_stride: x_major.select(stride_y, stride_x),
+            major_left: x_major.select(x.left, y.left),
+            minor_left: x_major.select(y.left, x.left),
             stepped: i32x16::splat(simd, 0),
         }
     }
@@ -116,45 +176,105 @@ impl<S: Simd> Packet<S> {
     }
 
     #[inline(always)]
-    fn unpack(&self, grid: &Grid, lane: usize, walk: &mut Walk) {
-        if self.stepped[lane] != 0 {
-            walk.cell =
-                end(grid, walk) - by_axis(walk, IVec2::new(self.major_left[lane], self.minor_left[lane])) * walk.step;
-            walk.error = mirror(walk, self.error[lane]);
-            walk.face =
-                if (self.stepped[lane] < 0) == (walk.size.x >= walk.size.y) { walk.face_x() } else { walk.face_y() };
+    fn finish<T>(
+        &self,
+        grid: &Grid,
+        beams: &Beams<S>,
+        results: &mut [T],
+        result: &impl Fn(&Beam, IVec2, Crossing) -> T,
+    ) {
+        let (Self { x, y, .. }, simd) = (self, self.offset.token());
+        let (x_major, splat) = (x.size.simd_ge(y.size), |value: u32| u32x16::splat(simd, value));
+        let steps_x = x.left - x_major.select(self.major_left, self.minor_left);
+        let steps_y = y.left - x_major.select(self.minor_left, self.major_left);
+        let (cell_x, cell_y) =
+            (x.cell + x.backward.select(-steps_x, steps_x), y.cell + y.backward.select(-steps_y, steps_y));
+        let by_x = !(self.stepped.simd_lt(0) ^ x_major);
+        let way = by_x.select((steps_x << 16) + x.to_line, (steps_y << 16) + y.to_line) - ONE;
+        let face =
+            by_x.select(x.backward.select(splat(EAST), splat(WEST)), y.backward.select(splat(SOUTH), splat(NORTH)));
+        let (size, left, error) =
+            (by_x.select(x.size, y.size), self.major_left | self.minor_left, x_major.select(self.error, !self.error));
+        for (lane, slot) in (0..LANES).zip(results) {
+            let (beam, cell) = (beams.lane(lane), IVec2::new(cell_x[lane], cell_y[lane]));
+            let (cell, crossing) = if self.stepped[lane] == 0 {
+                cast(grid, &beam)
+            } else if left[lane] < 0 {
+                (cell, Crossing::MISS)
+            } else if grid.matters[usize::from(grid.cells[self.offset[lane] as usize])].flags & (beam.stops | PARTIAL)
+                == beam.stops
+            {
+                let distance = mul_div(way[lane] as u32, 1 << DIRECTION_BITS, size[lane] as u32);
+                (cell, if distance <= beam.range { Crossing { distance, face: face[lane] } } else { Crossing::MISS })
+            } else {
+                carry_on(grid, &beam, cell, error[lane], face[lane])
+            };
+            *slot = result(&beam, cell, crossing);
         }
     }
 }
 
-/// Casts a beam for each of at most `LANES × PACKETS` results.
+#[inline(never)]
+fn carry_on(grid: &Grid, beam: &Beam, cell: IVec2, error: i32, face: u32) -> (IVec2, Crossing) {
+    resume(grid, beam, super::walk::Walk { cell, error, face, ..beam.start(grid) })
+}
+
+/// Gives the beams of a batch, sixteen at a time.
+pub trait Source: Sync {
+    fn beam(&self, number: usize) -> Beam;
+    fn beams<S: Simd>(&self, simd: S, numbers: std::ops::Range<usize>) -> Beams<S>;
+}
+
+impl Source for [super::Ray] {
+    fn beam(&self, number: usize) -> Beam {
+        self[number].0
+    }
+
+    #[inline(always)]
+    fn beams<S: Simd>(&self, simd: S, numbers: std::ops::Range<usize>) -> Beams<S> {
+        Beams::collect(simd, self[numbers].iter().map(|ray| ray.0))
+    }
+}
+
+/// Each pose's beam, and the turns that make a scan of it.
+impl Source for (&[Beam], &[IVec2]) {
+    fn beam(&self, number: usize) -> Beam {
+        self.0[number / self.1.len()].turned(self.1[number % self.1.len()])
+    }
+
+    #[inline(always)]
+    fn beams<S: Simd>(&self, simd: S, numbers: std::ops::Range<usize>) -> Beams<S> {
+        match self.1[numbers.start % self.1.len()..].first_chunk() {
+            Some(turns) => Beams::fan(simd, &self.0[numbers.start / self.1.len()], turns),
+            None => Beams::collect(simd, numbers.map(|number| self.beam(number))),
+        }
+    }
+}
+
+/// Casts a beam, from number `first` on, for each of at most `GROUP` results.
 #[inline(always)]
 pub fn cast_group<S: Simd, T>(
     simd: S,
     grid: &Grid,
     clearance: &[u8],
-    source: &mut impl Iterator<Item = Beam>,
+    source: &(impl Source + ?Sized),
+    first: usize,
     results: &mut [T],
     result: &impl Fn(&Beam, IVec2, Crossing) -> T,
 ) {
-    let mut beams = [Beam::default(); LANES * PACKETS];
-    let mut walks = [beams[0].start(grid); LANES * PACKETS];
-    for (number, beam) in (0..results.len()).zip(source) {
-        (beams[number], walks[number]) = (beam, beam.start(grid));
+    let (end, mut packets) = (first + results.len(), [const { None }; PACKETS]);
+    for (slot, start) in packets.iter_mut().zip((first..end).step_by(LANES)) {
+        let beams = source.beams(simd, start..end.min(start + LANES));
+        *slot = Some((Packet::new(grid, &beams), beams, true));
     }
-    let mut packets = [Packet::new(simd, grid, &[]); PACKETS];
-    for (packet, walks) in packets.iter_mut().zip(walks[..results.len()].chunks(LANES)) {
-        *packet = Packet::new(simd, grid, walks);
-    }
-    let mut moving = [true; PACKETS];
-    while moving.contains(&true) {
-        for (packet, moving) in packets.iter_mut().zip(&mut moving) {
+    let mut any_moving = true;
+    while std::mem::take(&mut any_moving) {
+        for (packet, _, moving) in packets.iter_mut().flatten() {
             *moving = *moving && packet.advance(clearance);
+            any_moving |= *moving;
         }
     }
-    for (number, slot) in results.iter_mut().enumerate() {
-        packets[number / LANES].unpack(grid, number % LANES, &mut walks[number]);
-        let (cell, crossing) = resume(grid, &beams[number], walks[number]);
-        *slot = result(&beams[number], cell, crossing);
+    for ((packet, beams, _), results) in packets.iter().flatten().zip(results.chunks_mut(LANES)) {
+        packet.finish(grid, beams, results, result);
     }
 }

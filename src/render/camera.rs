@@ -223,6 +223,6 @@ impl View {
     pub fn may_see(&self, centre: DVec2, radius: f64) -> bool {
         let (way, facing) = (centre - self.eye.as_dvec2() / 65536.0, self.facing.as_dvec2() / f64::from(1 << 29));
         let edge = DVec2::new(f64::from(self.focal) / 4096.0, f64::from(self.width) / 2.0).normalize();
-        facing.perp_dot(way).abs() * edge.x - facing.dot(way) * edge.y <= radius
+        facing.dot(way) >= -radius && facing.perp_dot(way).abs() * edge.x - facing.dot(way) * edge.y <= radius
     }
 }

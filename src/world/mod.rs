@@ -15,6 +15,7 @@ use std::sync::Arc;
 use glam::{DVec2, IVec2, UVec2};
 
 use crate::error::{Result, invalid, within};
+use crate::grid::hints::own;
 use crate::grid::{Grid, Material, Terrain, all_cells, check_inside};
 use crate::limits;
 use crate::pose::Pose;
@@ -104,7 +105,7 @@ impl World {
     }
 
     /// Changes a kind of tile everywhere. If the result is invalid, the tile stays as it was.
-    /// A change of shape visits the whole map.
+    /// A change of shape, or to or from unbreakable, visits the whole map.
     pub fn edit_tile(&mut self, id: TileId, edit: impl FnOnce(&mut Tile)) -> Result<()> {
         let (mut tile, index) = self.entry(id)?.clone();
         edit(&mut tile);
@@ -116,7 +117,7 @@ impl World {
         let before = self.grid.matters[usize::from(index)];
         self.define_look(Some(index), material, look)?;
         self.tiles[id.index()].0 = tile;
-        if (before.flags, before.low) != (material.0.flags, material.0.low) {
+        if (before.flags, before.low, own(before.toll)) != (material.0.flags, material.0.low, own(material.0.toll)) {
             self.grid.refresh();
         }
         self.redraw_movers()

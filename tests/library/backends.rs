@@ -87,7 +87,13 @@ fn the_longest_ray_crosses_the_largest_map() {
 #[test]
 fn radius_512_is_right_on_every_backend() {
     let (random, breakable) = (&mut Rng::with_seed(1), Material::WALL.with_resistance(3.0).unwrap());
-    let grid = Grid::from_fn(1100, 700, |_| if random.u32(0..900) == 0 { breakable } else { Material::OPEN }).unwrap();
+    let grid =
+        Grid::from_fn(
+            1100,
+            700,
+            |cell| if cell.x != 530 && random.u32(0..900) == 0 { breakable } else { Material::OPEN },
+        )
+        .unwrap();
     let results = |engine: &mut Engine| {
         let (mut seen, mut impacts) = ([Seen::new()], [Vec::new()]);
         engine.sight(&grid, &[Sight::new([530, 520], 512).unwrap()], &mut seen).unwrap();

@@ -21,7 +21,7 @@ fn a_body_slides_along_walls_and_climbs_only_low_steps() {
 #[test]
 fn a_body_never_tunnels_at_any_speed() {
     let (world, random) =
-        (level("..###....\n.#...#...\n#....G...\n#....D...\n.#..#....\n..##.....", ""), &mut Rng::with_seed(1));
+        (level("..###....\n.#...#...\n#....G...\n#....D...\n.#..##...\n..##.....", ""), &mut Rng::with_seed(1));
     for radius in [0.01, 0.05, 0.2, 0.45] {
         let mut body = Body::new(&world, [2.5, 2.5]);
         body.radius = radius;

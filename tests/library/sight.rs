@@ -8,6 +8,11 @@ fn seen_by(terrain: &impl Terrain, sight: Sight) -> HashSet<IVec2> {
     sight.compute(terrain, &mut seen).unwrap();
     let set = HashSet::from_iter(seen.iter());
     assert_eq!(set.len(), seen.count());
+    assert!(
+        seen.runs()
+            .flat_map(|(first, length)| (0..length as i32).map(move |step| first + IVec2::X * step))
+            .eq(seen.iter())
+    );
     assert!(cells(terrain).all(|cell| seen.contains(cell) == set.contains(&cell)));
     set
 }

@@ -24,7 +24,7 @@ struct Viewer {
 #[track_caller]
 fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
     let start = Instant::now();
-    while start.elapsed() < Duration::from_secs(90) {
+    while start.elapsed() < Duration::from_secs(60) {
         if let Some(found) = attempt() {
             return found;
         }
@@ -127,7 +127,7 @@ fn the_viewer_reloads_on_save_and_survives_a_broken_one() {
         |colour: [u8; 3]| eventually("the floor's colour", || (screen_row(&folder, 238)[300] == colour).then_some(()));
     floor_is([255, 0, 0]);
     viewer.hold_until("w", |pose| pose[0] > 1.0);
-    folder.write("level.toml", &level("#00ff00")[..30]);
+    folder.write("level.toml", &level("#00ff00")[..26]);
     eventually("the error", || viewer.title().contains("(error)").then_some(()));
     floor_is([255, 0, 0]);
     let pose = viewer.pose();

@@ -32,7 +32,8 @@ fn reader<R: Read>(source: R, separator: u8) -> csv::Reader<DecodeReaderBytes<R,
 fn fields(record: &csv::ByteRecord, separator: u8) -> Vec<String> {
     // Runs of spaces line columns up; they do not part empty ones.
     let kept = record.iter().filter(|field| separator != b' ' || !field.is_empty());
-    let mut fields: Vec<String> = kept.map(|field| String::from_utf8_lossy(field).trim().to_owned()).collect();
+    let mut fields: Vec<String> =
+        kept.map(|field| String::from_utf8_lossy(field).trim().trim_matches('"').to_owned()).collect();
     fields.truncate(fields.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1));
     fields
 }
@@ -92,8 +93,10 @@ impl<const N: usize> Table<N> {
     ) -> Result<()> {
         (&self.file).rewind()?;
         let (mut reader, mut record) = (reader(&self.file, self.separator), csv::ByteRecord::new());
-        let (mut batch, mut layout) =
-            (Vec::new(), Layout { names: self.names, named: None, started: false, unread: None });
+        let (mut batch, mut layout) = (
+            Vec::new(),
+            Layout { spaced: self.separator == b' ', names: self.names, named: None, started: false, unread: None },
+        );
         while reader.read_byte_record(&mut record).with_context(|| self.path.display().to_string())? {
             let byte = record.position().map_or(0, csv::Position::byte);
             let item = layout.read(&fields(&record, self.separator), byte).and_then(|row| row.map(&make).transpose());
@@ -123,6 +126,7 @@ impl<const N: usize> Table<N> {
 
 /// What the rows so far have said about the columns.
 struct Layout<const N: usize> {
+    spaced: bool,
     names: [&'static str; N],
     named: Option<[usize; N]>,
     started: bool,
@@ -176,7 +180,8 @@ impl<const N: usize> Layout<N> {
                 .to_lowercase();
             ALIASES.iter().find(|(alias, _)| *alias == word).map_or(word, |(_, name)| (*name).to_owned())
         };
-        let titles: Vec<String> = fields.iter().map(title).collect();
+        // NumPy puts "# " before a header.
+        let titles: Vec<String> = fields.iter().skip(usize::from(self.spaced && fields[0] == "#")).map(title).collect();
         let found = self.names.map(|name| titles.iter().position(|title| title == name));
         if found.iter().all(Option::is_some) {
             if let Some(name) = self.names.iter().find(|name| titles.iter().filter(|title| title == name).count() > 1) {

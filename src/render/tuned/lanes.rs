@@ -59,6 +59,18 @@ impl<S: Simd> Wide<S> {
     }
 
     #[inline(always)]
+    pub fn splat(simd: S, [even, odd]: [u32; 2]) -> Self {
+        Self(halves(splat(simd, even)), halves(splat(simd, odd)))
+    }
+
+    /// [`Self::shade`] for gains of at most 128, which cannot overflow.
+    #[inline(always)]
+    pub fn dim(self, gain: Self, haze: Lanes<S>) -> Lanes<S> {
+        let odd = self.1 * gain.1;
+        add_bytes(((self.0 * gain.0) >> 7 | (odd + odd) & 0xff00).bitcast(), haze)
+    }
+
+    #[inline(always)]
     pub fn pack(self) -> Lanes<S> {
         (self.0 | self.1 << 8).bitcast()
     }

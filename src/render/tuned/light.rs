@@ -22,6 +22,9 @@ pub fn light_at<S: Simd>(simd: S, scene: &Scene<'_>, [ray_x, ray_y]: [Lanes<S>; 
     let inside = chunk_x.simd_lt(map.size.x) & chunk_y.simd_lt(map.size.y);
     // The store begins with a dark chunk.
     let chunk = inside.select(gather(map.chunks, chunk_y * map.size.x + chunk_x), splat(simd, 0));
+    if chunk.simd_eq(0).all_true() {
+        return ambient;
+    }
     let (quarter_x, quarter_y) = ((x >> 14) & 15, (y >> 14) & 15);
     let first =
         chunk + small_product(quarter_y + (quarter_y >> 1), splat(simd, CHUNK_SAMPLES)) + quarter_x + (quarter_x >> 1);

@@ -13,6 +13,7 @@ use super::span::Column;
 use super::target::Target;
 use crate::engine::workers::Workers;
 use crate::light::LightMap;
+use crate::limits::{COLUMN_LAYERS, COLUMN_SURFACES};
 use crate::world::World;
 use lanes::LANES;
 use paint::{BAND, Painter, Rows, Tile};
@@ -29,12 +30,24 @@ pub struct Scene<'a> {
 }
 
 /// One thread's memory, kept from frame to frame.
-#[derive(Clone, Default)]
 pub struct Scratch {
     column: Column,
     tile: Tile,
     rows: Rows,
     strips: Vec<Strip>,
+}
+
+impl Default for Scratch {
+    /// Which thread gets the busiest column is chance, so each has room for it from the start.
+    fn default() -> Self {
+        let [surfaces, layers] = [COLUMN_SURFACES, COLUMN_LAYERS].map(|most| Vec::with_capacity(most as usize));
+        Self {
+            column: Column { surfaces, layers, overflowed: false },
+            tile: Tile([[0; LANES]; BAND]),
+            rows: Rows::new(),
+            strips: Vec::new(),
+        }
+    }
 }
 
 impl Scene<'_> {
@@ -101,6 +114,8 @@ impl Scene<'_> {
             Painter { simd, scene: self, strip, first_column: left as u32, band: band.clone(), plane }
                 .paint(tile, rows);
             for (row, line) in pixels.chunks_exact_mut(width).zip(&tile.0) {
+                // The lines of a later strip arrive while this one's successor is painted.
+                crate::simd::prefetch(row, left + 2 * LANES);
                 let line: &[[u8; 4]; LANES] = bytemuck::cast_ref(line);
                 match row[left..].first_chunk_mut::<LANES>() {
                     Some(whole) => *whole = *line,

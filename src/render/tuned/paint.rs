@@ -14,25 +14,24 @@ use crate::render::camera::View;
 use crate::render::pixels::{FULL_LIGHT, FlatRow, SOLID_ALPHA, flat_depth, flat_row, sky_v};
 use crate::render::span::{COLOUR, DEPTH, EMISSIVE, FLAT, OPACITY_SHIFT, SKY};
 use crate::simd::gather;
+use crate::world::texture::{MIP_ENTRIES, Mip};
 
 /// Rows in a tile.
-pub const BAND: usize = 32;
+pub const BAND: usize = 64;
 const REMEMBERED_HEIGHTS: usize = 32;
 
 #[repr(align(64))]
-#[derive(Clone, Default)]
 pub struct Tile(pub [Array; BAND]);
 
 #[derive(Clone, Copy, Default)]
 struct Row {
     flat: FlatRow,
-    /// The gain under ambient light alone.
-    gain: u32,
+    /// The gain under ambient light alone, already split as `Wide` splits it.
+    gain: [u32; 2],
     haze: u32,
 }
 
 /// What the rows of the current band share, for each height of floor or ceiling met so far.
-#[derive(Clone, Default)]
 pub struct Rows {
     drops: Vec<u32>,
     tables: Vec<[Row; BAND + 1]>,
@@ -40,6 +39,14 @@ pub struct Rows {
 }
 
 impl Rows {
+    pub fn new() -> Self {
+        Self {
+            drops: Vec::with_capacity(REMEMBERED_HEIGHTS),
+            tables: vec![[Row::default(); _]; REMEMBERED_HEIGHTS],
+            sky: None,
+        }
+    }
+
     pub fn clear(&mut self) {
         self.drops.clear();
         self.sky = None;
@@ -57,13 +64,13 @@ impl Rows {
         }
         let index = self.drops.len();
         self.drops.push(drop);
-        self.tables.resize(self.tables.len().max(index + 1), [Row::default(); _]);
         let scale = |colour: u32, factor: u32| crate::light::mix(0, colour, factor);
         for (entry, row) in self.tables[index].iter_mut().zip(band.clone()) {
             let flat = flat_row(view, drop, row);
+            let gain = scale(view.ambient, flat.clearness);
             *entry = Row {
                 flat,
-                gain: scale(view.ambient, flat.clearness),
+                gain: [gain & 0xff_00ff, gain >> 8 & 255],
                 haze: scale(view.fog, 256 - flat.clearness) | 0xff00_0000,
             };
         }
@@ -122,6 +129,12 @@ impl<S: Simd> Texels<'_, S> {
     #[inline(always)]
     fn index(&self, v: Lanes<S>) -> Lanes<S> {
         self.first + texel_offset(scale_halves(v, self.height), self.width)
+    }
+
+    /// Whether every lane's texels are more than two rows high.
+    #[inline(always)]
+    fn is_magnified(&self, cover: &Cover<S>) -> bool {
+        (((self.step >> 16) * (self.height >> 16)).simd_lt(1 << 15) | cover.height.simd_eq(0)).all_true()
     }
 
     #[inline(always)]
@@ -201,8 +214,28 @@ impl<S: Simd> Painter<'_, S> {
     fn wall(&self, sheet: &Sheet, rows: Range<u32>, lines: &mut [Array]) {
         let (cover, mut texels) = (Cover::new(self.simd, sheet), self.texels(sheet, rows.start));
         let (gain, haze) = (Wide::new(load(self.simd, &sheet.gain)), load(self.simd, &sheet.haze));
+        if !texels.is_magnified(&cover) {
+            for (row, line) in rows.zip(lines) {
+                cover.put(row, line, Wide::new(gather(texels.atlas, texels.next())).shade(gain, haze));
+            }
+            return;
+        }
+        // A texel lasts several rows, so each lane keeps two, shaded: the one it is in and the one
+        // below. One gather then serves until the first lane needs a third.
+        let (mut indices, mut colours) = ([splat(self.simd, u32::MAX); 2], [haze; 2]);
         for (row, line) in rows.zip(lines) {
-            cover.put(row, line, Wide::new(gather(texels.atlas, texels.next())).shade(gain, haze));
+            let (index, covered) = (texels.next(), cover.at(row));
+            let in_first = index.simd_eq(indices[0]);
+            let known = in_first | index.simd_eq(indices[1]);
+            if (covered & !known).any_true() {
+                let wanted = known.select(index + (texels.width >> 16), index);
+                let fetched = Wide::new(gather(texels.atlas, wanted)).shade(gain, haze);
+                indices = [in_first.select(indices[0], indices[1]), wanted];
+                colours = [in_first.select(colours[0], colours[1]), fetched];
+            }
+            covered
+                .select(index.simd_eq(indices[0]).select(colours[0], colours[1]), load(self.simd, line))
+                .store_array(line);
         }
     }
 
@@ -226,15 +259,28 @@ impl<S: Simd> Painter<'_, S> {
         let (gain, haze) = (Wide::new(load(simd, &sheet.gain)), load(simd, &sheet.haze));
         let opacity = (load(simd, &sheet.style) >> OPACITY_SHIFT) & 511;
         let measure = if self.plane == COLOUR { haze } else { self.depth_or_id(sheet) };
+        // All of a sprite's lanes reach their next texel on the same row, so one gather serves until then.
+        let (mut known, mut value, mut opaqueness) = (splat(simd, u32::MAX), measure, opacity);
+        let (mut is_clear, mut is_cut_out, lanes) = (true, true, cover.height.simd_ne(0));
         for (row, line) in rows.zip(lines) {
-            let texel = gather(texels.atlas, texels.next());
-            let alpha = cover.at(row).select((texel >> 24) + (texel >> 31), splat(simd, 0));
-            let alpha = texel_offset(alpha, opacity) >> 8;
-            let under = load(simd, line);
-            if self.plane == COLOUR {
-                Wide::new(under).mix(Wide::new(Wide::new(texel).shade(gain, haze)), alpha).pack().store_array(line);
+            let index = texels.next();
+            if (index.simd_ne(known) & lanes).any_true() {
+                let texel = gather(texels.atlas, index);
+                opaqueness = texel_offset(lanes.select((texel >> 24) + (texel >> 31), splat(simd, 0)), opacity) >> 8;
+                (known, is_clear) = (index, opaqueness.simd_eq(0).all_true());
+                is_cut_out = self.plane != COLOUR || (opaqueness & 255).simd_eq(0).all_true();
+                if self.plane == COLOUR {
+                    value = Wide::new(texel).shade(gain, haze);
+                }
+            }
+            if is_clear {
+                continue;
+            }
+            let (under, alpha) = (load(simd, line), cover.at(row).select(opaqueness, splat(simd, 0)));
+            if is_cut_out {
+                alpha.simd_ge(SOLID_ALPHA).select(value, under).store_array(line);
             } else {
-                alpha.simd_ge(SOLID_ALPHA).select(measure, under).store_array(line);
+                Wide::new(under).mix(Wide::new(value), alpha).pack().store_array(line);
             }
         }
     }
@@ -256,14 +302,26 @@ impl<S: Simd> Painter<'_, S> {
         }
         let sideways = load(simd, &std::array::from_fn::<_, LANES, _>(|lane| 2 * lane as u32))
             + view.sideways(self.first_column) as u32;
-        let texture = FlatTexture { simd, scene: self.scene, first_mip: span.mip, sideways };
-        if span.style & EMISSIVE != 0 || self.scene.light.is_dark() {
+        let atlas = &self.scene.world.atlas;
+        let texture = FlatTexture {
+            simd,
+            texels: &atlas.texels,
+            mips: &atlas.mips[span.mip as usize..][..MIP_ENTRIES as usize],
+            sideways,
+        };
+        if span.style & EMISSIVE == 0 && self.scene.light.is_dark() {
             for ((row, line), shared) in rows.zip(lines).zip(shared) {
-                let gain = if span.style & EMISSIVE != 0 {
-                    crate::light::mix(0, FULL_LIGHT, shared.flat.clearness)
-                } else {
-                    shared.gain
-                };
+                cover.put(
+                    row,
+                    line,
+                    texture.read(&shared.flat).dim(Wide::splat(simd, shared.gain), splat(simd, shared.haze)),
+                );
+            }
+            return;
+        }
+        if span.style & EMISSIVE != 0 {
+            for ((row, line), shared) in rows.zip(lines).zip(shared) {
+                let gain = crate::light::mix(0, FULL_LIGHT, shared.flat.clearness);
                 cover.put(
                     row,
                     line,
@@ -294,19 +352,18 @@ impl<S: Simd> Painter<'_, S> {
 
 struct FlatTexture<'a, S: Simd> {
     simd: S,
-    scene: &'a Scene<'a>,
-    first_mip: u32,
+    texels: &'a [u32],
+    mips: &'a [Mip],
     sideways: Lanes<S>,
 }
 
 impl<S: Simd> FlatTexture<'_, S> {
     #[inline(always)]
     fn read(&self, row: &FlatRow) -> Wide<S> {
-        let atlas = &self.scene.world.atlas;
-        let mip = atlas.mips[(self.first_mip + row.mip) as usize];
+        let mip = self.mips[(row.mip % MIP_ENTRIES) as usize];
         let (u, v) = (self.sideways * row.step.x + row.middle.x, self.sideways * row.step.y + row.middle.y);
         let place = scale_halves(u >> 16 | v & 0xffff_0000, splat(self.simd, mip.size));
-        Wide::new(gather(&atlas.texels, texel_offset(place, splat(self.simd, mip.size << 16 | 1)) + mip.first_texel))
+        Wide::new(gather(self.texels, texel_offset(place, splat(self.simd, mip.size << 16 | 1)) + mip.first_texel))
     }
 }
 
