@@ -10,7 +10,7 @@ use crate::scenes::open_pose;
 use crate::{MAZE, Result, textbook};
 
 /// Both face east, the one way that every contender can be turned exactly.
-const SCENES: [(&str, [f64; 2]); 2] = [("corridor", [1.3, 1.5]), ("hall", [23.5, 30.3])];
+const SCENES: [(&str, [f64; 2]); 2] = [("corridor", [3.3, 3.5]), ("hall", [23.5, 30.3])];
 
 fn camera([x, y]: [f64; 2]) -> Camera {
     Camera::new(Pose::new(x, y, 0.0))

@@ -188,7 +188,7 @@ impl Game {
             None => grenade.flash = Some(self.explode(&grenade)?),
             Some(flash) if grenade.age < FUSE_TICKS + FLASH_TICKS => {
                 let through = f64::from(grenade.age - FUSE_TICKS) / f64::from(FLASH_TICKS);
-                self.world.edit_light(flash, |light| light.intensity = 3.0 * (1.0 - through))?;
+                self.world.edit_light(flash, |light| light.intensity = 1.5 * (1.0 - through))?;
                 self.world.edit_sprite(grenade.sprite, |sprite| sprite.frame = (through * 6.0) as u32)?;
             }
             Some(flash) => {

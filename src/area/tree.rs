@@ -108,12 +108,17 @@ fn descend<S>(
     state: &S,
     visit: &mut impl FnMut(IVec2, &S) -> Option<S>,
 ) {
+    let mut inherited: Option<S> = None;
     while siblings.start < siblings.end {
         let node = &nodes[siblings.start];
-        if let Some(state) = visit(node.offset(), state) {
-            descend(nodes, siblings.start + 1..node.skip as usize, &state, visit);
+        let (children, is_last) = (siblings.start + 1..node.skip as usize, node.skip as usize == siblings.end);
+        siblings.start = children.end;
+        match visit(node.offset(), inherited.as_ref().unwrap_or(state)) {
+            // Most nodes are an only child, and need no call of their own.
+            Some(state) if is_last => (siblings, inherited) = (children, Some(state)),
+            Some(state) => descend(nodes, children, &state, visit),
+            None => {}
         }
-        siblings.start = node.skip as usize;
     }
 }
 

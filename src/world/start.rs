@@ -7,7 +7,7 @@ use crate::grid::{Terrain, all_cells};
 use crate::pose::Pose;
 use crate::ray::{Ray, Stops};
 
-const CANDIDATES: usize = 200;
+const CANDIDATES: usize = 400;
 const HEADINGS: usize = 24;
 
 pub fn find(world: &World) -> Option<Pose> {
@@ -33,11 +33,13 @@ fn judge(world: &World, cell: IVec2) -> (f64, Pose) {
     });
     // A view off the map shows nothing, so it counts as a short one.
     let length = |heading: usize| sights[heading % HEADINGS].map_or(2.0, |length| length.min(60.0));
+    // A long view is worth most when walls frame it.
+    let side = |heading: usize| if length(heading) < 24.0 { length(heading).min(10.0) } else { 3.0 };
     let view = |heading: usize| {
-        2.0 * length(heading) + length(heading + 1).min(20.0) + length(heading + HEADINGS - 1).min(20.0)
+        length(heading) + [1, 2, HEADINGS - 2, HEADINGS - 1].map(|turn| side(heading + turn)).iter().sum::<f64>()
     };
     let heading = (0..HEADINGS).max_by(|&a, &b| view(a).total_cmp(&view(b))).unwrap_or(0);
-    let room = sights.iter().flatten().fold(3.0, |room: f64, &length| room.min(length));
+    let room = sights.iter().flatten().fold(2.0, |room: f64, &length| room.min(length));
     let nearby = sights.iter().flatten().filter(|&&length| length < 16.0).count().min(HEADINGS * 2 / 3);
     (view(heading) * room * (1 + nearby) as f64, pose(heading))
 }

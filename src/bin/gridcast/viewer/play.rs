@@ -196,7 +196,7 @@ impl Play {
             self.world.add_sprite(sprite).ok()
         });
         let mut light = Light::new(place, (f64::from(radius) * 2.0 + 3.0).min(limits::LIGHT_RADIUS));
-        light.colour = [255, 190, 110];
+        light.colour = [255, 160, 70];
         self.flashes.push(Flash { age: 0.0, light: self.world.add_light(light).ok(), sprite });
         Ok(())
     }
@@ -212,7 +212,7 @@ impl Play {
             }
             flash
                 .light
-                .map(|id| self.world.edit_light(id, |light| light.intensity = 3.0 * (1.0 - through).powi(2)))
+                .map(|id| self.world.edit_light(id, |light| light.intensity = 1.2 * (1.0 - through).powi(2)))
                 .transpose()?;
             flash
                 .sprite
