@@ -28,8 +28,8 @@ struct Graphics {
 
 impl Graphics {
     async fn new(events: &ActiveEventLoop) -> Result<Self> {
-        let window =
-            Arc::new(events.create_window(Window::default_attributes().with_title("gridcast in your own device"))?);
+        let attributes = Window::default_attributes().with_inner_size(winit::dpi::LogicalSize::<u32>::from(SIZE));
+        let window = Arc::new(events.create_window(attributes.with_title("gridcast in your own device"))?);
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(
             events.owned_display_handle(),
         )));

@@ -45,8 +45,8 @@ pub struct Screen {
     reference: Engine,
     gpu: Option<Engine>,
     frame: Frame,
-    /// Smoothed, in seconds.
-    pub render_time: f64,
+    /// Smoothed, in seconds; `None` while frames stay on the GPU, where nothing waits for them.
+    pub render_time: Option<f64>,
     pub differing: Option<usize>,
     pub overflowed: bool,
     /// Something to tell the user.
@@ -67,7 +67,7 @@ impl Screen {
             cpu: Engine::new(Backend::Cpu)?,
             reference: Engine::new(Backend::Reference)?,
             frame: Frame::new(1, 1)?,
-            render_time: 0.0,
+            render_time: None,
             differing: None,
             overflowed: false,
             notice: None,
@@ -138,7 +138,8 @@ impl Screen {
             let pixels = if scene.differences { &marked } else { self.frame.colour() };
             pictures.push(Picture { pixels, size: scene.size, corner: UVec2::ZERO, area: scene.area });
         }
-        let mut spent = start.elapsed();
+        let spent = start.elapsed().as_secs_f64();
+        self.render_time = direct.is_none().then(|| self.render_time.map_or(spent, |time| time + (spent - time) * 0.1));
         pictures.extend(overlays.iter().map(|Overlay { canvas, corner }| Picture {
             pixels: bytemuck::cast_slice(canvas.0.data()),
             size: canvas.size(),
@@ -149,11 +150,10 @@ impl Screen {
             self.surface = Some(Surface::Soft(SoftSurface::open(&self.window)?));
         }
         match (&mut self.surface, self.gpu.as_mut().and_then(Engine::gpu)) {
-            (Some(Surface::Gpu(surface)), Some(gpu)) => spent += surface.present(gpu, window, direct, &pictures)?,
+            (Some(Surface::Gpu(surface)), Some(gpu)) => surface.present(gpu, window, direct, &pictures)?,
             (Some(Surface::Soft(surface)), _) => surface.present(window, &pictures)?,
             _ => self.surface = None,
         }
-        self.render_time += (spent.as_secs_f64() - self.render_time) * 0.1;
         Ok(())
     }
 

@@ -270,7 +270,8 @@ impl Session {
 
     fn status(&self, screen: &Screen) -> String {
         let (UVec2 { x, y }, camera) = (self.frame_size, &self.play.camera);
-        let frame = format!("{:.1} ms a frame, {:.1} to render", self.frame_time * 1e3, screen.render_time * 1e3);
+        let render = screen.render_time.map_or("no readback".to_owned(), |time| format!("{:.1} to render", time * 1e3));
+        let frame = format!("{:.1} ms a frame, {render}", self.frame_time * 1e3);
         let mut text = format!("{frame}\n{x}x{y}, FOV {:.0}, H for help\n{}", camera.fov, screen.backend_name());
         if let Some(count) = screen.differing {
             text += &format!("\n{count} pixels differ from the reference");
@@ -279,5 +280,19 @@ impl Session {
             text += "\nToo much in one column: the farthest is missing";
         }
         text
+    }
+}
+
+#[test]
+fn a_dropped_file_opens_and_a_broken_one_leaves_the_level_up() {
+    use clap::Parser;
+    let (folder, args) = (tempfile::tempdir().unwrap(), crate::args::Cli::parse_from(["gridcast"]).view);
+    let mut session = Session::new(args, World::new(9, 9).unwrap(), Camera::new(Default::default()), Vec::new());
+    for (name, text, title) in
+        [("good.txt", "###\n#P#\n###", "good.txt - 1.5,1.5"), ("bad.toml", "version =", "good.txt (error)")]
+    {
+        std::fs::write(folder.path().join(name), text).unwrap();
+        session.open(folder.path().join(name));
+        assert!(session.title().contains(title) && session.play.world.size().x == 3, "{}", session.title());
     }
 }

@@ -2,7 +2,6 @@
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use gridcast::glam::UVec2;
@@ -149,25 +148,24 @@ impl GpuSurface {
         self.buffers[index].get_or_insert_with(make).clone()
     }
 
-    /// Renders `scene` on the device, beneath the pictures. Returns the time spent recording it.
+    /// Renders `scene` on the device, beneath the pictures.
     pub fn present(
         &mut self,
         gpu: &mut Headless,
         window: UVec2,
         scene: Option<Scene<'_>>,
         pictures: &[Picture<'_>],
-    ) -> Result<Duration, Error> {
+    ) -> Result<(), Error> {
         // This reports a failed device before the surface is touched.
         gpu.submit(|_, _| Ok(()))?;
-        let Some(texture) = self.acquire(gpu, window)? else { return Ok(Duration::ZERO) };
-        let (start, mut layers) = (Instant::now(), Vec::new());
+        let Some(texture) = self.acquire(gpu, window)? else { return Ok(()) };
+        let mut layers = Vec::new();
         if let Some(Scene { world, camera, size, area, .. }) = scene {
             let buffer = self.buffer(gpu, 0, size);
             let planes = Planes::new(size.x, size.y)?.with_colour(buffer.slice(..));
             gpu.submit(|recorder, encoder| recorder.views(encoder, &[world], &[*camera], planes))?;
             layers.push((buffer, size, UVec2::ZERO, area));
         }
-        let spent = start.elapsed();
         for (picture, index) in pictures.iter().zip(1..) {
             let buffer = self.buffer(gpu, index, picture.size);
             gpu.queue().write_buffer(&buffer, 0, picture.pixels.as_flattened());
@@ -192,6 +190,6 @@ impl GpuSurface {
         })?;
         self.window.pre_present_notify();
         gpu.queue().present(texture);
-        Ok(spent)
+        Ok(())
     }
 }
