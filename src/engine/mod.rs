@@ -241,7 +241,12 @@ impl Kind {
 }
 
 fn open_hardware() -> Option<Box<Headless>> {
-    let adapter = gpu::adapters().into_iter().find(|adapter| !gpu::is_software(&adapter.get_info()))?;
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    // GL drivers are large to load, and hardware that has nothing newer seldom wins.
+    descriptor.backends &= wgpu::Backends::PRIMARY;
+    let adapter = gpu::adapters_of(&wgpu::Instance::new(descriptor))
+        .into_iter()
+        .find(|adapter| !gpu::is_software(&adapter.get_info()))?;
     Headless::on(&adapter).ok().map(Box::new)
 }
 

@@ -85,13 +85,21 @@ pub fn write_whole(path: impl AsRef<Path>, write: impl FnOnce(&mut File) -> io::
     replace(path, write).map_err(|cause| Error::file(path, format_args!("cannot be written: {cause}")))
 }
 
+/// Whether a path such as `/dev/stdout` leads to a file that is already open, which must not be replaced.
+fn names_a_descriptor(path: &Path) -> bool {
+    let links =
+        std::iter::successors(Some(path.to_owned()), |link| Some(folder_of(link).join(fs::read_link(link).ok()?)));
+    let mut folders = links.take(40).filter_map(|link| fs::canonicalize(Path::new(".").join(folder_of(&link))).ok());
+    folders.any(|folder| folder.ends_with("fd") && (folder.starts_with("/proc") || folder.starts_with("/dev")))
+}
+
 fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
     let old = fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return write(&mut File::options().write(true).open(path)?);
+    if old.as_ref().is_some_and(|old| !old.is_file() || names_a_descriptor(path)) {
+        return write(&mut File::options().append(true).open(path)?);
     }
     // Following a link keeps it a link.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let path = if old.is_some() { fs::canonicalize(path) } else { std::path::absolute(path) }?;
     // Unlike the crate's own files, which are private, this one gets the usual permissions.
     let create = |path: &Path| File::create_new(path);
     let mut temporary = tempfile::Builder::new().prefix(".gridcast-").make_in(folder_of(&path), create)?;

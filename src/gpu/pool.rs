@@ -10,6 +10,9 @@ use crate::tracked::{Cursor, Journal, Tracked};
 /// Edits this close together, in words, go up as one.
 const GAP_WORTH_COPYING: usize = 8;
 
+/// A buffer may always grow to this size to keep tables that the current call does not use.
+const ROOMY_WORDS: usize = 8 << 20;
+
 /// A host table, or with no bytes a region that only the GPU writes.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
@@ -126,11 +129,13 @@ impl Pool {
                     BINDING_WORDS * 4
                 ));
             }
-            let size = (needed * 2).min(BINDING_WORDS);
+            // A few worlds used by turns must come to fit together, but old ones must not pile up for ever.
+            let doubled = (self.buffer.size() as usize / 2).min((needed * 16).max(ROOMY_WORDS));
+            let size = (needed * 2).max(doubled).min(BINDING_WORDS);
             if size > self.buffer.size() as usize / 4 {
                 self.buffer = context.storage(size);
             }
-            self.place(sources, size == needed * 2);
+            self.place(sources, size >= needed * 2);
         }
         let (mut bytes, mut copies) = (Vec::new(), Vec::new());
         for source in sources {

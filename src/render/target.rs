@@ -1,4 +1,5 @@
 use glam::UVec2;
+use image::ImageEncoder;
 
 use super::span::SPRITE_BIT;
 use crate::error::{Result, invalid, within};
@@ -157,16 +158,10 @@ impl Frame {
     /// Writes the colour as a PNG file, whole or not at all.
     pub fn save_png(&self, path: impl AsRef<std::path::Path>) -> Result<()> {
         crate::formats::write_whole(path.as_ref(), |file| {
-            let (rgba, mut writer) = (image::ColorType::Rgba8, std::io::BufWriter::new(file));
-            image::write_buffer_with_format(
-                &mut writer,
-                self.colour().as_flattened(),
-                self.size.x,
-                self.size.y,
-                rgba,
-                image::ImageFormat::Png,
-            )
-            .map_err(std::io::Error::other)?;
+            let (rgba, mut writer) = (image::ExtendedColorType::Rgba8, std::io::BufWriter::new(file));
+            image::codecs::png::PngEncoder::new(&mut writer)
+                .write_image(self.colour().as_flattened(), self.size.x, self.size.y, rgba)
+                .map_err(std::io::Error::other)?;
             std::io::Write::flush(&mut writer)
         })
     }

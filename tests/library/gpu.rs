@@ -76,6 +76,16 @@ fn edits_upload_only_what_changed() {
 }
 
 #[test]
+fn worlds_used_by_turns_come_to_stay_on_the_device() {
+    let (worlds, mut engine) = ([(); 3].map(|()| World::new(300, 300).unwrap()), Engine::from(devices().remove(0)));
+    let totals = [(); 5].map(|()| {
+        worlds.iter().for_each(|world| drop(draw(&mut engine, world, &camera(2.5, 2.5, 0.0), [4, 4])));
+        engine.gpu().unwrap().submit(|recorder, _| Ok(recorder.uploaded_bytes())).unwrap()
+    });
+    assert_eq!(totals[3], totals[4]);
+}
+
+#[test]
 fn unions_and_summed_fields_can_stay_on_the_device() {
     let (world, random) = (random_world(4, &[]).unwrap(), &mut Rng::with_seed(1));
     let (grid, size) = (world.grid(), world.size());

@@ -91,6 +91,7 @@ fn a_csv_reads_the_same_however_it_was_saved() {
         folder.write("rays.csv", bytes);
         folder.ok("cast room.txt --rays rays.csv")
     };
+    assert_eq!(cast(b"x,y,dx,dy\n"), cast(b""));
     let expected = cast(b"2.5,2,1,0\n1.5,1.25,0,-1\n");
     for text in [
         "\u{feff}X,Y,DX,DY\r\n2.5,2,1,0\r\n\r\n1.5,1.25,0,-1",
@@ -115,6 +116,9 @@ fn a_csv_reads_the_same_however_it_was_saved() {
         ("2.5,2,1", "line 1: expected 4 values"),
         ("z.5,2,1,0", "line 1: x is"),
         ("y,x,a,b\n1,2,1,0", "another order"),
+        ("2.5,2,1,0\n#N/A,2,1,0", "line 2: #N/A is a spreadsheet's error"),
+        ("name,x,y,dx,dy\n#1,2.5,2,1,0", "data or a comment"),
+        ("x,y,dx,dy\n2,5,2,5,1,0", "6 values, but the header has 4"),
         ("no rays here", "expected rows of x,y,dx,dy"),
     ] {
         folder.write("rays.csv", text);
@@ -140,6 +144,7 @@ fn bad_input_is_named_and_leaves_the_output_alone() {
         ("empty.txt", ""),
         ("solid.txt", "##\n##\n"),
         ("poses.csv", "1,1,0\n1,nan,0\n"),
+        ("radians.csv", "x,y,yaw (rad)\n1,1,0"),
         ("a.png", "old"),
         ("a.npy", "old"),
     ]);
@@ -153,6 +158,8 @@ fn bad_input_is_named_and_leaves_the_output_alone() {
         ("render room.txt --size 8x8 --poses poses.csv -o a.npy", 1, "poses.csv: line 2"),
         ("render room.txt --size 8x8 -o absent/a.png --depth a.npy", 1, "absent/a.png"),
         ("render room.txt --size 8x8 -o a.png --depth absent/a.npy", 1, "absent/a.npy"),
+        ("render room.txt --size 8x8 -o a.npy --depth ./a.npy", 1, "a file of their own"),
+        ("render room.txt --size 8x8 --poses radians.csv -o a.npy", 1, "read in degrees"),
         ("render room.txt --backend gpu -o a.png WGPU_ADAPTER_NAME=none-such", 1, "no usable GPU adapter"),
         ("verify WGPU_ADAPTER_NAME=none-such", 1, "no GPU adapter"),
         ("scan room.txt --poses poses.csv --metric -o a.npy", 1, "--metric needs"),
@@ -164,7 +171,17 @@ fn bad_input_is_named_and_leaves_the_output_alone() {
         folder.fails(line, code, words);
     }
     assert_eq!([folder.read("a.png"), folder.read("a.npy")], [b"old"; 2]);
-    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 6);
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 7);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_link_to_standard_output_is_written_through_and_not_replaced() {
+    let folder = Folder::with(&[("log", "before\n")]);
+    std::os::unix::fs::symlink("/proc/self/fd/1", folder.path("out")).unwrap();
+    let log = std::fs::File::options().append(true).open(folder.path("log")).unwrap();
+    assert!(folder.command("tree --radius 0 -o out").stdout(log).status().unwrap().success());
+    assert_eq!(folder.read("log"), b"before\ndx,dy,parent_dx,parent_dy\n0,0,0,0\n");
 }
 
 #[test]

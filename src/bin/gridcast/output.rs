@@ -44,6 +44,11 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
+/// A device or a pipe, whose name cannot say what format it wants.
+pub fn is_stream(path: &Path) -> bool {
+    path.starts_with("/dev") && path.extension().is_none()
+}
+
 /// A bar on standard error, shown only on a terminal.
 pub fn progress(count: usize, unit: &str) -> Result<ProgressBar> {
     let style =

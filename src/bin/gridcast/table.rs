@@ -17,6 +17,8 @@ pub struct Table<const N: usize> {
     file: File,
     names: [&'static str; N],
     separator: u8,
+    /// A unit that the header must not give for the yaw.
+    wrong_unit: &'static str,
 }
 
 fn reader<R: Read>(source: R, separator: u8) -> csv::Reader<DecodeReaderBytes<R, Vec<u8>>> {
@@ -43,6 +45,17 @@ fn number(field: &str) -> Option<f64> {
     field.parse().or_else(|_| field.replacen(',', ".", 1).replacen('\u{2212}', "-", 1).parse()).ok()
 }
 
+/// The column that a header's field names.
+fn title(field: &str) -> String {
+    // Units may follow: "yaw (deg)".
+    let word = field
+        .split(|letter: char| !letter.is_alphanumeric())
+        .find(|word| !word.is_empty())
+        .unwrap_or_default()
+        .to_lowercase();
+    ALIASES.iter().find(|(alias, _)| *alias == word).map_or(word, |(_, name)| (*name).to_owned())
+}
+
 fn count_numbers(fields: &[String]) -> usize {
     fields.iter().filter(|field| number(field).is_some()).count()
 }
@@ -61,17 +74,25 @@ impl<const N: usize> Table<N> {
             let mut sample = Vec::new();
             (&file).take(SAMPLE_BYTES).read_to_end(&mut sample)?;
             let numbers = |&separator: &u8| -> usize {
-                let counts = reader(&sample[..], separator)
+                let rows = reader(&sample[..], separator)
                     .into_byte_records()
                     .flatten()
-                    .map(|record| count_numbers(&fields(&record, separator)));
+                    .map(|record| fields(&record, separator));
+                let counts = rows.map(|row| {
+                    count_numbers(&row) + row.iter().filter(|field| names.contains(&title(field).as_str())).count()
+                });
                 counts.map(|count| count.min(N).pow(2)).sum()
             };
             // The last of equals wins.
             let separator = [b' ', b'|', b',', b'\t', b';'].into_iter().max_by_key(numbers).unwrap_or(b',');
-            Ok(Self { path: path.to_owned(), file, names, separator })
+            Ok(Self { path: path.to_owned(), file, names, separator, wrong_unit: "rad" })
         };
         open().with_context(|| path.display().to_string())
+    }
+
+    /// Says that the yaw is expected in radians.
+    pub fn in_radians(self) -> Self {
+        Self { wrong_unit: "deg", ..self }
     }
 
     /// Checks every row with `make`, so that a bad one is reported before any work. Returns their number.
@@ -95,7 +116,15 @@ impl<const N: usize> Table<N> {
         let (mut reader, mut record) = (reader(&self.file, self.separator), csv::ByteRecord::new());
         let (mut batch, mut layout) = (
             Vec::new(),
-            Layout { spaced: self.separator == b' ', names: self.names, named: None, started: false, unread: None },
+            Layout {
+                wrong_unit: self.wrong_unit,
+                width: N,
+                spaced: self.separator == b' ',
+                names: self.names,
+                named: None,
+                started: false,
+                unread: None,
+            },
         );
         while reader.read_byte_record(&mut record).with_context(|| self.path.display().to_string())? {
             let byte = record.position().map_or(0, csv::Position::byte);
@@ -126,6 +155,9 @@ impl<const N: usize> Table<N> {
 
 /// What the rows so far have said about the columns.
 struct Layout<const N: usize> {
+    wrong_unit: &'static str,
+    /// The most fields that a row may have.
+    width: usize,
     spaced: bool,
     names: [&'static str; N],
     named: Option<[usize; N]>,
@@ -137,7 +169,7 @@ struct Layout<const N: usize> {
 impl<const N: usize> Layout<N> {
     /// The row's numbers; `None` for a blank row, a comment, a title or a header.
     fn read(&mut self, fields: &[String], byte: u64) -> Result<Option<[f64; N]>> {
-        if fields.is_empty() || self.read_header(fields)? || fields[0].starts_with('#') {
+        if fields.is_empty() || self.read_header(fields)? || self.is_comment(fields)? {
             return Ok(None);
         }
         if !self.started
@@ -149,6 +181,9 @@ impl<const N: usize> Layout<N> {
             return Ok(None);
         }
         self.started = true;
+        if self.named.is_some() && fields.len() > self.width {
+            bail!("there are {} values, but the header has {} columns", fields.len(), self.width);
+        }
         if self.named.is_none() && fields.len() != N {
             bail!(
                 "expected {N} values ({}), but found {}; other columns need a header",
@@ -167,26 +202,38 @@ impl<const N: usize> Layout<N> {
         Ok(Some(row))
     }
 
+    fn is_comment(&self, fields: &[String]) -> Result<bool> {
+        let Some(rest) = fields[0].strip_prefix('#') else { return Ok(false) };
+        if rest == "N/A"
+            || (rest.ends_with(['!', '?']) && !rest.contains(|letter: char| letter.is_lowercase() || letter == ' '))
+        {
+            bail!("#{rest} is a spreadsheet's error, not a number");
+        }
+        let has_number = |&index: &usize| fields.get(index).is_some_and(|field| number(field).is_some());
+        if self.named.is_some_and(|named| named.iter().all(has_number)) {
+            bail!("the row begins with #, so it could be data or a comment; remove the # or the row");
+        }
+        Ok(true)
+    }
+
     fn read_header(&mut self, fields: &[String]) -> Result<bool> {
         if fields.iter().any(|field| number(field).is_some()) {
             return Ok(false);
         }
-        let title = |field: &String| {
-            // Units may follow: "yaw (deg)".
-            let word = field
-                .split(|letter: char| !letter.is_alphanumeric())
-                .find(|word| !word.is_empty())
-                .unwrap_or_default()
-                .to_lowercase();
-            ALIASES.iter().find(|(alias, _)| *alias == word).map_or(word, |(_, name)| (*name).to_owned())
-        };
         // NumPy puts "# " before a header.
-        let titles: Vec<String> = fields.iter().skip(usize::from(self.spaced && fields[0] == "#")).map(title).collect();
+        let titles: Vec<String> =
+            fields.iter().skip(usize::from(self.spaced && fields[0] == "#")).map(|field| title(field)).collect();
         let found = self.names.map(|name| titles.iter().position(|title| title == name));
+        if let Some(field) =
+            fields.iter().find(|field| title(field) == "yaw" && field.to_lowercase().contains(self.wrong_unit))
+        {
+            bail!("the header says {field:?}, but the yaw is read in degrees, or with scan --metric in radians");
+        }
         if found.iter().all(Option::is_some) {
             if let Some(name) = self.names.iter().find(|name| titles.iter().filter(|title| title == name).count() > 1) {
                 bail!("the header has two columns that could be {name}");
             }
+            self.width = titles.len();
             self.named = Some(found.map(Option::unwrap_or_default));
             return Ok(true);
         }

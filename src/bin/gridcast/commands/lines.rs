@@ -37,7 +37,7 @@ pub fn cast(args: &CastArgs) -> Result<()> {
 pub fn scan(args: &ScanArgs) -> Result<()> {
     let is_png = has_extension(&args.output, "png");
     ensure!(
-        is_png || has_extension(&args.output, "npy"),
+        is_png || has_extension(&args.output, "npy") || output::is_stream(&args.output),
         "{}: the name must end in .npy or .png",
         args.output.display()
     );
@@ -59,6 +59,7 @@ pub fn scan(args: &ScanArgs) -> Result<()> {
         checked_pose(pose.map_or(row, |pose| [pose.position.x, pose.position.y, pose.yaw]))
     };
     let table = Table::open(&args.poses, ["x", "y", "yaw"])?;
+    let table = if args.metric { table.in_radians() } else { table };
     let count = table.check(pose)?;
     let (mut engine, mut ranges) = (args.common.backend.engine()?, Vec::new());
     if is_png {

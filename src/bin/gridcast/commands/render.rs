@@ -9,7 +9,7 @@ use crate::output::{self, has_extension};
 use crate::table::Table;
 
 /// Views are drawn this many pixels at a time, so memory does not grow with their number.
-const PIXELS_A_BATCH: usize = 8 << 20;
+const PIXELS_A_BATCH: usize = 4 << 20;
 
 pub fn checked_pose([x, y, yaw]: [f64; 3]) -> Result<Pose> {
     let pose = Pose::new(x, y, yaw);
@@ -18,10 +18,13 @@ pub fn checked_pose([x, y, yaw]: [f64; 3]) -> Result<Pose> {
 
 pub fn run(args: &RenderArgs) -> Result<()> {
     let path = args.output.as_deref().unwrap_or(Path::new("gridcast.png"));
-    let is_png = has_extension(path, "png") && args.poses.is_none();
+    let is_png = (has_extension(path, "png") || output::is_stream(path)) && args.poses.is_none();
     let wanted = if args.poses.is_some() { "many views need a .npy file" } else { "the name must end in .png or .npy" };
-    ensure!(is_png || has_extension(path, "npy"), "{}: {wanted}", path.display());
-    let paths: Vec<&Path> = [Some(path), args.depth.as_deref(), args.ids.as_deref()].into_iter().flatten().collect();
+    ensure!(is_png || has_extension(path, "npy") || output::is_stream(path), "{}: {wanted}", path.display());
+    let resolve =
+        |path: &Path| Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    let paths: Vec<_> =
+        [Some(path), args.depth.as_deref(), args.ids.as_deref()].into_iter().flatten().filter_map(resolve).collect();
     ensure!(
         (1..paths.len()).all(|index| !paths[..index].contains(&paths[index])),
         "colour, depth and ids each need a file of their own"
