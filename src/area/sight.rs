@@ -48,18 +48,27 @@ impl Sight {
 
     /// Finds every seen cell. It allocates nothing once `seen` has served this radius.
     pub fn compute(&self, terrain: &(impl Terrain + ?Sized), seen: &mut Seen) -> Result<()> {
-        check_inside(terrain, "the centre", self.centre).map(|()| self.compute_from_inside(terrain, seen))
+        check_inside(terrain, "the centre", self.centre)?;
+        let mut scratch = std::mem::take(&mut seen.scratch);
+        self.compute_from_inside(terrain, seen, &mut scratch);
+        seen.scratch = scratch;
+        Ok(())
     }
 
-    pub(crate) fn compute_from_inside(&self, terrain: &(impl Terrain + ?Sized), seen: &mut Seen) {
+    pub(crate) fn compute_from_inside(
+        &self,
+        terrain: &(impl Terrain + ?Sized),
+        seen: &mut Seen,
+        scratch: &mut Scratch,
+    ) {
         seen.reset(self);
         let (centre, radius) = (self.centre, self.radius as i32);
         let (low, high) =
             ((-centre).max(IVec2::splat(-radius)), (terrain.size().as_ivec2() - 1 - centre).min(IVec2::splat(radius)));
         let bounds = Bounds { radius, low, high };
         let (first, last) = match terrain.as_grid() {
-            Some(grid) => sweep_plane(&grid.opaque, centre, bounds, &mut seen.window, &mut seen.scratch),
-            None => shadowcast::sweep(&CellRows { terrain, centre }, bounds, &mut seen.window, &mut seen.scratch),
+            Some(grid) => sweep_plane(&grid.opaque, centre, bounds, &mut seen.window, scratch),
+            None => shadowcast::sweep(&CellRows { terrain, centre }, bounds, &mut seen.window, scratch),
         };
         let stride = shadowcast::stride(self.radius);
         seen.used = (first + radius) as usize * stride..(last + radius + 1) as usize * stride;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use fearless_simd::{Level, dispatch};
 use glam::IVec2;
 
-use super::workers::Workers;
+use super::workers::{Worker, Workers};
 use crate::area::{Blast, Impact, Seen, Sight};
 use crate::error::Result;
 use crate::fixed::to_cells;
@@ -115,7 +115,7 @@ impl Cpu {
                 sights,
                 seen,
                 |sight| sight.radius,
-                |sight, seen| sight.compute_from_inside(grid, seen),
+                |worker, sight, seen| sight.compute_from_inside(grid, seen, &mut worker.sight),
             ),
         }
     }
@@ -132,7 +132,7 @@ impl Cpu {
                 blasts,
                 impacts,
                 |blast| blast.tree.radius(),
-                |blast, impacts| {
+                |_, blast, impacts| {
                     // Neighbouring lists share a cache line, which threads must not both write to.
                     let mut own = std::mem::take(impacts);
                     blast.run(grid, &mut |impact| own.push(impact));
@@ -153,11 +153,11 @@ fn share_areas<Q: Sync, R: Send>(
     queries: &[Q],
     results: &mut [R],
     radius: impl Fn(&Q) -> u32,
-    work: impl Fn(&Q, &mut R) + Sync,
+    work: impl Fn(&mut Worker, &Q, &mut R) + Sync,
 ) {
     let side = 2 * queries.iter().map(radius).max().unwrap_or(0) as usize + 1;
     let run = (CELLS_A_TASK / (side * side)).max(4);
-    workers.share(queries.chunks(run).zip(results.chunks_mut(run)), |_, (queries, results)| {
-        queries.iter().zip(results).for_each(|(query, result)| work(query, result));
+    workers.share(queries.chunks(run).zip(results.chunks_mut(run)), |worker, (queries, results)| {
+        queries.iter().zip(results).for_each(|(query, result)| work(worker, query, result));
     });
 }

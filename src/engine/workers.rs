@@ -8,9 +8,12 @@ use rayon::prelude::*;
 use crate::error::{Result, invalid, within};
 use crate::{light, render};
 
+/// Aligned so that no two threads write to one cache line.
+#[repr(align(128))]
 #[derive(Default)]
 pub struct Worker {
     pub draw: render::tuned::Scratch,
+    pub sight: crate::area::shadowcast::Scratch,
     pub light: light::cache::Scratch,
 }
 

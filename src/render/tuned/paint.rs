@@ -7,7 +7,7 @@ use fearless_simd::{f32x16, mask32x16};
 
 use super::Scene;
 use super::lanes::{Array, LANES, Lanes, Wide, load, scale_halves, splat, texel_offset};
-use super::light::light_at;
+use super::light::Sampler;
 use super::strip::{Entry, Sheet, Strip};
 use crate::fixed::{FAR, to_cells};
 use crate::render::camera::View;
@@ -200,11 +200,13 @@ impl<S: Simd> Painter<'_, S> {
     #[inline(always)]
     fn texels(&self, sheet: &Sheet, first_row: u32) -> Texels<'_, S> {
         let (size, step) = (load(self.simd, &sheet.size), load(self.simd, &sheet.v_step));
+        // Knowing that half of each lane is zero, the compiler would pick slower multiplications.
+        let (width, height) = std::hint::black_box((size << 16, size & 0xffff_0000));
         Texels {
             atlas: &self.scene.world.atlas.texels,
             first: load(self.simd, &sheet.texels) + scale_halves(load(self.simd, &sheet.u), size),
-            width: size << 16,
-            height: size & 0xffff_0000,
+            width,
+            height,
             v: load(self.simd, &sheet.v_origin) + step * self.scene.view.downward(first_row) as u32,
             step: step << 1,
         }
@@ -330,7 +332,14 @@ impl<S: Simd> Painter<'_, S> {
             }
             return;
         }
-        let lights = FlatLight { painter: self, table, first: cover.top, last: cover.top + cover.height - 1 };
+        let sampler = Sampler::new(self.scene, [load(simd, &self.strip.ray_x), load(simd, &self.strip.ray_y)]);
+        let mut lights = FlatLight {
+            sampler,
+            first_row: self.band.start,
+            table,
+            first: cover.top,
+            last: cover.top + cover.height - 1,
+        };
         let (shift, mut block) = (view.light_rows, rows.start >> view.light_rows);
         let (mut upper, mut lower) = (lights.at(block << shift), lights.at((block + 1) << shift));
         for ((row, line), shared) in rows.zip(lines).zip(shared) {
@@ -369,7 +378,8 @@ impl<S: Simd> FlatTexture<'_, S> {
 
 /// Samples a flat sheet's light on a row, or for each lane on the nearest row of its own span.
 struct FlatLight<'a, S: Simd> {
-    painter: &'a Painter<'a, S>,
+    sampler: Sampler<'a, S>,
+    first_row: u32,
     table: &'a [Row; BAND + 1],
     first: Lanes<S>,
     last: Lanes<S>,
@@ -377,19 +387,18 @@ struct FlatLight<'a, S: Simd> {
 
 impl<S: Simd> FlatLight<'_, S> {
     #[inline(always)]
-    fn at(&self, row: u32) -> Wide<S> {
-        let Painter { simd, scene, strip, band, .. } = self.painter;
-        let (simd, line) = (*simd, ((row - band.start) as usize).min(BAND));
+    fn at(&mut self, row: u32) -> Wide<S> {
+        let (simd, line) = (self.first.token(), ((row - self.first_row) as usize).min(BAND));
         let rows = splat(simd, row).max(self.first).min(self.last);
         let mut depth = splat(simd, self.table[line].flat.depth);
         if rows.simd_ne(row).any_true() {
-            let lines = (rows - band.start).to_array();
+            let lines = (rows - self.first_row).to_array();
             let mut depths = [0; LANES];
             for (depth, line) in depths.iter_mut().zip(lines) {
                 *depth = self.table[(line as usize).min(BAND)].flat.depth;
             }
             depth = load(simd, &depths);
         }
-        Wide::new(light_at(simd, scene, [load(simd, &strip.ray_x), load(simd, &strip.ray_y)], depth))
+        Wide::new(self.sampler.at(depth))
     }
 }

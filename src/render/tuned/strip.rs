@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::Scene;
 use super::lanes::{Array, LANES, Lanes, Wide, load, splat};
-use super::light::light_at;
+use super::light::Sampler;
 use crate::render::columns::trace;
 use crate::render::pixels::{FULL_LIGHT, SIDE_SHADE};
 use crate::render::span::{CLEARNESS_SHIFT, Column, EMISSIVE, FACE_SHIFT, FLAT, Span};
@@ -136,7 +136,7 @@ impl Sheet {
         gather(mips, entry).store_array(&mut self.texels);
         gather(mips, entry + 1).store_array(&mut self.size);
         let style = load(simd, &self.style);
-        let light = light_at(simd, scene, rays, load(simd, &self.depth));
+        let light = Sampler::new(scene, rays).at(load(simd, &self.depth));
         let light = (style & EMISSIVE).simd_eq(0).select(light, splat(simd, FULL_LIGHT));
         let side = (style & (EMISSIVE | 1 << FACE_SHIFT)).simd_eq(0).select(splat(simd, SIDE_SHADE), splat(simd, 256));
         let clearness = style >> CLEARNESS_SHIFT;
