@@ -5,7 +5,7 @@
 use std::sync::OnceLock;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, u16x32, u32x16};
+use fearless_simd::{Level, i32x16, u16x32, u32x16};
 
 /// The best instruction set that this processor has.
 #[inline]
@@ -119,4 +119,25 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
     }
+}
+
+/// `fixed::product` for each lane.
+#[inline(always)]
+pub fn product<S: Simd>(a: i32x16<S>, b: i32, shift: u32) -> i32x16<S> {
+    let a = if b < 0 { -a } else { a };
+    mul_signed(a.bitcast(), u32x16::splat(a.token(), b.unsigned_abs()), shift).bitcast()
+}
+
+/// `fixed::mul_div` for lanes under 2³¹ and divisors above zero. While the product is under 2⁵³, a
+/// double's quotient never rounds up to the next whole number, so this is exact.
+#[inline(always)]
+pub fn quotient<S: Simd>(a: u32x16<S>, b: u32, divisor: u32x16<S>) -> u32x16<S> {
+    let (mut lanes, divisors) = (a.to_array(), divisor.to_array());
+    for (lane, divisor) in lanes.iter_mut().zip(divisors) {
+        let exact = f64::from(*lane as i32) * f64::from(b) / f64::from(divisor as i32);
+        let capped = if exact < f64::from(u32::MAX) { exact } else { f64::from(u32::MAX) };
+        // Adding 2⁵² leaves a whole number in the low bits.
+        *lane = (capped.floor() + (1u64 << 52) as f64).to_bits() as u32;
+    }
+    u32x16::load_array(a.token(), lanes)
 }

@@ -10,7 +10,7 @@ use super::walk::{Crossing, DIRECTION_BITS, EAST, NORTH, SOUTH, WEST};
 use crate::fixed::{ONE, mul_div};
 use crate::grid::material::PARTIAL;
 use crate::grid::{Grid, Terrain};
-use crate::simd::{gather_at, mul_signed};
+use crate::simd::{gather_at, product};
 
 const LANES: usize = 16;
 /// Packets in flight: one's gather is slow to arrive, and the others use the wait.
@@ -59,6 +59,20 @@ pub struct Packet<S: Simd> {
     stepped: i32x16<S>,
 }
 
+/// Where sixteen walks have got to.
+pub struct Landing<S: Simd> {
+    pub cell: [i32x16<S>; 2],
+    /// The way to the face along its axis, and the direction's size along that axis.
+    pub way: i32x16<S>,
+    pub size: i32x16<S>,
+    pub face: u32x16<S>,
+    /// Negative for a walk that is over.
+    pub left: i32x16<S>,
+    error: i32x16<S>,
+    /// The walks that never took a step, and so have no face.
+    pub stayed: mask32x16<S>,
+}
+
 /// Sixteen beams, a part to a vector.
 #[derive(Clone, Copy)]
 pub struct Beams<S: Simd> {
@@ -87,6 +101,18 @@ impl<S: Simd> Beams<S> {
         }
     }
 
+    /// Rays from one point, whose directions may have any number of fraction bits.
+    #[inline(always)]
+    pub fn from_point(origin: IVec2, [x, y]: [u32x16<S>; 2], range: u32) -> Self {
+        let simd = x.token();
+        Self {
+            origin: [i32x16::splat(simd, origin.x), i32x16::splat(simd, origin.y)],
+            direction: [x.bitcast(), y.bitcast()],
+            range: u32x16::splat(simd, range),
+            stops: u32x16::splat(simd, 0),
+        }
+    }
+
     /// `Beam::turned` by sixteen turns.
     #[inline(always)]
     pub fn fan(simd: S, beam: &Beam, turns: &[IVec2; LANES]) -> Self {
@@ -95,7 +121,10 @@ impl<S: Simd> Beams<S> {
         let IVec2 { x, y } = beam.direction;
         Self {
             origin: [i32x16::splat(simd, beam.origin.x), i32x16::splat(simd, beam.origin.y)],
-            direction: [product(cosine, x) - product(sine, y), product(sine, x) + product(cosine, y)],
+            direction: [
+                product(cosine, x, DIRECTION_BITS) - product(sine, y, DIRECTION_BITS),
+                product(sine, x, DIRECTION_BITS) + product(cosine, y, DIRECTION_BITS),
+            ],
             range: u32x16::splat(simd, beam.range),
             stops: u32x16::splat(simd, beam.stops),
         }
@@ -113,15 +142,9 @@ impl<S: Simd> Beams<S> {
     }
 }
 
-#[inline(always)]
-fn product<S: Simd>(a: i32x16<S>, b: i32) -> i32x16<S> {
-    let a = if b < 0 { -a } else { a };
-    mul_signed(a.bitcast(), u32x16::splat(a.token(), b.unsigned_abs()), DIRECTION_BITS).bitcast()
-}
-
 impl<S: Simd> Packet<S> {
     #[inline(always)]
-    fn new(grid: &Grid, beams: &Beams<S>) -> Self {
+    pub fn new(grid: &Grid, beams: &Beams<S>) -> Self {
         let (simd, size, reach) = (beams.range.token(), grid.size(), (beams.range >> 16).cast_signed() + 2);
         let x = Axis::new(beams.origin[0], beams.direction[0], size.x, reach);
         let y = Axis::new(beams.origin[1], beams.direction[1], size.y, reach);
@@ -150,11 +173,11 @@ impl<S: Simd> Packet<S> {
         }
     }
 
-    /// Leaps and then takes one step, in every lane that is in open space. Returns whether any was.
+    /// Leaps and then takes one step, in every lane whose clearance, `room`, is not zero. Returns whether any was.
     #[inline(always)]
-    fn advance(&mut self, clearance: &[u8]) -> bool {
+    pub fn advance(&mut self, room: u32x16<S>) -> bool {
         let zero = i32x16::splat(self.offset.token(), 0);
-        let room = gather_at::<S, 1>(clearance, self.offset.cast_unsigned()).cast_signed() & 255;
+        let room = room.cast_signed();
         let moving = room.simd_gt(0) & (self.major_left | self.minor_left).simd_ge(0);
         let mut majors = moving.select(room - 1, zero);
         let mut minors = (majors * self.slope) >> 8;
@@ -175,14 +198,14 @@ impl<S: Simd> Packet<S> {
         moving.any_true()
     }
 
+    /// Where in the map's cells each walk is.
     #[inline(always)]
-    fn finish<T>(
-        &self,
-        grid: &Grid,
-        beams: &Beams<S>,
-        results: &mut [T],
-        result: &impl Fn(&Beam, IVec2, Crossing) -> T,
-    ) {
+    pub fn offset(&self) -> u32x16<S> {
+        self.offset.cast_unsigned()
+    }
+
+    #[inline(always)]
+    pub fn landing(&self) -> Landing<S> {
         let (Self { x, y, .. }, simd) = (self, self.offset.token());
         let (x_major, splat) = (x.size.simd_ge(y.size), |value: u32| u32x16::splat(simd, value));
         let steps_x = x.left - x_major.select(self.major_left, self.minor_left);
@@ -195,6 +218,18 @@ impl<S: Simd> Packet<S> {
             by_x.select(x.backward.select(splat(EAST), splat(WEST)), y.backward.select(splat(SOUTH), splat(NORTH)));
         let (size, left, error) =
             (by_x.select(x.size, y.size), self.major_left | self.minor_left, x_major.select(self.error, !self.error));
+        Landing { cell: [cell_x, cell_y], way, size, face, left, error, stayed: self.stepped.simd_eq(0) }
+    }
+
+    #[inline(always)]
+    fn finish<T>(
+        &self,
+        grid: &Grid,
+        beams: &Beams<S>,
+        results: &mut [T],
+        result: &impl Fn(&Beam, IVec2, Crossing) -> T,
+    ) {
+        let Landing { cell: [cell_x, cell_y], way, size, face, left, error, .. } = self.landing();
         for (lane, slot) in (0..LANES).zip(results) {
             let (beam, cell) = (beams.lane(lane), IVec2::new(cell_x[lane], cell_y[lane]));
             let (cell, crossing) = if self.stepped[lane] == 0 {
@@ -270,7 +305,7 @@ pub fn cast_group<S: Simd, T>(
     let mut any_moving = true;
     while std::mem::take(&mut any_moving) {
         for (packet, _, moving) in packets.iter_mut().flatten() {
-            *moving = *moving && packet.advance(clearance);
+            *moving = *moving && packet.advance(gather_at::<S, 1>(clearance, packet.offset()) & 255);
             any_moving |= *moving;
         }
     }

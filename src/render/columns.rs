@@ -205,13 +205,7 @@ impl<W: Witness> Tracer<'_, W> {
     #[inline(always)]
     fn flats(&mut self, look: &Look, depth: u32) {
         let eye = self.view.eye_height;
-        let flat = |height: i32, picture: u32, glow: u32| Span {
-            depth: (eye - height).unsigned_abs(),
-            mip: picture * MIP_ENTRIES,
-            id: look.id,
-            style: FLAT | if glow != 0 { EMISSIVE } else { 0 },
-            ..Span::default()
-        };
+        let flat = |height: i32, picture: u32, glow: u32| flat_span(look, eye.abs_diff(height), picture, glow);
         if look.floor_height < eye {
             let edge = self.row(look.floor_height, depth);
             self.add_surface(
@@ -380,7 +374,13 @@ impl<W: Witness> Tracer<'_, W> {
 }
 
 #[inline(always)]
-fn is_under_sky(look: &Look) -> bool {
+pub fn flat_span(look: &Look, drop: u32, picture: u32, glow: u32) -> Span {
+    let style = FLAT | if glow != 0 { EMISSIVE } else { 0 };
+    Span { depth: drop, mip: picture * MIP_ENTRIES, id: look.id, style, ..Span::default() }
+}
+
+#[inline(always)]
+pub fn is_under_sky(look: &Look) -> bool {
     look.floor_ceiling >> 16 == NO_PICTURE
 }
 

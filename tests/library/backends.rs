@@ -36,6 +36,30 @@ fn every_feature_alone_and_in_mixtures_gives_the_same_bytes() {
 }
 
 #[test]
+fn plain_mazes_give_the_same_bytes_at_every_simd_level() {
+    let (mut world, random) =
+        (formats::parse_grid(include_str!("../../assets/levels/maze.txt")).unwrap(), &mut Rng::with_seed(1));
+    let (mut engines, mut reference) = (Engine::cpu_at_each_simd_level(1).unwrap(), reference());
+    world.edit_tile(world.cell([0, 0]), |tile| (tile.emissive, tile.walls[1]) = (true, tile.floor)).unwrap();
+    world.add_light(Light::new([30.5, 30.5], 20.0)).unwrap();
+    for round in 0..400 {
+        if round >= 250 {
+            let place = open_pose(&world, random).position;
+            world.add_sprite(Sprite::new(TextureId::GREY, place)).unwrap();
+        }
+        world.edit_atmosphere(|air| air.texture_size = [1.0, 1.0, 3.3][round % 3]).unwrap();
+        let (camera, size) = (
+            crate::scenes::awkward_camera(&world, random),
+            if round % 40 == 0 { [7680, 5] } else { [random.u32(1..200), random.u32(1..90)] },
+        );
+        let expected = draw(&mut reference, &world, &camera, size);
+        engines.iter_mut().for_each(|engine| {
+            assert!(draw(engine, &world, &camera, size) == expected, "{engine}: {camera:?} at {size:?}")
+        });
+    }
+}
+
+#[test]
 fn the_comparison_notices_one_wrong_bit_and_one_wrong_texel() {
     let (mut world, engine) = (random_world(1, &FEATURES).unwrap(), &mut Engine::from(devices().remove(0)));
     for kernel in KERNELS {

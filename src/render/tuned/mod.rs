@@ -1,6 +1,7 @@
-//! The tuned CPU renderer. It shares the column pass with the reference, regroups the spans of each
+//! The tuned CPU renderer. It shares the column pass with the reference, but for `bare` strips; regroups the spans of each
 //! sixteen columns, and paints the frame in bands of rows, so that memory is written in order.
 
+mod bare;
 mod lanes;
 mod light;
 mod paint;
@@ -111,11 +112,11 @@ impl Scene<'_> {
     ) {
         let (width, band) = (self.view.width as usize, top..self.view.height.min(top + BAND as u32));
         for (strip, left) in strips.iter().zip((0..width).step_by(LANES)) {
+            // The frame's lines arrive while the tile is painted.
+            (left + LANES - 1..pixels.len()).step_by(width).for_each(|pixel| crate::simd::prefetch(pixels, pixel));
             Painter { simd, scene: self, strip, first_column: left as u32, band: band.clone(), plane }
                 .paint(tile, rows);
             for (row, line) in pixels.chunks_exact_mut(width).zip(&tile.0) {
-                // The lines of a later strip arrive while this one's successor is painted.
-                crate::simd::prefetch(row, left + 2 * LANES);
                 let line: &[[u8; 4]; LANES] = bytemuck::cast_ref(line);
                 match row[left..].first_chunk_mut::<LANES>() {
                     Some(whole) => *whole = *line,

@@ -117,8 +117,8 @@ impl<S: Simd> Cover<S> {
 struct Texels<'a, S: Simd> {
     atlas: &'a [u32],
     first: Lanes<S>,
+    /// In the upper half, where the texel's row ends up.
     width: Lanes<S>,
-    /// The height, in the upper half.
     height: Lanes<S>,
     v: Lanes<S>,
     step: Lanes<S>,
@@ -128,13 +128,13 @@ impl<S: Simd> Texels<'_, S> {
     /// The index of each lane's texel, for coordinates in the upper halves of `v`.
     #[inline(always)]
     fn index(&self, v: Lanes<S>) -> Lanes<S> {
-        self.first + texel_offset(scale_halves(v, self.height), self.width)
+        self.first + texel_offset((v >> 16) * self.height, self.width)
     }
 
     /// Whether every lane's texels are more than two rows high.
     #[inline(always)]
     fn is_magnified(&self, cover: &Cover<S>) -> bool {
-        (((self.step >> 16) * (self.height >> 16)).simd_lt(1 << 15) | cover.height.simd_eq(0)).all_true()
+        (((self.step >> 16) * self.height).simd_lt(1 << 15) | cover.height.simd_eq(0)).all_true()
     }
 
     #[inline(always)]
@@ -200,13 +200,11 @@ impl<S: Simd> Painter<'_, S> {
     #[inline(always)]
     fn texels(&self, sheet: &Sheet, first_row: u32) -> Texels<'_, S> {
         let (size, step) = (load(self.simd, &sheet.size), load(self.simd, &sheet.v_step));
-        // Knowing that half of each lane is zero, the compiler would pick slower multiplications.
-        let (width, height) = std::hint::black_box((size << 16, size & 0xffff_0000));
         Texels {
             atlas: &self.scene.world.atlas.texels,
             first: load(self.simd, &sheet.texels) + scale_halves(load(self.simd, &sheet.u), size),
-            width,
-            height,
+            width: size << 16,
+            height: size >> 16,
             v: load(self.simd, &sheet.v_origin) + step * self.scene.view.downward(first_row) as u32,
             step: step << 1,
         }

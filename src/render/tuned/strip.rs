@@ -2,9 +2,9 @@
 
 use fearless_simd::prelude::*;
 
-use super::Scene;
 use super::lanes::{Array, LANES, Lanes, Wide, load, splat};
 use super::light::Sampler;
+use super::{Scene, bare};
 use crate::render::columns::trace;
 use crate::render::pixels::{FULL_LIGHT, SIDE_SHADE};
 use crate::render::span::{CLEARNESS_SHIFT, Column, EMISSIVE, FACE_SHIFT, FLAT, Span};
@@ -59,18 +59,35 @@ impl Strip {
         self.surfaces.clear();
         self.layers.clear();
         self.overflowed = false;
+        let rays = bare::rays(simd, scene, first_column);
+        (self.ray_x, self.ray_y) = (rays[0].to_array(), rays[1].to_array());
+        self.sheets.resize_with(self.sheets.len().max(3), Sheet::default);
+        match self.sheets.first_chunk_mut().and_then(
+            #[inline(always)]
+            |sheets| bare::trace(scene, rays, sheets),
+        ) {
+            Some(spans) => {
+                for (sheet, span) in spans.into_iter().enumerate() {
+                    let rows = load(simd, &self.sheets[sheet].rows);
+                    let (top, bottom) = ((rows & 0xffff).reduce_min(), (rows >> 16).reduce_max());
+                    self.surfaces.push(Entry { span, top, bottom, sheet, last_lane: 0 });
+                }
+            }
+            None => self.trace_each(scene, first_column, column),
+        }
+        for entry in self.surfaces.iter().chain(&self.layers).filter(|entry| entry.span.kind() != FLAT) {
+            self.sheets[entry.sheet].finish(simd, scene, rays);
+        }
+    }
+
+    #[inline(always)]
+    fn trace_each(&mut self, scene: &Scene<'_>, first_column: u32, column: &mut Column) {
         let mut used = 0;
         for (lane, x) in (first_column..scene.view.width).take(LANES).enumerate() {
             trace(scene.world, scene.view, x, column, &mut ());
             self.overflowed |= column.overflowed;
-            let ray = scene.view.ray(x).as_uvec2();
-            (self.ray_x[lane], self.ray_y[lane]) = (ray.x, ray.y);
             merge::<false>(&mut self.surfaces, &mut self.sheets, &mut used, lane, &column.surfaces);
             merge::<true>(&mut self.layers, &mut self.sheets, &mut used, lane, &column.layers);
-        }
-        let rays = [load(simd, &self.ray_x), load(simd, &self.ray_y)];
-        for entry in self.surfaces.iter().chain(&self.layers).filter(|entry| entry.span.kind() != FLAT) {
-            self.sheets[entry.sheet].finish(simd, scene, rays);
         }
     }
 }
