@@ -39,9 +39,10 @@ fn allocations_once_warm(mut work: impl FnMut()) -> usize {
 fn warm_work_allocates_nothing() {
     let (world, mut frame) = (builtin_level().unwrap(), Frame::new(1920, 1080).unwrap().with_depth());
     let camera = Camera::new(world.start().unwrap());
-    for threads in [1, 2] {
+    // The pools live to the end, since a thread allocates as it shuts down.
+    let pools = [1, 2].map(|threads| (threads, rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap()));
+    for (threads, pool) in &pools {
         // From outside a pool, rayon's own queue takes a new block for every 63 jobs.
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.broadcast(|_| ());
         pool.install(|| {
             let (before, mut engine) = (BYTES.load(Relaxed), Engine::new(Backend::Cpu).unwrap());
