@@ -41,6 +41,11 @@ pub fn cells_in_disc<T: Terrain + ?Sized>(
     Ok(square.filter(move |&cell| (cell - centre).length_squared() <= radius * radius))
 }
 
+/// The cells in the square round a disc.
+pub(crate) fn window_cells(radius: u32) -> usize {
+    (2 * radius as usize + 1).pow(2)
+}
+
 /// Checks a whole batch before any of it runs.
 pub(crate) fn check_centres(terrain: &impl Terrain, centres: impl Iterator<Item = IVec2>) -> Result<()> {
     centres.enumerate().try_for_each(|(index, centre)| {

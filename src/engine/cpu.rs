@@ -6,7 +6,7 @@ use fearless_simd::{Level, dispatch};
 use glam::IVec2;
 
 use super::workers::{Worker, Workers};
-use crate::area::{Blast, Impact, Seen, Sight};
+use crate::area::{Blast, Impact, Seen, Sight, window_cells};
 use crate::error::Result;
 use crate::fixed::to_cells;
 use crate::grid::Grid;
@@ -49,15 +49,15 @@ impl Cpu {
             }
         }
         let (pixels, overflowed) = (target.pixels_per_view(), AtomicBool::new(false));
-        let note = |happened: bool| _ = happened && overflowed.swap(true, Ordering::Relaxed);
+        let note = |happened: bool| {
+            if happened {
+                overflowed.store(true, Ordering::Relaxed);
+            }
+        };
         let level = self.workers.as_ref().map_or(Level::baseline(), |workers| workers.level);
         let tasks = views.iter().map(|view| {
             let world = worlds[view.world as usize];
-            let light = self
-                .lights
-                .get(world)
-                .filter(|_| may_see_light(world, view))
-                .map_or_else(LightMap::default, LightCache::map);
+            let light = self.lights.get(world).map_or_else(LightMap::default, LightCache::map);
             (Scene { world, light, view, level }, target.take(pixels))
         });
         match &mut self.workers {
@@ -65,10 +65,12 @@ impl Cpu {
             Some(workers)
                 if pixels <= SMALL_VIEW || (pixels <= 8 * SMALL_VIEW && views.len() >= 4 * workers.count()) =>
             {
-                workers.share(tasks, |worker, (scene, target)| note(scene.draw_alone(&mut worker.draw, target)));
+                workers.share(tasks, |worker, (scene, target)| {
+                    note(cull_light(scene).draw_alone(&mut worker.draw, target))
+                });
             }
             Some(workers) => {
-                tasks.for_each(|(scene, target)| note(scene.draw_shared(workers, &mut self.strips, target)))
+                tasks.for_each(|(scene, target)| note(cull_light(scene).draw_shared(workers, &mut self.strips, target)))
             }
         }
         Ok(Drawn { overflowed: overflowed.into_inner(), lights_recomputed })
@@ -144,8 +146,9 @@ impl Cpu {
 }
 
 /// A view that no light can reach is drawn by the faster path for ambient light alone.
-fn may_see_light(world: &World, view: &View) -> bool {
-    world.lights().any(|(_, light)| view.may_see(light.position, light.radius + 1.0))
+fn cull_light(scene: Scene<'_>) -> Scene<'_> {
+    let in_view = scene.world.lights().any(|(_, light)| scene.view.may_see(light.position, light.radius + 1.0));
+    if in_view { scene } else { Scene { light: LightMap::default(), ..scene } }
 }
 
 fn share_areas<Q: Sync, R: Send>(
@@ -155,8 +158,7 @@ fn share_areas<Q: Sync, R: Send>(
     radius: impl Fn(&Q) -> u32,
     work: impl Fn(&mut Worker, &Q, &mut R) + Sync,
 ) {
-    let side = 2 * queries.iter().map(radius).max().unwrap_or(0) as usize + 1;
-    let run = (CELLS_A_TASK / (side * side)).max(4);
+    let run = (CELLS_A_TASK / window_cells(queries.iter().map(radius).max().unwrap_or(0))).max(4);
     workers.share(queries.chunks(run).zip(results.chunks_mut(run)), |worker, (queries, results)| {
         queries.iter().zip(results).for_each(|(query, result)| work(worker, query, result));
     });

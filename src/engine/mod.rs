@@ -6,7 +6,7 @@ pub(crate) mod workers;
 
 use std::time::Instant;
 
-use crate::area::{Blast, BlastField, Explored, Impact, Seen, Sight, check_centres};
+use crate::area::{Blast, BlastField, Explored, Impact, Seen, Sight, check_centres, window_cells};
 use crate::error::{Error, Result, invalid};
 use crate::gpu::{self, Headless};
 use crate::grid::Grid;
@@ -159,7 +159,7 @@ impl Engine {
     pub fn sight(&mut self, grid: &Grid, sights: &[Sight], seen: &mut [Seen]) -> Result<()> {
         check_room("results", sights.len(), seen.len())?;
         check_centres(grid, sights.iter().map(|sight| sight.centre))?;
-        self.kind.run(Job::Sight, sights.iter().map(|sight| area(sight.radius)).sum(), |device| match device {
+        self.kind.run(Job::Sight, sights.iter().map(|sight| window_cells(sight.radius)).sum(), |device| match device {
             Device::Cpu(cpu) => {
                 cpu.sight(grid, sights, seen);
                 Ok(())
@@ -172,7 +172,7 @@ impl Engine {
     pub fn sight_union(&mut self, grid: &Grid, sights: &[Sight], explored: &mut Explored) -> Result<()> {
         check_centres(grid, sights.iter().map(|sight| sight.centre))?;
         let mut seen = Vec::new();
-        for sights in gpu::runs(sights, 1 << 16, CELLS_AT_A_TIME, |sight| area(sight.radius)) {
+        for sights in gpu::runs(sights, 1 << 16, CELLS_AT_A_TIME, |sight| window_cells(sight.radius)) {
             seen.resize_with(sights.len(), Seen::new);
             self.sight(grid, sights, &mut seen)?;
             seen.iter().for_each(|seen| explored.add(seen));
@@ -184,12 +184,14 @@ impl Engine {
     pub fn blast(&mut self, grid: &Grid, blasts: &[Blast], impacts: &mut [Vec<Impact>]) -> Result<()> {
         check_room("results", blasts.len(), impacts.len())?;
         check_centres(grid, blasts.iter().map(|blast| blast.centre))?;
-        self.kind.run(Job::Blasts, blasts.iter().map(|blast| area(blast.tree.radius())).sum(), |device| match device {
-            Device::Cpu(cpu) => {
-                cpu.blast(grid, blasts, impacts);
-                Ok(())
+        self.kind.run(Job::Blasts, blasts.iter().map(|blast| window_cells(blast.tree.radius())).sum(), |device| {
+            match device {
+                Device::Cpu(cpu) => {
+                    cpu.blast(grid, blasts, impacts);
+                    Ok(())
+                }
+                Device::Gpu(gpu) => gpu.blast(grid, blasts, impacts),
             }
-            Device::Gpu(gpu) => gpu.blast(grid, blasts, impacts),
         })
     }
 
@@ -197,7 +199,7 @@ impl Engine {
     pub fn blast_field(&mut self, grid: &Grid, blasts: &[Blast]) -> Result<BlastField> {
         check_centres(grid, blasts.iter().map(|blast| blast.centre))?;
         let (mut field, mut impacts) = (BlastField::default(), Vec::new());
-        for blasts in gpu::runs(blasts, 1 << 16, CELLS_AT_A_TIME, |blast| area(blast.tree.radius())) {
+        for blasts in gpu::runs(blasts, 1 << 16, CELLS_AT_A_TIME, |blast| window_cells(blast.tree.radius())) {
             impacts.resize_with(blasts.len(), Vec::new);
             self.blast(grid, blasts, &mut impacts)?;
             impacts.iter().for_each(|impacts| field.add(impacts));
@@ -205,10 +207,6 @@ impl Engine {
         field.find_destroyed(grid);
         Ok(field)
     }
-}
-
-fn area(radius: u32) -> usize {
-    (2 * radius as usize + 1).pow(2)
 }
 
 fn check_room(what: &str, needed: usize, given: usize) -> Result<()> {

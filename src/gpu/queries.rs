@@ -7,7 +7,7 @@ use super::recorder::{Dispatch, Inputs, Recorder, check_output};
 use super::shaders::{Job, Kernel, Query, Tables, WORKGROUP};
 use super::{MOST_WORKGROUPS, runs};
 use crate::area::cone::Wedge;
-use crate::area::{Blast, Sight, check_centres};
+use crate::area::{Blast, Sight, check_centres, window_cells};
 use crate::error::Result;
 use crate::grid::{Grid, Terrain, check_size};
 use crate::pose::Pose;
@@ -22,7 +22,7 @@ const FIELD_ROWS_A_DISPATCH: u32 = 4000;
 
 impl Blast {
     pub(super) fn window_words(&self) -> usize {
-        (2 * self.tree.radius() as usize + 1).pow(2)
+        window_cells(self.tree.radius())
     }
 
     pub(super) fn cost(&self) -> usize {

@@ -96,7 +96,7 @@ impl Lamp {
     }
 
     /// The first and last cell that it can touch.
-    fn cells(&self) -> (IVec2, IVec2) {
+    pub fn cells(&self) -> (IVec2, IVec2) {
         ((self.centre() - self.reach as i32) >> 3, (self.centre() + self.reach as i32) >> 3)
     }
 
@@ -114,11 +114,8 @@ impl Plan {
         self.space.used.max(CHUNK_WORDS) as usize
     }
 
-    /// Catches up with the world's edits.
+    /// Catches up with the edits to a world that has lamps.
     pub fn follow(&mut self, world: &World) -> Result<()> {
-        if world.lamps.is_empty() {
-            return Ok(());
-        }
         // Freed runs of the wrong lengths can fill the store, so a fresh start gets a try too.
         self.catch_up(world).or_else(|_| {
             *self = Self::default();

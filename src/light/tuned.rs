@@ -39,7 +39,7 @@ fn draw_fine(grid: &Grid, low: IVec2, cells: IVec2, plane: &mut BitPlane) {
 
 pub fn find_mask<'a>(grid: &Grid, lamp: &Lamp, scratch: &'a mut Scratch) -> &'a [u32] {
     let radius = lamp.reach as i32;
-    let (low, high): (IVec2, IVec2) = ((lamp.centre() - radius) >> 3, (lamp.centre() + radius) >> 3);
+    let (low, high) = lamp.cells();
     draw_fine(grid, low, high - low + 1, &mut scratch.plane);
     scratch.window.clear();
     scratch.window.resize(lamp.mask_words() as usize / 2, 0);

@@ -1,5 +1,6 @@
-//! The tuned CPU renderer. It shares the column pass with the reference, but for `bare` strips; regroups the spans of each
-//! sixteen columns, and paints the frame in bands of rows, so that memory is written in order.
+//! The tuned CPU renderer. It shares the column pass with the reference, except for `bare` strips.
+//! It regroups the spans of each sixteen columns, and paints the frame in bands of rows, so that
+//! memory is written in order.
 
 mod bare;
 mod lanes;

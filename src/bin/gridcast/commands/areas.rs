@@ -1,6 +1,6 @@
 //! `sight`, `blast`, `tree` and `lab`.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::io::Write;
 
 use anyhow::{Result, ensure};
@@ -111,13 +111,16 @@ pub fn blast(BlastArgs { area: args, force, falloff, resistance }: &BlastArgs) -
     let (mut engine, mut impacts) = (args.common.backend.engine()?, Vec::new());
     if args.wants_picture() {
         let field = engine.blast_field(world.grid(), &blasts)?;
-        let destroyed: HashMap<IVec2, Colour> =
-            field.destroyed().iter().map(|&cell| (cell, [255, 40, 60, 255])).collect();
+        let destroyed: HashSet<&IVec2> = field.destroyed().iter().collect();
         let heat = |share: f64| {
             [255, (90.0 + 130.0 * share) as u8, 40, if share > 0.0 { (50.0 + 170.0 * share) as u8 } else { 0 }]
         };
         return args.draw(&world, &centres, |cell| {
-            destroyed.get(&cell).copied().unwrap_or_else(|| heat((field.force(cell) / force.max(0.001)).min(1.0)))
+            if destroyed.contains(&cell) {
+                [255, 40, 60, 255]
+            } else {
+                heat((field.force(cell) / force.max(0.001)).min(1.0))
+            }
         });
     }
     args.list("query,x,y,force,destroyed", &blasts, |out, first, blasts| {
