@@ -162,7 +162,7 @@ fn add_layer(span: Span, first_row: i32, end_row: i32) {
 }
 
 fn flat_span(height: i32, picture: u32, glow: u32) -> Span {
-    let style = FLAT | select(0u, EMISSIVE, glow != 0u);
+    let style = FLAT | look.style | select(0u, EMISSIVE, glow != 0u);
     return Span(0u, u32(abs(view.eye_height - height)), picture * MIP_ENTRIES, 0u, 0u, 0u, look.id, style);
 }
 
@@ -234,7 +234,7 @@ fn upright(shown: Look, picture: u32, crossing: Crossing, first_row: i32) -> Spa
         bitcast<u32>(-view.eye_height) * view.repeat,
         inward(v_step, first_row),
         shown.id,
-        style_at(crossing.distance, 256u, shown.glow & GLOWING_WALLS) | (crossing.face << FACE_SHIFT),
+        style_at(crossing.distance, 256u, shown.glow & GLOWING_WALLS) | (crossing.face << FACE_SHIFT) | shown.style,
     );
 }
 

@@ -18,40 +18,27 @@
 //! | Play | [`Body`], [`World::activate`], [`World::hitscan`] |
 //! | Cast rays and scans | [`Ray`], [`Lidar`] |
 //! | Ask about an area | [`Sight`], [`Blast`], [`Tree`], on a [`Grid`] or your own [`Terrain`] |
-//! | Use your own wgpu device | [`gpu`] |
+//! | Use your own wgpu 31 device | [`gpu`] |
+//! | Do without wgpu, or use another version of it | The `gridcast-core` crate |
 //!
 //! x runs east and y south, lengths are in cells, and angles are in degrees clockwise from east.
 
 #![warn(missing_docs)]
-#![deny(unsafe_code)]
+#![forbid(unsafe_code)]
 
-mod area;
+#[cfg(feature = "app")]
+#[doc(hidden)]
+pub mod app;
 mod engine;
-mod error;
-mod fixed;
 pub mod formats;
 pub mod gpu;
-mod grid;
-mod light;
-pub mod limits;
-mod pose;
-mod ray;
-mod record;
-mod render;
-mod simd;
-mod tracked;
-mod world;
 
-pub use area::{Blast, BlastField, Explored, Falloff, Impact, Seen, Sight, Tree, cells_in_disc, cells_in_rectangle};
 pub use engine::{Backend, Engine};
-pub use error::{Error, Result};
-pub use grid::{Grid, Material, Terrain};
-pub use pose::{Face, Pose};
-pub use ray::{Hit, Lidar, Ray, Stops, cells_along};
-pub use render::{Camera, Drawn, Frame, Pick, PixelId, Surface, Target};
-pub use world::{
-    Atmosphere, Axis, Body, Light, LightId, MetricFrame, Shape, Sprite, SpriteId, Texture, TextureId, Tile, TileId,
-    World,
+pub use gridcast_core::{
+    Atmosphere, Axis, Blast, BlastField, Body, Camera, Drawn, Error, ErrorKind, Explored, Face, Falloff, Frame, Grid,
+    Hit, Impact, Lidar, Light, LightId, Material, MetricFrame, Pick, PixelId, Pose, Ray, Result, Seen, Shape, Sight,
+    Sprite, SpriteId, Stops, Surface, Target, Terrain, Texture, TextureId, Tile, TileId, Tree, World, cells_along,
+    cells_in_disc, cells_in_rectangle, limits,
 };
 pub use {glam, wgpu};
 

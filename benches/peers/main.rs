@@ -7,11 +7,9 @@ mod areas;
 mod batches;
 mod frames;
 mod report;
-#[allow(dead_code)]
-#[path = "../../src/bin/gridcast/scenes.rs"]
-mod scenes;
 mod textbook;
 
+use gridcast::app::scenes;
 use report::Report;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;

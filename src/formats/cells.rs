@@ -3,10 +3,8 @@
 use std::collections::HashMap;
 
 use glam::IVec2;
-
-use crate::error::Result;
-use crate::grid::{Terrain, check_size};
-use crate::world::{Axis, Shape, Tile, TileId, World};
+use gridcast_core::internal::check_size;
+use gridcast_core::{Axis, Result, Shape, Terrain, TileId, World};
 
 pub fn new_world(width: usize, height: usize) -> Result<World> {
     let size = check_size(width as u64, height as u64)?;
@@ -89,9 +87,10 @@ pub fn turn_to_fit(world: &mut World, loose: &[TileId]) -> Result<()> {
             return Ok(id);
         }
         turned.get_or_make(id.index() as u64, || {
-            let tile = world.tile_at(cell).clone();
+            let mut tile = world.tile_at(cell).clone();
             let shape = if matches!(tile.shape, Shape::Door(_)) { Shape::Door } else { Shape::Thin };
-            world.add_tile(Tile { shape: shape(Axis::NorthSouth), ..tile })
+            tile.shape = shape(Axis::NorthSouth);
+            world.add_tile(tile)
         })
     })
 }

@@ -2,14 +2,12 @@
 
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
+use gridcast_core::internal::{check_size, check_texture_size, invalid, within};
+use gridcast_core::{Error, Result, Texture, limits};
+use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageError, ImageReader, Rgba, RgbaImage};
 use image_extras::xpm::XpmDecoder;
 
 use super::xpm;
-use crate::error::{Error, Result, invalid, within};
-use crate::grid::check_size;
-use crate::limits;
-use crate::world::texture::check_texture_size;
 
 /// What an image is for, which decides how large it may be.
 #[derive(Clone, Copy)]
@@ -48,12 +46,26 @@ impl Fault {
 
 impl From<ImageError> for Fault {
     fn from(cause: ImageError) -> Self {
-        Self::Unreadable(invalid!("the image is damaged or cut short: {cause}"))
+        Self::Unreadable(invalid!("the image is damaged or cut short: {cause}").caused_by(cause))
     }
 }
 
 pub fn decode(bytes: &[u8], purpose: Purpose) -> Result<DynamicImage> {
     try_decode(bytes, purpose).map_err(Fault::into_error)
+}
+
+pub fn decode_texture(bytes: &[u8]) -> Result<Texture> {
+    texture(decode(bytes, Purpose::Texture)?.into_rgba8())
+}
+
+pub fn texture(image: RgbaImage) -> Result<Texture> {
+    Texture::from_rgba(image.width(), image.height(), image.into_raw())
+}
+
+/// A texture's whole image.
+pub fn view(texture: &Texture) -> ImageBuffer<Rgba<u8>, &[u8]> {
+    let extent = texture.extent();
+    ImageBuffer::from_raw(extent.x, extent.y, texture.rgba()).expect("a texture has four bytes for each texel")
 }
 
 pub fn try_decode(bytes: &[u8], purpose: Purpose) -> Result<DynamicImage, Fault> {

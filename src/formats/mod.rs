@@ -8,62 +8,68 @@
 //! # Ok::<(), gridcast::Error>(())
 //! ```
 
+mod bundle;
 mod cells;
 mod cub;
+mod detect;
 mod editor;
+mod fields;
 mod files;
 mod images;
 mod ldtk;
 mod level;
 mod moving_ai;
+mod options;
 mod picture;
 mod plain;
 mod reading;
 mod ros;
 mod scenery;
+mod source;
 mod text_or;
 mod tiled;
 mod xpm;
 
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 
-use crate::error::{Result, invalid};
-use crate::world::{Texture, World};
-pub use files::write_whole;
+use gridcast_core::internal::folder_of;
+use gridcast_core::{Error, Result, Texture, World};
+
+pub use bundle::{from_bytes, to_bytes};
+pub use gridcast_core::internal::write_whole;
+pub use options::{Loaded, Options};
 use reading::Reading;
-
-/// Choices for maps that leave something open. Start from `Options::default()`.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// The Tiled or LDtk layer that holds the walls, if its name does not give it away.
-    pub walls: Option<String>,
-    /// The level of an LDtk project; the first unless set.
-    pub level: Option<String>,
-    /// Numbers that are not walls: Tiled's global tile ids, LDtk's IntGrid values, or a plain grid's.
-    pub empty_tiles: Vec<u32>,
-    /// Makes walls of the unexplored cells of a ROS map.
-    pub unknown_is_solid: bool,
-}
-
-/// A map, and what was learnt in reading it.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Loaded {
-    /// The level.
-    pub world: World,
-    /// What was missing or cannot be shown, in words for the map's author.
-    pub warnings: Vec<String>,
-    /// Every file that was read or looked for in vain, the map first: the ones to watch for changes.
-    pub files: Vec<PathBuf>,
-}
+use source::Source;
 
 impl Options {
     /// [`load`] with these options.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Loaded> {
-        let path = path.as_ref();
-        let mut reading = Reading::new(self, files::folder_of(path));
-        let world = read_map(path, &mut reading).map_err(|error| error.in_file(path))?;
+        self.read(path.as_ref(), Source::Disk)
+    }
+
+    /// [`Self::load`] from memory, an archive or embedded assets. The disk is never touched.
+    ///
+    /// `read` gives the bytes of a file, or an error of the kind [`io::ErrorKind::NotFound`]. It is
+    /// asked for `name` and for the files that the map names, perhaps more than once. Those names
+    /// have forward slashes, and `.` and `..` are resolved: `maps/../art/a.png` is `art/a.png`.
+    ///
+    /// ```
+    /// let read = |name: &str| match name {
+    ///     "maps/cell.txt" => Ok(b"###\n#P#\n###".to_vec()),
+    ///     _ => Err(std::io::ErrorKind::NotFound.into()),
+    /// };
+    /// let loaded = gridcast::formats::Options::default().load_from("maps/cell.txt", read)?;
+    /// assert!(loaded.world.start().is_some());
+    /// # Ok::<(), gridcast::Error>(())
+    /// ```
+    pub fn load_from(&self, name: &str, mut read: impl FnMut(&str) -> io::Result<Vec<u8>>) -> Result<Loaded> {
+        self.read(&reading::resolve(Path::new(""), name), Source::Caller(&mut read))
+    }
+
+    fn read<'a>(&'a self, path: &'a Path, source: Source<'a>) -> Result<Loaded> {
+        let mut reading = Reading::new(self, folder_of(path), source);
+        let world = detect::read_map(path, &mut reading).map_err(|error| error.in_file(path))?;
         Ok(reading.finish(world))
     }
 }
@@ -75,16 +81,18 @@ pub fn load(path: impl AsRef<Path>) -> Result<Loaded> {
 
 /// Reads a plain grid: `#` and numbers other than 0 are walls, and `P` or `@` is the start.
 pub fn parse_grid(text: &str) -> Result<World> {
-    plain::read(&files::decode(text.into()), &mut Reading::new(&Options::default(), Path::new("")))
+    let options = Options::default();
+    let mut reading = Reading::new(&options, Path::new(""), Source::Disk);
+    plain::read(&files::decode(text.into()), &mut reading).map_err(Error::in_argument)
 }
 
 /// Reads a level in our own format. Texture paths start from the working folder, and since there
 /// is nowhere to put a warning, a missing image is an error.
 pub fn parse_level(text: &str) -> Result<World> {
     let options = Options::default();
-    let mut reading = Reading::new(&options, Path::new(""));
+    let mut reading = Reading::new(&options, Path::new(""), Source::Disk);
     reading.needs_images = true;
-    level::read(&files::decode(text.into()), &mut reading)
+    level::read(&files::decode(text.into()), &mut reading).map_err(Error::in_argument)
 }
 
 /// Writes a world in our own format, whole or not at all. Textures that are neither built in nor
@@ -96,51 +104,10 @@ pub fn save(world: &World, path: impl AsRef<Path>) -> Result<()> {
 /// Reads a PNG, JPEG, GIF, BMP, PNM or XPM image as a texture.
 pub fn load_texture(path: impl AsRef<Path>) -> Result<Texture> {
     let path = path.as_ref();
-    let read = || Texture::from_image(images::decode(&files::read(path)?, images::Purpose::Texture)?.into_rgba8());
-    read().map_err(|error| error.in_file(path))
+    Source::Disk.read(path).and_then(|bytes| images::decode_texture(&bytes)).map_err(|error| error.in_file(path))
 }
 
-fn read_map(path: &Path, reading: &mut Reading) -> Result<World> {
-    let bytes = reading.bytes(path)?;
-    if bytes.is_empty() {
-        return Err(invalid!("the file is empty"));
-    }
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    if picture::is_picture(&extension, &bytes) {
-        return picture::read(bytes, reading);
-    }
-    let text = files::decode(bytes);
-    let format = if EXTENSIONS.contains(&extension.as_str()) { &extension } else { guess_extension(&text) };
-    let read = match format {
-        "toml" => level::read,
-        "tmx" | "tmj" => tiled::read,
-        "ldtk" => ldtk::read,
-        "cub" => cub::read,
-        "yaml" | "yml" => ros::read,
-        "map" => moving_ai::read,
-        "tsx" | "tsj" | "tx" | "tj" => return Err(invalid!("this is a tileset or template; open a map that uses it")),
-        "ldtkl" => {
-            return Err(invalid!("this is part of an LDtk project; open its .ldtk file and choose with --level"));
-        }
-        _ => plain::read,
-    };
-    read(&text, reading)
-}
-
-/// The extensions that leave no doubt. `.map`, `.json` and `.txt` hold more than one format.
-const EXTENSIONS: [&str; 12] = ["toml", "tmx", "tmj", "ldtk", "cub", "yaml", "yml", "tsx", "tsj", "tx", "tj", "ldtkl"];
-
-/// The usual extension for what a text looks like.
-fn guess_extension(text: &str) -> &'static str {
-    let starts_line = |start: &str| text.lines().take(20).any(|line| line.trim_start().starts_with(start));
-    match text.trim_start().chars().next() {
-        Some('<') => "tmx",
-        Some('{') if text.contains("\"jsonVersion\"") => "ldtk",
-        Some('{') if text.contains("\"tilewidth\"") || text.contains("\"layers\"") => "tmj",
-        _ if moving_ai::has_header(text) => "map",
-        _ if starts_line("version") && text.contains("grid") => "toml",
-        _ if starts_line("image:") => "yaml",
-        _ if starts_line("NO ") => "cub",
-        _ => "txt",
-    }
+/// [`load_texture`] for an image that is already in memory.
+pub fn decode_texture(bytes: &[u8]) -> Result<Texture> {
+    images::decode_texture(bytes).map_err(Error::in_argument)
 }

@@ -1,11 +1,12 @@
 //! The `.map` files of the Moving AI pathfinding benchmarks.
 
+use gridcast_core::internal::invalid;
+use gridcast_core::{Result, TileId, World};
+
 use super::cells::{self, Lookup};
 use super::files::excerpt;
 use super::reading::Reading;
 use super::scenery;
-use crate::error::{Result, invalid};
-use crate::world::{Tile, TileId, World};
 
 pub fn has_header(text: &str) -> bool {
     let mut head = text.lines().map(str::trim).filter(|line| !line.is_empty()).take(8);
@@ -69,9 +70,5 @@ fn add_terrain(world: &mut World, reading: &mut Reading, symbol: char) -> Result
         _ => return Err(invalid!("{symbol:?} is not a terrain; those are . G S W (open) and @ O T (solid)")),
     };
     let (name, texture) = (symbol.to_string(), reading.builtin(world, texture)?);
-    if solid {
-        scenery::add_wall(world, &name, texture)
-    } else {
-        world.add_tile(Tile { floor: texture, ..scenery::ground(world, &name) })
-    }
+    if solid { scenery::add_wall(world, &name, texture) } else { scenery::add_floor(world, &name, texture) }
 }

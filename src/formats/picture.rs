@@ -1,12 +1,11 @@
 //! An image as a map: a cell for each pixel, and dark ones are walls.
 
+use gridcast_core::{Result, TileId, World};
 use image::{DynamicImage, ImageFormat};
 
 use super::images::{self, Purpose};
 use super::reading::Reading;
 use super::{cells, scenery};
-use crate::error::Result;
-use crate::world::{TileId, World};
 
 /// The sum of red, green and blue in white.
 pub const WHITE: usize = 3 * 255;

@@ -4,14 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use gridcast_core::internal::within;
+use gridcast_core::{Result, Texture, TextureId, World, limits};
 use image::RgbaImage;
 
+use super::files;
 use super::images::{self, Fault, Purpose};
-use super::{Loaded, Options, files};
-use crate::error::{Result, within};
-use crate::limits;
-use crate::world::texture::check_texture_size;
-use crate::world::{Texture, TextureId, World};
+use super::options::{Loaded, Options};
+use super::source::Source;
 
 const MOST_WARNINGS: usize = 100;
 
@@ -25,26 +25,31 @@ pub struct Reading<'a> {
     pub options: &'a Options,
     /// The map's folder.
     pub folder: &'a Path,
+    pub source: Source<'a>,
     /// Makes a missing image an error.
     pub needs_images: bool,
     warnings: Vec<String>,
     files: Vec<PathBuf>,
     known_files: HashSet<PathBuf>,
     images: HashMap<PathBuf, Option<Arc<RgbaImage>>>,
+    /// The images that are used whole.
+    whole: HashMap<PathBuf, Texture>,
     texels: usize,
     textures: HashMap<Likeness, TextureId>,
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(options: &'a Options, folder: &'a Path) -> Self {
+    pub fn new(options: &'a Options, folder: &'a Path, source: Source<'a>) -> Self {
         Self {
             options,
             folder,
+            source,
             needs_images: false,
             warnings: Vec::new(),
             files: Vec::new(),
             known_files: HashSet::new(),
             images: HashMap::new(),
+            whole: HashMap::new(),
             texels: 0,
             textures: HashMap::new(),
         }
@@ -68,20 +73,21 @@ impl<'a> Reading<'a> {
 
     /// Notes that the result depends on a file, or on its absence.
     pub fn watch(&mut self, path: &Path) {
-        if self.known_files.insert(path.to_owned()) {
-            self.files.push(path.to_owned());
+        let path = self.source.name(path);
+        if self.known_files.insert(path.clone()) {
+            self.files.push(path);
         }
     }
 
     pub fn bytes(&mut self, path: &Path) -> Result<Vec<u8>> {
         self.watch(path);
-        files::read(path)
+        self.source.read(path)
     }
 
     /// Whether a file exists; if not, warns with what follows from that.
     pub fn finds(&mut self, path: &Path, otherwise: &str) -> bool {
         self.watch(path);
-        let found = path.exists();
+        let found = self.source.has(path);
         if !found {
             self.warn(format_args!("{}: there is no such file; {otherwise}", path.display()));
         }
@@ -90,7 +96,9 @@ impl<'a> Reading<'a> {
 
     /// Parses a text file that the map names. Errors name that file.
     pub fn part<T>(&mut self, path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
-        self.bytes(path).and_then(|bytes| parse(&files::decode(bytes))).map_err(|error| error.at(path.display()))
+        self.bytes(path)
+            .and_then(|bytes| parse(&files::decode(bytes)))
+            .map_err(|error| error.in_part(&self.source.name(path)))
     }
 
     /// An image that the map can do without: `None` and a warning if it is missing or damaged.
@@ -109,16 +117,21 @@ impl<'a> Reading<'a> {
                     self.warn(format_args!("{}: {cause}; a placeholder stands in for it", path.display()));
                     None
                 }
-                Err(fault) => return Err(fault.into_error().at(path.display())),
+                Err(fault) => return Err(fault.into_error().in_part(&self.source.name(path))),
             };
         self.images.insert(path.to_owned(), image.clone());
         Ok(image)
     }
 
     pub fn optional_texture(&mut self, path: &Path) -> Result<Option<Texture>> {
+        if let Some(texture) = self.whole.get(path) {
+            return Ok(Some(texture.clone()));
+        }
         let Some(image) = self.image(path, Purpose::Texture)? else { return Ok(None) };
-        check_texture_size(image.width(), image.height()).map_err(|error| error.at(path.display()))?;
-        Ok(Some(Texture { image, frames: 1, directions: 1, builtin: None }))
+        let texture =
+            images::texture(RgbaImage::clone(&image)).map_err(|error| error.in_part(&self.source.name(path)))?;
+        self.whole.insert(path.to_owned(), texture.clone());
+        Ok(Some(texture))
     }
 
     pub fn texture_file(&mut self, path: &Path) -> Result<Texture> {
@@ -128,7 +141,7 @@ impl<'a> Reading<'a> {
     /// Adds a texture to the world, unless this call has added its like before.
     pub fn texture(&mut self, world: &mut World, texture: Texture) -> Result<TextureId> {
         // The address spares hashing a large image for each object that shows it.
-        let address = Likeness::Address(Arc::as_ptr(&texture.image).addr());
+        let address = Likeness::Address(texture.rgba().as_ptr().addr());
         let known = |likeness| self.textures.get(&likeness).copied().filter(|&id| world.texture(id) == Some(&texture));
         if let Some(id) = known(address) {
             return Ok(id);

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use gridcast_core::internal::{invalid, within};
+use gridcast_core::{Error, MetricFrame, Result, Texture, TileId, World, limits};
 use serde::Deserialize;
 use serde_saphyr::Spanned;
 
@@ -10,9 +12,6 @@ use super::images::{self, Purpose};
 use super::picture::{self, WHITE};
 use super::reading::{Reading, resolve};
 use super::scenery;
-use crate::error::{Error, Result, invalid, within};
-use crate::limits;
-use crate::world::{MetricFrame, Texture, Tile, TileId, World};
 
 const WALL_METRES: f64 = 2.5;
 const EYE_METRES: f64 = 1.2;
@@ -127,19 +126,25 @@ impl Description {
         let mut path = resolve(reading.folder, &self.image.value);
         // Map savers write the full path on the robot.
         let beside = path.file_name().map(|name| reading.folder.join(Path::new(name)));
-        if let Some(beside) = beside.filter(|beside| !path.exists() && beside.is_file()) {
+        if let Some(beside) = beside.filter(|beside| !reading.source.has(&path) && reading.source.has_file(beside)) {
             reading.watch(&path);
             reading.warn(format_args!("{} is missing, so {} is used", path.display(), beside.display()));
             path = beside;
         }
         let image = reading.bytes(&path).and_then(|bytes| images::decode(&bytes, Purpose::Map));
-        image.map_err(|error| blame(&self.image)(error.at(path.display())))
+        image.map_err(|error| blame(&self.image)(error.in_part(&reading.source.name(&path))))
     }
 }
 
 pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
-    let description: Description =
-        serde_saphyr::from_str(text).map_err(|error| invalid!("not a ROS map: {}", error.without_snippet()))?;
+    let description: Description = serde_saphyr::from_str(text).map_err(|cause| {
+        let error = invalid!("not a ROS map: {}", cause.without_snippet());
+        cause
+            .location()
+            .iter()
+            .fold(error, |error, place| error.at(format_args!("line {}", place.line())))
+            .caused_by(cause)
+    })?;
     let (frame, states) = (description.frame(reading)?, description.states(reading)?);
     let image = description.image(reading)?;
     let mut world = World::new(image.width(), image.height())?;
@@ -172,7 +177,7 @@ fn furnish(world: &mut World, reading: &mut Reading, cells_a_metre: f64) -> Resu
         scenery::add_wall(world, "unknown", stone)?
     } else {
         let floor = world.add_texture(Texture::colour([84, 90, 98, 255]))?;
-        world.add_tile(Tile { floor, ..scenery::ground(world, "unknown") })?
+        scenery::add_floor(world, "unknown", floor)?
     };
     Ok([TileId::EMPTY, occupied, unknown])
 }

@@ -1,8 +1,8 @@
 //! Looks for maps that have no art of their own.
 
+use gridcast_core::{Result, Shape, TextureId, Tile, TileId, World};
+
 use super::reading::Reading;
-use crate::error::Result;
-use crate::world::{Shape, TextureId, Tile, TileId, World};
 
 const WALLS: [&str; 9] = ["stone", "brick", "mossy", "planks", "metal", "marble", "banner", "plaster", "cracked"];
 const HAZE: [u8; 3] = [176, 196, 216];
@@ -25,7 +25,16 @@ pub fn outdoors(world: &mut World, reading: &mut Reading, floor: &str) -> Result
 
 /// A named copy of the empty tile, for a reader to change.
 pub fn ground(world: &World, name: &str) -> Tile {
-    Tile { name: name.to_owned(), ..world.tile(TileId::EMPTY).cloned().unwrap_or_default() }
+    let mut tile = world.tile(TileId::EMPTY).cloned().unwrap_or_default();
+    name.clone_into(&mut tile.name);
+    tile
+}
+
+/// Adds a copy of the empty tile with another floor.
+pub fn add_floor(world: &mut World, name: &str, texture: TextureId) -> Result<TileId> {
+    let mut tile = ground(world, name);
+    tile.floor = texture;
+    world.add_tile(tile)
 }
 
 /// Adds a block that stands on the empty tile's floor.

@@ -1,10 +1,10 @@
 use glam::UVec2;
+use gridcast_core::Result;
+use gridcast_core::internal::check_frame_size;
 
-use super::Context;
+use super::context::Context;
 use super::recorder::{check_output, window};
 use super::shaders::{Picture, blit_source};
-use crate::error::Result;
-use crate::render::target::check_frame_size;
 
 /// Draws a buffer of pixels in a render pass, so that a frame reaches the screen with no readback.
 /// It handles BGRA and sRGB targets, and blends by premultiplied alpha.

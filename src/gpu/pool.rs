@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::{BINDING_WORDS, Context};
-use crate::error::{Result, invalid};
-use crate::tracked::{Cursor, Journal, Tracked};
+use gridcast_core::Result;
+use gridcast_core::internal::{Cursor, Journal, Tracked, fresh_id, invalid};
+
+use super::context::{BINDING_WORDS, Context};
 
 /// Edits this close together, in words, go up as one.
 const GAP_WORTH_COPYING: usize = 8;
@@ -114,18 +115,13 @@ impl Pool {
     ) -> Result<()> {
         if !self.place(sources, true) {
             // Starting over drops the tables that are no longer used.
-            let needed = self.reserved
-                + sources
-                    .iter()
-                    .map(|source| (source.id, source.words))
-                    .collect::<HashMap<_, _>>()
-                    .values()
-                    .sum::<usize>();
+            let distinct: HashMap<u64, usize> = sources.iter().map(|source| (source.id, source.words)).collect();
+            let needed = distinct.into_values().fold(self.reserved, usize::saturating_add);
             self.forget();
             if needed > BINDING_WORDS {
                 return Err(invalid!(
                     "the world needs {} bytes in one GPU buffer, but the limit is {}",
-                    needed * 4,
+                    needed as u64 * 4,
                     BINDING_WORDS * 4
                 ));
             }
@@ -167,10 +163,7 @@ impl Pool {
             if self.regions.get(&source.id).map_or(0, |region| region.words.len()) < source.words {
                 let words = self.used..self.used + source.words + if spare { source.words / 2 } else { 0 };
                 self.used = words.end;
-                self.regions.insert(
-                    source.id,
-                    Region { words, seen: Cursor::default(), generation: crate::tracked::fresh_id() },
-                );
+                self.regions.insert(source.id, Region { words, seen: Cursor::default(), generation: fresh_id() });
             }
         }
         self.used <= self.buffer.size() as usize / 4

@@ -1,18 +1,13 @@
 //! Records rays, scans, sight and blasts.
 
 use glam::{IVec2, UVec2};
+use gridcast_core::internal::{Beam, Wedge, check_centres, check_size, runs, total, total_of, window_cells};
+use gridcast_core::{Blast, Grid, Lidar, Pose, Ray, Result, Sight, Terrain};
 
+use super::context::MOST_WORKGROUPS;
 use super::pool::Source;
 use super::recorder::{Dispatch, Inputs, Recorder, check_output};
 use super::shaders::{Job, Kernel, Query, Tables, WORKGROUP};
-use super::{MOST_WORKGROUPS, runs};
-use crate::area::cone::Wedge;
-use crate::area::{Blast, Sight, check_centres, window_cells};
-use crate::error::Result;
-use crate::grid::{Grid, Terrain, check_size};
-use crate::pose::Pose;
-use crate::ray::cast::Beam;
-use crate::ray::{Lidar, Ray};
 
 const RAYS_A_DISPATCH: usize = MOST_WORKGROUPS * WORKGROUP as usize;
 /// Bounds a dispatch's time, its output, and the trees that it needs on the device.
@@ -20,21 +15,17 @@ pub(super) const WINDOW_CELLS_A_DISPATCH: usize = 6 << 20;
 /// The rows of the widest field that fit in one binding.
 const FIELD_ROWS_A_DISPATCH: u32 = 4000;
 
-impl Blast {
-    pub(super) fn window_words(&self) -> usize {
-        window_cells(self.tree.radius())
-    }
-
-    pub(super) fn cost(&self) -> usize {
-        self.window_words() + self.falloff.weights().len()
-    }
+pub(super) fn blast_words(blast: &Blast) -> usize {
+    window_cells(blast.tree.radius())
 }
 
-impl Sight {
-    /// Lines grow longer with the radius, so a large window counts for more than its cells.
-    pub(super) fn cost(&self) -> usize {
-        self.window_words() * 64 * (1 + self.radius as usize / 64)
-    }
+pub(super) fn blast_cost(blast: &Blast) -> usize {
+    blast_words(blast) + blast.falloff.weights().len()
+}
+
+/// Lines grow longer with the radius, so a large window counts for more than its cells.
+pub(super) fn sight_cost(sight: &Sight) -> usize {
+    sight.window_words() * 64 * (1 + sight.radius as usize / 64)
 }
 
 fn clear(encoder: &mut wgpu::CommandEncoder, output: wgpu::BufferSlice<'_>, words: usize) -> Result<()> {
@@ -78,7 +69,7 @@ impl Recorder {
         output: wgpu::BufferSlice<'_>,
     ) -> Result<()> {
         let (rays_each, words_each) = (turns.len().max(1), if turns.is_empty() { 2 } else { turns.len() });
-        check_output(output, beams.len() * words_each)?;
+        check_output(output, total(beams.len(), words_each)?)?;
         let clearance = grid.clearance(beams.len() * rays_each).map_or(Source::scratch(0, 0), Source::tracked);
         let tables = self.sync_grid(encoder, grid, &[clearance])?;
         let tables = Tables { clearance: self.scene.address(&clearance), ..tables };
@@ -119,7 +110,7 @@ impl Recorder {
         sights: &[Sight],
         output: wgpu::BufferSlice<'_>,
     ) -> Result<()> {
-        check_output(output, sights.iter().map(|sight| sight.window_words() * 2).sum())?;
+        check_output(output, total_of(sights.iter().map(|sight| sight.window_words() * 2))?)?;
         self.record_sight(encoder, grid, sights, output, None)
     }
 
@@ -147,7 +138,7 @@ impl Recorder {
     ) -> Result<()> {
         check_centres(grid, sights.iter().map(|sight| sight.centre))?;
         let (tables, mut done) = (self.sync_grid(encoder, grid, &[])?, 0);
-        for sights in runs(sights, MOST_WORKGROUPS, WINDOW_CELLS_A_DISPATCH, Sight::cost) {
+        for sights in runs(sights, MOST_WORKGROUPS, WINDOW_CELLS_A_DISPATCH, sight_cost) {
             let mut batch = Batch::new(tables, done);
             for sight in sights {
                 let query = Query { centre: sight.centre, radius: sight.radius, ..Query::default() };
@@ -176,7 +167,7 @@ impl Recorder {
         output: wgpu::BufferSlice<'_>,
     ) -> Result<()> {
         check_centres(grid, blasts.iter().map(|blast| blast.centre))?;
-        clear(encoder, output, blasts.iter().map(Blast::window_words).sum())?;
+        clear(encoder, output, total_of(blasts.iter().map(blast_words))?)?;
         self.record_blasts(encoder, grid, blasts, Job::default(), |words| (output, words))
     }
 
@@ -221,7 +212,7 @@ impl Recorder {
             [Source::constant(tree.id, &tree.nodes), Source::constant(!tree.id, &tree.leaves)]
         }
         let mut done = 0;
-        for blasts in runs(blasts, MOST_WORKGROUPS, WINDOW_CELLS_A_DISPATCH, Blast::cost) {
+        for blasts in runs(blasts, MOST_WORKGROUPS, WINDOW_CELLS_A_DISPATCH, blast_cost) {
             let alike = || blasts.chunk_by(|a, b| a.tree.0.id == b.tree.0.id && a.falloff == b.falloff);
             let trees: Vec<Source<'_>> = alike().flat_map(|blasts| tree(&blasts[0])).collect();
             let mut batch = Batch::new(self.sync_grid(encoder, grid, &trees)?, done);
@@ -238,7 +229,7 @@ impl Recorder {
                 };
                 for blast in blasts {
                     let query = Query { centre: blast.centre, force: blast.force, ..shared };
-                    batch.add(query, blast.wedge, blast.window_words(), leaves.words().div_ceil(WORKGROUP as usize));
+                    batch.add(query, blast.wedge, blast_words(blast), leaves.words().div_ceil(WORKGROUP as usize));
                 }
             }
             done = batch.words.end;

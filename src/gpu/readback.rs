@@ -3,8 +3,9 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::Context;
-use crate::error::{Error, Result};
+use gridcast_core::{Error, Result};
+
+use super::context::Context;
 
 const PATIENCE: Duration = Duration::from_secs(120);
 

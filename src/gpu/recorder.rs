@@ -1,13 +1,13 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use gridcast_core::internal::{PerWorld, invalid};
+use gridcast_core::{Error, Grid, Result, Terrain};
+
+use super::context::{BINDING_ALIGNMENT, Context, required_limits};
+use super::lighting::Lighting;
 use super::pool::{Pool, Source};
 use super::shaders::{Job, Kernel, Tables};
-use super::views::Lighting;
-use super::{BINDING_ALIGNMENT, Context, required_limits};
-use crate::error::{Error, Result, invalid};
-use crate::grid::{Grid, Terrain};
-use crate::light::cache::PerWorld;
 
 /// Records gridcast's kernels into your encoder, and keeps copies of worlds on your device.
 ///
@@ -58,7 +58,7 @@ pub(super) fn check_output(output: wgpu::BufferSlice<'_>, words: usize) -> Resul
         return Err(invalid!("an output needs STORAGE | COPY_DST usage, and must start at a multiple of 4 bytes"));
     }
     if bytes < words as u64 * 4 {
-        return Err(invalid!("the output has {bytes} bytes, but needs {}", words * 4));
+        return Err(invalid!("the output has {bytes} bytes, but needs {}", words as u64 * 4));
     }
     Ok(())
 }

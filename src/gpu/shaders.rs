@@ -3,20 +3,11 @@
 use std::fmt::Write;
 
 use glam::IVec2;
-
-use crate::area::cone::{self, Wedge};
-use crate::grid::material::{self, Matter};
-use crate::light::{self, plan::Bake};
-use crate::ray::{cast::Beam, walk};
-use crate::record::{Layout, constants, record};
-use crate::render::camera::View;
-use crate::render::span::{self, Span};
-use crate::render::{columns, pixels};
-use crate::world::light::Lamp;
-use crate::world::sprite::{Billboard, Link};
-use crate::world::texture::{MIP_ENTRIES, Mip};
-use crate::world::tile::{self, Look};
-use crate::{fixed, limits};
+use gridcast_core::internal::{
+    Bake, Beam, Billboard, FAR, Field, KERNEL_CONSTANTS, Lamp, Layout, Link, Look, MIP_ENTRIES, Matter, Mip, ONE,
+    STRAIGHT, Span, View, Wedge, constants, record,
+};
+use gridcast_core::limits;
 
 constants! {
     WORKGROUP = 64;
@@ -143,26 +134,14 @@ pub fn blit_source() -> String {
 
 fn prelude() -> String {
     let own = [
-        ("FAR", fixed::FAR),
+        ("FAR", FAR),
         ("MIP_ENTRIES", MIP_ENTRIES),
-        ("STRAIGHT", crate::grid::hints::STRAIGHT.into()),
+        ("STRAIGHT", STRAIGHT.into()),
         ("COLUMN_LAYERS", limits::COLUMN_LAYERS),
         ("COLUMN_SPRITE_TESTS", limits::COLUMN_SPRITE_TESTS),
     ];
-    let lists = [
-        &own,
-        CONSTANTS,
-        material::CONSTANTS,
-        walk::CONSTANTS,
-        tile::CONSTANTS,
-        cone::CONSTANTS,
-        span::CONSTANTS,
-        columns::CONSTANTS,
-        pixels::CONSTANTS,
-        light::CONSTANTS,
-    ];
-    let mut text = format!("const ONE: i32 = {};\n", fixed::ONE);
-    for (name, value) in lists.concat() {
+    let mut text = format!("const ONE: i32 = {};\n", ONE);
+    for (name, value) in [&own, CONSTANTS, &KERNEL_CONSTANTS.concat()].concat() {
         let _ = writeln!(text, "const {name}: u32 = {value}u;");
     }
     for (buffer, layouts) in [("scene", &IN_SCENE[..]), ("work", &IN_WORK)] {
@@ -185,8 +164,7 @@ fn prelude() -> String {
 }
 
 fn declaration(layout: &Layout) -> String {
-    let member =
-        |field: &crate::record::Field| format!("{}: {}, ", field.name, field.kind.replace("IVec2", "vec2<i32>"));
+    let member = |field: &Field| format!("{}: {}, ", field.name, field.kind.replace("IVec2", "vec2<i32>"));
     format!("struct {} {{ {}}}\n", layout.name, layout.fields.iter().map(member).collect::<String>())
 }
 

@@ -3,19 +3,15 @@
 use std::collections::HashSet;
 
 use glam::UVec2;
+use gridcast_core::internal::{CHUNK_WORDS, View, check_frame_size, in_any_view, make_views, total};
+use gridcast_core::{Camera, Result, Terrain, World};
 
+use super::context::{BINDING_WORDS, MOST_WORKGROUPS};
+use super::lighting::Lighting;
 use super::pool::Source;
 use super::recorder::{Dispatch, Inputs, Recorder, check_output};
 use super::shaders::{Job, Kernel, ROWS_AN_INVOCATION, SPAN_WORDS, Tables, WORKGROUP};
-use super::{BINDING_WORDS, MOST_WORKGROUPS};
-use crate::error::Result;
-use crate::light::CHUNK_WORDS;
-use crate::light::plan::Plan;
-use crate::limits::{COLUMN_LAYERS, COLUMN_SURFACES};
-use crate::render::camera::View;
-use crate::render::target::check_frame_size;
-use crate::render::{Camera, make_views};
-use crate::world::World;
+use gridcast_core::limits::{COLUMN_LAYERS, COLUMN_SURFACES};
 
 /// What a dispatch may fill of a binding, leaving room for alignment.
 const USABLE_WORDS: usize = BINDING_WORDS - 128;
@@ -54,13 +50,6 @@ impl<'a> Planes<'a> {
     }
 }
 
-#[derive(Default)]
-pub(super) struct Lighting {
-    plan: Plan,
-    /// That of the region in which the light store was last filled.
-    generation: u64,
-}
-
 /// A world's tables. Derived ids differ from their parent's in bits that no counter reaches.
 struct Sources<'a> {
     cells: Source<'a>,
@@ -77,10 +66,10 @@ impl<'a> Sources<'a> {
             [chunks, Source::scratch(!chunks.id(), plan.store_words())]
         });
         Self {
-            cells: Source::tracked(&world.grid.cells),
+            cells: Source::tracked(&world.grid().cells),
             texels: Source::constant(atlas.id, &atlas.texels),
             scene: [
-                Source::tracked(&world.grid.matters),
+                Source::tracked(&world.grid().matters),
                 Source::tracked(&world.looks),
                 Source::constant(atlas.id, &atlas.mips),
                 Source::tracked(&sprites.billboards),
@@ -117,7 +106,7 @@ impl Recorder {
         planes: Planes<'_>,
     ) -> Result<usize> {
         let pixels = planes.size.element_product() as usize;
-        planes.buffers.iter().flatten().try_for_each(|&plane| check_output(plane, views.len() * pixels))?;
+        planes.buffers.iter().flatten().try_for_each(|&plane| check_output(plane, total(views.len(), pixels)?))?;
         let by_world: Vec<(&World, &[View])> =
             views.chunk_by(|a, b| a.world == b.world).map(|views| (worlds[views[0].world as usize], views)).collect();
         for (world, _) in by_world.iter().filter(|(world, _)| !world.lamps.is_empty()) {
@@ -174,7 +163,7 @@ impl Recorder {
                 heads,
                 light_chunks,
                 light_store,
-                ..self.grid_tables(&world.grid)
+                ..self.grid_tables(world.grid())
             }
         });
         Ok(tables.collect())
@@ -192,7 +181,7 @@ impl Recorder {
         if std::mem::replace(&mut lighting.generation, generation) != generation {
             lighting.plan.forget_results();
         }
-        lighting.plan.schedule(views);
+        lighting.plan.schedule(in_any_view(views));
         let work = std::mem::take(&mut lighting.plan.work);
         if work.bakes.is_empty() {
             return 0;
@@ -293,7 +282,6 @@ impl Recorder {
 
 /// The most layers that one column of a world can have.
 fn layer_room(world: &World) -> u32 {
-    use crate::grid::Terrain;
     let panes = if world.has_panes { world.size().element_sum() } else { 0 };
     (panes + world.sprites.count() as u32).min(COLUMN_LAYERS)
 }

@@ -3,6 +3,7 @@
 mod common;
 mod cub;
 mod damage;
+mod errors;
 mod files;
 mod ldtk;
 mod level;
@@ -10,4 +11,5 @@ mod plain;
 mod resaved;
 mod robots;
 mod saving;
+mod sources;
 mod tiled;

@@ -3,18 +3,16 @@
 
 mod backends;
 mod blasts;
-#[path = "../../src/bin/gridcast/checks.rs"]
-mod checks;
 mod gpu;
 mod light;
+mod oracle;
 mod pictures;
 mod play;
 mod rays;
-#[path = "../../src/bin/gridcast/scenes.rs"]
-mod scenes;
 mod sight;
 
 use fastrand::Rng;
+use gridcast::app::{checks, scenes};
 use gridcast::glam::{IVec2, UVec2};
 use gridcast::gpu::{Headless, adapters};
 use gridcast::*;

@@ -5,11 +5,10 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use gridcast::app::lab::Method;
 use gridcast::formats::{Loaded, Options};
 use gridcast::glam::{IVec2, UVec2};
 use gridcast::{Backend, Camera, Engine, Pose, Shape, Stops, TileId, World};
-
-use crate::lab::Method;
 
 /// A grid raycaster with the same bytes on every backend. With no command, it opens the viewer.
 #[derive(Parser)]

@@ -1,12 +1,9 @@
 //! The `gridcast` program. It uses only the library's public API.
 
 mod args;
-mod checks;
 mod commands;
-mod draw;
-mod lab;
+mod npy;
 mod output;
-mod scenes;
 mod table;
 #[cfg(feature = "viewer")]
 mod viewer;
@@ -44,7 +41,7 @@ fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("error: {error:#}");
+            eprintln!("error: {}", output::describe(&error));
             ExitCode::FAILURE
         }
     }

@@ -4,8 +4,9 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use anyhow::Result;
+use gridcast::app::draw::canvas::Canvas;
+use image::ImageEncoder;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use npyz::{AutoSerialize, WriterBuilder};
 
 /// Lets `write` fill a file, or standard output if there is no path.
 pub fn to(path: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
@@ -33,11 +34,17 @@ pub fn maybe_to(path: Option<&Path>, write: impl FnOnce(Option<&mut dyn Write>) 
     if path.is_some() { to(path, |sink| write(Some(sink))) } else { write(None) }
 }
 
-/// Begins a .npy file. Its values follow as plain bytes, which is far faster than one at a time.
-pub fn npy_header<T: AutoSerialize>(sink: &mut dyn Write, shape: &[u64]) -> Result<()> {
-    let mut header = Vec::new();
-    drop(npyz::WriteOptions::<T>::new().default_dtype().shape(shape).writer(&mut header).begin_nd()?);
-    Ok(sink.write_all(&header)?)
+/// Writes an opaque canvas as a PNG file.
+pub fn save_canvas(canvas: &Canvas, path: &Path) -> Result<()> {
+    to(Some(path), |out| {
+        let encoder = image::codecs::png::PngEncoder::new(out);
+        Ok(encoder.write_image(
+            canvas.0.data(),
+            canvas.0.width(),
+            canvas.0.height(),
+            image::ExtendedColorType::Rgba8,
+        )?)
+    })
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
@@ -60,4 +67,10 @@ pub fn warn_of_overflow(overflowed: bool) {
     if overflowed {
         eprintln!("warning: a column held more surfaces or sprites than the limits allow, so the farthest are missing");
     }
+}
+
+/// An error and its causes. The library's messages already say what their sources do.
+pub fn describe(error: &anyhow::Error) -> String {
+    let length = error.chain().position(|cause| cause.is::<gridcast::Error>()).map_or(usize::MAX, |last| last + 1);
+    error.chain().take(length).map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }

@@ -1,13 +1,14 @@
 //! The lines of a `.cub` file that name textures and colours.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::error::{Result, invalid};
+use gridcast_core::internal::invalid;
+use gridcast_core::{Result, Texture};
+
 use crate::formats::files::excerpt;
 use crate::formats::images::hex_colour;
 use crate::formats::reading::{Reading, resolve};
-use crate::world::Texture;
 
 /// Other spellings of the keys that we use.
 const SYNONYMS: [(&str, &str); 5] = [("DO", "D"), ("DR", "D"), ("DOOR", "D"), ("SP", "S"), ("SPRITE", "S")];
@@ -87,8 +88,10 @@ fn texture(value: &str, reading: &mut Reading) -> Result<Texture> {
 /// Paths start from wherever the author ran the program, which is mostly the project's root.
 fn search(name: &str, reading: &mut Reading) -> PathBuf {
     let folder = reading.folder;
-    let whole = folder.join(".").canonicalize().unwrap_or_default();
-    let folders = [folder, Path::new("")].into_iter().chain(whole.ancestors().skip(1));
-    let mut places = folders.map(|folder| resolve(folder, name)).inspect(|path| reading.watch(path));
-    places.find(|path| path.is_file()).unwrap_or_else(|| resolve(folder, name))
+    let folders = [folder.to_owned(), PathBuf::new()].into_iter().chain(reading.source.parents(folder));
+    let found = folders.map(|folder| resolve(&folder, name)).find(|path| {
+        reading.watch(path);
+        reading.source.has_file(path)
+    });
+    found.unwrap_or_else(|| resolve(folder, name))
 }

@@ -3,17 +3,14 @@
 mod header;
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use glam::IVec2;
+use gridcast_core::internal::{check_size, invalid};
+use gridcast_core::{Axis, Pose, Result, Shape, Sprite, Texture, TextureId, Tile, TileId, World};
 
 use super::cells::{self, Lookup};
 use super::reading::Reading;
 use super::scenery;
-use crate::error::{Result, invalid};
-use crate::grid::check_size;
-use crate::pose::Pose;
-use crate::world::{Axis, Shape, Sprite, Texture, TextureId, Tile, TileId, World};
 use header::Header;
 
 struct Row<'a> {
@@ -38,7 +35,9 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
             .map(|(key, stand_in)| required(&mut header, key, stand_in, &mut world, reading));
     let (walls, ground) = ([north?, east?, south?, west?], Tile::open(floor?, Some(ceiling?)));
     world.edit_tile(TileId::EMPTY, |tile| tile.clone_from(&ground))?;
-    let wall = world.add_tile(Tile { name: "1".to_owned(), shape: Shape::Block, walls, ..ground })?;
+    let mut wall = scenery::ground(&world, "1");
+    (wall.shape, wall.walls) = (Shape::Block, walls);
+    let wall = world.add_tile(wall)?;
     // A tile of its own keeps a search for a start from leaving the building.
     let outside = world.add_tile(scenery::ground(&world, "outside"))?;
 
@@ -148,7 +147,7 @@ fn interpret(
     }
     let key = if symbol == b'2' && !header.has("2") { "S" } else { &name };
     match header.texture(key, reading)? {
-        Some(texture) => reading.texture(world, without_black(texture)).map(Meaning::Sprite),
+        Some(texture) => reading.texture(world, without_black(texture)?).map(Meaning::Sprite),
         None if symbol == b'2' => reading.builtin(world, "barrel").map(Meaning::Sprite),
         None => {
             reading.warn(format_args!("line {line}: {name:?} has no meaning that we know, so it is bare floor"));
@@ -158,13 +157,15 @@ fn interpret(
 }
 
 /// By custom, black is clear in a sprite that has no transparency of its own.
-fn without_black(mut texture: Texture) -> Texture {
+fn without_black(texture: Texture) -> Result<Texture> {
     const BLACK: [u8; 4] = [0, 0, 0, 255];
-    let is_opaque = texture.image.pixels().all(|texel| texel[3] == 255);
-    if is_opaque && texture.builtin.is_none() && texture.rgba().starts_with(&BLACK) {
-        Arc::make_mut(&mut texture.image).pixels_mut().filter(|texel| texel.0 == BLACK).for_each(|texel| texel[3] = 0);
+    let texels = texture.rgba().as_chunks::<4>().0;
+    let is_opaque = texels.iter().all(|texel| texel[3] == 255);
+    if !is_opaque || texture.builtin_name().is_some() || texels[0] != BLACK {
+        return Ok(texture);
     }
-    texture
+    let cleared = texels.iter().flat_map(|&texel| if texel == BLACK { [0; 4] } else { texel });
+    Texture::from_rgba(texture.extent().x, texture.extent().y, cleared.collect())
 }
 
 /// The line and column of the first floor cell that touches the outside.

@@ -1,6 +1,8 @@
 //! Tells from a layer's name what it holds.
 
-use crate::error::{Result, invalid, within};
+use gridcast_core::Result;
+use gridcast_core::internal::{invalid, within};
+
 use crate::formats::files::{excerpt, listing};
 use crate::formats::reading::Reading;
 

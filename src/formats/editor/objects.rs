@@ -3,17 +3,15 @@
 use std::collections::{BTreeSet, HashMap};
 
 use glam::{DVec2, IVec2};
+use gridcast_core::internal::{all_cells, check_inside, invalid, within};
+use gridcast_core::{Axis, Light, Pose, Result, Shape, Sprite, Terrain, TextureId, TileId, World, limits};
 
 use super::layers::words;
-use super::{PieceId, Pieces, Properties};
-use crate::error::{Result, invalid, within};
+use super::pieces::{PieceId, Pieces};
+use super::properties::Properties;
 use crate::formats::cells::{self, Lookup};
 use crate::formats::files::{excerpt, listing};
 use crate::formats::reading::Reading;
-use crate::grid::{Terrain, all_cells, check_inside};
-use crate::limits;
-use crate::pose::Pose;
-use crate::world::{Axis, Light, Shape, Sprite, TextureId, Tile, TileId, World};
 
 const LIGHT_RADIUS: f64 = 6.0;
 /// Bounds the work that overlapping rectangles can ask for.
@@ -177,8 +175,8 @@ impl Placer<'_, '_> {
             let after = changed.get_or_make(before.index() as u64, || {
                 let mut tile = world.tile_at(cell).clone();
                 if let Some(texture) = door {
-                    let door = Tile { name: object.label().to_owned(), leaves: before, ..tile };
-                    tile = door.with_shape(Shape::Door(Axis::EastWest), texture);
+                    (tile.name, tile.leaves) = (object.label().to_owned(), before);
+                    tile = tile.with_shape(Shape::Door(Axis::EastWest), texture);
                 }
                 let is_loose = object.properties.change_tile(&mut tile, world, reading);
                 let id = world.add_tile(tile)?;
@@ -216,33 +214,27 @@ impl Placer<'_, '_> {
         let drawn = object.size.max_element() / 2.0;
         let usual =
             if drawn > 1.0 && object.picture.is_none() { drawn.min(limits::LIGHT_RADIUS) } else { LIGHT_RADIUS };
-        let plain = Light::new(object.centre, self.number(object, "radius", usual));
-        let intensity = self.number(object, "intensity", plain.intensity);
-        let light = Light {
-            colour: object.properties.colour("colour", self.reading).unwrap_or(plain.colour),
-            // Past what a light can have, it is taken as a percentage.
-            intensity: if intensity > 8.0 { intensity / 100.0 } else { intensity },
-            yaw: self.number(object, "yaw", object.rotation),
-            spread: self.number(object, "spread", plain.spread),
-            ..plain
-        };
+        let mut light = Light::new(object.centre, self.number(object, "radius", usual));
+        let intensity = self.number(object, "intensity", light.intensity);
+        light.colour = object.properties.colour("colour", self.reading).unwrap_or(light.colour);
+        // Past what a light can have, it is taken as a percentage.
+        light.intensity = if intensity > 8.0 { intensity / 100.0 } else { intensity };
+        light.yaw = self.number(object, "yaw", object.rotation);
+        light.spread = self.number(object, "spread", light.spread);
         self.world.add_light(light).map(drop)
     }
 
     fn add_sprite(&mut self, object: &Object, texture: TextureId) -> Result<()> {
-        let plain = Sprite::new(texture, object.centre);
-        let drawn = if object.size.min_element() > 0.0 { object.size } else { plain.size };
+        let mut sprite = Sprite::new(texture, object.centre);
+        let drawn = if object.size.min_element() > 0.0 { object.size } else { sprite.size };
         let floor = self.world.tile_at(object.centre.floor().as_ivec2()).floor_height;
-        let sprite = Sprite {
-            name: if object.name.is_empty() { &object.class } else { &object.name }.clone(),
-            size: drawn * (self.number(object, "size", drawn.y) / drawn.y),
-            bottom: self.number(object, "bottom", floor),
-            yaw: self.number(object, "yaw", object.rotation),
-            frames_per_second: self.number(object, "frames_per_second", plain.frames_per_second),
-            opacity: self.number(object, "opacity", plain.opacity),
-            emissive: object.properties.flag("emissive", self.reading).unwrap_or(object.kind() == Kind::Light),
-            ..plain
-        };
+        sprite.name = if object.name.is_empty() { &object.class } else { &object.name }.clone();
+        sprite.size = drawn * (self.number(object, "size", drawn.y) / drawn.y);
+        sprite.bottom = self.number(object, "bottom", floor);
+        sprite.yaw = self.number(object, "yaw", object.rotation);
+        sprite.frames_per_second = self.number(object, "frames_per_second", sprite.frames_per_second);
+        sprite.opacity = self.number(object, "opacity", sprite.opacity);
+        sprite.emissive = object.properties.flag("emissive", self.reading).unwrap_or(object.kind() == Kind::Light);
         self.world.add_sprite(sprite).map(drop)
     }
 }

@@ -1,21 +1,20 @@
 //! The pictures that an editor puts in cells, cut from their sheets and laid over each other.
 
-use std::sync::Arc;
+use std::collections::HashSet;
 
+use gridcast_core::internal::{check_texture_size, within};
+use gridcast_core::{Result, Texture, limits};
+use image::RgbaImage;
 use image::imageops::{self, FilterType};
-use image::{Rgba, RgbaImage};
 
-use super::Properties;
-use crate::error::{Result, within};
+use super::properties::Properties;
 use crate::formats::cells::Lookup;
-use crate::limits;
-use crate::world::Texture;
-use crate::world::texture::check_texture_size;
+use crate::formats::images;
 
 pub type PieceId = u16;
 pub const NOTHING: PieceId = 0;
 /// What shows through the clear parts of a wall, floor or ceiling.
-const BACKDROP: Rgba<u8> = Rgba([72, 70, 68, 255]);
+const BACKDROP: [u8; 4] = [72, 70, 68, 255];
 
 #[derive(Clone)]
 pub struct Piece {
@@ -73,12 +72,19 @@ impl Cut {
 pub struct Pieces {
     all: Vec<Piece>,
     laid: Lookup<PieceId>,
+    /// The addresses of the pictures counted in `texels`, which pieces can share.
+    counted: HashSet<usize>,
     texels: usize,
 }
 
 impl Default for Pieces {
     fn default() -> Self {
-        Self { all: vec![Piece::plain(Texture::colour([0; 4]))], laid: Lookup::default(), texels: 0 }
+        Self {
+            all: vec![Piece::plain(Texture::colour([0; 4]))],
+            laid: Lookup::default(),
+            counted: HashSet::new(),
+            texels: 0,
+        }
     }
 }
 
@@ -93,7 +99,7 @@ impl Pieces {
 
     pub fn add(&mut self, piece: Piece) -> Result<PieceId> {
         let id = within("the number of different tiles", self.all.len(), 0..=PieceId::MAX.into())?;
-        if Arc::strong_count(&piece.picture.image) == 1 {
+        if self.counted.insert(piece.picture.rgba().as_ptr().addr()) {
             self.texels += piece.picture.rgba().len() / 4;
             within("the number of texels", self.texels, 0..=limits::TEXELS)?;
         }
@@ -117,7 +123,7 @@ impl Pieces {
         }
         let (lower, upper) = (self.get(under), self.get(over));
         let id = self.add(Piece {
-            picture: overlay(&lower.picture.image, &upper.picture)?,
+            picture: overlay(&lower.picture, &upper.picture)?,
             name: if upper.name.is_empty() { &lower.name } else { &upper.name }.clone(),
             properties: upper.properties.over(&lower.properties),
         })?;
@@ -128,17 +134,18 @@ impl Pieces {
     /// A piece's picture, made opaque unless it is to stay `clear`.
     pub fn texture(&self, id: PieceId, clear: bool) -> Result<Texture> {
         let picture = &self.get(id).picture;
-        if clear { Ok(picture.clone()) } else { overlay(&RgbaImage::from_pixel(1, 1, BACKDROP), picture) }
+        if clear { Ok(picture.clone()) } else { overlay(&Texture::colour(BACKDROP), picture) }
     }
 }
 
 /// The result has the size of `over`.
-fn overlay(under: &RgbaImage, over: &Texture) -> Result<Texture> {
-    if over.image.pixels().all(|texel| texel[3] == 255) {
+fn overlay(under: &Texture, over: &Texture) -> Result<Texture> {
+    let upper = images::view(over);
+    if upper.pixels().all(|texel| texel[3] == 255) {
         return Ok(over.clone());
     }
-    let mut image = imageops::resize(under, over.image.width(), over.image.height(), FilterType::Nearest);
-    for (lower, upper) in image.pixels_mut().zip(over.image.pixels()) {
+    let mut image = imageops::resize(&images::view(under), upper.width(), upper.height(), FilterType::Nearest);
+    for (lower, upper) in image.pixels_mut().zip(upper.pixels()) {
         // In integers, so that every platform makes the same texture.
         let (top, bottom) = (u32::from(upper[3]) * 255, u32::from(lower[3]) * u32::from(255 - upper[3]));
         let mix = |channel: usize| {
@@ -146,5 +153,5 @@ fn overlay(under: &RgbaImage, over: &Texture) -> Result<Texture> {
         };
         lower.0 = [mix(0), mix(1), mix(2), (top + bottom) / 255].map(|part| part as u8);
     }
-    Texture::from_image(image)
+    images::texture(image)
 }

@@ -4,16 +4,20 @@
 //! gets a warning and is passed over.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::error::Result;
+use gridcast_core::{Atmosphere, Axis, Result, Shape, Texture, Tile, TileId, World};
+
+use crate::formats::fields::{FIELDS, Slot};
 use crate::formats::files::excerpt;
 use crate::formats::images::hex_colour;
 use crate::formats::reading::{Reading, resolve};
-use crate::world::{Atmosphere, Axis, Shape, Texture, Tile, TileId, World};
 
-const TILE_KEYS: [&str; 8] =
-    ["shape", "axis", "see_through", "floor_height", "ceiling_height", "emissive", "resistance", "push_distance"];
+/// The properties that change a tile.
+fn tile_keys() -> impl Iterator<Item = &'static str> {
+    ["shape", "axis"].into_iter().chain(FIELDS.iter().filter(|field| field.is_property).map(|field| field.key))
+}
+
 const OTHER_KEYS: [&str; 17] = [
     "ambient",
     "fog",
@@ -38,7 +42,11 @@ const AMBIENT_WITH_LIGHTS: [u8; 3] = [150; 3];
 
 /// The properties that the convention knows, as text.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Properties(BTreeMap<&'static str, String>);
+pub struct Properties {
+    values: BTreeMap<&'static str, String>,
+    /// Where the path in `texture` starts, if that is not the map's folder.
+    texture_folder: Option<PathBuf>,
+}
 
 /// `FloorHeight`, `floor height` and `floor_height` are one name.
 fn letters(name: &str) -> impl Iterator<Item = char> {
@@ -48,11 +56,11 @@ fn letters(name: &str) -> impl Iterator<Item = char> {
 impl Properties {
     pub fn set(&mut self, name: &str, value: &str) {
         let name = if name.eq_ignore_ascii_case("color") { "colour" } else { name };
-        let key = TILE_KEYS.iter().chain(&OTHER_KEYS).find(|key| letters(key).eq(letters(name)));
+        let key = tile_keys().chain(OTHER_KEYS).find(|key| letters(key).eq(letters(name)));
         // Properties are copied to every tile and object that inherits them.
         let value: String = value.trim().chars().take(512).collect();
         if let Some(key) = key.filter(|_| !value.is_empty()) {
-            self.0.insert(key, value);
+            self.values.insert(key, value);
         }
     }
 
@@ -67,27 +75,29 @@ impl Properties {
 
     /// These, and those of `defaults` that these lack.
     pub fn over(&self, defaults: &Self) -> Self {
-        Self(defaults.0.clone().into_iter().chain(self.0.clone()).collect())
+        Self {
+            values: defaults.values.clone().into_iter().chain(self.values.clone()).collect(),
+            texture_folder: if self.has("texture") { self } else { defaults }.texture_folder.clone(),
+        }
     }
 
     /// Makes an image's path start from `folder`, that of the file that holds these properties.
     pub fn anchor(&mut self, folder: &Path) {
-        if let Some(path) = self.0.get_mut("texture").filter(|path| path.contains('.')) {
-            let whole = std::path::absolute(resolve(folder, path));
-            *path = whole.map_or_else(|_| path.clone(), |whole| whole.to_string_lossy().into_owned());
+        if self.has("texture") {
+            self.texture_folder.get_or_insert_with(|| folder.to_owned());
         }
     }
 
     pub fn has(&self, key: &str) -> bool {
-        self.0.contains_key(key)
+        self.values.contains_key(key)
     }
 
     pub fn changes_tiles(&self) -> bool {
-        TILE_KEYS.iter().any(|key| self.has(key))
+        tile_keys().any(|key| self.has(key))
     }
 
     fn read<T>(&self, key: &str, wanted: &str, reading: &mut Reading, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
-        let text = self.0.get(key)?;
+        let text = self.values.get(key)?;
         let value = parse(&text.to_lowercase());
         if value.is_none() {
             reading.warn(format_args!("the property {key} = {} is ignored: it is not {wanted}", excerpt(text)));
@@ -113,8 +123,11 @@ impl Properties {
 
     /// An image file, or a built-in texture by name.
     pub fn texture(&self, key: &str, reading: &mut Reading) -> Result<Option<Texture>> {
-        match self.0.get(key) {
-            Some(path) if path.contains('.') => reading.texture_file(&resolve(reading.folder, path)).map(Some),
+        match self.values.get(key) {
+            Some(path) if path.contains('.') => {
+                let folder = self.texture_folder.as_deref().filter(|_| key == "texture").unwrap_or(reading.folder);
+                reading.texture_file(&resolve(folder, path)).map(Some)
+            }
             _ => Ok(self.read(key, "an image or a built-in texture", reading, |name| {
                 Texture::builtin(name.trim_start_matches("builtin:")).ok()
             })),
@@ -123,8 +136,22 @@ impl Properties {
 
     /// Sets the heights that a map's cells have unless they say otherwise.
     pub fn set_heights(&self, ground: &mut Tile, world: &World, reading: &mut Reading) {
-        let heights = self.0.iter().filter(|(key, _)| ["floor_height", "ceiling_height"].contains(key));
-        Self(heights.map(|(&key, value)| (key, value.clone())).collect()).change_tile(ground, world, reading);
+        let heights = self.values.iter().filter(|(key, _)| ["floor_height", "ceiling_height"].contains(key));
+        let values = heights.map(|(&key, value)| (key, value.clone())).collect();
+        Self { values, ..Self::default() }.change_tile(ground, world, reading);
+    }
+
+    fn fill(&self, key: &str, slot: Slot<'_>, reading: &mut Reading) {
+        match slot {
+            Slot::Flag(flag) => *flag = self.flag(key, reading).unwrap_or(*flag),
+            Slot::Number(number) => *number = self.number(key, reading).unwrap_or(*number),
+            Slot::MaybeNumber(number) => *number = self.number(key, reading).or(*number),
+            Slot::Count(count) => {
+                *count = self.read(key, "a whole number", reading, |text| text.parse().ok()).unwrap_or(*count)
+            }
+            // An editor gives these by a tile's class and its picture.
+            Slot::Text(_) | Slot::Texture(_) | Slot::MaybeTexture(_) | Slot::Ceiling(_) | Slot::Faces(_) => {}
+        }
     }
 
     /// If these set the shape or axis, returns whether the tile now needs an axis from its neighbours.
@@ -140,21 +167,15 @@ impl Properties {
             "door" => Some(Shape::Door(Axis::EastWest)),
             _ => None,
         });
-        let push_distance = self.read("push_distance", "a whole number", reading, |text| text.parse().ok());
-        let changed = Tile {
-            shape: match (shape.unwrap_or(tile.shape), axis) {
-                (Shape::Thin(_), Some(axis)) => Shape::Thin(axis),
-                (Shape::Door(_), Some(axis)) => Shape::Door(axis),
-                (shape, _) => shape,
-            },
-            see_through: self.flag("see_through", reading).unwrap_or(tile.see_through),
-            floor_height: self.number("floor_height", reading).unwrap_or(tile.floor_height),
-            ceiling_height: self.number("ceiling_height", reading).unwrap_or(tile.ceiling_height),
-            emissive: self.flag("emissive", reading).unwrap_or(tile.emissive),
-            resistance: self.number("resistance", reading).or(tile.resistance),
-            push_distance: push_distance.unwrap_or(tile.push_distance),
-            ..tile.clone()
+        let mut changed = tile.clone();
+        changed.shape = match (shape.unwrap_or(tile.shape), axis) {
+            (Shape::Thin(_), Some(axis)) => Shape::Thin(axis),
+            (Shape::Door(_), Some(axis)) => Shape::Door(axis),
+            (shape, _) => shape,
         };
+        for field in FIELDS.iter().filter(|field| field.is_property) {
+            self.fill(field.key, (field.slot)(&mut changed), reading);
+        }
         if let Err(cause) = changed.compile(TileId::EMPTY, &world.atlas, 0) {
             reading.warn(format_args!("the properties of tile {} are ignored: {cause}", excerpt(&tile.name)));
             return None;

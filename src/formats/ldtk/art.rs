@@ -2,15 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use gridcast_core::{Result, Texture};
 use image::RgbaImage;
 
 use super::model::{Definitions, IntGridValue, Layer, Tile, TileRectangle, Tileset};
-use crate::error::Result;
 use crate::formats::editor::{Cut, NOTHING, Piece, PieceId, Pieces};
 use crate::formats::files::excerpt;
-use crate::formats::images::{Purpose, hex_colour};
+use crate::formats::images::{self, Purpose, hex_colour};
 use crate::formats::reading::{Reading, placeholder, resolve};
-use crate::world::Texture;
 
 const SWATCH_SIDE: u32 = 16;
 
@@ -47,7 +46,7 @@ impl<'a> Art<'a> {
             let first = image[(0, 0)];
             first.0[..3].iter().all(|&part| part < 32) && image.pixels().all(|&texel| texel == first)
         });
-        let id = image.map(|image| pieces.add(Piece::plain(Texture::from_image(image)?))).transpose()?;
+        let id = image.map(|image| pieces.add(Piece::plain(images::texture(image)?))).transpose()?;
         self.fillers.extend(id.filter(|_| is_filler));
         self.cuts.insert((tileset, cut), id);
         Ok(id)
@@ -116,7 +115,7 @@ impl<'a> Art<'a> {
 /// A panel of one colour with a rim, without which a row of black walls would have no shape.
 fn swatch([red, green, blue, _]: [u8; 4]) -> Result<Texture> {
     let rim = if red.max(green).max(blue) < 96 { u8::saturating_add } else { u8::saturating_sub };
-    Texture::from_image(RgbaImage::from_fn(SWATCH_SIDE, SWATCH_SIDE, |x, y| {
+    images::texture(RgbaImage::from_fn(SWATCH_SIDE, SWATCH_SIDE, |x, y| {
         let change = if x.min(y) == 0 {
             56
         } else if x.max(y) == SWATCH_SIDE - 1 {

@@ -7,15 +7,14 @@ use std::collections::HashMap;
 use std::mem::take;
 
 use glam::DVec2;
+use gridcast_core::internal::{check_size, invalid, within};
+use gridcast_core::{Error, Result, World};
 
 use super::cells::Lookup;
 use super::editor::layers::{self, Role};
 use super::editor::{NOTHING, Object, Properties, Sketch};
 use super::files::{excerpt, from_json, listing};
 use super::reading::{Reading, resolve};
-use crate::error::{Result, invalid, within};
-use crate::grid::check_size;
-use crate::world::World;
 use art::Art;
 use model::{Definitions, Field, IntGridValue, Layer, Level, Project};
 
@@ -63,7 +62,7 @@ fn read_level(mut level: Level, definitions: &Definitions, reading: &mut Reading
     let names: Vec<&str> = tiled.iter().map(|layer| layer.name.as_str()).collect();
     let has_int_grid = tiled.iter().any(|layer| layer.is_int_grid());
     let walls = tiled[layers::find_walls(&names, |index| tiled[index].is_int_grid() || !has_int_grid, reading)?];
-    let blame = |layer: &Layer, error: crate::Error| error.at(format_args!("layer {}", excerpt(&layer.name)));
+    let blame = |layer: &Layer, error: Error| error.at(format_args!("layer {}", excerpt(&layer.name)));
     within("the grid size", walls.grid_size, 1..=1 << 16).map_err(|error| blame(walls, error))?;
     let size = check_size(walls.width, walls.height).map_err(|error| blame(walls, error))?;
 

@@ -1,11 +1,11 @@
 //! Fills the cells from a level's grid and overlays.
 
+use gridcast_core::internal::{invalid, within};
+use gridcast_core::{Result, Terrain, World};
+
 use super::legend::{EMPTY, Legend};
 use super::model::{Level, Source, Text};
-use crate::error::{Result, invalid, within};
 use crate::formats::cells;
-use crate::grid::Terrain;
-use crate::world::World;
 
 const MOST_OVERLAYS: usize = 64;
 

@@ -1,6 +1,6 @@
 //! Chooses the legend's keys so that a saved grid looks like its map.
 
-use crate::world::{Shape, TileId, World};
+use gridcast_core::{Shape, TileId, World};
 
 const HEAVY: &str = "#%@&$XMWHBNKRQ8GZAEFOPSUVYCIJLT012345679";
 const BARS: &str = "D+|=/!";
@@ -20,7 +20,7 @@ pub fn choose_keys(world: &World) -> Vec<String> {
             _ if id == TileId::EMPTY => return ".".to_owned(),
             Shape::Block => HEAVY,
             Shape::Open => LIGHT,
-            Shape::Thin(_) | Shape::Door(_) => BARS,
+            _ => BARS,
         };
         let mut wishes = tile.name.parse::<char>().ok().into_iter().chain(fitting.chars());
         let found = wishes.find_map(|wish| free.iter().position(|&symbol| symbol == wish));

@@ -2,85 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use super::SKY;
+use gridcast_core::internal::{invalid, within};
+use gridcast_core::{Error, Result, TextureId, Tile, TileId, World, limits};
+
 use super::model::{Entry, Form, Source, Text, in_file_order};
+use super::patch::{Patch, value_of};
 use super::textures::Textures;
-use crate::error::{Result, invalid, within};
 use crate::formats::cells::Lookup;
 use crate::formats::files::excerpt;
-use crate::formats::text_or::TextOr;
-use crate::limits;
-use crate::world::{Axis, Shape, TextureId, Tile, TileId, World};
 
 /// Three characters fit one number, and name more tiles than a world can hold.
 const LONGEST_KEY: usize = 3;
 /// The index of the entry whose key is all dots.
 pub const EMPTY: usize = 0;
-
-/// The fields that an entry sets.
-#[derive(Clone, Copy, Default)]
-struct Patch<'a> {
-    name: Option<&'a str>,
-    form: Option<Form>,
-    axis: Option<Axis>,
-    see_through: Option<bool>,
-    walls: Option<[TextureId; 4]>,
-    jamb: Option<TextureId>,
-    floor: Option<TextureId>,
-    ceiling: Option<Option<TextureId>>,
-    floor_height: Option<f64>,
-    ceiling_height: Option<f64>,
-    emissive: Option<bool>,
-    resistance: Option<f64>,
-    push_distance: Option<u32>,
-    leaves: Option<usize>,
-}
-
-impl Patch<'_> {
-    fn over(self, base: Self) -> Self {
-        Self {
-            name: self.name.or(base.name),
-            form: self.form.or(base.form),
-            axis: self.axis.or(base.axis),
-            see_through: self.see_through.or(base.see_through),
-            walls: self.walls.or(base.walls),
-            jamb: self.jamb.or(base.jamb),
-            floor: self.floor.or(base.floor),
-            ceiling: self.ceiling.or(base.ceiling),
-            floor_height: self.floor_height.or(base.floor_height),
-            ceiling_height: self.ceiling_height.or(base.ceiling_height),
-            emissive: self.emissive.or(base.emissive),
-            resistance: self.resistance.or(base.resistance),
-            push_distance: self.push_distance.or(base.push_distance),
-            leaves: self.leaves.or(base.leaves),
-        }
-    }
-
-    /// The tile, taking from `ground` what every entry inherits.
-    fn tile(self, ground: &Tile) -> Tile {
-        let axis = self.axis.unwrap_or(Axis::EastWest);
-        Tile {
-            name: self.name.unwrap_or_default().to_owned(),
-            shape: match self.form.unwrap_or(Form::Open) {
-                Form::Open => Shape::Open,
-                Form::Block => Shape::Block,
-                Form::Thin => Shape::Thin(axis),
-                Form::Door => Shape::Door(axis),
-            },
-            see_through: self.see_through.unwrap_or(false),
-            walls: self.walls.unwrap_or(ground.walls),
-            jamb: self.jamb,
-            floor: self.floor.unwrap_or(ground.floor),
-            ceiling: self.ceiling.unwrap_or(ground.ceiling),
-            floor_height: self.floor_height.unwrap_or(ground.floor_height),
-            ceiling_height: self.ceiling_height.unwrap_or(ground.ceiling_height),
-            emissive: self.emissive.unwrap_or(false),
-            resistance: self.resistance,
-            push_distance: self.push_distance.unwrap_or(0),
-            leaves: TileId::EMPTY,
-        }
-    }
-}
 
 /// The entries of the legend in the order of the file, and after them the mixtures that overlays make.
 pub struct Legend<'a> {
@@ -88,7 +22,7 @@ pub struct Legend<'a> {
     source: Source<'a>,
     keys: Vec<Option<&'a Text>>,
     indices: Lookup<usize>,
-    patches: Vec<Patch<'a>>,
+    patches: Vec<Patch>,
     tiles: Vec<Option<TileId>>,
     mixtures: Lookup<usize>,
     ground: Tile,
@@ -158,10 +92,15 @@ impl<'a> Legend<'a> {
     ) -> Result<()> {
         let mut parents = Vec::new();
         for index in 0..self.keys.len() {
-            let entry = self.keys[index].map(|key| &table[key]);
-            let patch = entry.map(|entry| self.patch(entry, world, textures)).transpose()?;
-            self.patches.push(patch.unwrap_or_default());
-            parents.push(entry.and_then(|entry| entry.like.as_ref()).map(|key| self.index_of(key)).transpose()?);
+            let Some(entry) = self.keys[index].map(|key| &table[key]) else {
+                self.patches.push(Patch::default());
+                parents.push(None);
+                continue;
+            };
+            let mut patch = Patch::read(entry, world, textures, self.source)?;
+            patch.leaves = self.reference(entry, "leaves")?;
+            self.patches.push(patch);
+            parents.push(self.reference(entry, "like")?);
         }
         for first in 0..parents.len() {
             let (mut chain, mut index) = (Vec::new(), first);
@@ -173,46 +112,23 @@ impl<'a> Legend<'a> {
                 index = parent;
             }
             for (child, parent) in chain.into_iter().rev() {
-                (self.patches[child], parents[child]) = (self.patches[child].over(self.patches[parent]), None);
+                (self.patches[child], parents[child]) = (self.patches[child].over(&self.patches[parent]), None);
             }
         }
-        let empty = self.patches[EMPTY];
-        self.ground = empty.tile(&Tile::open(empty.floor.unwrap_or(TextureId::GREY), Some(TextureId::GREY)));
+        let empty = &self.patches[EMPTY];
+        self.ground = empty.tile(&Tile::open(empty.tile(&Tile::default()).floor, Some(TextureId::GREY)));
         self.tiles[EMPTY] = Some(TileId::EMPTY);
         world.edit_tile(TileId::EMPTY, |tile| tile.clone_from(&self.ground)).map_err(|error| self.blame(EMPTY, error))
     }
 
-    fn patch(&mut self, entry: &'a Entry, world: &mut World, textures: &mut Textures) -> Result<Patch<'a>> {
-        let mut faces = |walls: &TextOr<super::model::Exactly<String, 4>>| match walls {
-            TextOr::Text(all) => Ok([textures.by_reference(world, all)?; 4]),
-            TextOr::Long(each) => {
-                let [north, east, south, west] = each.0.each_ref().map(|face| textures.by_reference(world, face));
-                Ok([north?, east?, south?, west?])
-            }
-        };
-        let walls = entry.walls.as_ref().map(|walls| faces(walls.get_ref()).map_err(self.source.blame(walls)));
-        Ok(Patch {
-            name: entry.name.as_deref(),
-            form: entry.shape,
-            axis: entry.axis,
-            see_through: entry.see_through,
-            walls: walls.transpose()?,
-            jamb: textures.optional(world, entry.jamb.as_ref())?,
-            floor: textures.optional(world, entry.floor.as_ref())?,
-            ceiling: match &entry.ceiling {
-                Some(ceiling) if ceiling.get_ref() == SKY => Some(None),
-                ceiling => textures.optional(world, ceiling.as_ref())?.map(Some),
-            },
-            floor_height: entry.floor_height,
-            ceiling_height: entry.ceiling_height,
-            emissive: entry.emissive,
-            resistance: entry.resistance,
-            push_distance: entry.push_distance,
-            leaves: entry.leaves.as_ref().map(|key| self.index_of(key)).transpose()?,
-        })
+    /// The index of the entry that a field of another names.
+    fn reference(&mut self, entry: &Entry, field: &str) -> Result<Option<usize>> {
+        let Some(given) = entry.get(field) else { return Ok(None) };
+        let key = value_of(given).map_err(self.source.blame(given))?;
+        self.index_of(&Text::new(given.span(), key)).map(Some)
     }
 
-    fn blame(&self, index: usize, error: crate::Error) -> crate::Error {
+    fn blame(&self, index: usize, error: Error) -> Error {
         match self.keys.get(index) {
             Some(Some(key)) => self.source.blame(key)(error.at(format_args!("{:?}", key.get_ref()))),
             _ => error,
@@ -226,7 +142,7 @@ impl<'a> Legend<'a> {
     }
 
     fn add_tile(&mut self, world: &mut World, index: usize) -> Result<TileId> {
-        let patch = self.patches[index];
+        let patch = &self.patches[index];
         let id = world.add_tile(patch.tile(&self.ground)).map_err(|error| self.blame(index, error))?;
         if patch.axis.is_none() && matches!(patch.form, Some(Form::Thin | Form::Door)) {
             self.loose.push(id);
@@ -251,9 +167,9 @@ impl<'a> Legend<'a> {
     /// The index of the mixture that the entry `over` makes of `base`.
     #[inline]
     pub fn mix(&mut self, base: usize, over: usize) -> Result<usize> {
-        self.mixtures.get_or_make((base * self.keys.len() + over) as u64, || {
+        self.mixtures.get_or_make(base as u64 * self.keys.len() as u64 + over as u64, || {
             within("the number of tiles", self.patches.len() + 1, 0..=limits::TILES)?;
-            self.patches.push(self.patches[over].over(self.patches[base]));
+            self.patches.push(self.patches[over].over(&self.patches[base]));
             self.tiles.push(None);
             Ok(self.patches.len() - 1)
         })

@@ -4,14 +4,10 @@ mod grids;
 mod keys;
 mod legend;
 mod model;
+mod patch;
 mod read;
 mod textures;
 mod write;
 
 pub use read::read;
-pub use write::save;
-
-const VERSION: i64 = 1;
-const BUILTIN: &str = "builtin:";
-/// In place of a ceiling's texture.
-const SKY: &str = "sky";
+pub use write::{images, save, write_image, write_text};

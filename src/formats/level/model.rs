@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use gridcast_core::{Error, Face};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
@@ -9,8 +10,11 @@ use toml::Spanned;
 use crate::formats::files::excerpt;
 use crate::formats::images::hex_colour;
 use crate::formats::text_or::TextOr;
-use crate::pose::Face;
-use crate::world::Axis;
+
+pub const VERSION: i64 = 1;
+pub const BUILTIN: &str = "builtin:";
+/// In place of a ceiling's texture.
+pub const SKY: &str = "sky";
 
 pub type Text = Spanned<String>;
 
@@ -82,25 +86,8 @@ pub enum Form {
     Door,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Entry {
-    pub like: Option<Text>,
-    pub name: Option<String>,
-    pub shape: Option<Form>,
-    pub axis: Option<Axis>,
-    pub see_through: Option<bool>,
-    pub walls: Option<Spanned<TextOr<Exactly<String, 4>>>>,
-    pub jamb: Option<Text>,
-    pub floor: Option<Text>,
-    pub ceiling: Option<Text>,
-    pub floor_height: Option<f64>,
-    pub ceiling_height: Option<f64>,
-    pub emissive: Option<bool>,
-    pub resistance: Option<f64>,
-    pub push_distance: Option<u32>,
-    pub leaves: Option<Text>,
-}
+/// An entry of the legend. Its keys are checked against the list of fields.
+pub type Entry = BTreeMap<Text, Spanned<toml::Value>>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -184,7 +171,7 @@ impl Source<'_> {
     }
 
     /// For `map_err`: puts an error on the line of `value`.
-    pub fn blame<T>(self, value: &Spanned<T>) -> impl FnOnce(crate::Error) -> crate::Error {
+    pub fn blame<T>(self, value: &Spanned<T>) -> impl FnOnce(Error) -> Error {
         move |error| error.at(format_args!("line {}", self.line(value)))
     }
 

@@ -1,18 +1,17 @@
 //! Builds a world from a level file.
 
+use gridcast_core::internal::{check_inside, invalid, within};
+use gridcast_core::{Atmosphere, Error, Face, Light, MetricFrame, Pose, Result, Sprite, TileId, World};
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, Deserializer};
 
+use super::grids;
 use super::legend::Legend;
-use super::model::{self, Level, Source};
+use super::model::{self, Level, Source, VERSION};
 use super::textures::Textures;
-use super::{VERSION, grids};
-use crate::error::{Error, Result, invalid, within};
 use crate::formats::files::line_at;
 use crate::formats::reading::Reading;
-use crate::pose::{Face, Pose};
-use crate::world::{Atmosphere, Light, MetricFrame, Sprite, World};
 
 pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
     let (level, source) = (parse(text)?, Source(text));
@@ -45,8 +44,8 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
 
 fn parse(text: &str) -> Result<Level> {
     let describe = |error: toml::de::Error| match error.span() {
-        Some(span) => invalid!("line {}: {}", line_at(text, span.start), error.message()),
-        None => invalid!("{}", error.message()),
+        Some(span) => invalid!("line {}: {}", line_at(text, span.start), error.message()).caused_by(error),
+        None => invalid!("{}", error.message()).caused_by(error),
     };
     let table = DeTable::parse(text).map_err(describe)?;
     let version = table.get_ref().get("version");
@@ -98,34 +97,30 @@ fn set_atmosphere(world: &mut World, given: &model::Atmosphere, textures: &mut T
 }
 
 fn sprite(world: &mut World, given: &model::Sprite, textures: &mut Textures) -> Result<Sprite> {
-    let plain = Sprite::new(textures.get(world, &given.texture)?, given.at.0);
-    Ok(Sprite {
-        name: given.name.clone().unwrap_or_default(),
-        bottom: given.bottom.unwrap_or_else(|| world.tile_at(plain.position.floor().as_ivec2()).floor_height),
-        size: given.size.map_or(plain.size, |size| size.0.into()),
-        yaw: given.yaw.unwrap_or(plain.yaw),
-        frame: given.frame.unwrap_or(plain.frame),
-        frames_per_second: given.frames_per_second.unwrap_or(plain.frames_per_second),
-        opacity: given.opacity.unwrap_or(plain.opacity),
-        emissive: given.emissive.unwrap_or(plain.emissive),
-        ..plain
-    })
+    let mut sprite = Sprite::new(textures.get(world, &given.texture)?, given.at.0);
+    sprite.name = given.name.clone().unwrap_or_default();
+    sprite.bottom = given.bottom.unwrap_or_else(|| world.tile_at(sprite.position.floor().as_ivec2()).floor_height);
+    sprite.size = given.size.map_or(sprite.size, |size| size.0.into());
+    sprite.yaw = given.yaw.unwrap_or(sprite.yaw);
+    sprite.frame = given.frame.unwrap_or(sprite.frame);
+    sprite.frames_per_second = given.frames_per_second.unwrap_or(sprite.frames_per_second);
+    sprite.opacity = given.opacity.unwrap_or(sprite.opacity);
+    sprite.emissive = given.emissive.unwrap_or(sprite.emissive);
+    Ok(sprite)
 }
 
 fn light(given: &model::Light) -> Light {
-    let plain = Light::new(given.at.0, given.radius);
-    Light {
-        colour: given.colour.map_or(plain.colour, |colour| colour.0),
-        intensity: given.intensity.unwrap_or(plain.intensity),
-        yaw: given.yaw.unwrap_or(plain.yaw),
-        spread: given.spread.unwrap_or(plain.spread),
-        ..plain
-    }
+    let mut light = Light::new(given.at.0, given.radius);
+    light.colour = given.colour.map_or(light.colour, |colour| colour.0);
+    light.intensity = given.intensity.unwrap_or(light.intensity);
+    light.yaw = given.yaw.unwrap_or(light.yaw);
+    light.spread = given.spread.unwrap_or(light.spread);
+    light
 }
 
-fn launch(world: &mut World, given: &model::Pushwall, under: Option<crate::TileId>) -> Result<()> {
+fn launch(world: &mut World, given: &model::Pushwall, under: Option<TileId>) -> Result<()> {
     let cell = given.at.0.into();
-    crate::grid::check_inside(world, "cell", cell)?;
+    check_inside(world, "cell", cell)?;
     let offset = within("the offset", given.offset.unwrap_or(0.0), 0.0..=1.0_f64.next_down())?;
     let tile = world.tile_at(cell);
     let (left, under) = (given.cells_left.unwrap_or(tile.push_distance), under.unwrap_or(tile.leaves));

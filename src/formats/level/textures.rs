@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use super::model::{Sheet, Source, Text, in_file_order};
-use super::{BUILTIN, SKY};
-use crate::error::{Result, invalid};
+use gridcast_core::internal::invalid;
+use gridcast_core::{Result, Texture, TextureId, World};
+
+use super::model::{BUILTIN, SKY, Sheet, Source, Text, in_file_order};
 use crate::formats::files::excerpt;
 use crate::formats::images::hex_colour;
 use crate::formats::reading::{Reading, placeholder, resolve};
 use crate::formats::text_or::TextOr;
-use crate::world::{Texture, TextureId, World};
 
 pub struct Textures<'a, 'b> {
     reading: &'a mut Reading<'b>,

@@ -1,41 +1,60 @@
 //! Writes a world as a level file that a person can go on editing.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use glam::IVec2;
-use image::ImageEncoder;
-use image::codecs::png::PngEncoder;
+use gridcast_core::internal::{folder_of, write_png, write_whole};
+use gridcast_core::{Axis, Error, Light, Result, Shape, Sprite, Terrain, Texture, TextureId, Tile, TileId, World};
 use toml::Value;
 
 use super::keys::choose_keys;
-use super::{BUILTIN, SKY, VERSION};
-use crate::error::{Error, Result};
-use crate::formats::files::{folder_of, write_whole};
-use crate::grid::Terrain;
-use crate::world::{Axis, Light, Shape, Sprite, Texture, TextureId, Tile, TileId, World};
+use super::model::{BUILTIN, SKY, VERSION};
+use crate::formats::fields::{FIELDS, Field, Slot, inherited_from};
 
 /// Levels in one folder share it: a file's name comes from its pixels, so none is ever changed.
 const TEXTURE_FOLDER: &str = "gridcast-textures";
 
 pub fn save(world: &World, path: &Path) -> Result<()> {
-    let textures = || world.atlas.textures.iter().map(|(texture, _)| texture);
-    for texture in textures().filter(|texture| inline_reference(texture).is_none()) {
-        save_image(texture, folder_of(path))?;
+    for (name, texture) in images(world) {
+        let folder = folder_of(path).join(TEXTURE_FOLDER);
+        if let Err(cause) = fs::create_dir(&folder)
+            && !folder.is_dir()
+        {
+            return Err(Error::io(format!("the folder cannot be made: {cause}"), cause).in_file(&folder));
+        }
+        write_whole(folder_of(path).join(name), |file| write_image(texture, file))?;
     }
-    let writer = Writer { world, keys: choose_keys(world), textures: name_textures(textures()) };
     write_whole(path, |file| {
         let mut out = BufWriter::new(file);
-        writer.write(&mut out)?;
+        write_text(world, &mut out)?;
         out.flush()
     })
 }
 
+fn textures(world: &World) -> impl Iterator<Item = &Texture> {
+    world.atlas.textures.iter().map(|(texture, _)| texture)
+}
+
+pub fn write_text(world: &World, out: &mut impl Write) -> io::Result<()> {
+    Writer { world, keys: choose_keys(world), textures: name_textures(textures(world)) }.write(out)
+}
+
+/// The textures that need a file, by the paths that the level gives them.
+pub fn images(world: &World) -> BTreeMap<String, &Texture> {
+    let in_files = textures(world).filter(|texture| inline_reference(texture).is_none());
+    in_files.map(|texture| (image_name(texture), texture)).collect()
+}
+
+pub fn write_image(texture: &Texture, out: impl Write) -> io::Result<()> {
+    write_png(out, texture.extent(), texture.rgba())
+}
+
 /// How a level names a texture that needs no file.
 fn inline_reference(texture: &Texture) -> Option<String> {
-    match (texture.builtin, texture.rgba()) {
+    match (texture.builtin_name(), texture.rgba()) {
         (Some(name), _) => Some(format!("{BUILTIN}{name}")),
         (None, [colour @ .., 255]) if colour.len() == 3 => Some(hex(colour)),
         (None, colour) => (colour.len() == 4).then(|| hex(colour)),
@@ -46,24 +65,10 @@ fn image_name(texture: &Texture) -> String {
     format!("{TEXTURE_FOLDER}/{:016x}.png", texture.fingerprint())
 }
 
-fn save_image(texture: &Texture, level_folder: &Path) -> Result<()> {
-    let folder = level_folder.join(TEXTURE_FOLDER);
-    if let Err(cause) = fs::create_dir(&folder)
-        && !folder.is_dir()
-    {
-        return Err(Error::file(&folder, format_args!("the folder cannot be made: {cause}")));
-    }
-    write_whole(level_folder.join(image_name(texture)), |file| {
-        let (width, height) = texture.image.dimensions();
-        let encoded = PngEncoder::new(file).write_image(texture.rgba(), width, height, image::ExtendedColorType::Rgba8);
-        encoded.map_err(io::Error::other)
-    })
-}
-
 /// Each texture's name in `[textures]`. The grey that every world has goes by its colour.
 fn name_textures<'a>(textures: impl Iterator<Item = &'a Texture>) -> Vec<String> {
     let mut taken = HashSet::new();
-    let name = |(index, texture): (usize, &Texture)| match (texture.builtin, inline_reference(texture)) {
+    let name = |(index, texture): (usize, &Texture)| match (texture.builtin_name(), inline_reference(texture)) {
         (_, Some(grey)) if index == 0 => grey,
         (Some(name), _) if taken.insert(name) => name.to_owned(),
         (Some(name), _) => format!("{name}-{index}"),
@@ -181,35 +186,46 @@ impl Writer<'_> {
             .with("texture_size", air.texture_size)
     }
 
+    /// `None` for a field that is left out when it has no value.
+    fn value(&self, slot: Slot<'_>) -> Option<Value> {
+        Some(match slot {
+            Slot::Text(text) => text.as_str().into(),
+            Slot::Flag(flag) => (*flag).into(),
+            Slot::Number(number) => (*number).into(),
+            Slot::MaybeNumber(number) => (*number)?.into(),
+            Slot::Count(count) => (*count).into(),
+            Slot::Texture(id) => self.texture(*id).into(),
+            Slot::MaybeTexture(id) => self.texture((*id)?).into(),
+            Slot::Ceiling(id) => id.map_or(SKY, |id| self.texture(id)).into(),
+            Slot::Faces(faces) if *faces == [faces[0]; 4] => self.texture(faces[0]).into(),
+            Slot::Faces(faces) => list(faces.map(|face| self.texture(face))),
+        })
+    }
+
     fn entry(&self, id: TileId, tile: &Tile) -> Fields {
-        let plain = Tile { walls: [tile.floor; 4], ..Tile::default() };
-        let ground = self.world.tile(TileId::EMPTY).filter(|_| id != TileId::EMPTY).unwrap_or(&plain);
+        let mut plain = Tile::default();
+        plain.walls = [tile.floor; 4];
+        let mut assumed =
+            inherited_from(self.world.tile(TileId::EMPTY).filter(|_| id != TileId::EMPTY).unwrap_or(&plain));
+        let mut own = tile.clone();
+        let mut add = |fields: Fields, field: &Field| {
+            let value = self.value((field.slot)(&mut own));
+            fields.optional(
+                field.key,
+                value.filter(|value| Some(value) != self.value((field.slot)(&mut assumed)).as_ref()),
+            )
+        };
         let (shape, axis) = match tile.shape {
-            Shape::Open => ("open", None),
             Shape::Block => ("block", None),
             Shape::Thin(axis) => ("thin", Some(axis)),
             Shape::Door(axis) => ("door", Some(axis)),
+            _ => ("open", None),
         };
-        let walls = |tile: &Tile| match tile.walls.map(|face| self.texture(face)) {
-            [north, ..] if tile.walls == [tile.walls[0]; 4] => north.into(),
-            faces => list(faces),
-        };
-        let ceiling = |tile: &Tile| tile.ceiling.map_or(SKY, |ceiling| self.texture(ceiling));
-        Fields::default()
-            .unless("name", tile.name.as_str(), "")
+        // The name comes first, for whoever reads the file.
+        let head = add(Fields::default(), &FIELDS[0])
             .unless("shape", shape, "open")
-            .optional("axis", axis.map(|axis| if axis == Axis::EastWest { "east-west" } else { "north-south" }))
-            .unless("see_through", tile.see_through, false)
-            .unless("walls", walls(tile), walls(ground))
-            .optional("jamb", tile.jamb.map(|jamb| self.texture(jamb)))
-            .unless("floor", self.texture(tile.floor), self.texture(ground.floor))
-            .unless("ceiling", ceiling(tile), ceiling(ground))
-            .unless("floor_height", tile.floor_height, ground.floor_height)
-            .unless("ceiling_height", tile.ceiling_height, ground.ceiling_height)
-            .unless("emissive", tile.emissive, false)
-            .optional("resistance", tile.resistance)
-            .unless("push_distance", tile.push_distance, 0)
-            .unless("leaves", self.key(tile.leaves), self.key(TileId::EMPTY))
+            .optional("axis", axis.map(|axis| if axis == Axis::EastWest { "east-west" } else { "north-south" }));
+        FIELDS[1..].iter().fold(head, add).unless("leaves", self.key(tile.leaves), self.key(TileId::EMPTY))
     }
 
     fn sprite(&self, sprite: &Sprite) -> Fields {
@@ -246,12 +262,12 @@ impl Writer<'_> {
 
 fn definition(texture: &Texture) -> String {
     let reference = inline_reference(texture).unwrap_or_else(|| image_name(texture));
-    let original = texture.builtin.and_then(|name| Texture::builtin(name).ok());
-    if (texture.frames, texture.directions) == original.map_or((1, 1), |art| (art.frames, art.directions)) {
+    let original = texture.builtin_name().and_then(|name| Texture::builtin(name).ok());
+    if texture.sheet() == original.map_or((1, 1), |art| art.sheet()) {
         return Value::from(reference).to_string();
     }
-    let sheet = Fields::default().with("file", reference).with("frames", texture.frames);
-    sheet.with("directions", texture.directions).inline()
+    let (frames, directions) = texture.sheet();
+    Fields::default().with("file", reference).with("frames", frames).with("directions", directions).inline()
 }
 
 fn light(light: &Light) -> Fields {

@@ -1,45 +1,17 @@
 //! Plain grids: drawn with characters, saved from a spreadsheet, or copied out of source code.
 
+mod cell;
 mod rows;
+
+use gridcast_core::internal::invalid;
+use gridcast_core::{Pose, Result, TileId, World};
 
 use super::cells::{self, Lookup};
 use super::files::excerpt;
 use super::reading::Reading;
 use super::scenery;
-use crate::error::{Result, invalid};
-use crate::pose::Pose;
-use crate::world::{TileId, World};
+use cell::{CELLS, Cell, whole_number};
 use rows::{QUOTES, Row, SEPARATORS, is_filler};
-
-const CELLS: &str = "a cell is # or a whole number (a wall), 0 . _ or a space (empty), or P or @ (the start)";
-
-#[derive(Clone, Copy, PartialEq)]
-enum Cell {
-    Empty,
-    Start,
-    Number(i32),
-    Hash,
-}
-
-impl Cell {
-    #[inline]
-    fn parse(text: &str) -> Option<Self> {
-        Some(match *text.as_bytes() {
-            [digit @ b'0'..=b'9'] => Self::Number((digit - b'0').into()),
-            [] | [b' ' | b'.' | b'_'] => Self::Empty,
-            [b'#'] => Self::Hash,
-            [b'P' | b'p' | b'@'] => Self::Start,
-            _ => Self::Number(whole_number(text)?),
-        })
-    }
-}
-
-/// Takes `1.0` and `1.000e+00` too, as numeric libraries write them. Tiled's flipped tiles fill all 32 bits.
-fn whole_number(text: &str) -> Option<i32> {
-    let real = || text.replace(',', ".").parse::<f64>().ok().filter(|real| real.fract() == 0.0);
-    let number = text.parse::<i64>().ok().or_else(|| real().map(|real| real as i64))?;
-    i32::try_from(number).ok().or_else(|| u32::try_from(number).ok().map(u32::cast_signed))
-}
 
 /// How a row divides into cells.
 #[derive(Clone, Copy, PartialEq)]

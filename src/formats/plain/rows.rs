@@ -1,9 +1,10 @@
 //! Finds the rows of a grid among titles, comments, declarations and brackets.
 
-use super::{CELLS, Cell};
-use crate::error::{Result, invalid, within};
+use gridcast_core::internal::{invalid, within};
+use gridcast_core::{Error, Result, limits};
+
+use super::cell::{CELLS, Cell};
 use crate::formats::files::excerpt;
-use crate::limits;
 
 pub const SEPARATORS: [char; 4] = [';', '\t', '|', ','];
 pub const QUOTES: [char; 2] = ['"', '\''];
@@ -136,7 +137,7 @@ impl<'a> Finder<'a> {
     }
 }
 
-fn not_a_row(row: Row) -> crate::Error {
+fn not_a_row(row: Row) -> Error {
     invalid!("line {}: {} is not a row of cells; {CELLS}", row.line, excerpt(row.text.trim()))
 }
 

@@ -5,10 +5,11 @@ use std::io::{self, Read};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use flate2::bufread::{GzDecoder, ZlibDecoder};
+use gridcast_core::internal::invalid;
+use gridcast_core::{Error, Result};
 use ruzstd::decoding::StreamingDecoder;
 
 use super::model::{Data, Layer};
-use crate::error::{Result, invalid};
 use crate::formats::files::excerpt;
 
 /// The decoder holds a window of output before it gives any. This is the largest that zstd's
@@ -74,7 +75,7 @@ impl<'a> Rows<'a> {
     }
 }
 
-fn damaged(cause: impl std::fmt::Display) -> crate::Error {
+fn damaged(cause: impl std::fmt::Display) -> Error {
     invalid!("the compressed data is damaged: {cause}")
 }
 

@@ -10,15 +10,14 @@ mod xml;
 use std::mem::take;
 
 use glam::{DVec2, I64Vec2, UVec2};
+use gridcast_core::internal::{check_size, invalid, within};
+use gridcast_core::{Result, World};
 
 use super::cells::Lookup;
 use super::editor::layers::{self, Role};
 use super::editor::{NOTHING, PieceId, Pieces, Sketch};
 use super::files::excerpt;
 use super::reading::Reading;
-use crate::error::{Result, invalid, within};
-use crate::grid::check_size;
-use crate::world::World;
 use model::{Chunk, Layer, Map};
 use objects::Objects;
 use tilesets::{ID_BITS, Shelf, Tilesets};

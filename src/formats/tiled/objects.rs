@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use glam::DVec2;
+use gridcast_core::Result;
+use gridcast_core::internal::{folder_of, invalid, unit};
 
 use super::model::{self, Layer};
 use super::tilesets::{ID_BITS, Shelf, Tilesets};
 use super::tmx::parse_template;
-use crate::error::{Result, invalid};
-use crate::fixed;
 use crate::formats::editor::{Object, PieceId, Sketch};
-use crate::formats::files::{excerpt, folder_of};
+use crate::formats::files::excerpt;
 use crate::formats::reading::{Reading, resolve};
 
 struct Template {
@@ -51,7 +51,7 @@ impl<'a> Objects<'a> {
         }
         let model::Template { tileset, mut object } = reading.part(path, parse_template)?;
         if let Some(next) = object.template {
-            return Err(invalid!("{}: a template cannot refer on to {}", path.display(), excerpt(&next)));
+            return Err(invalid!("a template cannot refer on to {}", excerpt(&next)).in_part(path));
         }
         object.properties.anchor(folder_of(path));
         let tilesets = Tilesets::load(tileset.into_iter().collect(), folder_of(path), &mut self.shelf, reading)?;
@@ -92,7 +92,7 @@ impl<'a> Objects<'a> {
         let size =
             DVec2::new(side(given.width.or(base.width), natural.x), side(given.height.or(base.height), natural.y));
         let rotation = given.rotation.or(base.rotation).filter(|degrees| degrees.is_finite()).unwrap_or(0.0);
-        let centre = DVec2::new(given.x, given.y) + fixed::unit(rotation).rotate((0.5 - anchor) * size);
+        let centre = DVec2::new(given.x, given.y) + unit(rotation).rotate((0.5 - anchor) * size);
         let name = text(&[&given.name, &base.name]);
         Ok(Object { class, name, centre: centre / self.scale, size: size / self.scale, rotation, picture, properties })
     }

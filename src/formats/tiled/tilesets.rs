@@ -5,17 +5,16 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use glam::DVec2;
+use gridcast_core::internal::{folder_of, invalid};
+use gridcast_core::{Result, Texture, limits};
 use image::RgbaImage;
 
 use super::model::{Frame, Tileset};
 use super::tmx::parse_tileset;
-use crate::error::{Result, invalid};
 use crate::formats::editor::{Cut, Piece};
-use crate::formats::files::{excerpt, folder_of};
-use crate::formats::images::{Purpose, hex_colour};
+use crate::formats::files::excerpt;
+use crate::formats::images::{self, Purpose, hex_colour};
 use crate::formats::reading::{Reading, placeholder, resolve};
-use crate::limits;
-use crate::world::Texture;
 
 const FLIP_X: u32 = 1 << 31;
 const FLIP_Y: u32 = 1 << 30;
@@ -90,7 +89,7 @@ impl Tilesets {
                 return placeholder().map(Piece::plain);
             }
         };
-        let picture = set.picture(id, gid, reading)?.map_or_else(placeholder, Texture::from_image)?;
+        let picture = set.picture(id, gid, reading)?.map_or_else(placeholder, images::texture)?;
         let mut piece = Piece { properties: set.tileset.properties.clone(), ..Piece::plain(picture) };
         if let Some(old) = set.tileset.tileproperties.get(&id) {
             piece.properties.set_json("", old);
@@ -166,7 +165,7 @@ impl Set {
         let mut strip = None;
         for (index, frame) in frames.iter().enumerate() {
             let Some(picture) = self.picture(frame.tileid, flips, reading)? else { return Ok(None) };
-            let (width, height) = (picture.width() as usize * frames.len(), picture.height());
+            let (width, height) = ((picture.width() as usize).saturating_mul(frames.len()), picture.height());
             if width > limits::TEXTURE_SIDE as usize
                 || strip.as_ref().is_some_and(|strip: &RgbaImage| strip.dimensions() != (width as u32, height))
             {
@@ -176,6 +175,6 @@ impl Set {
             let strip = strip.get_or_insert_with(|| RgbaImage::new(width as u32, height));
             image::imageops::replace(strip, &picture, index as i64 * i64::from(picture.width()), 0);
         }
-        strip.map(|strip| Texture::from_image(strip)?.with_sheet(frames.len() as u32, 1)).transpose()
+        strip.map(|strip| images::texture(strip)?.with_sheet(frames.len() as u32, 1)).transpose()
     }
 }

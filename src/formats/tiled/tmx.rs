@@ -2,11 +2,12 @@
 
 use std::mem::take;
 
+use gridcast_core::Result;
+use gridcast_core::internal::within;
 use serde::de::DeserializeOwned;
 
 use super::model::{Chunk, Data, Frame, Layer, Map, Object, Template, Tile, Tileset};
 use super::xml::{Element, MOST_ELEMENTS};
-use crate::error::{Result, within};
 use crate::formats::editor::Properties;
 use crate::formats::files::from_json;
 

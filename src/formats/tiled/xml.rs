@@ -2,10 +2,11 @@
 
 use std::str::FromStr;
 
+use gridcast_core::internal::{invalid, within};
+use gridcast_core::{Error, Result};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use crate::error::{Error, Result, invalid, within};
 use crate::formats::files::{excerpt, line_at};
 
 const MOST_DEPTH: usize = 64;
@@ -33,8 +34,9 @@ impl Element {
             line += text.as_bytes()[counted..position].iter().filter(|&&byte| byte == b'\n').count();
             counted = position;
             let event = reader.read_event();
-            let event =
-                event.map_err(|cause| invalid!("line {}: {cause}", line_at(text, reader.error_position() as usize)))?;
+            let event = event.map_err(|cause| {
+                invalid!("line {}: {cause}", line_at(text, reader.error_position() as usize)).caused_by(cause)
+            })?;
             if let Event::Start(tag) | Event::Empty(tag) = &event {
                 open.push(Self::from_tag(tag, line)?);
                 within("the depth of nesting", open.len(), 0..=MOST_DEPTH)

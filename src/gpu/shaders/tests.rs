@@ -3,6 +3,9 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Module, Scalar, TypeInner, VectorSize};
 
 use super::*;
+use crate::gpu::adapters::adapters;
+use crate::gpu::context::{Context, required_limits};
+use crate::gpu::readback::Readback;
 
 const KERNELS: [Kernel; 6] =
     [Kernel::Columns, Kernel::Pixels, Kernel::FindMask, Kernel::Cast, Kernel::Sight, Kernel::Blast];
@@ -76,4 +79,88 @@ fn the_layout_check_catches_a_misaligned_member() {
     }
     let source = declaration(&Crooked::LAYOUT) + "var<private> used: Crooked;";
     assert!(!matches_rust(&validate(&source).0, &Crooked::LAYOUT));
+}
+
+const ARITHMETIC: &str = "
+    @group(0) @binding(0) var<storage, read_write> cases: array<vec4<u32>>;
+
+    @compute @workgroup_size(64)
+    fn main(@builtin(global_invocation_id) invocation: vec3<u32>) {
+        let given = cases[invocation.x];
+        cases[invocation.x] = vec4(
+            mul_div(given.x, given.y, given.z),
+            mul_shift(given.x, given.y, given.w),
+            mul_shift_capped(given.x, given.y, given.w),
+            to_cells(given.x),
+        );
+    }";
+
+fn run_arithmetic(adapter: &wgpu::Adapter, cases: &[[u32; 4]]) -> Vec<[u32; 4]> {
+    let (device, queue) = pollster::block_on(
+        adapter.request_device(&wgpu::DeviceDescriptor { required_limits: required_limits(), ..Default::default() }),
+    )
+    .unwrap();
+    let source = format!("const FAR = {FAR}u;\n{}{ARITHMETIC}", include_str!("../../../shaders/shared/fixed.wgsl"));
+    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: None,
+        layout: None,
+        module: &device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: None,
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        }),
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    });
+    let mut readback = Readback::new(Context { device: device.clone(), queue: queue.clone() });
+    let output = readback.output(cases.len() * 4);
+    queue.write_buffer(&output.storage, 0, bytemuck::cast_slice(cases));
+    let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: None,
+        layout: &pipeline.get_bind_group_layout(0),
+        entries: &[wgpu::BindGroupEntry { binding: 0, resource: output.storage.as_entire_binding() }],
+    });
+    let mut encoder = device.create_command_encoder(&Default::default());
+    let mut pass = encoder.begin_compute_pass(&Default::default());
+    pass.set_pipeline(&pipeline);
+    pass.set_bind_group(0, &group, &[]);
+    pass.dispatch_workgroups(cases.len() as u32 / 64, 1, 1);
+    drop(pass);
+    let (flag, mut results) = (readback.context.storage(1), Vec::new());
+    let flight = readback.submit(encoder, vec![output], &flag).unwrap();
+    readback.land(flight, |_, words| results = words.as_chunks().0.to_vec()).unwrap();
+    results
+}
+
+#[test]
+fn wide_arithmetic_from_32_bit_parts_is_exact_on_every_adapter() {
+    let random = &mut fastrand::Rng::with_seed(1);
+    let mut case = |index: u32| {
+        // Halves that are nearly empty or nearly full make a long division correct its guesses.
+        let mut half = || [0, 1, 0x7fff, 0x8000, 0xfffe, 0xffff, random.u32(..0x1_0000)][random.usize(0..7)];
+        let [a, b, divisor] = [(); 3].map(|()| half() << 16 | half());
+        let [a, b, divisor] = match index % 4 {
+            0 => [a, b, divisor],
+            1 => [a, divisor.wrapping_sub(random.u32(0..3)), divisor],
+            _ => [(); 3].map(|()| random.u32(..) >> random.u32(0..32)),
+        };
+        [a, b, divisor, random.u32(0..64)]
+    };
+    let cases: Vec<[u32; 4]> = (0..1 << 18).map(&mut case).collect();
+    let adapters = adapters();
+    assert!(!adapters.is_empty(), "no GPU adapter; scripts/test installs software ones");
+    for adapter in adapters {
+        for (&[a, b, divisor, shift], found) in cases.iter().zip(run_arithmetic(&adapter, &cases)) {
+            let (wide, capped) = (u64::from(a) * u64::from(b), |value: u64| u32::try_from(value).unwrap_or(FAR));
+            let nearest = (f64::from(a) / 65536.0) as f32;
+            let cells = if f64::from(nearest) * 65536.0 > f64::from(a) { nearest.next_down() } else { nearest };
+            let expected = [
+                wide.checked_div(divisor.into()).map_or(FAR, capped),
+                (wide >> shift) as u32,
+                capped(wide >> shift),
+                if a == FAR { f32::INFINITY } else { cells }.to_bits(),
+            ];
+            assert_eq!(found, expected, "{a} × {b}, over {divisor} or shifted by {shift}, on {:?}", adapter.get_info());
+        }
+    }
 }

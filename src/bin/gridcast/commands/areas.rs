@@ -5,13 +5,13 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
+use gridcast::app::draw::canvas::{Canvas, Colour, blend};
+use gridcast::app::draw::plan::{Plan, terrain_colour};
+use gridcast::app::lab::{Method, Trial};
 use gridcast::glam::{DVec2, IVec2, UVec2};
 use gridcast::{Blast, Explored, Falloff, Pose, Seen, Sight, Terrain, Tree, World};
 
 use crate::args::{AreaArgs, BlastArgs, FalloffArg, LabArgs, TreeArgs};
-use crate::draw::canvas::{Canvas, Colour, blend};
-use crate::draw::plan::{Plan, terrain_colour};
-use crate::lab::{Method, Trial};
 use crate::output::{self, has_extension};
 use crate::table::Table;
 
@@ -58,7 +58,7 @@ impl AreaArgs {
         let mut plan = Plan::of_cells(low, high)?;
         plan.fill(|cell| blend(terrain_colour(world, cell), tint(cell)));
         plan.dots(centres.iter().map(|centre| centre.as_dvec2() + 0.5), 4.0, [90, 200, 255, 255]);
-        self.output.iter().try_for_each(|path| plan.canvas.save(path))
+        self.output.iter().try_for_each(|path| output::save_canvas(&plan.canvas, path))
     }
 
     /// Writes a CSV, with `rows` giving those of each batch of queries after the number of its first.
@@ -162,7 +162,7 @@ pub fn lab(args: &LabArgs) -> Result<()> {
             trial.draw(&world, &mut plan, 1);
             sheet.paste(&plan.canvas, UVec2::new(index % columns, index / columns) * panel);
         }
-        sheet.save(path)?;
+        output::save_canvas(&sheet, path)?;
     }
     output::to(None, |out| {
         writeln!(out, "method,visits,cells,solids,never_visited,wrongly_dropped,wrongly_reached,microseconds")?;

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use clap::ValueEnum;
 use fastrand::Rng;
+use gridcast::app::scenes::open_pose;
 use gridcast::glam::UVec2;
 use gridcast::gpu::{self, Headless, Planes};
 use gridcast::{Backend, Blast, Camera, Engine, Falloff, Lidar, Pose, Seen, Sight, Target, World, wgpu};
@@ -12,7 +13,6 @@ use serde::Serialize;
 
 use crate::args::{BackendArg, BenchArgs, Job, name_of};
 use crate::output;
-use crate::scenes::open_pose;
 
 const RADIUS: u32 = 32;
 const BEAMS: u32 = 1080;

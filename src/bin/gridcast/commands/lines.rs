@@ -1,12 +1,13 @@
 //! `cast` and `scan`.
 
 use anyhow::{Context, Result, ensure};
+use gridcast::app::draw::plan::{Plan, terrain_colour};
 use gridcast::glam::DVec2;
 use gridcast::{Lidar, Pose, Ray, Terrain, World, limits};
 
 use super::render::checked_pose;
 use crate::args::{CastArgs, ScanArgs};
-use crate::draw::plan::{Plan, terrain_colour};
+use crate::npy;
 use crate::output::{self, has_extension};
 use crate::table::Table;
 
@@ -77,7 +78,7 @@ pub fn scan(args: &ScanArgs) -> Result<()> {
     }
     let bar = output::progress(count, "scans")?;
     output::to(Some(&args.output), |out| {
-        output::npy_header::<f32>(out, &[count as u64, beams.into()])?;
+        npy::header(out, npy::FLOAT32, &[count as u64, beams.into()])?;
         table.batches((8 * RAYS_A_BATCH / lidar.beams()).min(1 << 16), pose, |poses| {
             ranges.resize(poses.len() * lidar.beams(), 0.0);
             engine.scan(world.grid(), &lidar, poses, &mut ranges)?;
@@ -106,5 +107,5 @@ fn draw_scans(world: &World, poses: &[Pose], ranges: &[f32], args: &ScanArgs, un
         plan.dots(ends.iter().filter(|(_, returned)| *returned).map(|&(end, _)| end), 1.5, [255, 70, 70, 255]);
         plan.dots([pose.position], 4.0, [90, 200, 255, 255]);
     }
-    plan.canvas.save(&args.output)
+    output::save_canvas(&plan.canvas, &args.output)
 }

@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 use gridcast::{Camera, Engine, Frame, PixelId, Pose, Target, World};
 
 use crate::args::RenderArgs;
+use crate::npy;
 use crate::output::{self, has_extension};
 use crate::table::Table;
 
@@ -61,9 +62,9 @@ struct Files<'a> {
 
 impl Files<'_> {
     fn begin(&mut self, shape: &[u64]) -> Result<()> {
-        self.colour.as_mut().map_or(Ok(()), |sink| output::npy_header::<u8>(sink, &[shape, &[3]].concat()))?;
-        self.depth.as_mut().map_or(Ok(()), |sink| output::npy_header::<f32>(sink, shape))?;
-        self.ids.as_mut().map_or(Ok(()), |sink| output::npy_header::<u32>(sink, shape))
+        self.colour.as_mut().map_or(Ok(()), |sink| npy::header(sink, npy::UINT8, &[shape, &[3]].concat()))?;
+        self.depth.as_mut().map_or(Ok(()), |sink| npy::header(sink, npy::FLOAT32, shape))?;
+        Ok(self.ids.as_mut().map_or(Ok(()), |sink| npy::header(sink, npy::UINT32, shape))?)
     }
 
     fn append(&mut self, colour: &[[u8; 4]], depth: &[f32], ids: &[PixelId]) -> Result<()> {

@@ -1,21 +1,15 @@
 use anyhow::{Result, ensure};
-use fastrand::Rng;
+use gridcast::Engine;
+use gridcast::app::checks;
+use gridcast::app::verify::{Verifier, random_worlds};
 use gridcast::gpu::{self, Headless};
-use gridcast::{Backend, Engine, World};
 
 use crate::args::{BackendArg, VerifyArgs};
-use crate::checks::{self, KERNELS};
 use crate::output;
-use crate::scenes::{FEATURES, random_world, stir};
 
 pub fn run(VerifyArgs { common }: &VerifyArgs) -> Result<()> {
-    let mut worlds: Vec<(String, World)> = vec![(common.map.name(), common.map.load()?)];
-    let mixtures = (0..4).map(|seed| {
-        FEATURES.into_iter().filter(|&feature| seed == 0 || Rng::with_seed(seed * 8 + feature as u64).bool()).collect()
-    });
-    for (features, seed) in [vec![]].into_iter().chain(FEATURES.map(|feature| vec![feature])).chain(mixtures).zip(1..) {
-        worlds.push((format!("a random world with {features:?}"), random_world(seed, &features)?));
-    }
+    let mut worlds = vec![(common.map.name(), common.map.load()?)];
+    worlds.extend(random_worlds()?);
     let mut engines = Vec::new();
     if common.backend != BackendArg::Gpu {
         engines = Engine::cpu_at_each_simd_level(2)?;
@@ -31,37 +25,33 @@ pub fn run(VerifyArgs { common }: &VerifyArgs) -> Result<()> {
         );
     }
 
-    let (mut reference, bar) = (Engine::new(Backend::Reference)?, output::progress(worlds.len(), "worlds")?);
-    let mut reports = vec![[const { (0, None) }; KERNELS.len()]; engines.len()];
-    for ((name, mut world), seed) in worlds.into_iter().zip(0..) {
-        // The second round follows edits, which each backend must catch up with.
-        for seed in [2 * seed, 2 * seed + 1] {
-            for (index, kernel) in KERNELS.into_iter().enumerate() {
-                let expected = checks::run(kernel, &mut reference, &world, seed)?;
-                for (engine, report) in engines.iter_mut().zip(&mut reports) {
-                    let fault = checks::run(kernel, engine, &world, seed)
-                        .map_or_else(|error| Some(error.to_string()), |found| checks::difference(&found, &expected));
-                    let (count, first_fault) = &mut report[index];
-                    *count += expected.len();
-                    *first_fault = first_fault.take().or(fault.map(|fault| format!("DIFFERS on {name}: {fault}")));
-                }
-            }
-            stir(&mut world, &mut Rng::with_seed(seed))?;
-        }
+    let (mut verifier, bar) = (Verifier::new(engines)?, output::progress(worlds.len(), "worlds")?);
+    for (name, world) in worlds {
+        verifier.check(&name, world, checks::run)?;
         bar.inc(1);
     }
     drop(bar);
-    let printed = output::to(None, |out| {
-        for (engine, report) in engines.iter().zip(&reports) {
-            writeln!(out, "{engine}")?;
-            for (kernel, (count, fault)) in KERNELS.iter().zip(report) {
-                let verdict = fault.clone().unwrap_or_else(|| format!("ok, {count} values equal"));
-                writeln!(out, "  {:<7} {verdict}", format!("{kernel:?}").to_lowercase())?;
-            }
-        }
-        Ok(())
-    });
-    let faults = reports.iter().flatten().filter(|(_, fault)| fault.is_some()).count();
-    ensure!(faults == 0, "{faults} of the kernels differ from the reference");
+    conclude(&verifier)
+}
+
+fn conclude(verifier: &Verifier) -> Result<()> {
+    let printed = output::to(None, |out| Ok(write!(out, "{verifier}")?));
+    ensure!(verifier.faults() == 0, "{} of the kernels differ from the reference", verifier.faults());
     printed
+}
+
+#[test]
+fn one_wrong_bit_in_any_kernel_fails_the_command() {
+    for wrong in checks::KERNELS.map(Some).into_iter().chain([None]) {
+        let mut verifier = Verifier::new(vec![Engine::cpu(1).unwrap()]).unwrap();
+        let run = |kernel, engine: &mut Engine, world: &_, seed| {
+            let mut words = checks::run(kernel, engine, world, seed)?;
+            words[0] ^= u32::from(Some(kernel) == wrong && seed == 1);
+            Ok(words)
+        };
+        verifier.check("the room", gridcast::World::new(4, 4).unwrap(), run).unwrap();
+        let failure = conclude(&verifier).err().map(|error| error.to_string());
+        assert_eq!(failure.as_deref(), wrong.map(|_| "1 of the kernels differ from the reference"));
+        assert_eq!(verifier.to_string().matches("DIFFERS on the room: 1 of").count(), usize::from(wrong.is_some()));
+    }
 }

@@ -1,12 +1,9 @@
 //! The window. This file turns its events into calls on the other parts.
 
-mod hud;
-mod play;
 mod reload;
 mod screen;
 mod session;
 mod surfaces;
-mod workbench;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -4,31 +4,20 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Result;
+use gridcast::app::draw::canvas::Canvas;
 use gridcast::glam::UVec2;
-use gridcast::{Backend, Camera, Engine, Error, Frame, World};
+use gridcast::{Backend, Engine, Error, Frame};
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
-use super::surfaces::{GpuSurface, Picture, SoftSurface};
+use super::surfaces::{GpuSurface, Picture, Scene, SoftSurface};
 use crate::args::BackendArg;
-use crate::draw::canvas::Canvas;
 
 const MARK: [u8; 4] = [255, 0, 255, 255];
 
 pub struct Overlay {
     pub canvas: Canvas,
     pub corner: UVec2,
-}
-
-#[derive(Clone, Copy)]
-pub struct Scene<'a> {
-    pub world: &'a World,
-    pub camera: &'a Camera,
-    /// The pixels to render, and the part of the window that they are stretched over.
-    pub size: UVec2,
-    pub area: UVec2,
-    /// Whether to mark the pixels that differ from the reference.
-    pub differences: bool,
 }
 
 enum Surface {

@@ -6,18 +6,20 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::ValueEnum;
+use gridcast::app::draw::canvas::{Canvas, INK};
+use gridcast::app::hud::{self, ALARM};
+use gridcast::app::lab::Method;
+use gridcast::app::play::{Play, Wish};
+use gridcast::app::workbench::Workbench;
 use gridcast::glam::{DVec2, UVec2};
 use gridcast::{Camera, Terrain, World, limits};
 use winit::keyboard::KeyCode as Key;
 
-use super::hud::{self, ALARM};
-use super::play::{Play, Wish};
 use super::reload::Watch;
-use super::screen::{Overlay, Scene, Screen};
-use super::workbench::Workbench;
+use super::screen::{Overlay, Screen};
+use super::surfaces::Scene;
 use crate::args::ViewArgs;
-use crate::draw::canvas::{Canvas, INK};
-use crate::lab::Method;
+use crate::output::describe;
 
 const NOTICE_TIME: Duration = Duration::from_secs(4);
 const SCALES: [f64; 7] = [0.125, 0.25, 1.0 / 3.0, 0.5, 0.75, 1.0, 2.0];
@@ -56,7 +58,7 @@ impl Session {
         Self {
             args,
             play: Play::new(world, camera),
-            workbench: Workbench::new(),
+            workbench: Workbench::default(),
             held: HashSet::new(),
             in_lab: false,
             watch: Watch::new(&files),
@@ -118,8 +120,9 @@ impl Session {
                 (self.args, self.problem, self.workbench.brush) = (args, None, None);
             }
             Err(error) => {
-                eprintln!("error: {error:#}");
-                self.problem = Some(format!("{error:#}"));
+                let problem = describe(&error);
+                eprintln!("error: {problem}");
+                self.problem = Some(problem);
             }
         }
     }
@@ -166,7 +169,7 @@ impl Session {
                     .find(|path| !Path::new(path).exists())
                     .unwrap_or_default();
                 let saved = self.screenshot(screen, Path::new(&path));
-                self.notify(saved.map_or_else(|error| format!("{error:#}"), |()| format!("Saved {path}")));
+                self.notify(saved.map_or_else(|error| describe(&error), |()| format!("Saved {path}")));
             }
             _ => {
                 self.workbench.method = digits
@@ -180,7 +183,10 @@ impl Session {
 
     fn screenshot(&mut self, screen: &mut Screen, path: &Path) -> Result<()> {
         if self.in_lab {
-            return self.workbench.draw(&mut self.play, screen.size(), screen.zoom())?.save(path);
+            return crate::output::save_canvas(
+                &self.workbench.draw(&mut self.play, screen.size(), screen.zoom())?,
+                path,
+            );
         }
         let mut frame = gridcast::Frame::new(self.frame_size.x, self.frame_size.y)?;
         screen.cpu().render(&self.play.world, &self.play.camera, &mut frame)?;

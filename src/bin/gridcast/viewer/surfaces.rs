@@ -6,12 +6,21 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 use gridcast::glam::UVec2;
 use gridcast::gpu::{self, Blitter, Headless, Planes};
-use gridcast::{Error, wgpu};
+use gridcast::{Camera, Error, World, wgpu};
 use rayon::prelude::*;
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
-use super::screen::Scene;
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    pub world: &'a World,
+    pub camera: &'a Camera,
+    /// The pixels to render, and the part of the window that they are stretched over.
+    pub size: UVec2,
+    pub area: UVec2,
+    /// Whether to mark the pixels that differ from the reference.
+    pub differences: bool,
+}
 
 /// Premultiplied pixels, and the part of the window to stretch them over.
 pub struct Picture<'a> {

@@ -1,0 +1,148 @@
+//! Batches on the CPU: with threads the tuned kernels, without them the reference.
+
+use std::fmt;
+
+use fearless_simd::dispatch;
+use glam::IVec2;
+
+use super::device::Device;
+use crate::area::{Blast, Impact, Seen, Sight, shadowcast, window_cells};
+use crate::error::Result;
+use crate::fixed::to_cells;
+use crate::grid::Grid;
+use crate::ray::cast::{Beam, cast};
+use crate::ray::leap::{GROUP, Source, cast_group};
+use crate::ray::walk::Crossing;
+use crate::ray::{Hit, Ray};
+use crate::threads::{PerThread, Threads};
+#[cfg(feature = "render")]
+use {
+    super::views::Renderer,
+    crate::render::camera::View,
+    crate::render::{Drawn, Target},
+    crate::world::World,
+};
+
+const RAYS_A_TASK: usize = 2048;
+/// A task of area queries covers about this many cells.
+const CELLS_A_TASK: usize = 1 << 16;
+
+#[doc(hidden)]
+#[derive(Default)]
+pub struct Cpu {
+    threads: Option<Threads>,
+    sweeps: PerThread<shadowcast::Scratch>,
+    #[cfg(feature = "render")]
+    renderer: Renderer,
+}
+
+impl Cpu {
+    pub(super) fn tuned(threads: Threads) -> Self {
+        Self { threads: Some(threads), ..Self::default() }
+    }
+
+    fn cast_all<T: Send>(
+        &self,
+        grid: &Grid,
+        source: &(impl Source + ?Sized),
+        results: &mut [T],
+        result: impl Fn(&Beam, IVec2, Crossing) -> T + Sync,
+    ) {
+        let plainly = |first: usize, results: &mut [T]| {
+            for (slot, beam) in results.iter_mut().zip((first..).map(|number| source.beam(number))) {
+                let (cell, crossing) = cast(grid, &beam);
+                *slot = result(&beam, cell, crossing);
+            }
+        };
+        let Some(threads) = &self.threads else { return plainly(0, results) };
+        let (level, clearance) = (threads.level, grid.clearance(results.len()));
+        threads.share(&mut PerThread::default(), results.chunks_mut(RAYS_A_TASK).enumerate(), |(), (task, results)| {
+            let Some(clearance) = clearance else { return plainly(task * RAYS_A_TASK, results) };
+            dispatch!(level, simd => {
+                for (group, first) in results.chunks_mut(GROUP).zip((task * RAYS_A_TASK..).step_by(GROUP)) {
+                    cast_group(simd, grid, clearance, source, first, group, &result);
+                }
+            });
+        });
+    }
+}
+
+impl Device for Cpu {
+    #[cfg(feature = "render")]
+    fn views(&mut self, worlds: &[&World], views: &[View], target: Target<'_>) -> Result<Drawn> {
+        self.renderer.draw(self.threads.as_ref(), worlds, views, target)
+    }
+
+    fn cast(&mut self, grid: &Grid, rays: &[Ray], hits: &mut [Option<Hit>]) -> Result<()> {
+        self.cast_all(grid, rays, hits, Hit::new);
+        Ok(())
+    }
+
+    fn scan(&mut self, grid: &Grid, beams: &[Beam], turns: &[IVec2], ranges: &mut [f32]) -> Result<()> {
+        self.cast_all(grid, &(beams, turns), ranges, |_, _, crossing| to_cells(crossing.distance));
+        Ok(())
+    }
+
+    fn sight(&mut self, grid: &Grid, sights: &[Sight], seen: &mut [Seen]) -> Result<()> {
+        match &self.threads {
+            None => sights.iter().zip(seen).for_each(|(sight, seen)| sight.compute_plainly(grid, seen)),
+            Some(threads) => share_areas(
+                threads,
+                &mut self.sweeps,
+                sights,
+                seen,
+                |sight| sight.radius,
+                |scratch, sight, seen| sight.compute_from_inside(grid, seen, scratch),
+            ),
+        }
+        Ok(())
+    }
+
+    fn blast(&mut self, grid: &Grid, blasts: &[Blast], impacts: &mut [Vec<Impact>]) -> Result<()> {
+        impacts.iter_mut().for_each(Vec::clear);
+        match &self.threads {
+            None => blasts
+                .iter()
+                .zip(impacts)
+                .for_each(|(blast, impacts)| blast.run_plainly(grid, &mut |impact| impacts.push(impact))),
+            Some(threads) => share_areas(
+                threads,
+                &mut PerThread::default(),
+                blasts,
+                impacts,
+                |blast| blast.tree.radius(),
+                |(), blast, impacts| {
+                    // Neighbouring lists share a cache line, which threads must not both write to.
+                    let mut own = std::mem::take(impacts);
+                    blast.run(grid, &mut |impact| own.push(impact));
+                    *impacts = own;
+                },
+            ),
+        }
+        Ok(())
+    }
+}
+
+fn share_areas<M: Default + Send, Q: Sync, R: Send>(
+    threads: &Threads,
+    memories: &mut PerThread<M>,
+    queries: &[Q],
+    results: &mut [R],
+    radius: impl Fn(&Q) -> u32,
+    work: impl Fn(&mut M, &Q, &mut R) + Sync,
+) {
+    let run = (CELLS_A_TASK / window_cells(queries.iter().map(radius).max().unwrap_or(0))).max(4);
+    threads.share(memories, queries.chunks(run).zip(results.chunks_mut(run)), |memory, (queries, results)| {
+        queries.iter().zip(results).for_each(|(query, result)| work(memory, query, result));
+    });
+}
+
+impl fmt::Display for Cpu {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(threads) = &self.threads else { return formatter.pad("scalar reference") };
+        let level = format!("{:?}", threads.level).to_uppercase();
+        let level = level.split('(').next().unwrap_or_default();
+        let plural = if threads.count() == 1 { "" } else { "s" };
+        formatter.pad(&format!("{level}, {} thread{plural}", threads.count()))
+    }
+}

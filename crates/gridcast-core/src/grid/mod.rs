@@ -1,0 +1,220 @@
+//! The map as queries see it: a material in every cell, and nothing about looks.
+
+pub mod bits;
+mod clearance;
+pub mod hints;
+pub mod material;
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use glam::{IVec2, UVec2};
+
+use crate::error::{Result, invalid, within};
+use crate::limits;
+use crate::tracked::Tracked;
+use bits::BitPlane;
+use clearance::Clearance;
+pub use material::Material;
+use material::{Matter, STOPS_MOVEMENT, STOPS_SIGHT};
+
+/// Anything that single queries can read. Implement it for a cell array of your own, and they read
+/// that array in place. Batches take a [`Grid`], which is also faster for sight.
+pub trait Terrain {
+    /// Width and height in cells, each at most [`limits::MAP_SIDE`].
+    fn size(&self) -> UVec2;
+
+    /// What fills a cell. Queries ask only about cells inside the map.
+    fn material(&self, cell: IVec2) -> Material;
+
+    /// Whether a cell lies inside the map.
+    #[inline]
+    fn contains(&self, cell: IVec2) -> bool {
+        let size = self.size();
+        (cell.x as u32) < size.x && (cell.y as u32) < size.y
+    }
+
+    /// The grid that holds these cells, if there is one, which lets queries use its bit maps.
+    #[inline]
+    fn as_grid(&self) -> Option<&Grid> {
+        None
+    }
+}
+
+#[inline]
+#[doc(hidden)]
+pub fn check_size(width: u64, height: u64) -> Result<UVec2> {
+    let most = u64::from(limits::MAP_SIDE);
+    let width = within("the map's width", width, 1..=most)?;
+    Ok(UVec2::new(width as u32, within("the map's height", height, 1..=most)? as u32))
+}
+
+#[inline]
+#[doc(hidden)]
+pub fn check_inside(terrain: &(impl Terrain + ?Sized), what: &str, cell: IVec2) -> Result<()> {
+    let size = terrain.size();
+    check_size(size.x.into(), size.y.into())?;
+    if terrain.contains(cell) {
+        return Ok(());
+    }
+    Err(invalid!("{what} {},{} is outside the {}x{} map", cell.x, cell.y, size.x, size.y))
+}
+
+/// A map of materials that every backend can read. It records its edits, so a GPU is sent only the
+/// cells that changed.
+#[derive(Clone)]
+pub struct Grid {
+    size: UVec2,
+    /// Indices into `matters`, row by row, padded to a whole number of 32-bit words.
+    #[doc(hidden)]
+    pub cells: Tracked<u16>,
+    #[doc(hidden)]
+    pub matters: Tracked<Matter>,
+    pub(crate) hints: Vec<u8>,
+    pub(crate) opaque: BitPlane,
+    known: HashMap<Material, u16>,
+    clearance: OnceLock<Clearance>,
+}
+
+impl Grid {
+    /// An open map.
+    pub fn new(width: u32, height: u32) -> Result<Self> {
+        let size = check_size(width.into(), height.into())?;
+        Ok(Self {
+            size,
+            cells: Tracked::new(vec![0; (size.element_product() as usize).next_multiple_of(2)]),
+            matters: Tracked::new(vec![Material::OPEN.0]),
+            hints: vec![0; size.element_product() as usize],
+            opaque: BitPlane::new(size),
+            known: HashMap::from([(Material::OPEN, 0)]),
+            clearance: OnceLock::new(),
+        })
+    }
+
+    /// A map whose cells `material` chooses, row by row.
+    pub fn from_fn(width: u32, height: u32, mut material: impl FnMut(IVec2) -> Material) -> Result<Self> {
+        let mut grid = Self::new(width, height)?;
+        let mut last = (Material::OPEN, 0);
+        for cell in all_cells(grid.size) {
+            let material = material(cell);
+            if material != last.0 {
+                last = (material, grid.intern(material)?);
+            }
+            if last.1 != 0 {
+                grid.load(cell, last.1);
+            }
+        }
+        Ok(grid)
+    }
+
+    /// Changes one cell.
+    pub fn set(&mut self, cell: impl Into<IVec2>, material: Material) -> Result<()> {
+        let cell = cell.into();
+        check_inside(self, "cell", cell)?;
+        let index = self.intern(material)?;
+        if index != self.index(cell) {
+            self.put(cell, index);
+        }
+        Ok(())
+    }
+
+    fn intern(&mut self, material: Material) -> Result<u16> {
+        if let Some(&index) = self.known.get(&material) {
+            return Ok(index);
+        }
+        let index = within("the number of materials", self.matters.len() + 1, 0..=limits::TILES)? - 1;
+        self.define(index as u16, material);
+        self.known.insert(material, index as u16);
+        Ok(index as u16)
+    }
+
+    /// Adds or replaces a material. Cells that already use it must be put again or refreshed.
+    pub(crate) fn define(&mut self, index: u16, material: Material) {
+        self.matters.put(index.into(), material.0);
+    }
+
+    #[inline(always)]
+    pub(crate) fn offset(&self, cell: IVec2) -> usize {
+        cell.y as usize * self.size.x as usize + cell.x as usize
+    }
+
+    /// The material index of a cell; zero outside the map.
+    #[inline(always)]
+    pub(crate) fn index(&self, cell: IVec2) -> u16 {
+        if self.contains(cell) { self.cells[self.offset(cell)] } else { 0 }
+    }
+
+    pub(crate) fn put(&mut self, cell: IVec2, index: u16) {
+        self.cells.put(self.offset(cell), index);
+        let matter = self.matters[usize::from(index)];
+        self.summarise(cell, matter);
+        if self.clearance.get_mut().is_some_and(|clearance| !clearance.update(cell, stops_rays(&matter))) {
+            self.clearance.take();
+        }
+    }
+
+    /// [`Self::put`] for filling a whole map, without the cost of a record of each cell.
+    #[inline]
+    pub(crate) fn load(&mut self, cell: IVec2, index: u16) {
+        let offset = self.offset(cell);
+        self.cells.edit_all()[offset] = index;
+        self.summarise(cell, self.matters[usize::from(index)]);
+        self.clearance.take();
+    }
+
+    #[inline]
+    fn summarise(&mut self, cell: IVec2, matter: Matter) {
+        self.opaque.set(cell, Material(matter).is_opaque());
+        hints::update(&mut self.hints, self.size, cell, matter.toll);
+    }
+
+    /// Brings every cell up to date with a redefined material.
+    pub(crate) fn refresh(&mut self) {
+        for cell in all_cells(self.size) {
+            self.load(cell, self.index(cell));
+        }
+    }
+
+    /// The leap table, if it exists or is worth making for this many rays.
+    #[doc(hidden)]
+    pub fn clearance(&self, rays: usize) -> Option<&Tracked<u8>> {
+        let area = self.size.element_product() as usize;
+        if rays < area / 64 {
+            return self.clearance.get().map(|clearance| &clearance.distances);
+        }
+        let blocked = self.cells[..area].iter().map(|&index| stops_rays(&self.matters[usize::from(index)]));
+        Some(&self.clearance.get_or_init(|| Clearance::new(self.size, blocked)).distances)
+    }
+}
+
+fn stops_rays(matter: &Matter) -> bool {
+    matter.flags & (STOPS_SIGHT | STOPS_MOVEMENT) != 0
+}
+
+/// Every cell of a map, row by row.
+pub fn all_cells(size: UVec2) -> impl Iterator<Item = IVec2> {
+    (0..size.y as i32).flat_map(move |y| (0..size.x as i32).map(move |x| IVec2::new(x, y)))
+}
+
+impl Terrain for Grid {
+    #[inline(always)]
+    fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    #[inline(always)]
+    fn material(&self, cell: IVec2) -> Material {
+        Material(self.matters[usize::from(self.index(cell))])
+    }
+
+    #[inline(always)]
+    fn as_grid(&self) -> Option<&Grid> {
+        Some(self)
+    }
+}
+
+impl std::fmt::Debug for Grid {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Grid").field("size", &self.size).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,45 @@
+//! What the `gridcast` crate needs for its GPU backend and its readers. Like every other item that is
+//! hidden from the documentation, none of it is promised to last.
+
+pub use crate::area::cone::Wedge;
+pub use crate::area::{check_centres, window_cells};
+pub use crate::batch::{runs, total, total_of};
+pub use crate::engine::cpu::Cpu;
+pub use crate::engine::device::Device;
+pub use crate::error::{invalid, within};
+#[cfg(feature = "png")]
+pub use crate::file::{folder_of, write_png, write_whole};
+pub use crate::fixed::{FAR, ONE, unit};
+pub use crate::grid::hints::STRAIGHT;
+pub use crate::grid::material::Matter;
+pub use crate::grid::{all_cells, check_inside, check_size};
+pub use crate::ray::cast::Beam;
+pub use crate::ray::walk::Crossing;
+pub use crate::record::{Field, Layout, constants, record};
+pub use crate::tracked::{Cursor, Journal, Tracked, fresh_id};
+pub use crate::world::light::Lamp;
+pub use crate::world::sprite::{Billboard, Link};
+pub use crate::world::texture::{MIP_ENTRIES, Mip, check_texture_size};
+pub use crate::world::tile::Look;
+#[cfg(feature = "render")]
+pub use crate::{
+    light::cache::PerWorld,
+    light::map::CHUNK_WORDS,
+    light::plan::{Bake, Plan},
+    render::camera::{View, in_any_view, make_views},
+    render::span::Span,
+    render::target::check_frame_size,
+};
+
+/// The constants that the shaders share with their twins.
+#[cfg(feature = "render")]
+pub const KERNEL_CONSTANTS: &[&[(&str, u32)]] = &[
+    crate::grid::material::CONSTANTS,
+    crate::ray::walk::CONSTANTS,
+    crate::world::tile::CONSTANTS,
+    crate::area::cone::CONSTANTS,
+    crate::render::span::CONSTANTS,
+    crate::render::columns::CONSTANTS,
+    crate::render::pixels::CONSTANTS,
+    crate::light::map::CONSTANTS,
+];

@@ -1,0 +1,252 @@
+use glam::{DVec2, IVec2, UVec2};
+
+use crate::error::{Result, finite, invalid, within};
+use crate::fixed::{self, bit_length, mul_div, mul_shift_capped, mul_signed};
+use crate::pose::Pose;
+use crate::record::record;
+use crate::world::World;
+use crate::world::tile::NO_PICTURE;
+
+/// With more views than this, testing what they can see costs more than it saves.
+const MOST_VIEWS_TO_CULL: usize = 8;
+
+/// Where a frame is seen from, and how. It is checked when it is used.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Camera {
+    /// Position and heading.
+    pub pose: Pose,
+    /// The horizontal field of view, from 1 to 179 degrees; 66 unless set. Pixels are square.
+    pub fov: f64,
+    /// Degrees above the horizontal, within ±80. The picture shears, so walls stay upright.
+    pub pitch: f64,
+    /// The height of the eye above zero. `None` puts it the world's eye height above the floor.
+    pub eye: Option<f64>,
+    /// Nothing deeper than this is drawn; infinite unless set.
+    pub draw_distance: f64,
+    /// Whether surfaces fade into the world's fog with depth; on unless cleared.
+    pub depth_shading: bool,
+    /// Whether distant surfaces use smaller copies of their textures; on unless cleared.
+    pub mipmaps: bool,
+}
+
+record! {
+    /// A camera, its frame's size and its world's atmosphere, as the kernels read them.
+    pub struct View {
+        eye: IVec2,
+        /// The direction, with `bits` fraction bits: as many as keep every column's ray within 2²⁹.
+        forward: IVec2,
+        /// What half a pixel adds to the ray, with `bits + column_bits` fraction bits.
+        across: IVec2,
+        /// The direction again, Q29.
+        facing: IVec2,
+        /// The length of `across`.
+        spread: u32,
+        bits: u32,
+        column_bits: u32,
+        eye_height: i32,
+        width: u32,
+        height: u32,
+        /// In pixels, Q12, under 2³¹.
+        focal: u32,
+        /// In half pixels from the top, within 2¹⁹.
+        horizon: i32,
+        /// A depth (Q16) times this, shifted, is half a pixel's size there (Q32).
+        pixel: u32,
+        pixel_shift: u32,
+        range: u32,
+        /// Textures a cell, Q16.
+        repeat: u32,
+        /// Three bytes, where 128 is full light.
+        ambient: u32,
+        fog: u32,
+        /// Q8; zero for no depth shading.
+        fog_distance: u32,
+        sky: u32,
+        /// The last entry of the mip table to use.
+        last_mip: u32,
+        /// Seconds, Q8.
+        time: u32,
+        /// Floors and ceilings sample their light every `1 << light_rows` rows.
+        light_rows: u32,
+        /// Which world: its index on the CPU, and the address of its tables on the GPU.
+        world: u32,
+    }
+}
+
+impl Camera {
+    /// A level camera at the world's eye height.
+    pub fn new(pose: Pose) -> Self {
+        Self {
+            pose,
+            fov: 66.0,
+            pitch: 0.0,
+            eye: None,
+            draw_distance: f64::INFINITY,
+            depth_shading: true,
+            mipmaps: true,
+        }
+    }
+
+    /// The camera of the classic formula, in which column `c` of `W` casts
+    /// `direction + plane × (2(c + ½)/W − 1)`. The plane is taken to point to the right.
+    pub fn from_plane(
+        position: impl Into<DVec2>,
+        direction: impl Into<DVec2>,
+        plane: impl Into<DVec2>,
+    ) -> Result<Self> {
+        let direction = direction.into();
+        let unit = fixed::normalized(direction)?;
+        let pose = Pose { position: position.into(), yaw: libm::atan2(unit.y, unit.x).to_degrees() };
+        Ok(Self { fov: 2.0 * libm::atan2(plane.into().length(), direction.length()).to_degrees(), ..Self::new(pose) })
+    }
+
+    /// The camera plane: to the right of the pose's direction, and `tan(fov/2)` long.
+    pub fn plane(&self) -> DVec2 {
+        self.pose.direction().perp() * tangent(self.fov / 2.0)
+    }
+
+    /// The ray through the centre of a column, in a frame `width` pixels wide.
+    pub fn ray(&self, column: u32, width: u32) -> DVec2 {
+        self.pose.direction() + self.plane() * (2.0 * (f64::from(column) + 0.5) / f64::from(width) - 1.0)
+    }
+
+    pub(crate) fn view(&self, world: &World, size: UVec2) -> Result<View> {
+        let eye = fixed::position(self.pose.position)?;
+        let direction = fixed::unit(finite("the yaw", self.pose.yaw)?);
+        let half = fixed::unit(within("the field of view", self.fov, 1.0..=179.0)? / 2.0);
+        let (plane, atmosphere) = (half.y / half.x, world.atmosphere());
+        let eye_height = match self.eye {
+            Some(eye) => fixed::height("the eye height", eye)?,
+            None => world.look(eye >> 16).floor_height + fixed::length(atmosphere.eye_height),
+        };
+        let bits = 29 - bit_length((1.0 / half.x) as u32);
+        let column_bits = bit_length(size.x - 1);
+        let spread = plane * f64::from(1 << column_bits) / f64::from(size.x);
+        let focal = f64::from(size.x) / 2.0 / plane;
+        let shear = (tangent(within("the pitch", self.pitch, -80.0..=80.0)?) * focal).clamp(-131_072.0, 131_072.0);
+        let focal = fixed::round_to(focal, 12) as u32;
+        let pixel_shift = bit_length(focal) + 3;
+        let pack = |[red, green, blue]: [u8; 3]| u32::from_le_bytes([red, green, blue, 0]);
+        Ok(View {
+            eye,
+            forward: fixed::vector(direction, bits),
+            across: fixed::vector(direction.perp() * spread, bits),
+            facing: fixed::vector(direction, 29),
+            spread: fixed::round_to(spread, bits) as u32,
+            bits,
+            column_bits,
+            eye_height,
+            width: size.x,
+            height: size.y,
+            focal,
+            horizon: size.y as i32 + 2 * fixed::round_to(shear, 0),
+            pixel: ((1u64 << (27 + pixel_shift)) / u64::from(focal)) as u32,
+            pixel_shift,
+            range: fixed::range("the draw distance", self.draw_distance)?,
+            repeat: fixed::length(1.0 / atmosphere.texture_size) as u32,
+            ambient: pack(atmosphere.ambient.map(|part| part.div_ceil(2))),
+            fog: pack(atmosphere.fog),
+            fog_distance: if self.depth_shading { fixed::round_to(atmosphere.fog_distance, 8) as u32 } else { 0 },
+            sky: atmosphere.sky.map_or(Ok(NO_PICTURE), |sky| world.atlas.picture(sky))?,
+            last_mip: if self.mipmaps { 15 } else { 0 },
+            time: (world.time() * 256.0) as u64 as u32,
+            light_rows: bit_length(size.y >> 9).min(3),
+            world: 0,
+        })
+    }
+}
+
+/// Checks the cameras and deals them out to the worlds in equal runs.
+pub fn make_views(worlds: &[&World], cameras: &[Camera], size: UVec2, views: &mut Vec<View>) -> Result<()> {
+    if !cameras.len().is_multiple_of(worlds.len()) {
+        return Err(invalid!("{} cameras cannot be shared equally among {} worlds", cameras.len(), worlds.len()));
+    }
+    views.clear();
+    for (index, camera) in cameras.iter().enumerate() {
+        let world = index / (cameras.len() / worlds.len());
+        let view = camera.view(worlds[world], size);
+        let view =
+            view.map_err(|error| if cameras.len() > 1 { error.at(format_args!("camera {index}")) } else { error })?;
+        views.push(View { world: world as u32, ..view });
+    }
+    Ok(())
+}
+
+/// The test of whether any of the views can see any of a disc, in cells.
+pub fn in_any_view(views: &[View]) -> impl Fn(DVec2, f64) -> bool {
+    |centre, radius| views.len() > MOST_VIEWS_TO_CULL || views.iter().any(|view| view.may_see(centre, radius))
+}
+
+fn tangent(degrees: f64) -> f64 {
+    let unit = fixed::unit(degrees);
+    unit.y / unit.x
+}
+
+/// Twins of the functions in `shaders/shared/view.wgsl`.
+impl View {
+    /// Half pixels from the middle of the frame to the centre of a column.
+    #[inline(always)]
+    pub fn sideways(&self, column: u32) -> i32 {
+        2 * column as i32 + 1 - self.width as i32
+    }
+
+    /// Half pixels from the horizon down to the centre of a row.
+    #[inline(always)]
+    pub fn downward(&self, row: u32) -> i32 {
+        2 * row as i32 + 1 - self.horizon
+    }
+
+    #[inline(always)]
+    pub fn ray(&self, column: u32) -> IVec2 {
+        self.forward + self.across.map(|part| fixed::product(part, self.sideways(column), self.column_bits))
+    }
+
+    /// The first row whose centre is at or below where a height at a depth appears. It may lie off the frame.
+    #[inline(always)]
+    pub fn row(&self, height: i32, depth: u32) -> i32 {
+        let drop = self.eye_height - height;
+        let offset = mul_div(drop.unsigned_abs(), self.focal, depth).clamp(1, 1 << 30) as i32;
+        (self.horizon * 2048 + offset * drop.signum() + 2047) >> 12
+    }
+
+    /// How much of a texture (Q32) half a pixel covers at a depth, with `scale` textures a cell (Q16).
+    #[inline(always)]
+    pub fn half_pixel(&self, depth: u32, scale: u32) -> u32 {
+        mul_shift_capped(mul_shift_capped(depth, scale, 16), self.pixel, self.pixel_shift)
+    }
+
+    /// The entry of the mip table for a half pixel whose size (Q32) has this many bits.
+    #[inline(always)]
+    pub fn mip(&self, bits: u32) -> u32 {
+        (bits.max(18) - 18).min(self.last_mip)
+    }
+
+    /// How much of a surface shows through the fog, Q8.
+    #[inline(always)]
+    pub fn clearness(&self, depth: u32) -> u32 {
+        if self.fog_distance == 0 { 256 } else { (self.fog_distance << 8) / (self.fog_distance + (depth >> 8)) }
+    }
+
+    /// How far ahead of the eye a point lies, and how far to its right. Both wrap, which is harmless
+    /// for the only points asked about: those close to a ray.
+    #[inline(always)]
+    pub fn ahead_and_right(&self, point: IVec2) -> (u32, i32) {
+        let (way, times) = (point - self.eye, |a: i32, b: i32| fixed::product(a, b, 29));
+        let ahead = times(way.x, self.facing.x).wrapping_add(times(way.y, self.facing.y));
+        (ahead as u32, times(way.y, self.facing.x).wrapping_sub(times(way.x, self.facing.y)))
+    }
+
+    /// How far to the right a column's ray is at a depth.
+    #[inline(always)]
+    pub fn right_at(&self, column: u32, depth: u32) -> i32 {
+        mul_signed(fixed::product(self.spread as i32, self.sideways(column), self.column_bits), depth, self.bits)
+    }
+
+    /// Whether any of a disc, in cells, can lie in the field of view.
+    pub fn may_see(&self, centre: DVec2, radius: f64) -> bool {
+        let (way, facing) = (centre - self.eye.as_dvec2() / 65536.0, self.facing.as_dvec2() / f64::from(1 << 29));
+        let edge = DVec2::new(f64::from(self.focal) / 4096.0, f64::from(self.width) / 2.0).normalize();
+        facing.dot(way) >= -radius && facing.perp_dot(way).abs() * edge.x - facing.dot(way) * edge.y <= radius
+    }
+}

@@ -1,0 +1,201 @@
+use glam::UVec2;
+
+use super::span::SPRITE_BIT;
+use crate::batch::total;
+use crate::error::{Result, invalid, within};
+use crate::limits;
+use crate::world::{SpriteId, TileId};
+
+/// What a call that draws has to report besides the pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Drawn {
+    /// A column met one of the `COLUMN_` [`limits`](crate::limits), so something distant is missing.
+    pub overflowed: bool,
+    /// How many lights had their shadows worked out anew.
+    pub lights_recomputed: usize,
+}
+
+/// What a pixel shows. As a number it is 0 for nothing, 1 + the index of a tile, or 2³¹ + the index
+/// of a sprite.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct PixelId(pub u32);
+
+impl PixelId {
+    /// The tile whose wall, floor or ceiling this is.
+    pub fn tile(self) -> Option<TileId> {
+        u16::try_from(self.0.wrapping_sub(1)).ok().map(TileId)
+    }
+
+    /// The sprite that this is.
+    pub fn sprite(self) -> Option<SpriteId> {
+        self.0.checked_sub(SPRITE_BIT).map(SpriteId)
+    }
+}
+
+#[doc(hidden)]
+pub fn check_frame_size(width: u32, height: u32) -> Result<UVec2> {
+    let width = within("the frame's width", width, 1..=limits::FRAME_WIDTH)?;
+    Ok(UVec2::new(width, within("the frame's height", height, 1..=limits::FRAME_HEIGHT)?))
+}
+
+/// The caller's memory to draw into: any of three planes, each view after view, row by row from the top.
+#[derive(Debug)]
+pub struct Target<'a> {
+    #[doc(hidden)]
+    pub size: UVec2,
+    /// Colour, depth and ids.
+    #[doc(hidden)]
+    pub planes: [Option<&'a mut [[u8; 4]]>; 3],
+}
+
+impl<'a> Target<'a> {
+    /// A target for views of this size, with no planes yet.
+    pub fn new(width: u32, height: u32) -> Result<Self> {
+        Ok(Self { size: check_frame_size(width, height)?, planes: [None, None, None] })
+    }
+
+    /// Asks for red, green, blue and an alpha of 255.
+    pub fn with_colour(mut self, colour: &'a mut [[u8; 4]]) -> Self {
+        self.planes[0] = Some(colour);
+        self
+    }
+
+    /// Asks for the depth in cells along the camera's direction; infinity where there is only sky.
+    /// Glass and sprites count where they are at least half opaque.
+    pub fn with_depth(mut self, depth: &'a mut [f32]) -> Self {
+        self.planes[1] = Some(bytemuck::cast_slice_mut(depth));
+        self
+    }
+
+    /// Asks for the tile or sprite that gave each pixel its depth.
+    pub fn with_ids(mut self, ids: &'a mut [PixelId]) -> Self {
+        self.planes[2] = Some(bytemuck::cast_slice_mut(ids));
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn pixels_per_view(&self) -> usize {
+        self.size.element_product() as usize
+    }
+
+    #[doc(hidden)]
+    pub fn check(&self, views: usize) -> Result<()> {
+        let needed = total(views, self.pixels_per_view())?;
+        match self.planes.iter().flatten().find(|plane| plane.len() != needed) {
+            Some(plane) => Err(invalid!(
+                "{views} views of {}x{} need {needed} pixels in each plane, not {}",
+                self.size.x,
+                self.size.y,
+                plane.len()
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Splits off up to this many pixels from the front.
+    #[doc(hidden)]
+    pub fn take(&mut self, pixels: usize) -> Target<'a> {
+        let front = |plane: &mut Option<&'a mut [[u8; 4]]>| {
+            let plane = plane.as_mut()?;
+            plane.split_off_mut(..pixels.min(plane.len()))
+        };
+        Target { size: self.size, planes: self.planes.each_mut().map(front) }
+    }
+
+    #[doc(hidden)]
+    pub fn reborrow(&mut self) -> Target<'_> {
+        Target { size: self.size, planes: self.planes.each_mut().map(|plane| plane.as_deref_mut()) }
+    }
+
+    /// The planes that were asked for, each with its number.
+    #[doc(hidden)]
+    pub fn wanted(&mut self) -> impl Iterator<Item = (u32, &mut [[u8; 4]])> {
+        (0..).zip(&mut self.planes).filter_map(|(number, plane)| Some((number, plane.as_deref_mut()?)))
+    }
+}
+
+/// Sixteen pixels on a cache line of their own, so that a vector store never straddles two.
+#[repr(C, align(64))]
+#[derive(Clone, Copy, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+struct Line([u32; 16]);
+
+/// One view's pixels, owned. Two frames are equal if every byte is.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Frame {
+    size: UVec2,
+    planes: [Vec<Line>; 3],
+}
+
+impl Frame {
+    /// A frame with colour only.
+    pub fn new(width: u32, height: u32) -> Result<Self> {
+        Ok(Self { size: check_frame_size(width, height)?, planes: Default::default() }.with_plane(0))
+    }
+
+    fn with_plane(mut self, plane: usize) -> Self {
+        self.planes[plane].resize(self.size.element_product().div_ceil(16) as usize, Line::default());
+        self
+    }
+
+    /// Adds depth, as in [`Target::with_depth`].
+    pub fn with_depth(self) -> Self {
+        self.with_plane(1)
+    }
+
+    /// Adds ids, as in [`Target::with_ids`].
+    pub fn with_ids(self) -> Self {
+        self.with_plane(2)
+    }
+
+    /// Width and height in pixels.
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    fn plane<T: bytemuck::Pod>(&self, plane: usize) -> &[T] {
+        bytemuck::cast_slice(&self.planes[plane]).get(..self.size.element_product() as usize).unwrap_or_default()
+    }
+
+    /// Red, green, blue and alpha, row by row from the top.
+    pub fn colour(&self) -> &[[u8; 4]] {
+        self.plane(0)
+    }
+
+    /// Depth in cells; empty unless it was asked for.
+    pub fn depth(&self) -> &[f32] {
+        self.plane(1)
+    }
+
+    /// Ids; empty unless they were asked for.
+    pub fn ids(&self) -> &[PixelId] {
+        self.plane(2)
+    }
+
+    /// Writes the colour as a PNG file, whole or not at all.
+    #[cfg(feature = "png")]
+    pub fn save_png(&self, path: impl AsRef<std::path::Path>) -> Result<()> {
+        crate::file::write_whole(path, |file| {
+            let mut writer = std::io::BufWriter::new(file);
+            crate::file::write_png(&mut writer, self.size, self.colour().as_flattened())?;
+            std::io::Write::flush(&mut writer)
+        })
+    }
+}
+
+impl<'a> From<&'a mut Frame> for Target<'a> {
+    fn from(frame: &'a mut Frame) -> Self {
+        let pixels = frame.size.element_product() as usize;
+        Self {
+            size: frame.size,
+            planes: frame.planes.each_mut().map(|plane| bytemuck::cast_slice_mut(plane).get_mut(..pixels)),
+        }
+    }
+}
+
+impl std::fmt::Debug for Frame {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Frame").field("size", &self.size).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,159 @@
+//! The column pass in lanes, for the commonest strip: sixteen rays that cross one kind of roofed
+//! floor and end at a wall. It gives what `columns::trace` gives, and declines anything else.
+
+use std::mem::offset_of;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i32x16};
+
+use glam::IVec2;
+
+use super::lanes::{Lanes, load, splat};
+use super::scene::Scene;
+use super::sheet::Sheet;
+use crate::fixed::ONE;
+use crate::grid::Grid;
+use crate::ray::leap::{Beams, Packet};
+use crate::ray::walk::SOUTH;
+use crate::render::camera::View;
+use crate::render::columns::{flat_span, is_under_sky};
+use crate::render::span::{CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, OPACITY_SHIFT, Span};
+use crate::simd::{gather, mul_signed, product, quotient};
+use crate::world::World;
+use crate::world::texture::MIP_ENTRIES;
+use crate::world::tile::{FORM_OPEN, FORM_WALL, GLOWING_FLOOR, GLOWING_WALLS, Look, NO_PICTURE, NOT_PLAIN};
+
+/// Within this depth every quotient is exact.
+const MOST_CELLS: u32 = 128;
+
+/// Fills three sheets with the floor, the ceiling and the wall, and returns a span for each.
+#[inline(always)]
+pub fn trace<S: Simd>(scene: &Scene<'_>, rays: [Lanes<S>; 2], sheets: &mut [Sheet; 3]) -> Option<[Span; 3]> {
+    let (simd, Scene { world, view, .. }) = (rays[0].token(), scene);
+    let (grid, eye) = (&world.grid, view.eye_height);
+    let start = grid.index(view.eye >> 16);
+    let look = &world.looks[usize::from(start)];
+    let is_bare =
+        look.style & NOT_PLAIN == 0 && look.form == FORM_OPEN && look.jamb == NO_PICTURE && !is_under_sky(look);
+    // From a grid line, rays start in different cells.
+    if !is_bare
+        || eye <= look.floor_height
+        || eye >= look.ceiling_height
+        || (view.eye & (ONE - 1)).cmpeq(IVec2::ZERO).any()
+    {
+        return None;
+    }
+    let mut packet = Packet::new(grid, &Beams::from_point(view.eye, rays, MOST_CELLS << 16));
+    loop {
+        if world.sprites.across != 0 && meets_sprites(world, &packet) {
+            return None;
+        }
+        let is_open = index_at(grid, packet.offset()).simd_eq(u32::from(start));
+        if !packet.advance(is_open.select(splat(simd, 1), splat(simd, 0))) {
+            break;
+        }
+    }
+
+    let (landing, looks) = (packet.landing(), index_at(grid, packet.offset()) * Look::LAYOUT.words as u32);
+    let (way, squarely, face) = (landing.way.cast_unsigned(), landing.size.cast_unsigned(), landing.face);
+    if (landing.left.simd_lt(0)
+        | landing.stayed
+        | (member(world, looks, offset_of!(Look, style)) & NOT_PLAIN).simd_ne(0)
+        | way.simd_ge(MOST_CELLS << 16)
+        | member(world, looks, offset_of!(Look, form)).simd_ne(FORM_WALL))
+    .any_true()
+    {
+        return None;
+    }
+    let depth = quotient(way, 1 << view.bits, squarely);
+    let scaled = mul_signed(depth.min(i32::MAX as u32), splat(simd, view.repeat), 16);
+    let drops = [eye - look.floor_height, look.ceiling_height - eye].map(|drop| drop as u32);
+    // Half a pixel must cover less than half a texture, and every quotient must be exact.
+    let is_odd = depth.simd_gt(view.range.min(MOST_CELLS << 16)) | depth.simd_eq(0) | (scaled >> 3).simd_ge(view.focal);
+    if is_odd.any_true() || view.pixel_shift > 32 || drops[0].max(drops[1]) >= 1 << 23 {
+        return None;
+    }
+
+    let base = view.horizon * 2048 + 2047;
+    let bottom = ((row_offset(view, drops[0], depth) + base) >> 12).max(0).min(view.height as i32).cast_unsigned();
+    let top = ((-row_offset(view, drops[1], depth) + base) >> 12).max(0).cast_unsigned().min(bottom);
+    let [floor, ceiling, wall] = sheets;
+    (bottom | view.height << 16).store_array(&mut floor.rows);
+    (top << 16).store_array(&mut ceiling.rows);
+    (top | bottom << 16).store_array(&mut wall.rows);
+
+    let by_x = (face & 1).simd_ne(0);
+    let corner = by_x.select(landing.cell[1], landing.cell[0]) << 16;
+    let origin = by_x.select(splat(simd, view.eye.y as u32), splat(simd, view.eye.x as u32));
+    let along = (mul_signed(by_x.select(rays[1], rays[0]), depth, view.bits) + origin)
+        .cast_signed()
+        .max(corner)
+        .min(corner + (ONE - 1));
+    let u = (along.cast_unsigned() * view.repeat) >> 16;
+    face.simd_lt(SOUTH).select(u ^ 0xffff, u).store_array(&mut wall.u);
+
+    let v_step = mul_signed(scaled, splat(simd, view.pixel), view.pixel_shift);
+    let slant = splat(simd, view.bits).saturating_sub(bit_length(squarely));
+    let pictures = member(world, looks + (face >> 1), offset_of!(Look, north_east));
+    let picture = by_x.select(pictures >> 16, pictures & 0xffff);
+    (picture * MIP_ENTRIES + (bit_length(v_step) + slant).saturating_sub(18).min(view.last_mip))
+        .store_array(&mut wall.texels);
+    ((top << 1).cast_signed() + 1).simd_gt(view.horizon).select(v_step + 1, v_step).store_array(&mut wall.v_step);
+    wall.v_origin = [(-eye as u32).wrapping_mul(view.repeat); _];
+    depth.store_array(&mut wall.depth);
+    member(world, looks, offset_of!(Look, id)).store_array(&mut wall.id);
+
+    let fog = view.fog_distance;
+    let clearness = if fog == 0 { splat(simd, 256) } else { quotient(splat(simd, fog), 256, (depth >> 8) + fog) };
+    let glow = (member(world, looks, offset_of!(Look, glow)) & GLOWING_WALLS) * EMISSIVE;
+    (clearness << CLEARNESS_SHIFT | face << FACE_SHIFT | glow | 256 << OPACITY_SHIFT).store_array(&mut wall.style);
+    Some([
+        flat_span(look, drops[0], look.floor_ceiling & 0xffff, look.glow & GLOWING_FLOOR),
+        flat_span(look, drops[1], look.floor_ceiling >> 16, 0),
+        Span::default(),
+    ])
+}
+
+#[inline(always)]
+fn meets_sprites<S: Simd>(world: &World, packet: &Packet<S>) -> bool {
+    let ([x, y], across) = (packet.landing().cell, world.sprites.across);
+    let list = (y.cast_unsigned() & (across - 1)) * across + (x.cast_unsigned() & (across - 1));
+    gather(&world.sprites.heads, list).simd_ne(0).any_true()
+}
+
+#[inline(always)]
+fn index_at<S: Simd>(grid: &Grid, offsets: Lanes<S>) -> Lanes<S> {
+    let words = gather(bytemuck::cast_slice(&grid.cells), offsets >> 1);
+    (offsets & 1).simd_eq(0).select(words & 0xffff, words >> 16)
+}
+
+/// A member of each lane's look, which begins at word `looks`.
+#[inline(always)]
+fn member<S: Simd>(world: &World, looks: Lanes<S>, byte: usize) -> Lanes<S> {
+    gather(bytemuck::cast_slice(&world.looks), looks + byte as u32 / 4)
+}
+
+/// The offset in `View::row`.
+#[inline(always)]
+fn row_offset<S: Simd>(view: &View, drop: u32, depth: Lanes<S>) -> i32x16<S> {
+    quotient(splat(depth.token(), drop), view.focal, depth).max(1).min(1 << 30).cast_signed()
+}
+
+/// For values under 2³¹, from a float's exponent. Clearing the bit after the highest stops it rounding up.
+#[inline(always)]
+fn bit_length<S: Simd>(value: Lanes<S>) -> Lanes<S> {
+    let float: f32x16<S> = (value & !(value >> 1)).cast_signed().to_float();
+    (float.bitcast::<Lanes<S>>() >> 23).saturating_sub(126)
+}
+
+/// `View::ray` for sixteen columns; past the frame's edge, the last one's.
+#[inline(always)]
+pub fn rays<S: Simd>(simd: S, scene: &Scene<'_>, first_column: u32) -> [Lanes<S>; 2] {
+    let view = scene.view;
+    let columns = (load(simd, &std::array::from_fn(|lane| lane as u32)) + first_column).min(view.width - 1);
+    let sideways = (columns << 1).cast_signed() + view.sideways(0);
+    [
+        (product(sideways, view.across.x, view.column_bits) + view.forward.x).cast_unsigned(),
+        (product(sideways, view.across.y, view.column_bits) + view.forward.y).cast_unsigned(),
+    ]
+}

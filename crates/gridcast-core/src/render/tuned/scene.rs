@@ -1,0 +1,13 @@
+use fearless_simd::Level;
+
+use crate::light::map::LightMap;
+use crate::render::camera::View;
+use crate::world::World;
+
+/// One view, and all that it is drawn from.
+pub struct Scene<'a> {
+    pub world: &'a World,
+    pub light: LightMap<'a>,
+    pub view: &'a View,
+    pub level: Level,
+}

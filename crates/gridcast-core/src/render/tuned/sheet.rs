@@ -1,0 +1,61 @@
+//! Spans of one kind, side by side, one to a lane.
+
+use fearless_simd::prelude::*;
+
+use super::lanes::{Array, LANES, Lanes, Wide, load, splat};
+use super::light::Sampler;
+use super::scene::Scene;
+use crate::render::pixels::{FULL_LIGHT, SIDE_SHADE};
+use crate::render::span::{CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, FLAT, Span};
+use crate::simd::gather;
+
+/// Lanes with no rows hold leftovers, which are computed on and never shown.
+#[repr(align(64))]
+#[derive(Clone, Default)]
+pub struct Sheet {
+    pub rows: Array,
+    pub depth: Array,
+    /// The entry of the mip table, and once the sheet is finished the first texel of that level.
+    pub texels: Array,
+    pub size: Array,
+    pub u: Array,
+    pub v_origin: Array,
+    pub v_step: Array,
+    pub id: Array,
+    pub style: Array,
+    pub gain: Array,
+    pub haze: Array,
+    /// In a sheet that is not plain, each lane's whole span.
+    pub spans: Vec<Span>,
+}
+
+impl Sheet {
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, span: &Span) {
+        self.rows[lane] = span.rows;
+        if !span.is_plain() {
+            self.spans.resize(LANES, Span::default());
+            self.spans[lane] = *span;
+        } else if span.kind() != FLAT {
+            (self.depth[lane], self.texels[lane], self.u[lane]) = (span.depth, span.mip, span.u);
+            (self.v_origin[lane], self.v_step[lane]) = (span.v_origin, span.v_step);
+            (self.id[lane], self.style[lane]) = (span.id, span.style);
+        }
+    }
+
+    /// Does for an upright or the sky all the work that is the same on every row.
+    #[inline(always)]
+    pub fn finish<S: Simd>(&mut self, simd: S, scene: &Scene<'_>, rays: [Lanes<S>; 2]) {
+        let (mips, entry) = (bytemuck::cast_slice(&scene.world.atlas.mips), load(simd, &self.texels) << 1);
+        gather(mips, entry).store_array(&mut self.texels);
+        gather(mips, entry + 1).store_array(&mut self.size);
+        let style = load(simd, &self.style);
+        let light = Sampler::new(scene, rays).at(load(simd, &self.depth));
+        let light = (style & EMISSIVE).simd_eq(0).select(light, splat(simd, FULL_LIGHT));
+        let side = (style & (EMISSIVE | 1 << FACE_SHIFT)).simd_eq(0).select(splat(simd, SIDE_SHADE), splat(simd, 256));
+        let clearness = style >> CLEARNESS_SHIFT;
+        Wide::new(light).scale((side * clearness) >> 8).pack().store_array(&mut self.gain);
+        let haze = Wide::new(splat(simd, scene.view.fog)).scale(splat(simd, 256) - clearness);
+        (haze.pack() | 0xff00_0000).store_array(&mut self.haze);
+    }
+}

@@ -1,0 +1,69 @@
+//! Equal bytes cannot show which path drew them, so these look inside.
+
+use fastrand::Rng;
+use glam::UVec2;
+
+use super::*;
+use crate::engine::Engine;
+use crate::light::map::LightMap;
+use crate::pose::Pose;
+use crate::render::{Camera, Frame};
+use crate::simd;
+use crate::world::tile::NOT_PLAIN;
+use crate::world::{Axis, Light, Shape, Sprite, Texture, Tile, TileId, World};
+
+fn room(random: &mut Rng) -> World {
+    let mut world = World::new(9, 9).unwrap();
+    let noise = Texture::from_rgba(8, 8, (0..256).map(|_| random.u8(..)).collect()).unwrap();
+    let noise = world.add_texture(noise).unwrap();
+    world.edit_tile(TileId::EMPTY, |tile| *tile = Tile::open(noise, Some(noise))).unwrap();
+    let wall = world.add_tile(Tile::wall(noise)).unwrap();
+    world.fill(|cell| if cell.x % 8 == 0 || cell.y % 8 == 0 { wall } else { TileId::EMPTY }).unwrap();
+    world
+}
+
+fn mark_not_plain(world: &mut World, look: usize) {
+    world.looks.edit(look..look + 1)[0].style = NOT_PLAIN;
+}
+
+#[test]
+fn plain_rooms_are_traced_in_lanes_and_other_tiles_are_not() {
+    for (level, marked) in
+        simd::levels().into_iter().flat_map(|level| [None, Some(0), Some(1)].map(|look| (level, look)))
+    {
+        let mut world = room(&mut Rng::with_seed(1));
+        marked.into_iter().for_each(|look| mark_not_plain(&mut world, look));
+        let view = Camera::new(Pose::new(3.3, 4.6, 25.0)).view(&world, UVec2::new(64, 48)).unwrap();
+        let (mut scratch, mut frame) = (Scratch::default(), Frame::new(64, 48).unwrap());
+        Scene { world: &world, light: LightMap::default(), view: &view, level }
+            .draw_alone(&mut scratch, (&mut frame).into());
+        let traced_singly = !scratch.column.surfaces.is_empty();
+        let painted_singly = scratch.strips.iter().flat_map(|strip| &strip.sheets).any(|sheet| !sheet.spans.is_empty());
+        assert_eq!([traced_singly, painted_singly], [marked.is_some(); 2], "{level:?}, {marked:?}");
+    }
+}
+
+#[test]
+fn sheets_that_are_handed_to_the_reference_give_its_bytes() {
+    let random = &mut Rng::with_seed(2);
+    for round in 0..60 {
+        let mut world = room(random);
+        let ground = world.tile_at([1, 1]).clone();
+        let glass =
+            Tile { see_through: true, ..ground.clone().with_shape(Shape::Thin(Axis::NorthSouth), ground.floor) };
+        for tile in [glass, Tile { floor_height: 0.2, ceiling: None, ..ground.clone() }] {
+            let tile = world.add_tile(tile).unwrap();
+            (0..9).for_each(|_| world.set_cell([random.i32(1..8), random.i32(1..8)], tile).unwrap());
+        }
+        world.add_sprite(Sprite::new(ground.floor, [5.5, 4.5])).unwrap();
+        world.add_light(Light::new([4.2, 4.2], 6.0)).unwrap();
+        world.edit_atmosphere(|air| air.ambient = [60; 3]).unwrap();
+        (0..4).filter(|_| random.bool()).for_each(|look| mark_not_plain(&mut world, look));
+        let camera = Camera::new(Pose::new(1.0 + random.f64() * 7.0, 1.0 + random.f64() * 7.0, random.f64() * 360.0));
+        let draw = |mut engine: Engine| {
+            let mut frame = Frame::new(41, if round % 10 == 0 { 600 } else { 70 }).unwrap().with_depth().with_ids();
+            engine.render(&world, &camera, &mut frame).map(|_| frame).unwrap()
+        };
+        assert!(draw(Engine::cpu(1).unwrap()) == draw(Engine::reference()), "round {round}");
+    }
+}

@@ -1,0 +1,116 @@
+//! A table that remembers its latest edits, so that a copy of it can catch up cheaply.
+
+use std::collections::VecDeque;
+use std::ops::{Deref, Range};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// A reader that falls further behind than this starts over.
+const REMEMBERED_EDITS: usize = 1 << 16;
+
+/// A number that no other table has.
+pub fn fresh_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+/// How far a reader has got in which table. The default has seen nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[doc(hidden)]
+pub struct Cursor {
+    pub table: u64,
+    edits: u64,
+}
+
+impl Cursor {
+    /// The end of a table that never changes.
+    pub fn constant(table: u64) -> Self {
+        Self { table, edits: 0 }
+    }
+}
+
+#[derive(Debug)]
+#[doc(hidden)]
+pub struct Journal {
+    end: Cursor,
+    edits: VecDeque<Range<u32>>,
+}
+
+#[doc(hidden)]
+impl Journal {
+    pub fn cursor(&self) -> Cursor {
+        self.end
+    }
+
+    /// The items edited since `cursor`, or `None` if any may have been.
+    pub fn since(&self, cursor: Cursor) -> Option<impl Iterator<Item = Range<usize>>> {
+        let missed = self.end.edits.checked_sub(cursor.edits).filter(|_| cursor.table == self.end.table)?;
+        let first = self.edits.len().checked_sub(usize::try_from(missed).ok()?)?;
+        Some(self.edits.range(first..).map(|edit| edit.start as usize..edit.end as usize))
+    }
+}
+
+#[derive(Debug)]
+#[doc(hidden)]
+pub struct Tracked<T> {
+    items: Vec<T>,
+    journal: Journal,
+}
+
+#[doc(hidden)]
+impl<T> Tracked<T> {
+    pub fn new(items: Vec<T>) -> Self {
+        Self { items, journal: Journal { end: Cursor::constant(fresh_id()), edits: VecDeque::new() } }
+    }
+
+    pub fn journal(&self) -> &Journal {
+        &self.journal
+    }
+
+    pub fn edit(&mut self, range: Range<usize>) -> &mut [T] {
+        let journal = &mut self.journal;
+        if journal.edits.len() == REMEMBERED_EDITS {
+            journal.edits.pop_front();
+        }
+        journal.edits.push_back(range.start as u32..range.end as u32);
+        journal.end.edits += 1;
+        &mut self.items[range]
+    }
+
+    pub fn edit_all(&mut self) -> &mut [T] {
+        self.journal.edits.clear();
+        self.journal.end.edits += 1;
+        &mut self.items
+    }
+
+    /// Replaces an item, or appends one if `index` is the length.
+    pub fn put(&mut self, index: usize, item: T) {
+        if index == self.items.len() {
+            self.items.push(item);
+            self.edit(index..index + 1);
+        } else {
+            self.edit(index..index + 1)[0] = item;
+        }
+    }
+}
+
+impl<T> Default for Tracked<T> {
+    fn default() -> Self {
+        Self::new(Vec::new())
+    }
+}
+
+impl<T: Clone> Clone for Tracked<T> {
+    /// The copy is a new table, since its edits will differ.
+    fn clone(&self) -> Self {
+        Self::new(self.items.clone())
+    }
+}
+
+impl<T> Deref for Tracked<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        &self.items
+    }
+}

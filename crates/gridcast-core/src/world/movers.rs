@@ -1,0 +1,44 @@
+//! The state of the doors and pushwalls that are not at rest.
+
+use std::collections::BTreeMap;
+
+use glam::IVec2;
+
+use super::tile::TileId;
+use crate::pose::Face;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Door {
+    pub openness: f64,
+    pub target: f64,
+    pub(super) look: u16,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pushwall {
+    /// The cell that it is leaving.
+    pub cell: IVec2,
+    /// The face that was pushed.
+    pub face: Face,
+    pub tile: TileId,
+    /// How far it has left `cell`, under 1.
+    pub offset: f64,
+    /// Cells to go, counting the one that it is entering.
+    pub left: u32,
+    /// The tiles beneath it, in the cell that it leaves and the one that it enters.
+    pub under: [TileId; 2],
+    pub(super) looks: [u16; 2],
+}
+
+impl Pushwall {
+    pub fn cells(&self) -> [IVec2; 2] {
+        [self.cell, self.cell - self.face.normal()]
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Movers {
+    /// Doors that are not at rest and shut, by their cell's x and y.
+    pub doors: BTreeMap<[i32; 2], Door>,
+    pub pushwalls: Vec<Pushwall>,
+}

@@ -1,0 +1,262 @@
+//! The world itself: its tables, and the cells that point into them.
+
+use std::sync::Arc;
+
+use glam::{DVec2, IVec2, UVec2};
+
+use super::light::{Lamp, Light};
+use super::movers::Movers;
+use super::settings::{Atmosphere, MetricFrame};
+use super::sprite::Sprites;
+use super::texture::{Atlas, Texture, TextureId};
+use super::tile::{FORM_PANE, Look, Tile, TileId};
+use crate::error::{Result, invalid, within};
+use crate::grid::{Grid, Material, Terrain, all_cells, check_inside};
+use crate::limits;
+use crate::pose::Pose;
+use crate::tracked::Tracked;
+
+/// A level that can be drawn, queried and edited. Clones share their textures.
+#[derive(Clone)]
+pub struct World {
+    pub(crate) grid: Grid,
+    /// Parallel to the grid's materials: one for each tile, and one for each moving part.
+    #[doc(hidden)]
+    pub looks: Tracked<Look>,
+    /// Each tile and the index of its look.
+    pub(super) tiles: Vec<(Tile, u16)>,
+    pub(super) free_looks: Vec<u16>,
+    #[doc(hidden)]
+    pub atlas: Arc<Atlas>,
+    #[doc(hidden)]
+    pub sprites: Sprites,
+    pub(super) lights: Vec<Option<Light>>,
+    #[doc(hidden)]
+    pub lamps: Tracked<Lamp>,
+    #[doc(hidden)]
+    pub movers: Movers,
+    #[doc(hidden)]
+    pub has_panes: bool,
+    atmosphere: Atmosphere,
+    #[doc(hidden)]
+    pub start: Option<Pose>,
+    metric_frame: Option<MetricFrame>,
+    #[doc(hidden)]
+    pub time: f64,
+}
+
+impl World {
+    /// A map of [`TileId::EMPTY`], in plain grey.
+    pub fn new(width: u32, height: u32) -> Result<Self> {
+        let mut world = Self {
+            grid: Grid::new(width, height)?,
+            looks: Tracked::default(),
+            tiles: Vec::new(),
+            free_looks: Vec::new(),
+            atlas: Arc::default(),
+            sprites: Sprites::default(),
+            lights: Vec::new(),
+            lamps: Tracked::default(),
+            movers: Movers::default(),
+            has_panes: false,
+            atmosphere: Atmosphere::default(),
+            start: None,
+            metric_frame: None,
+            time: 0.0,
+        };
+        world.add_texture(Texture::colour([150, 150, 150, 255]))?;
+        world.add_tile(Tile::default())?;
+        Ok(world)
+    }
+
+    /// The materials, for batches of queries.
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// Adds a texture and makes its mipmaps.
+    pub fn add_texture(&mut self, texture: Texture) -> Result<TextureId> {
+        Arc::make_mut(&mut self.atlas).add(texture)
+    }
+
+    /// A texture of this world.
+    pub fn texture(&self, id: TextureId) -> Option<&Texture> {
+        Some(&self.atlas.get(id).ok()?.0)
+    }
+
+    /// Adds a kind of tile.
+    pub fn add_tile(&mut self, tile: Tile) -> Result<TileId> {
+        let id = TileId(self.tiles.len() as u16);
+        let (material, look) = tile.compile(id, &self.atlas, 0)?;
+        if tile.leaves != id {
+            self.entry(tile.leaves)?;
+        }
+        let index = self.define_look(None, material, look)?;
+        self.tiles.push((tile, index));
+        Ok(id)
+    }
+
+    pub(super) fn entry(&self, id: TileId) -> Result<&(Tile, u16)> {
+        self.tiles.get(id.index()).ok_or_else(|| invalid!("tile {} belongs to another world", id.0))
+    }
+
+    /// Writes a material and its look at `index`, or at a free one.
+    pub(super) fn define_look(&mut self, index: Option<u16>, material: Material, look: Look) -> Result<u16> {
+        let index = match index.or_else(|| self.free_looks.pop()) {
+            Some(index) => index,
+            None => (within("the number of tiles", self.looks.len() + 1, 0..=limits::TILES)? - 1) as u16,
+        };
+        self.grid.define(index, material);
+        self.looks.put(index.into(), look);
+        self.has_panes |= look.form == FORM_PANE;
+        Ok(index)
+    }
+
+    /// A kind of tile of this world.
+    pub fn tile(&self, id: TileId) -> Option<&Tile> {
+        Some(&self.tiles.get(id.index())?.0)
+    }
+
+    /// Every kind of tile.
+    pub fn tiles(&self) -> impl Iterator<Item = (TileId, &Tile)> {
+        self.tiles.iter().enumerate().map(|(index, (tile, _))| (TileId(index as u16), tile))
+    }
+
+    pub(crate) fn look(&self, cell: IVec2) -> &Look {
+        &self.looks[usize::from(self.grid.index(cell))]
+    }
+
+    /// The tile in a cell; [`TileId::EMPTY`] outside the map.
+    pub fn cell(&self, cell: impl Into<IVec2>) -> TileId {
+        TileId((self.look(cell.into()).id - 1) as u16)
+    }
+
+    /// The description of the tile in a cell.
+    pub fn tile_at(&self, cell: impl Into<IVec2>) -> &Tile {
+        &self.tiles[self.cell(cell).index()].0
+    }
+
+    /// The height of the floor at a point.
+    pub fn floor_height(&self, position: impl Into<DVec2>) -> f64 {
+        f64::from(self.look(position.into().floor().as_ivec2()).floor_height) / 65536.0
+    }
+
+    /// Puts a tile in a cell, in place of any door or moving wall there.
+    pub fn set_cell(&mut self, cell: impl Into<IVec2>, tile: TileId) -> Result<()> {
+        let cell = cell.into();
+        check_inside(self, "cell", cell)?;
+        let index = self.entry(tile)?.1;
+        self.remove_mover(cell);
+        if index != self.grid.index(cell) {
+            self.grid.put(cell, index);
+        }
+        Ok(())
+    }
+
+    /// Sets every cell, row by row; much faster than [`Self::set_cell`] on each.
+    pub fn fill(&mut self, mut tile: impl FnMut(IVec2) -> TileId) -> Result<()> {
+        self.try_fill(|_, cell| Ok(tile(cell)))
+    }
+
+    /// [`Self::fill`] for readers, which add tiles as they meet them.
+    #[doc(hidden)]
+    pub fn try_fill(&mut self, mut tile: impl FnMut(&mut Self, IVec2) -> Result<TileId>) -> Result<()> {
+        self.remove_movers();
+        all_cells(self.size()).try_for_each(|cell| {
+            let tile = tile(self, cell)?;
+            let index = self.entry(tile)?.1;
+            if index != self.grid.index(cell) {
+                self.grid.load(cell, index);
+            }
+            Ok(())
+        })
+    }
+
+    /// Forgets the mover in a cell. The caller then puts a tile there.
+    fn remove_mover(&mut self, cell: IVec2) {
+        self.free_looks.extend(self.movers.doors.remove(&cell.to_array()).map(|door| door.look));
+        if let Some(found) = self.movers.pushwalls.iter().position(|wall| wall.cells().contains(&cell)) {
+            let wall = self.movers.pushwalls.remove(found);
+            self.free_looks.extend(wall.looks);
+            for (cell, under) in wall.cells().into_iter().zip(wall.under) {
+                self.grid.put(cell, self.tiles[under.index()].1);
+            }
+        }
+    }
+
+    /// Shuts every door and sets every moving wall down.
+    pub(super) fn remove_movers(&mut self) {
+        let doors = self.movers.doors.keys().map(|&cell| IVec2::from(cell));
+        for cell in doors.chain(self.movers.pushwalls.iter().map(|wall| wall.cell)).collect::<Vec<_>>() {
+            let index = self.tiles[self.cell(cell).index()].1;
+            self.remove_mover(cell);
+            self.grid.put(cell, index);
+        }
+    }
+
+    /// Applies a blast: each cell becomes what its tile [leaves](Tile::leaves).
+    pub fn destroy(&mut self, cells: &[IVec2]) -> Result<()> {
+        cells.iter().try_for_each(|&cell| check_inside(self, "cell", cell))?;
+        let remains: Vec<TileId> = cells.iter().map(|&cell| self.tile_at(cell).leaves).collect();
+        cells.iter().zip(remains).try_for_each(|(&cell, tile)| self.set_cell(cell, tile))
+    }
+
+    /// Ambient light, fog, sky and scale.
+    pub fn atmosphere(&self) -> &Atmosphere {
+        &self.atmosphere
+    }
+
+    /// Changes the atmosphere. If the result is invalid, it stays as it was.
+    pub fn edit_atmosphere(&mut self, edit: impl FnOnce(&mut Atmosphere)) -> Result<()> {
+        let mut atmosphere = self.atmosphere;
+        edit(&mut atmosphere);
+        atmosphere.check(&self.atlas)?;
+        self.atmosphere = atmosphere;
+        Ok(())
+    }
+
+    /// Sets where a player begins.
+    pub fn set_start(&mut self, start: Pose) -> Result<()> {
+        start.check()?;
+        self.start = Some(start);
+        Ok(())
+    }
+
+    /// The frame in metres, for a map that came from a robot.
+    pub fn metric_frame(&self) -> Option<MetricFrame> {
+        self.metric_frame
+    }
+
+    /// Gives the map a frame in metres, or takes it away.
+    pub fn set_metric_frame(&mut self, frame: Option<MetricFrame>) {
+        self.metric_frame = frame;
+    }
+
+    /// The seconds that [`Self::advance`] has added up; it drives sprite animation.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+}
+
+impl Terrain for World {
+    #[inline(always)]
+    fn size(&self) -> UVec2 {
+        self.grid.size()
+    }
+
+    #[inline(always)]
+    fn material(&self, cell: IVec2) -> Material {
+        self.grid.material(cell)
+    }
+
+    #[inline(always)]
+    fn as_grid(&self) -> Option<&Grid> {
+        Some(&self.grid)
+    }
+}
+
+impl std::fmt::Debug for World {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("World").field("size", &self.size()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,140 @@
+//! Runs each kernel on seeded inputs and reduces its whole result to words that can be compared.
+
+use crate::{
+    Blast, Camera, Engine, Falloff, Frame, Lidar, PixelId, Pose, Ray, Result, Seen, Sight, Stops, Target, Terrain,
+    World,
+};
+use fastrand::Rng;
+
+use crate::app::scenes::{awkward_camera, awkward_pose, between, cell_in};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kernel {
+    Frames,
+    Views,
+    Rays,
+    Scans,
+    Sight,
+    Blasts,
+}
+
+pub const KERNELS: [Kernel; 6] =
+    [Kernel::Frames, Kernel::Views, Kernel::Rays, Kernel::Scans, Kernel::Sight, Kernel::Blasts];
+
+/// Says where two results first differ, if they do.
+pub fn difference(found: &[u32], expected: &[u32]) -> Option<String> {
+    if found.len() != expected.len() {
+        return Some(format!("{} values instead of {}", found.len(), expected.len()));
+    }
+    let mut wrong = (0..found.len()).filter(|&index| found[index] != expected[index]);
+    let first = wrong.next()?;
+    Some(format!(
+        "{} of {} values differ; value {first} is {:#x} instead of {:#x}",
+        wrong.count() + 1,
+        found.len(),
+        found[first],
+        expected[first]
+    ))
+}
+
+pub fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) -> Result<Vec<u32>> {
+    let (random, grid, mut words) = (&mut Rng::with_seed(seed), world.grid(), Vec::<u32>::new());
+    let cone = |random: &mut Rng| {
+        (
+            Pose::new(0.0, 0.0, f64::from(random.u32(0..24) * 15)).direction(),
+            f64::from(random.u32(0..24) * 30).min(360.0),
+        )
+    };
+    match kernel {
+        Kernel::Frames => {
+            // The tall ones sample light on every second, fourth and eighth row.
+            for (width, height) in [(1, 1), (161, 97), (19, 531), (17, 1080), (5, 2161)] {
+                let mut frame = Frame::new(width, height)?.with_depth().with_ids();
+                let drawn = engine.render(world, &awkward_camera(world, random), &mut frame)?;
+                words.extend(
+                    [
+                        bytemuck::cast_slice(frame.colour()),
+                        bytemuck::cast_slice(frame.depth()),
+                        bytemuck::cast_slice(frame.ids()),
+                        &[drawn.overflowed.into()],
+                    ]
+                    .concat::<u32>(),
+                );
+            }
+        }
+        Kernel::Views => {
+            let cameras: Vec<Camera> = (0..40).map(|_| awkward_camera(world, random)).collect();
+            let pixels = cameras.len() * 37 * 23;
+            let (mut colour, mut depth, mut ids) = (vec![0u32; pixels], vec![0.0f32; pixels], vec![PixelId(0); pixels]);
+            let target = Target::new(37, 23)?
+                .with_colour(bytemuck::cast_slice_mut(&mut colour))
+                .with_depth(&mut depth)
+                .with_ids(&mut ids);
+            engine.render_views(&[world], &cameras, target)?;
+            words = [&colour, bytemuck::cast_slice(&depth), bytemuck::cast_slice(&ids)].concat();
+        }
+        Kernel::Rays => {
+            let ray = |index: usize| {
+                let pose = awkward_pose(world, random);
+                let ray = Ray::new(pose.position, pose.direction(), [Stops::Sight, Stops::Movement][index % 2])?;
+                if index.is_multiple_of(5) { ray.with_range(between(random, 0.0, 9.0)) } else { Ok(ray) }
+            };
+            let rays = (0..3001).map(ray).collect::<Result<Vec<_>>>()?;
+            let mut hits = vec![None; rays.len()];
+            engine.cast(grid, &rays, &mut hits)?;
+            for hit in hits {
+                let parts = hit.map(|hit| {
+                    [
+                        hit.cell.x.into(),
+                        hit.cell.y.into(),
+                        (hit.face as u8).into(),
+                        hit.distance(),
+                        hit.point().x,
+                        hit.point().y,
+                    ]
+                });
+                words.extend(bytemuck::cast::<[f64; 6], [u32; 12]>(parts.unwrap_or([f64::INFINITY; 6])));
+            }
+        }
+        Kernel::Scans => {
+            let (lidar, poses) = (
+                Lidar::new(361, 360.0, between(random, 5.0, 400.0))?,
+                Vec::from_iter((0..60).map(|_| awkward_pose(world, random))),
+            );
+            words.resize(poses.len() * lidar.beams(), 0);
+            engine.scan(grid, &lidar, &poses, bytemuck::cast_slice_mut(&mut words))?;
+        }
+        Kernel::Sight => {
+            let sight = |radius: u32| {
+                let (direction, spread) = cone(random);
+                Sight::new(cell_in(world, random), radius)?.with_cone(direction, spread)
+            };
+            let sights = (0..14).chain([31, 32, 70]).map(sight).collect::<Result<Vec<_>>>()?;
+            let mut seen = vec![Seen::new(); sights.len()];
+            engine.sight(grid, &sights, &mut seen)?;
+            for seen in seen {
+                words.extend(seen.iter().map(|cell| cell.y as u32 * world.size().x + cell.x as u32).chain([u32::MAX]));
+            }
+        }
+        Kernel::Blasts => {
+            let falloffs = [Falloff::NONE, Falloff::LINEAR, Falloff::table(&[0.8, 1.0, 0.1, 0.6])?];
+            let blast = |index: u32| {
+                let blast =
+                    Blast::new(cell_in(world, random), index % 14 + index / 40 * 50, between(random, 0.0, 30.0))?;
+                let ((direction, spread), blast) =
+                    (cone(random), blast.with_falloff(falloffs[index as usize % 3].clone()));
+                if index.is_multiple_of(4) { blast.with_cone(direction, spread) } else { Ok(blast) }
+            };
+            let blasts = (0..43).map(blast).collect::<Result<Vec<_>>>()?;
+            let mut impacts = vec![Vec::new(); blasts.len()];
+            engine.blast(grid, &blasts, &mut impacts)?;
+            for impacts in impacts {
+                let parts = impacts.iter().flat_map(|hit| {
+                    [hit.cell.x as u32, hit.cell.y as u32, (hit.force() * 1000.0).round() as u32, hit.destroyed.into()]
+                });
+                words.extend(parts.chain([u32::MAX]));
+            }
+        }
+    }
+    Ok(words)
+}

@@ -1,0 +1,99 @@
+use crate::{Shape, Terrain, World};
+use anyhow::Result;
+use glam::{DVec2, IVec2, UVec2};
+use tiny_skia::{FillRule, PathBuilder, Stroke, Transform};
+
+use super::canvas::{Canvas, Colour, blend, paint};
+
+pub const OUTSIDE: Colour = [16, 16, 22, 255];
+
+pub fn terrain_colour(world: &World, cell: IVec2) -> Colour {
+    let tile = world.tile_at(cell);
+    match tile.shape {
+        _ if !world.contains(cell) => OUTSIDE,
+        Shape::Open => {
+            let lift = (tile.floor_height / world.atmosphere().eye_height.max(0.5) * 30.0).clamp(-14.0, 50.0) as i8;
+            [38u8, 40, 50, 255].map(|part| if part == 255 { part } else { part.saturating_add_signed(lift) })
+        }
+        Shape::Door(_) => blend([190, 130, 60, 255], [38, 40, 50, (world.door(cell).unwrap_or(0.0) * 200.0) as u8]),
+        _ if tile.see_through => [90, 150, 190, 255],
+        _ if world.material(cell).resistance().is_finite() => [165, 130, 120, 255],
+        _ => [140, 143, 155, 255],
+    }
+}
+
+/// A map seen from above, drawn in cells.
+pub struct Plan {
+    pub canvas: Canvas,
+    /// The point at the canvas's top left.
+    corner: DVec2,
+    /// Pixels a cell.
+    pub scale: f64,
+}
+
+impl Plan {
+    pub fn new(size: UVec2, centre: DVec2, scale: f64) -> Result<Self> {
+        Ok(Self { canvas: Canvas::new(size)?, corner: centre - size.as_dvec2() / 2.0 / scale, scale })
+    }
+
+    /// A picture of about a thousand pixels across, but never less than one for each cell.
+    pub fn of_cells(first: IVec2, last: IVec2) -> Result<Self> {
+        let cells = (last - first + 1).as_uvec2();
+        let scale = (1024 / cells.max_element()).clamp(1, 32);
+        Self::new(cells * scale, (first + last + 1).as_dvec2() / 2.0, scale.into())
+    }
+
+    pub fn cell_at(&self, pixel: DVec2) -> IVec2 {
+        (self.corner + pixel / self.scale).floor().as_ivec2()
+    }
+
+    fn pixel(&self, point: DVec2) -> (f32, f32) {
+        ((point - self.corner) * self.scale).as_vec2().into()
+    }
+
+    /// Colours every cell, asking once for each that shows.
+    pub fn fill(&mut self, colour: impl Fn(IVec2) -> Colour) {
+        let size = self.canvas.size();
+        let cell = |pixel: u32| self.cell_at(DVec2::splat(f64::from(pixel) + 0.5));
+        let (columns, rows): (Vec<i32>, Vec<i32>) =
+            ((0..size.x).map(|x| cell(x).x).collect(), (0..size.y).map(|y| cell(y).y).collect());
+        let mut lines =
+            bytemuck::cast_slice_mut::<_, Colour>(self.canvas.0.data_mut()).chunks_exact_mut(size.x as usize);
+        let mut line = Vec::new();
+        for same_row in rows.chunk_by(|a, b| a == b) {
+            line.clear();
+            for same in columns.chunk_by(|a, b| a == b) {
+                line.extend(std::iter::repeat_n(colour(IVec2::new(same[0], same_row[0])), same.len()));
+            }
+            lines.by_ref().take(same_row.len()).for_each(|pixels| pixels.copy_from_slice(&line));
+        }
+    }
+
+    pub fn lines(&mut self, segments: impl IntoIterator<Item = (DVec2, DVec2)>, colour: Colour) {
+        let mut path = PathBuilder::new();
+        for (from, to) in segments {
+            let (from, to) = (self.pixel(from), self.pixel(to));
+            path.move_to(from.0, from.1);
+            path.line_to(to.0, to.1);
+        }
+        if let Some(path) = path.finish() {
+            self.canvas.0.stroke_path(
+                &path,
+                &paint(colour),
+                &Stroke { width: 0.0, ..Stroke::default() },
+                Transform::identity(),
+                None,
+            );
+        }
+    }
+
+    /// `radius` is in pixels.
+    pub fn dots(&mut self, points: impl IntoIterator<Item = DVec2>, radius: f32, colour: Colour) {
+        for point in points {
+            let (x, y) = self.pixel(point);
+            if let Some(dot) = PathBuilder::from_circle(x, y, radius) {
+                self.canvas.0.fill_path(&dot, &paint(colour), FillRule::Winding, Transform::identity(), None);
+            }
+        }
+    }
+}

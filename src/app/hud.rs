@@ -1,0 +1,82 @@
+//! What is drawn over and beside the view.
+
+use crate::{Ray, Stops, Terrain};
+use anyhow::Result;
+use glam::UVec2;
+
+use super::play::Play;
+use crate::app::draw::canvas::{Canvas, Colour, INK, LETTER, MARGIN};
+use crate::app::draw::plan::{OUTSIDE, Plan, terrain_colour};
+
+pub const ALARM: Colour = [255, 130, 120, 255];
+/// Columns whose rays the minimap shows, spread evenly over the frame.
+const SHOWN_RAYS: u32 = 160;
+
+const HELP: &str = "\
+W A S D, arrows  walk and turn      Shift  run
+Mouse, PgUp/PgDn look               Space  jump
+Click            blast, hold mouse  C      crouch
+E                door or pushwall   L      lantern
+M                minimap            N      only what was seen
+[ ] or wheel     field of view      - =    render scale
+G                depth shading      P      mipmaps
+B                next backend       V      mark differences
+F or F11         fullscreen         F12    screenshot
+Tab              the lab            H      this help
+Esc              free mouse, quit   Drop a file to open it";
+
+const LAB_HELP: &str = "\
+Mouse        move the query    Wheel        radius
+Left button  paint or erase    Right click  blast
+Space, 1-6   method            W A S D      pan
+Tab          back to the view  H            this help";
+
+pub fn help(in_lab: bool, zoom: u32) -> Result<Canvas> {
+    let lines = if in_lab { LAB_HELP } else { HELP }.lines().map(|line| (line.to_owned(), INK));
+    Canvas::panel(&lines.collect::<Vec<_>>(), zoom)
+}
+
+/// Text broken into lines that fit a window.
+pub fn message(text: &str, colour: Colour, window: UVec2, zoom: u32) -> Result<Canvas> {
+    let width = ((window.x / zoom).saturating_sub(5 * MARGIN) / LETTER.x).max(10) as usize;
+    let mut lines = Vec::new();
+    for line in text.lines() {
+        lines.extend(line.chars().collect::<Vec<_>>().chunks(width).map(|part| (String::from_iter(part), colour)));
+    }
+    Canvas::panel(&lines[..lines.len().min(12)], zoom)
+}
+
+pub fn crosshair(zoom: u32) -> Result<Canvas> {
+    let mut canvas = Canvas::new(UVec2::splat(13 * zoom))?;
+    for (corner, size) in [([0, 6], [4, 1]), ([9, 6], [4, 1]), ([6, 0], [1, 4]), ([6, 9], [1, 4])] {
+        canvas.rectangle(UVec2::from(corner) * zoom, UVec2::from(size) * zoom, [255, 255, 255, 200]);
+    }
+    Ok(canvas)
+}
+
+/// The map round the player, with the rays of some of a frame's `columns`.
+pub fn minimap(
+    play: &Play,
+    size: UVec2,
+    cells_across: f64,
+    columns: u32,
+    only_seen: bool,
+    zoom: u32,
+) -> Result<Canvas> {
+    let (world, camera, eye) = (&play.world, &play.camera, play.camera.pose.position);
+    let mut plan = Plan::new(size, eye, f64::from(size.min_element()) / cells_across)?;
+    plan.fill(|cell| if only_seen && !play.explored.contains(cell) { OUTSIDE } else { terrain_colour(world, cell) });
+    let (shown, farthest) = (SHOWN_RAYS.min(columns), cells_across * 2.0);
+    let end = |index: u32| {
+        let way = camera.ray(index * (columns - 1) / (shown - 1).max(1), columns);
+        let hit = Ray::new(eye, way, Stops::Sight).ok()?.with_range(farthest).ok()?.cast(world);
+        Some((eye, hit.map_or(eye + way.normalize() * farthest, |hit| hit.point())))
+    };
+    plan.lines((0..shown).filter_map(end), [255, 205, 90, 60]);
+    let sprites = world.sprites().map(|(_, sprite)| sprite.position).filter(|place| place.distance(eye) < farthest);
+    let known = sprites
+        .filter(|place| world.contains(place.as_ivec2()) && (!only_seen || play.explored.contains(place.as_ivec2())));
+    plan.dots(known.take(2000), 1.5 * zoom as f32, [130, 220, 140, 255]);
+    plan.dots([eye], 3.5 * zoom as f32, [90, 200, 255, 255]);
+    Ok(plan.canvas)
+}

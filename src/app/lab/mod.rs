@@ -1,0 +1,157 @@
+//! The lab: runs one method of covering a disc, holds it against exact sight, and draws the result.
+
+mod methods;
+
+use std::time::{Duration, Instant};
+
+use crate::{Seen, Sight, Terrain, World, cells_in_disc};
+use anyhow::Result;
+use glam::{IVec2, UVec2};
+
+use crate::app::draw::canvas::{Canvas, Colour, INK, blend};
+use crate::app::draw::plan::{Plan, terrain_colour};
+pub use methods::Method;
+use methods::{Observer, Prepared};
+
+const ONCE: Colour = [70, 160, 110, 255];
+const OFTEN: Colour = [250, 225, 90, 255];
+const SOLID: Colour = [245, 245, 250, 255];
+const NEVER: Colour = [66, 70, 110, 255];
+const DROPPED: Colour = [245, 60, 70, 255];
+const REACHED: Colour = [215, 90, 245, 255];
+/// More lines than this would hide the cells.
+const MOST_LINES: usize = 16_000;
+
+pub struct Trial {
+    pub method: Method,
+    /// Visits, cells visited, solids found, cells never visited, wrongly dropped, wrongly reached.
+    pub counts: [usize; 6],
+    pub time: Duration,
+    tally: Tally,
+    truth: Seen,
+}
+
+struct Tally {
+    centre: IVec2,
+    radius: i32,
+    visits: Vec<u32>,
+    lines: Vec<(IVec2, IVec2)>,
+}
+
+impl Tally {
+    fn index(&self, cell: IVec2) -> usize {
+        (cell - self.centre + self.radius).dot(IVec2::new(1, 2 * self.radius + 1)) as usize
+    }
+}
+
+impl Observer for Tally {
+    fn visit(&mut self, cell: IVec2) {
+        let index = self.index(cell);
+        self.visits[index] += 1;
+    }
+
+    fn line(&mut self, from: IVec2, to: IVec2) {
+        if self.lines.len() <= MOST_LINES {
+            self.lines.push((from, to));
+        }
+    }
+}
+
+/// The least that a caller could do with a visit, for timing.
+impl Observer for i32 {
+    fn visit(&mut self, cell: IVec2) {
+        *self = self.wrapping_add(cell.x ^ cell.y);
+    }
+}
+
+impl Trial {
+    /// The time is the best of up to `repeats` runs.
+    pub fn run(world: &World, method: Method, centre: IVec2, radius: u32, repeats: usize) -> Result<Self> {
+        let (grid, mut truth) = (world.grid(), Seen::new());
+        Sight::new(centre, radius)?.compute(grid, &mut truth)?;
+        let mut prepared = Prepared::new(method, radius)?;
+        let mut tally = Tally {
+            centre,
+            radius: radius as i32,
+            visits: vec![0; (2 * radius as usize + 1).pow(2)],
+            lines: Vec::new(),
+        };
+        prepared.run(grid, centre, radius, &mut tally)?;
+        let (mut time, began) = (Duration::MAX, Instant::now());
+        for _ in (0..repeats).take_while(|&run| run == 0 || began.elapsed() < Duration::from_millis(200)) {
+            let (start, mut sum) = (Instant::now(), 0);
+            prepared.run(grid, centre, radius, &mut sum)?;
+            std::hint::black_box(sum);
+            time = time.min(start.elapsed());
+        }
+        let mut counts = [0; 6];
+        for cell in cells_in_disc(grid, centre, radius)? {
+            let (visits, seen) = (tally.visits[tally.index(cell)] as usize, truth.contains(cell));
+            let found = visits > 0;
+            let flags = [found, found && grid.material(cell).is_opaque(), !found, seen && !found, found && !seen];
+            counts[0] += visits;
+            counts[1..].iter_mut().zip(flags).for_each(|(count, flag)| *count += usize::from(flag));
+        }
+        Ok(Self { method, counts, time, tally, truth })
+    }
+
+    fn colour(&self, world: &World, cell: IVec2) -> Colour {
+        let (Tally { centre, radius, .. }, ground) = (&self.tally, terrain_colour(world, cell));
+        if !world.contains(cell) || (cell - centre).length_squared() > radius * radius {
+            return ground;
+        }
+        let opaque = world.material(cell).is_opaque();
+        match (self.tally.visits[self.tally.index(cell)], self.truth.contains(cell)) {
+            (0, true) => DROPPED,
+            (0, false) => {
+                if opaque {
+                    ground
+                } else {
+                    NEVER
+                }
+            }
+            (_, false) => REACHED,
+            _ if opaque => SOLID,
+            (visits, _) => blend(ONCE, [OFTEN[0], OFTEN[1], OFTEN[2], (f64::from(visits).log2() * 51.0) as u8]),
+        }
+    }
+
+    /// Draws the cells, the rays or branches, and a legend with the counts.
+    pub fn draw(&self, world: &World, plan: &mut Plan, zoom: u32) {
+        plan.fill(|cell| self.colour(world, cell));
+        let middle = |cell: IVec2| cell.as_dvec2() + 0.5;
+        if self.tally.lines.len() <= MOST_LINES && plan.scale >= 4.0 {
+            let alpha = if self.method == Method::EveryCell {
+                14
+            } else if matches!(self.method, Method::Fan | Method::Rim) {
+                70
+            } else {
+                170
+            };
+            plan.lines(self.tally.lines.iter().map(|&(from, to)| (middle(from), middle(to))), [10, 20, 20, alpha]);
+        }
+        plan.dots([middle(self.tally.centre)], 4.0 * zoom as f32, [90, 200, 255, 255]);
+        let [visits, cells, solids, never, dropped, reached] = self.counts;
+        let row = |count: usize, label: &str, colour: Colour| (format!("{count:>8} {label}"), colour);
+        let legend = [
+            (
+                format!(
+                    "{}, radius {}: {:.1} µs",
+                    self.method.title(),
+                    self.tally.radius,
+                    self.time.as_secs_f64() * 1e6
+                ),
+                INK,
+            ),
+            row(cells, "cells visited (green: once)", ONCE),
+            row(visits, "visits (yellow: 32 or more)", OFTEN),
+            row(solids, "solids found", SOLID),
+            row(never, "never visited", [130, 136, 200, 255]),
+            row(dropped, "wrongly dropped", DROPPED),
+            row(reached, "wrongly reached", REACHED),
+        ];
+        if let Ok(panel) = Canvas::panel(&legend, zoom) {
+            plan.canvas.paste(&panel, UVec2::splat(12 * zoom));
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! The parts of the `gridcast` program that need no command line, files or window, so that any front
+//! end, the tests and the benchmarks can share them. They use only the library's public API, and are
+//! not part of it.
+
+#![allow(missing_docs)]
+
+pub mod checks;
+pub mod draw;
+pub mod hud;
+pub mod lab;
+pub mod play;
+pub mod scenes;
+pub mod verify;
+pub mod workbench;

@@ -1,0 +1,257 @@
+//! The player in the world: walking, using things, blasts and their flashes.
+
+use crate::{
+    Blast, Body, Camera, Engine, Explored, Falloff, Light, LightId, Seen, Sight, Sprite, SpriteId, Stops, Surface,
+    Terrain, Texture, TextureId, World, limits,
+};
+use anyhow::Result;
+use glam::{DVec2, IVec2};
+
+/// Speeds are in eye heights, so that a robot's map in centimetres feels like any other.
+const WALK: f64 = 6.0;
+const JUMP: f64 = 6.0;
+const GRAVITY: f64 = 22.0;
+const REACH: f64 = 4.0;
+/// Degrees a second.
+const TURN: f64 = 140.0;
+/// Longer frames are cut into steps, so that jumps and curves do not depend on the frame rate.
+const LONGEST_STEP: f64 = 1.0 / 120.0;
+const FLASH_SECONDS: f64 = 0.5;
+const FUSE_SECONDS: f64 = 0.15;
+const FORCE: f64 = 10.0;
+
+/// What the keys ask for.
+#[derive(Clone, Copy, Default)]
+pub struct Wish {
+    /// Forward, and to the right.
+    pub movement: DVec2,
+    /// Yaw and pitch.
+    pub turn: DVec2,
+    pub run: bool,
+    pub jump: bool,
+    pub crouch: bool,
+}
+
+struct Flash {
+    age: f64,
+    light: Option<LightId>,
+    sprite: Option<SpriteId>,
+}
+
+pub struct Play {
+    pub world: World,
+    pub camera: Camera,
+    pub explored: Explored,
+    body: Body,
+    /// The eye's height when standing.
+    stature: f64,
+    seen: Seen,
+    lantern: Option<LightId>,
+    flashes: Vec<Flash>,
+    /// Barrels about to go off: seconds left, and where.
+    fuses: Vec<(f64, DVec2)>,
+    fire: Option<TextureId>,
+}
+
+impl Play {
+    pub fn new(world: World, mut camera: Camera) -> Self {
+        let body = Body::new(&world, camera.pose.position);
+        let stature = camera.eye.map_or(world.atmosphere().eye_height, |eye| eye - body.feet);
+        camera.eye = Some(body.feet + stature);
+        let explored = Explored::new(&world);
+        Self {
+            world,
+            camera,
+            explored,
+            body,
+            stature,
+            seen: Seen::new(),
+            lantern: None,
+            flashes: Vec::new(),
+            fuses: Vec::new(),
+            fire: None,
+        }
+    }
+
+    /// The length that speeds and reaches are measured in.
+    pub fn unit(&self) -> f64 {
+        self.world.atmosphere().eye_height.max(0.05)
+    }
+
+    pub fn turn(&mut self, yaw: f64, pitch: f64) {
+        self.camera.pose.yaw = (self.camera.pose.yaw + yaw).rem_euclid(360.0);
+        self.camera.pitch = (self.camera.pitch + pitch).clamp(-45.0, 45.0);
+    }
+
+    pub fn update(&mut self, wish: Wish, seconds: f64, engine: &mut Engine) -> Result<()> {
+        let steps = (seconds / LONGEST_STEP).ceil().max(1.0);
+        (0..steps as u32).try_for_each(|_| self.walk(wish, seconds / steps))?;
+        self.world.advance(seconds)?;
+        let pose = self.camera.pose;
+        if let Some(lantern) = self.lantern {
+            self.world.edit_light(lantern, |light| (light.position, light.yaw) = (pose.position, pose.yaw))?;
+        }
+        if self.world.contains(pose.cell()) {
+            let sight = Sight::new(pose.cell(), ((self.unit() * 128.0) as u32).min(limits::RADIUS))?;
+            sight.with_cone(pose.direction(), self.camera.fov + 20.0)?.compute(&self.world, &mut self.seen)?;
+            self.explored.add(&self.seen);
+        }
+        self.fuses.iter_mut().for_each(|(left, _)| *left -= seconds);
+        for (_, place) in self.fuses.extract_if(.., |(left, _)| *left <= 0.0).collect::<Vec<_>>() {
+            self.explode(place, 3, engine)?;
+        }
+        self.fade_flashes(seconds)
+    }
+
+    fn walk(&mut self, wish: Wish, seconds: f64) -> Result<()> {
+        self.turn(wish.turn.x * TURN * seconds, wish.turn.y * TURN / 2.0 * seconds);
+        let (unit, standing) = (self.unit(), Body::new(&self.world, self.body.position).height);
+        let pace = WALK
+            * unit
+            * if wish.crouch {
+                0.5
+            } else if wish.run {
+                2.0
+            } else {
+                1.0
+            };
+        // Under a low lintel the player stays crouched.
+        let tile = self.world.tile_at(self.camera.pose.cell());
+        let crouched = wish.crouch || (tile.ceiling.is_some() && tile.ceiling_height - tile.floor_height < standing);
+        let share = if crouched { 0.6 } else { 1.0 };
+        self.body.height = standing * share;
+        self.body.slide(
+            &self.world,
+            self.camera.pose.direction().rotate(wish.movement.normalize_or_zero()) * pace * seconds,
+        )?;
+        if self.body.fall(&self.world, GRAVITY * unit, seconds)? && wish.jump {
+            self.body.vertical_speed = JUMP * unit;
+        }
+        self.camera.pose.position = self.body.position;
+        // The eye trails the feet a little, which smooths stairs.
+        let wanted = (self.body.feet + self.stature * share).clamp(-limits::HEIGHT, limits::HEIGHT);
+        self.camera.eye = self.camera.eye.map(|eye| wanted + (eye - wanted) * (-25.0 * seconds).exp());
+        Ok(())
+    }
+
+    /// Opens or shuts the door ahead, or pushes the wall.
+    pub fn use_ahead(&mut self) -> Result<()> {
+        let pose = self.camera.pose;
+        let hit = crate::Ray::new(pose.position, pose.direction(), Stops::Movement)?
+            .with_range(REACH * self.unit())?
+            .cast(&self.world);
+        // An open door stops no ray, so the cells on the way are searched for one.
+        let end = hit.map_or(pose.position + pose.direction() * REACH * self.unit(), |hit| hit.point());
+        let door = crate::cells_along(pose.position, end)
+            .into_iter()
+            .flatten()
+            .skip(1)
+            .find(|&cell| self.world.door(cell).is_some());
+        if let Some((cell, face)) = door.map(|cell| (cell, crate::Face::Inside)).or(hit.map(|hit| (hit.cell, hit.face)))
+        {
+            self.world.activate(cell, face)?;
+        }
+        Ok(())
+    }
+
+    pub fn switch_lantern(&mut self) {
+        match self.lantern.take() {
+            Some(lantern) => drop(self.world.remove_light(lantern)),
+            None => {
+                let mut light = Light::new(self.body.position, 12.0);
+                (light.spread, light.colour) = (50.0, [255, 245, 220]);
+                self.lantern = self.world.add_light(light).ok();
+            }
+        }
+    }
+
+    /// Sets off a blast at the crosshair.
+    pub fn shoot(&mut self, engine: &mut Engine) -> Result<()> {
+        let Some(pick) = self.world.hitscan(&self.camera, Stops::Movement)? else { return Ok(()) };
+        let back = if let Surface::Wall(face) = pick.surface { face.normal().as_dvec2() * 0.3 } else { DVec2::ZERO };
+        self.explode(pick.point.truncate() + back, (self.unit() * 4.0).clamp(2.0, 128.0) as u32, engine)
+    }
+
+    pub fn explode(&mut self, place: DVec2, radius: u32, engine: &mut Engine) -> Result<()> {
+        let cell: IVec2 = place.floor().as_ivec2();
+        if !self.world.contains(cell) {
+            return Ok(());
+        }
+        let field = engine.blast_field(
+            self.world.grid(),
+            &[Blast::new(cell, radius, FORCE * self.unit().max(0.5) * 2.0)?.with_falloff(Falloff::LINEAR)],
+        )?;
+        self.world.destroy(field.destroyed())?;
+        let is_lit = |sprite: &Sprite| sprite.name == "barrel" && field.force(sprite.position.floor().as_ivec2()) > 0.0;
+        for barrel in self.world.sprites().filter(|(_, sprite)| is_lit(sprite)).map(|(id, _)| id).collect::<Vec<_>>() {
+            self.fuses.extend(self.world.remove_sprite(barrel).map(|barrel| (FUSE_SECONDS, barrel.position)));
+        }
+        // A world that is full of lights, sprites or textures goes without the show.
+        self.fire = self.fire.or_else(|| self.world.add_texture(Texture::builtin("explosion").ok()?).ok());
+        let sprite = self.fire.and_then(|fire| {
+            let mut sprite = Sprite::new(fire, place);
+            (sprite.size, sprite.emissive) = (DVec2::splat((self.unit() * 2.4).min(limits::SPRITE_SIZE)), true);
+            sprite.bottom = self.world.floor_height(place) - sprite.size.y * 0.1;
+            self.world.add_sprite(sprite).ok()
+        });
+        let mut light = Light::new(place, (f64::from(radius) * 2.0 + 3.0).min(limits::LIGHT_RADIUS));
+        light.colour = [255, 160, 70];
+        self.flashes.push(Flash { age: 0.0, light: self.world.add_light(light).ok(), sprite });
+        Ok(())
+    }
+
+    fn fade_flashes(&mut self, seconds: f64) -> Result<()> {
+        for flash in &mut self.flashes {
+            flash.age += seconds;
+            let through = flash.age / FLASH_SECONDS;
+            if through >= 1.0 {
+                flash.light.map(|light| self.world.remove_light(light));
+                flash.sprite.map(|sprite| self.world.remove_sprite(sprite));
+                continue;
+            }
+            flash
+                .light
+                .map(|id| self.world.edit_light(id, |light| light.intensity = 1.2 * (1.0 - through).powi(2)))
+                .transpose()?;
+            flash
+                .sprite
+                .map(|id| self.world.edit_sprite(id, |sprite| sprite.frame = (through * 6.0) as u32))
+                .transpose()?;
+        }
+        self.flashes.retain(|flash| flash.age < FLASH_SECONDS);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Backend, Pose};
+
+    use super::*;
+
+    fn play_at(pose: Pose) -> (Play, Engine) {
+        (Play::new(crate::builtin_level().unwrap(), Camera::new(pose)), Engine::new(Backend::Cpu).unwrap())
+    }
+
+    #[test]
+    fn a_second_of_walking_ends_in_the_same_place_at_any_frame_rate() {
+        let ends = [10, 30, 144].map(|rate| {
+            let (mut play, mut engine) = play_at(Pose::new(2.5, 11.5, 0.0));
+            let wish = Wish { movement: DVec2::X, turn: DVec2::X * 0.1, ..Wish::default() };
+            (0..rate).for_each(|_| play.update(wish, 1.0 / f64::from(rate), &mut engine).unwrap());
+            play.camera.pose.position
+        });
+        assert!(ends[0].x > 5.0 && ends.iter().all(|end| end.distance(ends[0]) < 0.01), "{ends:?}");
+    }
+
+    #[test]
+    fn shooting_the_barrels_opens_the_cracked_wall() {
+        let (mut play, mut engine) = play_at(Pose::new(2.5, 2.9, 0.0));
+        play.camera.pitch = -3.0;
+        assert!(play.world.material([8, 2].into()).is_solid());
+        play.shoot(&mut engine).unwrap();
+        (0..20).for_each(|_| play.update(Wish::default(), 0.1, &mut engine).unwrap());
+        assert!(!play.world.material([8, 2].into()).is_solid());
+        assert!(play.flashes.is_empty());
+    }
+}

@@ -1,0 +1,172 @@
+//! Seeded worlds, cameras and centres, for `verify`, `bench` and the tests.
+
+use crate::{Axis, Camera, Face, Light, Pose, Result, Shape, Sprite, Terrain, Texture, TextureId, Tile, TileId, World};
+use fastrand::Rng;
+use glam::{DVec2, IVec2};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Feature {
+    Doors,
+    Pushwalls,
+    Glass,
+    Heights,
+    Sky,
+    Sprites,
+    Lights,
+}
+
+pub const FEATURES: [Feature; 7] = [
+    Feature::Doors,
+    Feature::Pushwalls,
+    Feature::Glass,
+    Feature::Heights,
+    Feature::Sky,
+    Feature::Sprites,
+    Feature::Lights,
+];
+
+pub fn between(random: &mut Rng, low: f64, high: f64) -> f64 {
+    low + random.f64() * (high - low)
+}
+
+/// `Rng::usize` would give other numbers on 32 bits.
+fn below(random: &mut Rng, end: usize) -> usize {
+    random.u64(0..end as u64) as usize
+}
+
+pub fn cell_in(terrain: &impl Terrain, random: &mut Rng) -> IVec2 {
+    IVec2::new(random.i32(0..terrain.size().x as i32), random.i32(0..terrain.size().y as i32))
+}
+
+/// A cell that is open, if one turns up soon.
+pub fn open_cell(terrain: &impl Terrain, random: &mut Rng) -> IVec2 {
+    let found =
+        std::iter::repeat_with(|| cell_in(terrain, random)).take(1000).find(|&cell| !terrain.material(cell).is_solid());
+    found.unwrap_or_default()
+}
+
+pub fn open_pose(terrain: &impl Terrain, random: &mut Rng) -> Pose {
+    let position =
+        open_cell(terrain, random).as_dvec2() + DVec2::new(between(random, 0.2, 0.8), between(random, 0.2, 0.8));
+    Pose { position, yaw: between(random, 0.0, 360.0) }
+}
+
+/// Mostly in the open; some snapped to grid lines and diagonals, some in walls, some off the map.
+pub fn awkward_pose(terrain: &impl Terrain, random: &mut Rng) -> Pose {
+    let mut pose = open_pose(terrain, random);
+    match random.u32(0..10) {
+        0..3 => pose = Pose { position: (pose.position * 2.0).round() / 2.0, yaw: f64::from(random.i32(-8..8) * 45) },
+        3 => pose.position = cell_in(terrain, random).as_dvec2() + random.f64(),
+        4 => pose.position -= pose.direction() * between(random, 0.0, 12.0).exp2(),
+        _ => {}
+    }
+    pose
+}
+
+pub fn awkward_camera(world: &World, random: &mut Rng) -> Camera {
+    let mut camera = Camera::new(awkward_pose(world, random));
+    camera.fov = [66.0, 66.0, 90.0, 90.0, 1.0, 179.0, between(random, 20.0, 150.0)][below(random, 7)];
+    camera.pitch = if random.bool() { 0.0 } else { between(random, -40.0, 40.0) };
+    camera.eye = (random.u32(0..4) == 0).then(|| between(random, -0.2, 1.6));
+    camera.draw_distance = if random.u32(0..5) == 0 { between(random, 0.0, 12.0) } else { f64::INFINITY };
+    (camera.depth_shading, camera.mipmaps) = (random.u32(0..4) != 0, random.u32(0..4) != 0);
+    camera
+}
+
+fn noise(world: &mut World, random: &mut Rng, frames: u32, directions: u32) -> Result<TextureId> {
+    let (width, height) = (random.u32(1..70) * frames, random.u32(1..70) * directions);
+    let mut rgba = vec![0; (width * height * 4) as usize];
+    random.fill(&mut rgba);
+    world.add_texture(Texture::from_rgba(width, height, rgba)?.with_sheet(frames, directions)?)
+}
+
+fn colour(random: &mut Rng) -> [u8; 3] {
+    [random.u8(..), random.u8(..), random.u8(..)]
+}
+
+/// A borderless world of noise textures, so that one texel's difference shows.
+pub fn random_world(seed: u64, features: &[Feature]) -> Result<World> {
+    let (random, has) = (&mut Rng::with_seed(seed), |feature: Feature| features.contains(&feature));
+    let mut world = World::new(random.u32(6..40), random.u32(6..40))?;
+    let textures = (0..6).map(|_| noise(&mut world, random, 1, 1)).collect::<Result<Vec<_>>>()?;
+    let mut tiles = vec![TileId::EMPTY; 12];
+    for index in 0..32 {
+        let mut texture = || textures[below(random, 6)];
+        let mut tile = Tile::open(texture(), Some(texture()));
+        (tile.walls, tile.jamb) = ([(); 4].map(|()| texture()), Some(texture()));
+        let axis = if random.bool() { Axis::EastWest } else { Axis::NorthSouth };
+        match index {
+            0..4 => tile.shape = Shape::Block,
+            4..7 if has(Feature::Doors) => tile.shape = if index == 4 { Shape::Thin(axis) } else { Shape::Door(axis) },
+            7..9 if has(Feature::Pushwalls) => (tile.shape, tile.push_distance) = (Shape::Block, 2),
+            9..13 if has(Feature::Glass) => {
+                (tile.shape, tile.see_through) = ([Shape::Block, Shape::Door(axis), Shape::Thin(axis)][index % 3], true)
+            }
+            13..22 if has(Feature::Heights) => {
+                (tile.floor_height, tile.ceiling_height) =
+                    (f64::from(random.i32(-4..6)) / 8.0, between(random, 0.7, 3.0))
+            }
+            _ => {}
+        }
+        tile.ceiling = tile.ceiling.filter(|_| !has(Feature::Sky) || random.u32(0..3) == 0);
+        tile.emissive = random.u32(0..8) == 0;
+        tile.resistance = (random.u32(0..3) != 0 && index < 14).then(|| f64::from(random.u32(0..40)) / 4.0);
+        tiles.push(world.add_tile(tile)?);
+    }
+    world.edit_tile(TileId::EMPTY, |tile| {
+        (tile.floor, tile.ceiling) = (textures[0], Some(textures[1]).filter(|_| !has(Feature::Sky)))
+    })?;
+    world.fill(|_| tiles[below(random, tiles.len())])?;
+    world.edit_atmosphere(|air| {
+        (air.fog, air.fog_distance) = (colour(random), between(random, 2.0, 40.0));
+        air.sky = Some(textures[2]).filter(|_| has(Feature::Sky));
+        air.texture_size = if random.u32(0..4) == 0 { between(random, 1.0, 5.0) } else { 1.0 };
+        air.ambient = if has(Feature::Lights) { colour(random).map(|part| part / 3) } else { [255; 3] };
+    })?;
+    if has(Feature::Sprites) {
+        let sheets = [textures[3], noise(&mut world, random, 3, 1)?, noise(&mut world, random, 2, 8)?];
+        for index in 0..120 {
+            let mut sprite = Sprite::new(
+                sheets[index % 3],
+                cell_in(&world, random).as_dvec2() + if random.bool() { 0.5 } else { random.f64() },
+            );
+            (sprite.size, sprite.bottom) =
+                (DVec2::new(between(random, 0.1, 2.5), between(random, 0.1, 1.5)), between(random, -0.2, 0.6));
+            (sprite.yaw, sprite.frames_per_second) = (between(random, -360.0, 360.0), between(random, 0.0, 20.0));
+            (sprite.opacity, sprite.emissive) = (between(random, 0.3, 2.0).min(1.0), random.u32(0..4) == 0);
+            world.add_sprite(sprite)?;
+        }
+    }
+    for _ in 0..if has(Feature::Lights) { 6 } else { 0 } {
+        let mut light = Light::new(open_pose(&world, random).position, between(random, 1.0, 9.0));
+        (light.colour, light.intensity, light.yaw) =
+            (colour(random), between(random, 0.5, 4.0), between(random, 0.0, 360.0));
+        light.spread = between(random, 20.0, 600.0).min(360.0);
+        world.add_light(light)?;
+    }
+    stir(&mut world, random).map(|()| world)
+}
+
+/// Edits a world as a game would in a tick: doors, pushwalls, cells, sprites and lights.
+pub fn stir(world: &mut World, random: &mut Rng) -> Result<()> {
+    for _ in 0..world.size().element_product().min(2000) / 2 {
+        world.activate(cell_in(world, random), [Face::North, Face::East, Face::South, Face::West][below(random, 4)])?;
+    }
+    world.advance(between(random, 0.1, 0.6))?;
+    for _ in 0..3 {
+        world.set_cell(cell_in(world, random), world.cell(cell_in(world, random)))?;
+    }
+    for (index, id) in world.sprites().map(|(id, _)| id).step_by(7).collect::<Vec<_>>().into_iter().enumerate() {
+        let position = open_pose(world, random).position;
+        if index % 4 == 0 {
+            drop(world.remove_sprite(id))
+        } else {
+            world.edit_sprite(id, |sprite| sprite.position = position)?
+        }
+    }
+    for id in world.lights().map(|(id, _)| id).step_by(3).collect::<Vec<_>>() {
+        let (position, radius) = (open_pose(world, random).position, between(random, 1.0, 7.0));
+        world.edit_light(id, |light| (light.position, light.radius) = (position, radius))?;
+    }
+    Ok(())
+}

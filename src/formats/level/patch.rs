@@ -1,0 +1,109 @@
+//! What one entry of a legend says about a tile.
+
+use gridcast_core::internal::invalid;
+use gridcast_core::{Axis, Result, Shape, Tile, World};
+use serde::de::DeserializeOwned;
+use toml::{Spanned, Value};
+
+use super::model::{Entry, Exactly, Form, SKY, Source};
+use super::textures::Textures;
+use crate::formats::fields::{FIELDS, Slot, inherited_from};
+use crate::formats::files::excerpt;
+use crate::formats::text_or::TextOr;
+
+/// The keys of an entry that are not in [`FIELDS`].
+const OTHER_KEYS: [&str; 4] = ["like", "shape", "axis", "leaves"];
+
+/// The fields that an entry sets.
+#[derive(Clone, Default)]
+pub struct Patch {
+    values: Tile,
+    is_set: [bool; FIELDS.len()],
+    pub form: Option<Form>,
+    pub axis: Option<Axis>,
+    /// An index into the legend.
+    pub leaves: Option<usize>,
+}
+
+pub fn value_of<T: DeserializeOwned>(given: &Spanned<Value>) -> Result<T> {
+    given.get_ref().clone().try_into().map_err(|cause| invalid!("{}", cause.message()))
+}
+
+fn optional<T: DeserializeOwned>(entry: &Entry, key: &str, source: Source) -> Result<Option<T>> {
+    entry.get(key).map(|given| value_of(given).map_err(source.blame(given))).transpose()
+}
+
+fn fill(slot: Slot<'_>, given: &Spanned<Value>, world: &mut World, textures: &mut Textures) -> Result<()> {
+    let mut texture = |reference: &String| textures.by_reference(world, reference);
+    match slot {
+        Slot::Text(text) => *text = value_of(given)?,
+        Slot::Flag(flag) => *flag = value_of(given)?,
+        Slot::Number(number) => *number = value_of(given)?,
+        Slot::MaybeNumber(number) => *number = Some(value_of(given)?),
+        Slot::Count(count) => *count = value_of(given)?,
+        Slot::Texture(id) => *id = texture(&value_of(given)?)?,
+        Slot::Ceiling(id) if given.get_ref().as_str() == Some(SKY) => *id = None,
+        Slot::Ceiling(id) | Slot::MaybeTexture(id) => *id = Some(texture(&value_of(given)?)?),
+        Slot::Faces(faces) => match value_of::<TextOr<Exactly<String, 4>>>(given)? {
+            TextOr::Text(all) => *faces = [texture(&all)?; 4],
+            TextOr::Long(each) => {
+                let [north, east, south, west] = each.0.each_ref().map(texture);
+                *faces = [north?, east?, south?, west?];
+            }
+        },
+    }
+    Ok(())
+}
+
+impl Patch {
+    /// Reads all but the fields that name other entries.
+    pub fn read(entry: &Entry, world: &mut World, textures: &mut Textures, source: Source) -> Result<Self> {
+        let known = || OTHER_KEYS.into_iter().chain(FIELDS.iter().map(|field| field.key));
+        if let Some(key) = entry.keys().find(|key| !known().any(|known| known == key.get_ref())) {
+            let known = known().collect::<Vec<_>>().join(", ");
+            return Err(source.blame(key)(invalid!(
+                "unknown field {}, expected one of {known}",
+                excerpt(key.get_ref())
+            )));
+        }
+        let form = optional(entry, "shape", source)?;
+        let mut patch = Self { form, axis: optional(entry, "axis", source)?, ..Self::default() };
+        for (field, is_set) in FIELDS.iter().zip(&mut patch.is_set) {
+            if let Some(given) = entry.get(field.key) {
+                fill((field.slot)(&mut patch.values), given, world, textures).map_err(source.blame(given))?;
+                *is_set = true;
+            }
+        }
+        Ok(patch)
+    }
+
+    fn apply(&self, mut tile: Tile) -> Tile {
+        for (field, _) in FIELDS.iter().zip(self.is_set).filter(|&(_, is_set)| is_set) {
+            (field.copy)(&mut tile, &self.values);
+        }
+        tile
+    }
+
+    pub fn over(&self, base: &Self) -> Self {
+        Self {
+            values: self.apply(base.values.clone()),
+            is_set: std::array::from_fn(|index| self.is_set[index] || base.is_set[index]),
+            form: self.form.or(base.form),
+            axis: self.axis.or(base.axis),
+            leaves: self.leaves.or(base.leaves),
+        }
+    }
+
+    /// The tile, taking from `ground` what every entry inherits.
+    pub fn tile(&self, ground: &Tile) -> Tile {
+        let mut tile = self.apply(inherited_from(ground));
+        let axis = self.axis.unwrap_or(Axis::EastWest);
+        tile.shape = match self.form.unwrap_or(Form::Open) {
+            Form::Open => Shape::Open,
+            Form::Block => Shape::Block,
+            Form::Thin => Shape::Thin(axis),
+            Form::Door => Shape::Door(axis),
+        };
+        tile
+    }
+}

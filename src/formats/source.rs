@@ -1,0 +1,94 @@
+//! Where a map's files come from.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+
+use gridcast_core::internal::within;
+use gridcast_core::{Error, Result};
+
+/// Room for the largest map as comma-separated numbers.
+pub const MOST_BYTES: u64 = 512 << 20;
+
+pub enum Source<'a> {
+    Disk,
+    Caller(&'a mut dyn FnMut(&str) -> io::Result<Vec<u8>>),
+}
+
+impl Source<'_> {
+    /// The error does not name the file: the caller knows whether it is the map or one that it names.
+    pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
+        match self {
+            Self::Disk => read_from_disk(path),
+            Self::Caller(read) => {
+                let bytes = read(&plain_name(path)).map_err(unreadable)?;
+                check_length(bytes.len() as u64).map(|_| bytes)
+            }
+        }
+    }
+
+    /// Whether anything has this name, even if it cannot be read.
+    pub fn has(&mut self, path: &Path) -> bool {
+        match self {
+            Self::Disk => path.exists(),
+            Self::Caller(read) => !read(&plain_name(path)).is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound),
+        }
+    }
+
+    pub fn has_file(&mut self, path: &Path) -> bool {
+        if matches!(self, Self::Disk) { path.is_file() } else { self.has(path) }
+    }
+
+    /// A path as this source is asked for it.
+    pub fn name(&self, path: &Path) -> PathBuf {
+        if matches!(self, Self::Disk) { path.to_owned() } else { plain_name(path).into() }
+    }
+
+    /// The folders above one, the nearest first.
+    pub fn parents(&self, folder: &Path) -> Vec<PathBuf> {
+        let whole = match self {
+            Self::Disk => folder.join(".").canonicalize().unwrap_or_default(),
+            Self::Caller(_) => self.name(folder),
+        };
+        whole.ancestors().skip(1).map(Path::to_owned).collect()
+    }
+}
+
+/// Archives and tables of files know neither `..` nor backslashes.
+fn plain_name(path: &Path) -> String {
+    let mut kept = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if kept.file_name().is_some() => drop(kept.pop()),
+            _ => kept.push(part),
+        }
+    }
+    kept.to_string_lossy().replace('\\', "/")
+}
+
+fn check_length(bytes: u64) -> Result<u64> {
+    within("the file's size in bytes", bytes, 0..=MOST_BYTES)
+}
+
+fn unreadable(cause: io::Error) -> Error {
+    match cause.kind() {
+        io::ErrorKind::NotFound => Error::io("there is no such file", cause),
+        _ => Error::io(format!("cannot be read: {cause}"), cause),
+    }
+}
+
+fn read_from_disk(path: &Path) -> Result<Vec<u8>> {
+    // Asked before opening, since opening a pipe waits for a writer.
+    let metadata = fs::metadata(path).map_err(unreadable)?;
+    if metadata.is_dir() {
+        return Err(Error::io("this is a folder", io::ErrorKind::IsADirectory.into()));
+    }
+    if !metadata.is_file() {
+        return Err(Error::io("this is not a regular file", io::ErrorKind::InvalidInput.into()));
+    }
+    let length = check_length(metadata.len())?;
+    let mut bytes = Vec::with_capacity(length as usize);
+    File::open(path).and_then(|file| file.take(length).read_to_end(&mut bytes)).map_err(unreadable)?;
+    Ok(bytes)
+}

@@ -1,0 +1,101 @@
+//! An engine's batches on the GPU: cut into parts, streamed, and decoded.
+
+use glam::IVec2;
+use gridcast_core::internal::{Beam, Crossing, Device, FAR, View, runs};
+use gridcast_core::{Blast, Drawn, Grid, Hit, Impact, Ray, Result, Seen, Sight, Target, World};
+
+use super::context::ITEMS_A_SUBMISSION;
+use super::headless::Headless;
+use super::queries::{WINDOW_CELLS_A_DISPATCH, blast_cost, blast_words, sight_cost};
+use super::recorder::Recorder;
+
+impl Headless {
+    /// Runs each part of a batch while the one before is read. `take` gets each item's words in turn.
+    fn stream<'a, T: 'a>(
+        &mut self,
+        parts: impl Iterator<Item = &'a [T]>,
+        words: impl Fn(&T) -> usize,
+        record: impl Fn(&mut Recorder, &mut wgpu::CommandEncoder, &[T], wgpu::BufferSlice<'_>) -> Result<()>,
+        mut take: impl FnMut(usize, &T, &[u32]),
+    ) -> Result<()> {
+        let (mut flying, mut done) = (None, 0);
+        for part in parts.map(Some).chain([None]) {
+            let launch = |part: &'a [T]| {
+                Ok((
+                    self.launch(part.iter().map(&words).sum(), |recorder, encoder, output| {
+                        record(recorder, encoder, part, output)
+                    })?,
+                    part,
+                ))
+            };
+            let next: Result<_> = part.map(launch).transpose();
+            let Some((flight, part)) = std::mem::replace(&mut flying, next?) else { continue };
+            self.readback.land(flight, |_, mut output| {
+                for (item, index) in part.iter().zip(done..) {
+                    take(index, item, output.split_off(..words(item)).unwrap_or_default());
+                }
+            })?;
+            done += part.len();
+        }
+        Ok(())
+    }
+}
+
+impl Device for Headless {
+    fn views(&mut self, worlds: &[&World], views: &[View], target: Target<'_>) -> Result<Drawn> {
+        self.launch_views(worlds, views, target, 1).and_then(|last| self.finish_views(last))
+    }
+
+    fn cast(&mut self, grid: &Grid, rays: &[Ray], hits: &mut [Option<Hit>]) -> Result<()> {
+        self.stream(
+            rays.chunks(ITEMS_A_SUBMISSION / 4),
+            |_| 2,
+            |recorder, encoder, rays, output| recorder.rays(encoder, grid, rays, output),
+            |index, ray, words| {
+                let (cells, place) = (f32::from_bits(words[0]), words[1]);
+                let distance = if cells.is_finite() { (cells * 65536.0) as u32 } else { FAR };
+                hits[index] = Hit::new(
+                    &ray.0,
+                    IVec2::new(place as i32 & 8191, (place >> 13) as i32 & 8191),
+                    Crossing { distance, face: place >> 26 },
+                );
+            },
+        )
+    }
+
+    fn scan(&mut self, grid: &Grid, beams: &[Beam], turns: &[IVec2], ranges: &mut [f32]) -> Result<()> {
+        self.stream(
+            beams.chunks(ITEMS_A_SUBMISSION / turns.len()),
+            |_| turns.len(),
+            |recorder, encoder, beams, output| recorder.beams(encoder, grid, beams, turns, output),
+            |index, _, words| ranges[index * turns.len()..][..turns.len()].copy_from_slice(bytemuck::cast_slice(words)),
+        )
+    }
+
+    fn sight(&mut self, grid: &Grid, sights: &[Sight], seen: &mut [Seen]) -> Result<()> {
+        self.stream(
+            runs(sights, usize::MAX, WINDOW_CELLS_A_DISPATCH, sight_cost),
+            |sight| sight.window_words() * 2,
+            |recorder, encoder, sights, output| recorder.sight(encoder, grid, sights, output),
+            |index, sight, words| seen[index].load(sight, words),
+        )
+    }
+
+    fn blast(&mut self, grid: &Grid, blasts: &[Blast], impacts: &mut [Vec<Impact>]) -> Result<()> {
+        let take = |index: usize, blast: &Blast, window: &[u32]| {
+            let radius = blast.tree.radius() as i32;
+            impacts[index].clear();
+            impacts[index].extend(blast.tree.0.nodes.iter().filter_map(|node| {
+                let word = window[(node.offset() + radius).dot(IVec2::new(1, 2 * radius + 1)) as usize];
+                (word != 0).then(|| Impact::new(blast.centre, node, word & !(1 << 31), word >> 31 != 0))
+            }));
+        };
+        let parts = runs(blasts, usize::MAX, WINDOW_CELLS_A_DISPATCH, blast_cost);
+        self.stream(
+            parts,
+            blast_words,
+            |recorder, encoder, blasts, output| recorder.blasts(encoder, grid, blasts, output),
+            take,
+        )
+    }
+}

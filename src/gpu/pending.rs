@@ -1,0 +1,77 @@
+//! Views on their way from the device to the caller's memory.
+
+use std::collections::VecDeque;
+
+use gridcast_core::internal::{View, make_views};
+use gridcast_core::{Camera, Drawn, Result, Target, World};
+
+use super::context::ITEMS_A_SUBMISSION;
+use super::headless::Headless;
+use super::readback::Flight;
+use super::views::Planes;
+
+/// Views that are being drawn. [`Headless::finish_views`] waits for them and fills their target.
+#[must_use = "the target is filled only by finish_views"]
+#[derive(Debug)]
+pub struct PendingViews<'a> {
+    flights: VecDeque<(Flight, Target<'a>)>,
+    drawn: Drawn,
+}
+
+impl Headless {
+    /// Starts views as in [`Engine::render_views`](crate::Engine::render_views) and returns at once.
+    /// Start the next batch before finishing this one, and its drawing overlaps this one's readback.
+    pub fn start_views<'a>(
+        &mut self,
+        worlds: &[&World],
+        cameras: &[Camera],
+        target: impl Into<Target<'a>>,
+    ) -> Result<PendingViews<'a>> {
+        let (target, mut views) = (target.into(), Vec::new());
+        make_views(worlds, cameras, target.size, &mut views)?;
+        target.check(views.len())?;
+        self.launch_views(worlds, &views, target, usize::MAX)
+    }
+
+    /// Waits for views and fills their target.
+    pub fn finish_views(&mut self, mut pending: PendingViews<'_>) -> Result<Drawn> {
+        self.land_views(&mut pending, 0).map(|()| pending.drawn)
+    }
+
+    /// Lands early parts as it goes, so that no more than `most_in_flight` wait.
+    pub(super) fn launch_views<'a>(
+        &mut self,
+        worlds: &[&World],
+        views: &[View],
+        mut target: Target<'a>,
+        most_in_flight: usize,
+    ) -> Result<PendingViews<'a>> {
+        let mut pending = PendingViews { flights: VecDeque::new(), drawn: Drawn::default() };
+        self.recorder.lighting.keep(worlds);
+        for views in views.chunks((ITEMS_A_SUBMISSION / target.pixels_per_view()).max(1)) {
+            let part = target.take(views.len() * target.pixels_per_view());
+            let outputs = part.planes.each_ref().map(|plane| Some(self.readback.output(plane.as_ref()?.len())));
+            let mut planes = Planes::new(part.size.x, part.size.y)?;
+            planes.buffers = outputs.each_ref().map(|output| Some(output.as_ref()?.storage.slice(..)));
+            let (encoder, recomputed) =
+                self.record(|recorder, encoder| recorder.record_views(encoder, worlds, views, planes))?;
+            pending.drawn.lights_recomputed += recomputed;
+            pending.flights.push_back((
+                self.readback.submit(encoder, outputs.into_iter().flatten().collect(), &self.recorder.spans)?,
+                part,
+            ));
+            self.land_views(&mut pending, most_in_flight)?;
+        }
+        Ok(pending)
+    }
+
+    fn land_views(&mut self, pending: &mut PendingViews<'_>, leave: usize) -> Result<()> {
+        for (flight, mut part) in pending.flights.drain(..pending.flights.len().saturating_sub(leave)) {
+            let mut planes: Vec<_> = part.wanted().collect();
+            pending.drawn.overflowed |= self
+                .readback
+                .land(flight, |number, words| planes[number].1.copy_from_slice(bytemuck::cast_slice(words)))?;
+        }
+        Ok(())
+    }
+}
