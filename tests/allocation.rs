@@ -63,5 +63,11 @@ fn warm_work_allocates_nothing() {
         assert!(Ray::new([5.5, 11.5], [1.0, 0.2], Stops::Movement).unwrap().cast(&world).is_some());
     };
     assert_eq!(allocations_once_warm(queries), 0);
+
+    let mut small = World::new(15, 15).unwrap();
+    let sprite = small.add_sprite(Sprite::new(TextureId::GREY, [1.5, 1.5])).unwrap();
+    let before = BYTES.load(Relaxed);
+    (0..100_000).for_each(|step| small.edit_sprite(sprite, |sprite| sprite.position.x = f64::from(step % 15)).unwrap());
+    assert!(BYTES.load(Relaxed) - before < 4 << 10, "the journals of a small world grew");
     assert_ne!(allocations_once_warm(|| drop(std::hint::black_box(vec![1]))), 0);
 }

@@ -85,8 +85,10 @@ impl Play {
 
     pub fn update(&mut self, wish: Wish, seconds: f64, engine: &mut Engine) -> Result<()> {
         let steps = (seconds / LONGEST_STEP).ceil().max(1.0);
-        (0..steps as u32).try_for_each(|_| self.walk(wish, seconds / steps))?;
-        self.world.advance(seconds)?;
+        for _ in 0..steps as u32 {
+            self.world.advance(seconds / steps)?;
+            self.walk(wish, seconds / steps)?;
+        }
         let pose = self.camera.pose;
         if let Some(lantern) = self.lantern {
             self.world.edit_light(lantern, |light| (light.position, light.yaw) = (pose.position, pose.yaw))?;

@@ -1,5 +1,12 @@
 //! A device and its queue, and the limits that every device meets.
 
+use std::time::Duration;
+
+use gridcast_core::{Error, Result};
+
+/// How long to wait for one submission.
+pub const PATIENCE: Duration = Duration::from_secs(120);
+
 /// The limits that the kernels need, which are wgpu's downlevel defaults. They need no features.
 pub fn required_limits() -> wgpu::Limits {
     wgpu::Limits::downlevel_defaults()
@@ -42,6 +49,14 @@ impl Context {
         buffer
     }
 
+    /// Runs what an encoder holds, and leaves an empty one in its place.
+    pub fn submit_and_wait(&self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        let full = std::mem::replace(encoder, self.device.create_command_encoder(&Default::default()));
+        let until =
+            wgpu::PollType::Wait { submission_index: self.queue.submit([full.finish()]), timeout: Some(PATIENCE) };
+        self.device.poll(until).map(drop).map_err(|cause| Error::Gpu(cause.to_string()))
+    }
+
     pub fn uniform(&self, value: &impl bytemuck::Pod) -> wgpu::Buffer {
         self.filled(wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(value))
     }
@@ -50,3 +65,17 @@ impl Context {
 /// Each submission is kept to about this many pixels or rays: enough to fill a large GPU, short
 /// enough not to trip a watchdog, and leaving others to overlap with its readback.
 pub const ITEMS_A_SUBMISSION: usize = 4 << 20;
+
+/// A dispatch gives every item as many workgroups as its largest needs. So this cuts items that are
+/// sorted by their need into runs within a factor of two, each with the need of its largest.
+pub fn alike_in_size<T>(sorted: &[T], need: impl Fn(&T) -> usize + Copy) -> impl Iterator<Item = (&[T], usize)> {
+    let runs = sorted.chunk_by(move |a, b| need(a).next_power_of_two() == need(b).next_power_of_two());
+    runs.map(move |run| (run, run.last().map_or(0, need)))
+}
+
+#[test]
+fn one_large_item_does_not_make_the_small_ones_large() {
+    let needs = [vec![9; 1000], vec![12, 40, 804]].concat();
+    let runs = Vec::from_iter(alike_in_size(&needs, |&need| need).map(|(run, need)| (run.len(), need)));
+    assert_eq!(runs, [(1001, 12), (1, 40), (1, 804)]);
+}

@@ -9,6 +9,7 @@ mod batches;
 mod blit;
 mod context;
 mod headless;
+mod light_passes;
 mod lighting;
 mod pending;
 mod pool;

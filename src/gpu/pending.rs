@@ -47,14 +47,16 @@ impl Headless {
         most_in_flight: usize,
     ) -> Result<PendingViews<'a>> {
         let mut pending = PendingViews { flights: VecDeque::new(), drawn: Drawn::default() };
-        self.recorder.lighting.keep(worlds);
+        self.recorder.lighting.begin(worlds);
         for views in views.chunks((ITEMS_A_SUBMISSION / target.pixels_per_view()).max(1)) {
             let part = target.take(views.len() * target.pixels_per_view());
             let outputs = part.planes.each_ref().map(|plane| Some(self.readback.output(plane.as_ref()?.len())));
             let mut planes = Planes::new(part.size.x, part.size.y)?;
             planes.buffers = outputs.each_ref().map(|output| Some(output.as_ref()?.storage.slice(..)));
+            let context = self.readback.context.clone();
+            let pause = &mut |encoder: &mut wgpu::CommandEncoder| context.submit_and_wait(encoder);
             let (encoder, recomputed) =
-                self.record(|recorder, encoder| recorder.record_views(encoder, worlds, views, planes))?;
+                self.record(|recorder, encoder| recorder.record_views(encoder, worlds, views, planes, pause))?;
             pending.drawn.lights_recomputed += recomputed;
             pending.flights.push_back((
                 self.readback.submit(encoder, outputs.into_iter().flatten().collect(), &self.recorder.spans)?,

@@ -1,6 +1,6 @@
 //! A storage buffer that mirrors host tables, and uploads only what has changed in them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use gridcast_core::Result;
@@ -13,6 +13,8 @@ const GAP_WORTH_COPYING: usize = 8;
 
 /// A buffer may always grow to this size to keep tables that the current call does not use.
 const ROOMY_WORDS: usize = 8 << 20;
+/// The most ids of dropped tables that are remembered.
+const MOST_DROPPED: usize = 1 << 16;
 
 /// A host table, or with no bytes a region that only the GPU writes.
 #[derive(Clone, Copy)]
@@ -83,12 +85,23 @@ pub struct Pool {
     reserved: usize,
     used: usize,
     regions: HashMap<u64, Region>,
+    /// Tables that were dropped for room, and whether one of them has been wanted since the last drop.
+    dropped: HashSet<u64>,
+    is_too_small: bool,
     pub uploaded_bytes: u64,
 }
 
 impl Pool {
     pub fn new(context: &Context, reserved: usize) -> Self {
-        Self { buffer: context.storage(1024), reserved, used: reserved, regions: HashMap::new(), uploaded_bytes: 0 }
+        Self {
+            buffer: context.storage(1024),
+            reserved,
+            used: reserved,
+            regions: HashMap::new(),
+            dropped: HashSet::new(),
+            is_too_small: false,
+            uploaded_bytes: 0,
+        }
     }
 
     /// Zero for an empty table.
@@ -116,7 +129,12 @@ impl Pool {
         if !self.place(sources, true) {
             // Starting over drops the tables that are no longer used.
             let distinct: HashMap<u64, usize> = sources.iter().map(|source| (source.id, source.words)).collect();
-            let needed = distinct.into_values().fold(self.reserved, usize::saturating_add);
+            let needed = distinct.values().copied().fold(self.reserved, usize::saturating_add);
+            let unused = self.regions.keys().filter(|id| !distinct.contains_key(id));
+            if self.dropped.len() > MOST_DROPPED {
+                self.dropped.clear();
+            }
+            self.dropped.extend(unused);
             self.forget();
             if needed > BINDING_WORDS {
                 return Err(invalid!(
@@ -125,8 +143,9 @@ impl Pool {
                     BINDING_WORDS * 4
                 ));
             }
-            // A few worlds used by turns must come to fit together, but old ones must not pile up for ever.
-            let doubled = (self.buffer.size() as usize / 2).min((needed * 16).max(ROOMY_WORDS));
+            // Worlds used by turns must come to fit together, but old ones must not pile up for ever.
+            let most = if std::mem::take(&mut self.is_too_small) { BINDING_WORDS } else { ROOMY_WORDS };
+            let doubled = (self.buffer.size() as usize / 2).min(most);
             let size = (needed * 2).max(doubled).min(BINDING_WORDS);
             if size > self.buffer.size() as usize / 4 {
                 self.buffer = context.storage(size);
@@ -163,6 +182,7 @@ impl Pool {
             if self.regions.get(&source.id).map_or(0, |region| region.words.len()) < source.words {
                 let words = self.used..self.used + source.words + if spare { source.words / 2 } else { 0 };
                 self.used = words.end;
+                self.is_too_small |= self.dropped.remove(&source.id);
                 self.regions.insert(source.id, Region { words, seen: Cursor::default(), generation: fresh_id() });
             }
         }

@@ -4,7 +4,7 @@ use glam::{IVec2, UVec2};
 use gridcast_core::internal::{Beam, Wedge, check_centres, check_size, runs, total, total_of, window_cells};
 use gridcast_core::{Blast, Grid, Lidar, Pose, Ray, Result, Sight, Terrain};
 
-use super::context::MOST_WORKGROUPS;
+use super::context::{MOST_WORKGROUPS, alike_in_size};
 use super::pool::Source;
 use super::recorder::{Dispatch, Inputs, Recorder, check_output};
 use super::shaders::{Job, Kernel, Query, Tables, WORKGROUP};
@@ -247,36 +247,42 @@ impl Recorder {
         job: Job,
         output: (wgpu::BufferSlice<'_>, Words),
     ) {
-        let job = Job { input: batch.inputs.add(&batch.queries), second_input: batch.inputs.add(&batch.wedges), ..job };
-        let (work, workgroups) = (&batch.inputs.upload(&self.context), [batch.workgroups, batch.queries.len()]);
-        self.dispatch(encoder, Dispatch { kernel, job, work, output: Some(output), first_view: None, workgroups });
+        batch.queries.sort_by_key(|&(_, _, workgroups)| workgroups);
+        for (alike, workgroups) in alike_in_size(&batch.queries, |&(_, _, workgroups)| workgroups) {
+            let mut inputs = batch.inputs.clone();
+            let (queries, wedges): (Vec<Query>, Vec<Wedge>) =
+                alike.iter().map(|&(query, wedge, _)| (query, wedge)).unzip();
+            let job = Job { input: inputs.add(&queries), second_input: inputs.add(&wedges), ..job };
+            let work = &inputs.upload(&self.context);
+            let workgroups = [workgroups, alike.len()];
+            self.dispatch(
+                encoder,
+                Dispatch { kernel, job, work, output: Some(output.clone()), first_view: None, workgroups },
+            );
+        }
     }
 }
 
 type Words = std::ops::Range<usize>;
 
-/// The area queries of one dispatch. Its inputs begin with the grid's tables.
+/// The area queries of one binding of the output. Its inputs begin with the grid's tables.
 struct Batch {
     inputs: Inputs,
-    queries: Vec<Query>,
-    wedges: Vec<Wedge>,
+    /// Each with its cone and the workgroups that it needs.
+    queries: Vec<(Query, Wedge, usize)>,
     /// Their windows in the output.
     words: Words,
-    /// What the largest of them needs.
-    workgroups: usize,
 }
 
 impl Batch {
     fn new(tables: Tables, first_word: usize) -> Self {
         let mut inputs = Inputs::default();
         inputs.add(&[tables]);
-        Self { inputs, queries: Vec::new(), wedges: Vec::new(), words: first_word..first_word, workgroups: 0 }
+        Self { inputs, queries: Vec::new(), words: first_word..first_word }
     }
 
     fn add(&mut self, query: Query, wedge: Wedge, words: usize, workgroups: usize) {
-        self.queries.push(Query { window: self.words.len() as u32, ..query });
-        self.wedges.push(wedge);
+        self.queries.push((Query { window: self.words.len() as u32, ..query }, wedge, workgroups));
         self.words.end += words;
-        self.workgroups = self.workgroups.max(workgroups);
     }
 }

@@ -1,13 +1,10 @@
 //! Submits work and brings its output back, with the next submission running meanwhile.
 
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 use gridcast_core::{Error, Result};
 
-use super::context::Context;
-
-const PATIENCE: Duration = Duration::from_secs(120);
+use super::context::{Context, PATIENCE};
 
 /// An output buffer and its twin that the host can read.
 #[derive(Debug)]

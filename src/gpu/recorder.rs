@@ -26,7 +26,7 @@ pub struct Recorder {
 }
 
 /// The words that a dispatch reads from its work buffer.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Inputs(pub Vec<u32>);
 
 impl Inputs {

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use glam::UVec2;
-use gridcast_core::internal::{CHUNK_WORDS, View, check_frame_size, in_any_view, make_views, total};
+use gridcast_core::internal::{View, check_frame_size, make_views, total};
 use gridcast_core::{Camera, Result, Terrain, World};
 
-use super::context::{BINDING_WORDS, MOST_WORKGROUPS};
+use super::context::BINDING_WORDS;
+use super::light_passes::Pacer;
 use super::lighting::Lighting;
 use super::pool::Source;
 use super::recorder::{Dispatch, Inputs, Recorder, check_output};
@@ -15,8 +16,6 @@ use gridcast_core::limits::{COLUMN_LAYERS, COLUMN_SURFACES};
 
 /// What a dispatch may fill of a binding, leaving room for alignment.
 const USABLE_WORDS: usize = BINDING_WORDS - 128;
-/// Keeps one dispatch of shadows short.
-const LAMPS_A_DISPATCH: usize = 64;
 
 /// The buffers that views are drawn into, four bytes a pixel, laid out as in a [`Target`](crate::Target).
 #[derive(Clone, Copy, Debug)]
@@ -94,31 +93,38 @@ impl Recorder {
     ) -> Result<usize> {
         let mut views = Vec::new();
         make_views(worlds, cameras, planes.size, &mut views)?;
-        self.lighting.keep(worlds);
-        self.record_views(encoder, worlds, &views, planes)
+        self.lighting.begin(worlds);
+        self.record_views(encoder, worlds, &views, planes, &mut |_| Ok(()))
     }
 
+    /// `pause` is called after each long run of light, and may submit the encoder and begin another.
     pub(super) fn record_views(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         worlds: &[&World],
         views: &[View],
         planes: Planes<'_>,
+        pause: &mut dyn FnMut(&mut wgpu::CommandEncoder) -> Result<()>,
     ) -> Result<usize> {
         let pixels = planes.size.element_product() as usize;
         planes.buffers.iter().flatten().try_for_each(|&plane| check_output(plane, total(views.len(), pixels)?))?;
         let by_world: Vec<(&World, &[View])> =
             views.chunk_by(|a, b| a.world == b.world).map(|views| (worlds[views[0].world as usize], views)).collect();
         for (world, _) in by_world.iter().filter(|(world, _)| !world.lamps.is_empty()) {
-            self.lighting.entry(world).plan.follow(world)?;
+            self.lighting.update(world, |lighting| lighting.plan.follow(world), Lighting::bytes)?;
         }
         encoder.clear_buffer(&self.spans, 0, Some(4));
         let (mut rest, mut done, mut recomputed) = (&by_world[..], 0, 0);
+        let mut pacer = Pacer::new(pause);
         while let Some(group) = rest.split_off(..self.worlds_that_fit(rest)) {
             let tables = self.sync_worlds(encoder, group)?;
             for (&(world, views), tables) in group.iter().zip(&tables).filter(|((world, _), _)| !world.lamps.is_empty())
             {
-                recomputed += self.record_light(encoder, world, views, tables);
+                let generation = self.scene.generation(&Sources::new(world, self.lighting.get(world)).scene[7]);
+                let work =
+                    self.lighting.update(world, |lighting| lighting.take_work(generation, views), Lighting::bytes);
+                recomputed += work.sights.len();
+                self.record_light(encoder, &work, tables, &mut pacer)?;
             }
             let count: usize = group.iter().map(|(_, views)| views.len()).sum();
             let layers = group.iter().map(|(world, _)| layer_room(world)).max().unwrap_or(0);
@@ -167,41 +173,6 @@ impl Recorder {
             }
         });
         Ok(tables.collect())
-    }
-
-    fn record_light(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        world: &World,
-        views: &[View],
-        tables: &Tables,
-    ) -> usize {
-        let generation = self.scene.generation(&Sources::new(world, self.lighting.get(world)).scene[7]);
-        let lighting = self.lighting.entry(world);
-        if std::mem::replace(&mut lighting.generation, generation) != generation {
-            lighting.plan.forget_results();
-        }
-        lighting.plan.schedule(in_any_view(views));
-        let work = std::mem::take(&mut lighting.plan.work);
-        if work.bakes.is_empty() {
-            return 0;
-        }
-        let mut inputs = Inputs::default();
-        let job = Job { tables: inputs.add(&[*tables]), second_input: inputs.add(&work.lamps), ..Job::default() };
-        let (sights, bakes) = (inputs.add(&work.sights), inputs.add(&work.bakes));
-        let buffer = &inputs.upload(&self.context);
-        let mut run = |kernel: Kernel, input: u32, first: usize, workgroups: [usize; 2]| {
-            let job = Job { input, first: first as u32, ..job };
-            self.dispatch(encoder, Dispatch { kernel, job, work: buffer, output: None, first_view: None, workgroups });
-        };
-        for (number, lamps) in work.sights.chunks(LAMPS_A_DISPATCH).enumerate() {
-            let words = lamps.iter().map(|lamp| lamp.mask_words() as usize / 2).max().unwrap_or(0);
-            run(Kernel::FindMask, sights, number * LAMPS_A_DISPATCH, [words, lamps.len()]);
-        }
-        for (number, chunks) in work.bakes.chunks(MOST_WORKGROUPS).enumerate() {
-            run(Kernel::SumSample, bakes, number * MOST_WORKGROUPS, [(CHUNK_WORDS / WORKGROUP) as usize, chunks.len()]);
-        }
-        work.sights.len()
     }
 
     /// Draws views of worlds that are on the device, after `skipped` earlier ones in the planes.

@@ -3,8 +3,10 @@
 
 mod backends;
 mod blasts;
+mod bodies;
 mod gpu;
 mod light;
+mod long_use;
 mod oracle;
 mod pictures;
 mod play;

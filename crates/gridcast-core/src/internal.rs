@@ -18,14 +18,14 @@ pub use crate::ray::walk::Crossing;
 pub use crate::record::{Field, Layout, constants, record};
 pub use crate::tracked::{Cursor, Journal, Tracked, fresh_id};
 pub use crate::world::light::Lamp;
+pub use crate::world::light_room::CHUNK_WORDS;
 pub use crate::world::sprite::{Billboard, Link};
 pub use crate::world::texture::{MIP_ENTRIES, Mip, check_texture_size};
 pub use crate::world::tile::Look;
 #[cfg(feature = "render")]
 pub use crate::{
-    light::cache::PerWorld,
-    light::map::CHUNK_WORDS,
-    light::plan::{Bake, Plan},
+    light::per_world::PerWorld,
+    light::plan::{Bake, Plan, Work},
     render::camera::{View, in_any_view, make_views},
     render::span::Span,
     render::target::check_frame_size,
@@ -41,5 +41,5 @@ pub const KERNEL_CONSTANTS: &[&[(&str, u32)]] = &[
     crate::render::span::CONSTANTS,
     crate::render::columns::CONSTANTS,
     crate::render::pixels::CONSTANTS,
-    crate::light::map::CONSTANTS,
+    crate::world::light_room::CONSTANTS,
 ];

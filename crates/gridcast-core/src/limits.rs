@@ -24,7 +24,8 @@ pub const SPRITE_SIZE: f64 = 16.0;
 pub const LIGHTS: usize = 4096;
 /// The radius of a light, in cells.
 pub const LIGHT_RADIUS: f64 = 32.0;
-/// Bytes of shadows and light maps for one world: about 400,000 lit cells.
+/// Bytes of shadows and light maps for one world. Each block of 4×4 cells that the square round any
+/// light touches takes 2,304, and each light of radius r about 36r² more, but at least 200.
 pub const LIGHT_BYTES: usize = 64 << 20;
 /// How far a position may lie from the origin along either axis, in cells.
 pub const COORDINATE: f64 = 16_384.0;

@@ -3,14 +3,33 @@
 use std::collections::VecDeque;
 use std::ops::{Deref, Range};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 
-/// A reader that falls further behind than this starts over.
-const REMEMBERED_EDITS: usize = 1 << 16;
+/// A table remembers an edit for every two of its items, within these bounds. A reader that falls
+/// further behind starts over, which by then costs it about as much as catching up.
+const FEWEST_EDITS: usize = 64;
+const MOST_EDITS: usize = 1 << 16;
 
 /// A number that no other table has.
 pub fn fresh_id() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+/// Lets a cache learn that its owner has been dropped. A clone has a life of its own.
+#[derive(Default)]
+pub struct Life(Arc<()>);
+
+impl Life {
+    pub fn watch(&self) -> Weak<()> {
+        Arc::downgrade(&self.0)
+    }
+}
+
+impl Clone for Life {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 /// How far a reader has got in which table. The default has seen nothing.
@@ -68,7 +87,7 @@ impl<T> Tracked<T> {
 
     pub fn edit(&mut self, range: Range<usize>) -> &mut [T] {
         let journal = &mut self.journal;
-        if journal.edits.len() == REMEMBERED_EDITS {
+        if journal.edits.len() >= (self.items.len() / 2).clamp(FEWEST_EDITS, MOST_EDITS) {
             journal.edits.pop_front();
         }
         journal.edits.push_back(range.start as u32..range.end as u32);

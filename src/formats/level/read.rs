@@ -28,8 +28,15 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
         let sprite = sprite(&mut world, entry.get_ref(), &mut textures)?;
         world.add_sprite(sprite).map_err(source.blame(entry))?;
     }
+    let mut dark = Vec::new();
     for entry in &level.lights {
-        world.add_light(light(entry.get_ref())).map_err(source.blame(entry))?;
+        let reason = world.restore_light(light(entry.get_ref())).map_err(source.blame(entry))?;
+        dark.extend(reason.map(|reason| (entry, reason)));
+    }
+    if let Some((entry, reason)) = dark.first() {
+        let line = source.line(entry);
+        reading
+            .warn(format_args!("{} of the lights stay dark, the first on line {line}: with it, {reason}", dark.len()));
     }
     for entry in &level.doors {
         let &model::Door { at, openness, target } = entry.get_ref();

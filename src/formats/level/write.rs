@@ -161,15 +161,13 @@ impl Writer<'_> {
     fn write_grid(&self, out: &mut impl Write) -> io::Result<()> {
         let size = self.world.size().as_ivec2();
         writeln!(out, "\ngrid = '''")?;
-        let mut row = Vec::new();
         for y in 0..size.y {
-            row.clear();
-            row.extend((0..size.x).map(|x| self.world.cell(IVec2::new(x, y))));
-            // A moving wall stands in the cell that it is leaving.
-            for wall in self.world.movers.pushwalls.iter().filter(|wall| wall.cells()[1].y == y) {
-                row[wall.cells()[1].x as usize] = wall.under[1];
+            for cell in (0..size.x).map(|x| IVec2::new(x, y)) {
+                // A moving wall stands in the cell that it is leaving.
+                let entering = self.world.movers.pushwalls.at(cell).filter(|wall| wall.cell != cell);
+                let tile = entering.map_or(self.world.cell(cell), |wall| wall.under[1]);
+                out.write_all(self.key(tile).as_bytes())?;
             }
-            row.iter().try_for_each(|&tile| out.write_all(self.key(tile).as_bytes()))?;
             writeln!(out)?;
         }
         writeln!(out, "'''")

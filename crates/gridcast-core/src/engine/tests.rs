@@ -42,3 +42,15 @@ fn tuned_sight_and_blasts_read_the_summaries() {
     };
     assert_eq!([reach(Engine::new()), reach(Engine::reference())], [[true; 2], [false; 2]]);
 }
+
+#[test]
+fn many_small_scans_earn_a_leap_table_that_a_sliding_door_leaves_alone() {
+    let (mut grid, lidar) = (open_grid(), Lidar::new(10, 90.0, 99.0).unwrap());
+    let has_table = [(); 4].map(|()| {
+        Engine::new().scan(&grid, &lidar, &[Pose::new(20.5, 20.5, 0.0)], &mut [0.0; 10]).unwrap();
+        grid.clearance(0).is_some()
+    });
+    assert_eq!(has_table, [false, false, false, true]);
+    (1..99).for_each(|left| grid.set([60, 20], Material::WALL.with_resistance(left.into()).unwrap()).unwrap());
+    assert!(grid.clearance(0).is_some());
+}

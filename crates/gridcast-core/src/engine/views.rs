@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use fearless_simd::Level;
 
 use crate::error::Result;
-use crate::light::cache::{self, LightCache, PerWorld};
+use crate::light::cache::{self, LightCache};
 use crate::light::map::LightMap;
+use crate::light::per_world::PerWorld;
 use crate::render::camera::{View, in_any_view};
 use crate::render::reference::draw_plainly;
 use crate::render::tuned::{self, Scene, Strip};
@@ -37,11 +38,12 @@ impl Renderer {
     ) -> Result<Drawn> {
         let Self { scratch, strips, lights, light_scratch } = self;
         let mut lights_recomputed = 0;
-        lights.keep(worlds);
+        lights.begin(worlds);
         for views in views.chunk_by(|a, b| a.world == b.world) {
             let world = worlds[views[0].world as usize];
             if !world.lamps.is_empty() {
-                lights_recomputed += lights.entry(world).update(world, in_any_view(views), threads, light_scratch)?;
+                let update = |cache: &mut LightCache| cache.update(world, in_any_view(views), threads, light_scratch);
+                lights_recomputed += lights.update(world, update, LightCache::bytes)?;
             }
         }
         let (pixels, overflowed) = (target.pixels_per_view(), AtomicBool::new(false));

@@ -1,5 +1,8 @@
 //! How far each cell is from anything that could stop a ray, so that rays can leap.
 
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use glam::{IVec2, UVec2};
 
 use crate::tracked::Tracked;
@@ -7,17 +10,50 @@ use crate::tracked::Tracked;
 /// Bounds the square that one new wall makes us rewrite.
 const MOST: u8 = 64;
 
+/// Measuring a map costs about as much as leaping saves on one ray for each this many cells.
+const CELLS_A_RAY: u32 = 64;
+
+/// A clearance that is measured once enough rays have gone without it, in one call or in many.
+#[derive(Default)]
+pub struct LazyClearance {
+    measured: OnceLock<Clearance>,
+    rays: AtomicU64,
+}
+
+impl Clone for LazyClearance {
+    fn clone(&self) -> Self {
+        Self { measured: self.measured.clone(), rays: AtomicU64::new(0) }
+    }
+}
+
+impl LazyClearance {
+    pub fn get(&self, rays: usize, size: UVec2, blocked: impl Iterator<Item = bool>) -> Option<&Tracked<u8>> {
+        let is_worth_it = || {
+            let cast = self.rays.fetch_add(rays as u64, Ordering::Relaxed) + rays as u64;
+            cast >= u64::from(size.element_product() / CELLS_A_RAY)
+        };
+        let is_wanted = self.measured.get().is_some() || is_worth_it();
+        is_wanted.then(|| &self.measured.get_or_init(|| Clearance::new(size, blocked)).distances)
+    }
+
+    pub fn update(&mut self, cell: IVec2, blocked: bool) {
+        if self.measured.get_mut().is_some_and(|clearance| !clearance.update(cell, blocked)) {
+            *self = Self::default();
+        }
+    }
+}
+
 /// Distances in king's moves. One may be too small, which only slows a ray, but never too large.
 #[derive(Clone, Debug)]
-pub struct Clearance {
+struct Clearance {
     /// Row by row, with padding so that a 32-bit read at any cell is in bounds.
-    pub distances: Tracked<u8>,
+    distances: Tracked<u8>,
     size: UVec2,
     edits: usize,
 }
 
 impl Clearance {
-    pub fn new(size: UVec2, blocked: impl Iterator<Item = bool>) -> Self {
+    fn new(size: UVec2, blocked: impl Iterator<Item = bool>) -> Self {
         let mut distances: Vec<u8> = blocked.map(|blocked| if blocked { 0 } else { MOST }).collect();
         // The second sweep runs over the map turned half way round.
         for _ in 0..2 {
@@ -29,7 +65,11 @@ impl Clearance {
     }
 
     /// Takes note of an edit. Returns false once measuring afresh is the better bargain.
-    pub fn update(&mut self, cell: IVec2, blocked: bool) -> bool {
+    fn update(&mut self, cell: IVec2, blocked: bool) -> bool {
+        // A door that slides or a wall that wears down changes no distance.
+        if blocked == (self.distances[(cell.y * self.size.x as i32 + cell.x) as usize] == 0) {
+            return true;
+        }
         self.edits += 1;
         if blocked {
             let reach = i32::from(MOST) - 1;

@@ -4,9 +4,7 @@ pub mod bits;
 mod clearance;
 pub mod hints;
 pub mod material;
-
-use std::collections::HashMap;
-use std::sync::OnceLock;
+mod palette;
 
 use glam::{IVec2, UVec2};
 
@@ -14,9 +12,10 @@ use crate::error::{Result, invalid, within};
 use crate::limits;
 use crate::tracked::Tracked;
 use bits::BitPlane;
-use clearance::Clearance;
+use clearance::LazyClearance;
 pub use material::Material;
 use material::{Matter, STOPS_MOVEMENT, STOPS_SIGHT};
+use palette::Palette;
 
 /// Anything that single queries can read. Implement it for a cell array of your own, and they read
 /// that array in place. Batches take a [`Grid`], which is also faster for sight.
@@ -72,8 +71,9 @@ pub struct Grid {
     pub matters: Tracked<Matter>,
     pub(crate) hints: Vec<u8>,
     pub(crate) opaque: BitPlane,
-    known: HashMap<Material, u16>,
-    clearance: OnceLock<Clearance>,
+    /// Made by the first [`Self::set`]. A world numbers its materials itself.
+    palette: Option<Palette>,
+    clearance: LazyClearance,
 }
 
 impl Grid {
@@ -86,19 +86,20 @@ impl Grid {
             matters: Tracked::new(vec![Material::OPEN.0]),
             hints: vec![0; size.element_product() as usize],
             opaque: BitPlane::new(size),
-            known: HashMap::from([(Material::OPEN, 0)]),
-            clearance: OnceLock::new(),
+            palette: None,
+            clearance: LazyClearance::default(),
         })
     }
 
     /// A map whose cells `material` chooses, row by row.
     pub fn from_fn(width: u32, height: u32, mut material: impl FnMut(IVec2) -> Material) -> Result<Self> {
         let mut grid = Self::new(width, height)?;
+        let mut known = Palette::new(&grid.matters, &[]);
         let mut last = (Material::OPEN, 0);
         for cell in all_cells(grid.size) {
             let material = material(cell);
             if material != last.0 {
-                last = (material, grid.intern(material)?);
+                last = (material, known.take(material, &mut grid.matters)?);
             }
             if last.1 != 0 {
                 grid.load(cell, last.1);
@@ -111,21 +112,13 @@ impl Grid {
     pub fn set(&mut self, cell: impl Into<IVec2>, material: Material) -> Result<()> {
         let cell = cell.into();
         check_inside(self, "cell", cell)?;
-        let index = self.intern(material)?;
-        if index != self.index(cell) {
+        if material != self.material(cell) {
+            let before = self.index(cell);
+            let palette = self.palette.get_or_insert_with(|| Palette::new(&self.matters, &self.cells));
+            let index = palette.exchange(before, material, &mut self.matters)?;
             self.put(cell, index);
         }
         Ok(())
-    }
-
-    fn intern(&mut self, material: Material) -> Result<u16> {
-        if let Some(&index) = self.known.get(&material) {
-            return Ok(index);
-        }
-        let index = within("the number of materials", self.matters.len() + 1, 0..=limits::TILES)? - 1;
-        self.define(index as u16, material);
-        self.known.insert(material, index as u16);
-        Ok(index as u16)
     }
 
     /// Adds or replaces a material. Cells that already use it must be put again or refreshed.
@@ -148,9 +141,7 @@ impl Grid {
         self.cells.put(self.offset(cell), index);
         let matter = self.matters[usize::from(index)];
         self.summarise(cell, matter);
-        if self.clearance.get_mut().is_some_and(|clearance| !clearance.update(cell, stops_rays(&matter))) {
-            self.clearance.take();
-        }
+        self.clearance.update(cell, stops_rays(&matter));
     }
 
     /// [`Self::put`] for filling a whole map, without the cost of a record of each cell.
@@ -159,7 +150,7 @@ impl Grid {
         let offset = self.offset(cell);
         self.cells.edit_all()[offset] = index;
         self.summarise(cell, self.matters[usize::from(index)]);
-        self.clearance.take();
+        self.clearance = LazyClearance::default();
     }
 
     #[inline]
@@ -175,15 +166,12 @@ impl Grid {
         }
     }
 
-    /// The leap table, if it exists or is worth making for this many rays.
+    /// The leap table, if it exists or is worth making once this many more rays have been cast.
     #[doc(hidden)]
     pub fn clearance(&self, rays: usize) -> Option<&Tracked<u8>> {
         let area = self.size.element_product() as usize;
-        if rays < area / 64 {
-            return self.clearance.get().map(|clearance| &clearance.distances);
-        }
         let blocked = self.cells[..area].iter().map(|&index| stops_rays(&self.matters[usize::from(index)]));
-        Some(&self.clearance.get_or_init(|| Clearance::new(self.size, blocked)).distances)
+        self.clearance.get(rays, self.size, blocked)
     }
 }
 

@@ -2,7 +2,6 @@
 
 use glam::IVec2;
 
-use super::map::{CHUNK_SAMPLES, CHUNK_SHIFT};
 use super::plan::Bake;
 use crate::area::line;
 use crate::area::shadowcast::stride;
@@ -10,6 +9,7 @@ use crate::fixed::{mul_div, mul_shift};
 use crate::grid::material::{Matter, STOPS_SIGHT};
 use crate::grid::{Grid, Terrain};
 use crate::world::light::Lamp;
+use crate::world::light_room::{CHUNK_SAMPLES, CHUNK_SHIFT};
 
 /// Whether a cell's box touches one of its 8×8 fine cells. A door lies between two rows of them,
 /// so each of its sides is lit apart from the other.

@@ -1,49 +1,18 @@
 //! A world's light on the CPU, kept from frame to frame.
 
-use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use fearless_simd::dispatch;
 use glam::DVec2;
 
-use super::map::{CHUNK_WORDS, LightMap};
+use super::map::LightMap;
 use super::plan::{Bake, Plan, Work};
 use super::{bake, tuned};
 use crate::error::Result;
 use crate::threads::{PerThread, Threads};
 use crate::world::World;
 use crate::world::light::Lamp;
-
-/// Something kept for each world that has lately been drawn.
-pub struct PerWorld<T>(HashMap<u64, T>);
-
-impl<T> Default for PerWorld<T> {
-    fn default() -> Self {
-        Self(HashMap::new())
-    }
-}
-
-fn identity(world: &World) -> u64 {
-    world.lamps.journal().cursor().table
-}
-
-#[doc(hidden)]
-impl<T: Default> PerWorld<T> {
-    /// Forgets the other worlds, once there are many.
-    pub fn keep(&mut self, worlds: &[&World]) {
-        if self.0.len() > 2 * worlds.len() + 6 {
-            self.0 = worlds.iter().filter_map(|world| self.0.remove_entry(&identity(world))).collect();
-        }
-    }
-
-    pub fn entry(&mut self, world: &World) -> &mut T {
-        self.0.entry(identity(world)).or_default()
-    }
-
-    pub fn get(&self, world: &World) -> Option<&T> {
-        self.0.get(&identity(world))
-    }
-}
+use crate::world::light_room::CHUNK_WORDS;
 
 #[derive(Default)]
 pub struct LightCache {
@@ -71,6 +40,10 @@ fn mask_range(lamp: &Lamp) -> std::ops::Range<usize> {
 impl LightCache {
     pub fn map(&self) -> LightMap<'_> {
         LightMap { chunks: &self.plan.table, size: self.plan.size, store: &self.store }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.plan.bytes() + self.store.capacity() * size_of::<u32>()
     }
 
     /// Brings up to date what is `in_view`, with the reference kernels if there are no threads.

@@ -2,14 +2,7 @@
 
 use glam::{IVec2, UVec2};
 
-use crate::record::constants;
-
-constants! {
-    /// A chunk is `1 << CHUNK_SHIFT` cells across.
-    CHUNK_SHIFT = 2;
-    CHUNK_SAMPLES = 24;
-    CHUNK_WORDS = CHUNK_SAMPLES * CHUNK_SAMPLES;
-}
+use crate::world::light_room::{CHUNK_SAMPLES, CHUNK_SHIFT};
 
 /// From one three-byte colour toward another by a Q8 share.
 #[inline(always)]

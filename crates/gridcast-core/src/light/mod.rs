@@ -8,5 +8,6 @@
 mod bake;
 pub mod cache;
 pub mod map;
+pub mod per_world;
 pub mod plan;
 mod tuned;

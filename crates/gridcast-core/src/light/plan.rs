@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use glam::{DVec2, IVec2, UVec2};
 
-use super::map::{CHUNK_SHIFT, CHUNK_WORDS};
 use crate::error::{Result, within};
 use crate::grid::Terrain;
 use crate::limits;
@@ -12,6 +11,10 @@ use crate::record::record;
 use crate::tracked::{Cursor, Tracked};
 use crate::world::World;
 use crate::world::light::Lamp;
+use crate::world::light_room::{CHUNK_SHIFT, CHUNK_WORDS, size_in_chunks};
+
+/// A chunk's entry, its list of lamps and its job.
+const BYTES_A_CHUNK: usize = 128;
 
 record! {
     /// The job of summing one chunk.
@@ -26,6 +29,7 @@ record! {
     }
 }
 
+#[doc(hidden)]
 #[derive(Default)]
 pub struct Work {
     /// The lamps whose shadows must be found first.
@@ -74,25 +78,24 @@ pub struct Plan {
     chunks: HashMap<IVec2, Chunk>,
     dirty: Vec<IVec2>,
     space: Space,
+    /// Scratch for the lamps that one edit touches.
+    disturbed: Vec<usize>,
     /// The light map's table of chunks; empty until there is a light.
     pub table: Tracked<u32>,
     pub size: UVec2,
     pub work: Work,
 }
 
-impl Lamp {
-    fn chunks(&self, size: UVec2) -> impl Iterator<Item = IVec2> + use<> {
-        let (low, high) = self.cells();
-        let (low, high) = ((low >> CHUNK_SHIFT).max(IVec2::ZERO), (high >> CHUNK_SHIFT).min(size.as_ivec2() - 1));
-        let rows = (low.y..=high.y).take(if self.reach == 0 { 0 } else { usize::MAX });
-        rows.flat_map(move |y| (low.x..=high.x).map(move |x| IVec2::new(x, y)))
-    }
-}
-
 impl Plan {
     /// The words that the store must have.
     pub fn store_words(&self) -> usize {
         self.space.used.max(CHUNK_WORDS) as usize
+    }
+
+    /// Roughly the memory that the plan itself holds.
+    pub fn bytes(&self) -> usize {
+        let work = (self.work.lamps.capacity() + self.work.sights.capacity() + self.lamps.len()) * size_of::<Lamp>();
+        work + size_of_val(&*self.table) + self.chunks.capacity() * BYTES_A_CHUNK
     }
 
     /// Catches up with the edits to a world that has lamps.
@@ -106,7 +109,7 @@ impl Plan {
 
     fn catch_up(&mut self, world: &World) -> Result<()> {
         if self.table.is_empty() {
-            self.size = world.size().map(|side| side.div_ceil(1 << CHUNK_SHIFT));
+            self.size = size_in_chunks(world.size());
             self.table = Tracked::new(vec![0; self.size.element_product() as usize]);
         }
         match world.grid.cells.journal().since(self.cells_seen) {
@@ -131,8 +134,10 @@ impl Plan {
     }
 
     fn outdate(&mut self, index: usize) {
-        self.lamps[index].1 = true;
-        self.lamps[index].0.chunks(self.size).for_each(|place| self.soil(place));
+        // Baking any of a lamp's chunks renews its mask, so all those of a stale one are dirty already.
+        if !std::mem::replace(&mut self.lamps[index].1, true) {
+            self.lamps[index].0.chunks(self.size).for_each(|place| self.soil(place));
+        }
     }
 
     fn soil(&mut self, place: IVec2) {
@@ -142,14 +147,16 @@ impl Plan {
     }
 
     fn disturb(&mut self, cell: IVec2) {
-        let place = cell >> CHUNK_SHIFT;
-        for slot in 0..self.chunks.get(&place).map_or(0, |chunk| chunk.lamps.len()) {
-            let index = self.chunks[&place].lamps[slot];
-            let (low, high) = self.lamps[index].0.cells();
-            if cell.clamp(low, high) == cell {
-                self.outdate(index);
-            }
-        }
+        let mut disturbed = std::mem::take(&mut self.disturbed);
+        let is_disturbed = |&index: &usize| {
+            let (lamp, stale) = &self.lamps[index];
+            let (low, high) = lamp.cells();
+            !stale && cell.clamp(low, high) == cell
+        };
+        let near = self.chunks.get(&(cell >> CHUNK_SHIFT)).map_or(&[][..], |chunk| &chunk.lamps);
+        disturbed.extend(near.iter().copied().filter(is_disturbed));
+        disturbed.drain(..).for_each(|index| self.outdate(index));
+        self.disturbed = disturbed;
     }
 
     fn replace(&mut self, index: usize, mut lamp: Lamp) -> Result<()> {

@@ -3,7 +3,6 @@
 use glam::{IVec2, UVec2};
 
 use super::bake::{covers, locate, pack, strength, voters};
-use super::map::{CHUNK_SAMPLES, CHUNK_SHIFT, CHUNK_WORDS};
 use super::plan::Bake;
 use crate::area::shadowcast::{self, Bounds, stride};
 use crate::area::sight::sweep_plane;
@@ -11,6 +10,7 @@ use crate::grid::bits::BitPlane;
 use crate::grid::material::{PARTIAL, STOPS_SIGHT};
 use crate::grid::{Grid, Terrain};
 use crate::world::light::Lamp;
+use crate::world::light_room::{CHUNK_SAMPLES, CHUNK_SHIFT, CHUNK_WORDS};
 
 const SIDE: usize = CHUNK_SAMPLES as usize;
 /// The fine cells across a chunk, and one more at each end.

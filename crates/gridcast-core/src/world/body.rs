@@ -1,16 +1,32 @@
+//! Bodies, and the one rule that they keep.
+//!
+//! **A body never enters anything.** One that overlaps nothing stays so, and the centre of any other
+//! never passes into a solid that it is not already in. Only the world can break in on a body, and
+//! each way that it can has a way out:
+//! - overlapped, the body is pushed clear;
+//! - squeezed, with no room to be pushed to, it stays put, and walks as if it were much thinner;
+//! - buried, with its centre in a wall, it walks through that wall and no other;
+//! - buried in a wall with no open side, it walks on through walls, but for the map's outermost, until
+//!   it is in one that has;
+//! - under too low a ceiling it stoops, and in a risen floor it is set on top.
+
 use glam::{DVec2, IVec2};
 
+use super::solids::{Cylinder, HAIR, Solid, TOUCHING, heights, is_filled};
 use super::state::World;
-use super::tile::NO_PICTURE;
 use crate::error::{Result, finite, within};
 use crate::grid::Terrain;
-use crate::grid::material::STOPS_MOVEMENT;
 use crate::{fixed, limits};
 
-/// An overlap smaller than this is rounding.
-const TOUCHING: f64 = 1e-9;
+const STRIDES_A_RADIUS: f64 = 3.0;
+/// Pushes that a stride may take to come clear, and that a body which the world has overlapped may.
+const PUSHES: u32 = 4;
+const PUSHES_TO_COME_FREE: u32 = 32;
+/// The radius of a squeezed body, unless its own is less than four times this.
+const SQUEEZED_RADIUS: f64 = 0.05;
 
-/// An upright cylinder that walks through a world: a player or an enemy.
+/// An upright cylinder that walks through a world: a player or an enemy. It never enters a wall, door,
+/// floor or ceiling, and if one is put or moved onto it, it can always walk out.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Body {
@@ -26,6 +42,8 @@ pub struct Body {
     pub step: f64,
     /// Cells a second, upward. Set it to jump.
     pub vertical_speed: f64,
+    /// The cell that it last stood on, which tells a floor that sank from a ledge that it walked off.
+    ground: Option<(f64, IVec2)>,
 }
 
 impl Body {
@@ -34,44 +52,49 @@ impl Body {
     pub fn new(world: &World, position: impl Into<DVec2>) -> Self {
         let (position, eye) = (position.into(), world.atmosphere().eye_height);
         let (feet, radius) = (world.floor_height(position), (eye * 0.4).clamp(0.01, 64.0));
-        Self { position, feet, radius, height: eye * 1.2, step: eye * 0.6, vertical_speed: 0.0 }
+        let ground = Some((feet, position.floor().as_ivec2()));
+        Self { position, feet, radius, height: eye * 1.2, step: eye * 0.6, vertical_speed: 0.0, ground }
     }
 
     /// Moves by `way` as far as the world allows, sliding along walls and walking up steps. However
-    /// long the way is, the body never passes through anything.
+    /// long the way is, the body never passes through anything. Call it on every tick, even with no
+    /// way to go, so that moving walls can push the body.
     pub fn slide(&mut self, world: &World, way: impl Into<DVec2>) -> Result<()> {
         let way = way.into();
         self.check()?;
         fixed::position(way).map_err(|error| error.at("the movement"))?;
-        // With strides shorter than the radius, the centre cannot get across a wall unnoticed.
-        let strides = (way.length() / self.radius * 3.0).ceil().max(1.0);
+        // With strides shorter than the radius, a body meets a corner before it is round it.
+        let strides = (way.length() / self.radius * STRIDES_A_RADIUS).ceil().max(1.0);
         for _ in 0..strides as u32 {
             let before = self.position;
-            let mut moved = Self { position: before + way / strides, ..*self };
-            for _ in 0..4 {
-                let Some(push) = moved.deepest_push(world) else { break };
-                moved.position += push;
-            }
-            let overlap = |body: &Self| body.deepest_push(world).map_or(0.0, DVec2::length);
-            let wedged = overlap(&moved) > overlap(self) + TOUCHING || moved.position.distance(before) > self.radius;
-            if wedged || moved.position == before || moved.position.abs().max_element() > limits::COORDINATE {
+            let end = Stride::new(self.cylinder(world), before, way / strides).end();
+            if end == before || end.abs().max_element() > limits::COORDINATE {
                 break;
             }
-            self.position = moved.position;
-            self.feet = self.feet.max(self.room(world).0);
+            self.position = end;
+            let (ground @ (floor, _), _) = self.room(world);
+            if floor > self.feet {
+                self.feet = floor;
+                self.ground = Some(ground);
+            }
         }
         Ok(())
     }
 
     /// Rises or falls for some seconds under `gravity` (cells a second squared), stopping at the
-    /// floor and the ceiling. Returns whether the body is on the ground.
+    /// floor and the ceiling. Returns whether the body is on the ground. It stays on a floor that has
+    /// sunk by no more than its step since the last call.
     pub fn fall(&mut self, world: &World, gravity: f64, seconds: f64) -> Result<bool> {
         self.check()?;
         let gained = finite("the gravity", gravity)? * within("the time step", seconds, 0.0..=1e9)?;
-        let (floor, ceiling) = self.room(world);
-        let free = self.feet + (self.vertical_speed - gained / 2.0) * seconds;
+        let (ground @ (floor, _), ceiling) = self.room(world);
+        let stood =
+            self.ground.filter(|&(height, _)| height == self.feet && self.vertical_speed <= 0.0 && gravity > 0.0);
+        let sunk = stood.map(|(_, cell)| heights(world, cell).0).filter(|&now| now >= self.feet - self.step);
+        let free = sunk.map_or(self.feet, |now| now.min(self.feet)) + (self.vertical_speed - gained / 2.0) * seconds;
         self.feet = free.min(ceiling - self.height).max(floor);
         self.vertical_speed = if self.feet == free { self.vertical_speed - gained } else { 0.0 };
+        self.ground = (self.feet == floor).then_some(ground);
         Ok(self.feet == floor)
     }
 
@@ -83,49 +106,90 @@ impl Body {
             .try_for_each(|&part| finite("a measure of the body", part).map(drop))
     }
 
-    fn cells(&self) -> impl Iterator<Item = IVec2> + use<> {
-        let (low, high) =
-            ((self.position - self.radius).floor().as_ivec2(), (self.position + self.radius).floor().as_ivec2());
-        (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec2::new(x, y)))
+    /// The floor and ceiling at its centre. A wall that it is buried in holds it where it is.
+    fn own_heights(&self, world: &World) -> (f64, f64) {
+        let cell = self.position.floor().as_ivec2();
+        if is_filled(world, cell) { (self.feet, f64::MAX) } else { heights(world, cell) }
     }
 
-    /// The way from the nearest point of a box in `cell` to the centre.
-    fn away_from(&self, cell: IVec2, low: DVec2, high: DVec2) -> DVec2 {
-        self.position - self.position.clamp(cell.as_dvec2() + low, cell.as_dvec2() + high)
+    /// Its measures, lifted and stooped as far as it takes to fit the cell of its centre.
+    fn cylinder<'a>(&self, world: &'a World) -> Cylinder<'a> {
+        let (floor, ceiling) = self.own_heights(world);
+        let feet = self.feet.max(floor);
+        Cylinder { world, radius: self.radius, feet, height: self.height.min(ceiling - feet), step: self.step.max(0.0) }
     }
 
-    /// The highest floor and the lowest ceiling of the cells that the body is in.
-    fn room(&self, world: &World) -> (f64, f64) {
-        let inside = |&cell: &IVec2| self.away_from(cell, DVec2::ZERO, DVec2::ONE).length() < self.radius * 0.999;
-        let within_reach = |&(floor, _): &(f64, f64)| floor <= self.feet + self.step;
-        let cells = self.cells().filter(inside).map(|cell| heights(world, cell)).filter(within_reach);
-        cells.fold(heights(world, self.position.floor().as_ivec2()), |room, (floor, ceiling)| {
-            (room.0.max(floor), room.1.min(ceiling))
-        })
-    }
-
-    /// The move that would free the body from what it overlaps most. A box that holds its centre
-    /// is ignored, so a body inside a wall can walk out.
-    fn deepest_push(&self, world: &World) -> Option<DVec2> {
-        let pushes = self.cells().filter_map(|cell| {
-            let (matter, (floor, ceiling)) = (world.material(cell).0, heights(world, cell));
-            let away = if floor > self.feet + self.step || ceiling < self.feet.max(floor) + self.height - TOUCHING {
-                self.away_from(cell, DVec2::ZERO, DVec2::ONE)
-            } else if matter.flags & STOPS_MOVEMENT != 0 {
-                self.away_from(cell, matter.low.as_dvec2() / 65536.0, matter.high.as_dvec2() / 65536.0)
-            } else {
-                return None;
-            };
-            let depth = self.radius - away.length();
-            (depth > TOUCHING).then_some(away.try_normalize()? * depth)
-        });
-        pushes.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
+    /// The floor that it would stand on, with that floor's cell, and the ceiling over it.
+    fn room(&self, world: &World) -> ((f64, IVec2), f64) {
+        let cylinder = self.cylinder(world);
+        let (own_floor, own_ceiling) = self.own_heights(world);
+        let ceiling = cylinder.ceiling(self.position).min(own_ceiling);
+        let higher = cylinder.floor(self.position, ceiling).filter(|&(floor, _)| floor > own_floor);
+        (higher.unwrap_or((own_floor, self.position.floor().as_ivec2())), ceiling)
     }
 }
 
-fn heights(world: &World, cell: IVec2) -> (f64, f64) {
-    let look = world.look(cell);
-    let ceiling =
-        if look.floor_ceiling >> 16 == NO_PICTURE { f64::MAX } else { f64::from(look.ceiling_height) / 65536.0 };
-    (f64::from(look.floor_height) / 65536.0, ceiling)
+/// One short move.
+struct Stride<'a> {
+    cylinder: Cylinder<'a>,
+    from: DVec2,
+    way: DVec2,
+    /// The solid that the body's centre is in.
+    buried_in: Option<Solid>,
+}
+
+impl<'a> Stride<'a> {
+    fn new(cylinder: Cylinder<'a>, from: DVec2, way: DVec2) -> Self {
+        let buried_in = cylinder.holder(from);
+        // A centre that is only on a face counts as in front of it.
+        let hair = way.signum() * HAIR;
+        let beside = [hair, hair.with_x(-hair.x), hair.with_y(-hair.y), -hair].map(|hair| from + hair);
+        match buried_in.and_then(|_| beside.into_iter().find(|&point| cylinder.holder(point).is_none())) {
+            Some(from) => Self { cylinder, from, way, buried_in: None },
+            None => Self { cylinder, from, way, buried_in },
+        }
+    }
+
+    fn end(&self) -> DVec2 {
+        let is_walled_in = |solid: Solid| solid.doorsteps().iter().all(|&point| self.cylinder.holder(point).is_some());
+        let to = self.from + self.way;
+        let is_in_rim =
+            |point: DVec2| point.min_element() <= 1.0 || point.cmpge(self.cylinder.world.size().as_dvec2() - 1.0).any();
+        let breaks_out = || is_in_rim(to) && !is_in_rim(self.from) && self.cylinder.holder(to).is_some();
+        if self.buried_in.is_some_and(is_walled_in) && !breaks_out() {
+            return to;
+        }
+        let walked = self.pushed_clear(to, PUSHES);
+        let freed = || self.pushed_clear(self.from, PUSHES_TO_COME_FREE);
+        walked.or_else(freed).or_else(|| self.squeezed()).unwrap_or(self.from)
+    }
+
+    /// The solids that the body must heed at `to`, or on the way there.
+    fn solids(&self, from: DVec2, to: DVec2) -> impl Iterator<Item = Solid> {
+        self.cylinder.solids(from, to).filter(|solid| self.buried_in.is_none() || !solid.holds(self.from))
+    }
+
+    /// Where a body at `place` overlaps nothing once it is pushed away from what it does, if its centre
+    /// can get there.
+    fn pushed_clear(&self, mut place: DVec2, pushes: u32) -> Option<DVec2> {
+        for _ in 0..=pushes {
+            let overlaps = self.solids(place, place).map(|solid| solid.away(place));
+            let nearest = overlaps.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+            let Some(away) = nearest.filter(|away| self.cylinder.radius - away.length() > TOUCHING) else {
+                return (!self.solids(self.from, place).any(|solid| solid.meets(self.from, place))).then_some(place);
+            };
+            place += away.try_normalize()? * (self.cylinder.radius - away.length());
+        }
+        None
+    }
+
+    /// As much of the way, whole or along one axis, as a much thinner body could go.
+    fn squeezed(&self) -> Option<DVec2> {
+        let radius = SQUEEZED_RADIUS.min(self.cylinder.radius / 4.0);
+        let is_passed = |solid: Solid, to: DVec2| {
+            !solid.meets(self.from, to) && solid.away(to).length() >= radius.min(solid.away(self.from).length())
+        };
+        let ends = [self.way, self.way.with_y(0.0), self.way.with_x(0.0)].map(|way| self.from + way);
+        ends.into_iter().find(|&to| to != self.from && self.solids(self.from, to).all(|solid| is_passed(solid, to)))
+    }
 }

@@ -4,7 +4,7 @@ use super::light::{Lamp, Light, LightId};
 use super::sprite::{Billboard, Link, Sprite, SpriteId};
 use super::state::World;
 use super::tile::{Shape, Tile, TileId};
-use crate::error::{Result, invalid, within};
+use crate::error::{Error, Result, invalid, within};
 use crate::grid::hints::own;
 use crate::grid::{Terrain, check_inside};
 use crate::limits;
@@ -102,15 +102,31 @@ impl World {
 }
 
 impl World {
-    /// Adds a light.
+    /// Adds a light, unless the world's lights would then need more than [`limits::LIGHT_BYTES`].
     pub fn add_light(&mut self, light: Light) -> Result<LightId> {
-        let lamp = light.compile()?;
         let slot = self.lights.iter().position(Option::is_none).unwrap_or(self.lights.len());
         within("the number of lights", slot + 1, 0..=limits::LIGHTS)?;
-        self.lights.resize(self.lights.len().max(slot + 1), None);
-        self.lights[slot] = Some(light);
-        self.lamps.put(slot, lamp);
+        self.put_light(slot, Some(light), light.compile()?)?;
         Ok(LightId(slot as u32))
+    }
+
+    fn put_light(&mut self, slot: usize, light: Option<Light>, lamp: Lamp) -> Result<()> {
+        self.light_room.replace(&self.lamps.get(slot).copied().unwrap_or_default(), &lamp, self.size())?;
+        self.lights.resize(self.lights.len().max(slot + 1), None);
+        self.lights[slot] = light;
+        self.lamps.put(slot, lamp);
+        Ok(())
+    }
+
+    /// [`Self::add_light`] for a saved level, which must open whole. A light that there is no memory
+    /// for is kept, but is dark until it is edited; the reason is returned.
+    #[doc(hidden)]
+    pub fn restore_light(&mut self, light: Light) -> Result<Option<Error>> {
+        let slot = within("the number of lights", self.lights.len() + 1, 0..=limits::LIGHTS)? - 1;
+        match self.put_light(slot, Some(light), light.compile()?) {
+            Ok(()) => Ok(None),
+            Err(reason) => self.put_light(slot, Some(light), Lamp::default()).map(|()| Some(reason)),
+        }
     }
 
     /// A light, unless it has been removed.
@@ -127,16 +143,13 @@ impl World {
     pub fn edit_light(&mut self, id: LightId, edit: impl FnOnce(&mut Light)) -> Result<()> {
         let mut light = *self.light(id).ok_or_else(|| invalid!("light {} is not in this world", id.0))?;
         edit(&mut light);
-        self.lamps.put(id.0 as usize, light.compile()?);
-        self.lights[id.0 as usize] = Some(light);
-        Ok(())
+        self.put_light(id.0 as usize, Some(light), light.compile()?)
     }
 
     /// Removes a light and returns it.
     pub fn remove_light(&mut self, id: LightId) -> Option<Light> {
-        let light = self.lights.get_mut(id.0 as usize)?.take()?;
-        self.lamps.put(id.0 as usize, Lamp::default());
-        Some(light)
+        let light = *self.light(id)?;
+        self.put_light(id.0 as usize, None, Lamp::default()).ok().map(|()| light)
     }
 }
 
@@ -161,11 +174,11 @@ impl World {
             }
         }
         self.sprites.free_slots = sprites;
-        self.lamps = Tracked::default();
-        for (slot, light) in spread(std::mem::take(&mut self.lights), &lights, limits::LIGHTS)? {
-            self.lamps.put(slot, light.map_or(Ok(Lamp::default()), |light| light.compile())?);
-            self.lights.push(light);
-        }
+        let pairs = self.lights.iter().zip(self.lamps.iter()).map(|(light, &lamp)| light.map(|light| (light, lamp)));
+        let spread = spread(pairs.collect(), &lights, limits::LIGHTS)?;
+        self.lights = spread.iter().map(|(_, pair)| pair.map(|(light, _)| light)).collect();
+        self.lamps =
+            Tracked::new(spread.iter().map(|(_, pair)| pair.map_or(Lamp::default(), |(_, lamp)| lamp)).collect());
         Ok(())
     }
 }

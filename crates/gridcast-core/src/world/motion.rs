@@ -59,8 +59,8 @@ impl World {
     /// Sets the block in `cell` going, `offset` of the way out of it, unless something is in its way.
     #[doc(hidden)]
     pub fn launch(&mut self, cell: IVec2, face: Face, offset: f64, left: u32, under: TileId) -> Result<bool> {
-        let (next, tile) = (cell - face.normal(), self.tile_at(cell));
-        let moving = self.movers.pushwalls.iter().any(|wall| wall.cells().contains(&cell));
+        let (next, tile) = (cell.saturating_sub(face.normal()), self.tile_at(cell));
+        let moving = self.movers.pushwalls.at(cell).is_some();
         let free = self.contains(next) && self.tile_at(next).shape == Shape::Open;
         let level = self.tile_at(next).floor_height == self.entry(under)?.0.floor_height;
         if left == 0 || tile.shape != Shape::Block || moving || !free || !level {
@@ -110,7 +110,7 @@ impl World {
             let way = DOOR_SPEED * seconds;
             self.place_door(cell.into(), door.target.clamp(door.openness - way, door.openness + way), door.target)?;
         }
-        for wall in self.movers.pushwalls.clone() {
+        for wall in self.movers.pushwalls.iter().copied().collect::<Vec<_>>() {
             let (mut wall, mut offset) = (wall, wall.offset + PUSHWALL_SPEED * seconds);
             loop {
                 // It lands in the next cell, or back where it was, and sets off again from there.
@@ -120,7 +120,7 @@ impl World {
                 offset -= side as f64;
                 let within_cell = if offset < 1.0 { offset } else { 0.0 };
                 let going = self.launch(cell, wall.face, within_cell, wall.left - side as u32, wall.under[side])?;
-                match self.movers.pushwalls.last() {
+                match self.movers.pushwalls.iter().next_back() {
                     Some(&launched) if going && offset >= 1.0 => wall = launched,
                     _ => break,
                 }

@@ -1,6 +1,6 @@
 //! The state of the doors and pushwalls that are not at rest.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use glam::IVec2;
 
@@ -40,5 +40,36 @@ impl Pushwall {
 pub struct Movers {
     /// Doors that are not at rest and shut, by their cell's x and y.
     pub doors: BTreeMap<[i32; 2], Door>,
-    pub pushwalls: Vec<Pushwall>,
+    pub pushwalls: Pushwalls,
+}
+
+/// Moving walls, in the order in which they set off, and found by either of their cells.
+#[derive(Clone, Debug, Default)]
+pub struct Pushwalls {
+    in_order: BTreeMap<u64, Pushwall>,
+    by_cell: HashMap<IVec2, u64>,
+}
+
+impl Pushwalls {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Pushwall> {
+        self.in_order.values()
+    }
+
+    pub fn at(&self, cell: IVec2) -> Option<&Pushwall> {
+        self.in_order.get(self.by_cell.get(&cell)?)
+    }
+
+    pub(super) fn push(&mut self, wall: Pushwall) {
+        let number = self.in_order.last_key_value().map_or(0, |(last, _)| last + 1);
+        self.by_cell.extend(wall.cells().map(|cell| (cell, number)));
+        self.in_order.insert(number, wall);
+    }
+
+    pub(super) fn remove(&mut self, cell: IVec2) -> Option<Pushwall> {
+        let wall = self.in_order.remove(self.by_cell.get(&cell)?)?;
+        for cell in wall.cells() {
+            self.by_cell.remove(&cell);
+        }
+        Some(wall)
+    }
 }

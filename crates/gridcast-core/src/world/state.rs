@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DVec2, IVec2, UVec2};
 
 use super::light::{Lamp, Light};
+use super::light_room::LightRoom;
 use super::movers::Movers;
 use super::settings::{Atmosphere, MetricFrame};
 use super::sprite::Sprites;
@@ -14,7 +15,7 @@ use crate::error::{Result, invalid, within};
 use crate::grid::{Grid, Material, Terrain, all_cells, check_inside};
 use crate::limits;
 use crate::pose::Pose;
-use crate::tracked::Tracked;
+use crate::tracked::{Life, Tracked};
 
 /// A level that can be drawn, queried and edited. Clones share their textures.
 #[derive(Clone)]
@@ -33,6 +34,8 @@ pub struct World {
     pub(super) lights: Vec<Option<Light>>,
     #[doc(hidden)]
     pub lamps: Tracked<Lamp>,
+    pub(super) light_room: LightRoom,
+    pub(crate) life: Life,
     #[doc(hidden)]
     pub movers: Movers,
     #[doc(hidden)]
@@ -57,6 +60,8 @@ impl World {
             sprites: Sprites::default(),
             lights: Vec::new(),
             lamps: Tracked::default(),
+            light_room: LightRoom::default(),
+            life: Life::default(),
             movers: Movers::default(),
             has_panes: false,
             atmosphere: Atmosphere::default(),
@@ -175,8 +180,7 @@ impl World {
     /// Forgets the mover in a cell. The caller then puts a tile there.
     fn remove_mover(&mut self, cell: IVec2) {
         self.free_looks.extend(self.movers.doors.remove(&cell.to_array()).map(|door| door.look));
-        if let Some(found) = self.movers.pushwalls.iter().position(|wall| wall.cells().contains(&cell)) {
-            let wall = self.movers.pushwalls.remove(found);
+        if let Some(wall) = self.movers.pushwalls.remove(cell) {
             self.free_looks.extend(wall.looks);
             for (cell, under) in wall.cells().into_iter().zip(wall.under) {
                 self.grid.put(cell, self.tiles[under.index()].1);
