@@ -22,6 +22,7 @@ pub fn read_map(path: &Path, reading: &mut Reading) -> Result<World> {
     let read = match format {
         "toml" => level::read,
         "tmx" | "tmj" => tiled::read,
+        "js" => tiled::read_script,
         "ldtk" => ldtk::read,
         "cub" => cub::read,
         "yaml" | "yml" => ros::read,
@@ -49,6 +50,7 @@ fn guess_extension(text: &str) -> &'static str {
         _ if starts_line("version") && text.contains("grid") => "toml",
         _ if starts_line("image:") => "yaml",
         _ if starts_line("NO ") => "cub",
+        _ if tiled::is_script(text) => "js",
         _ => "txt",
     }
 }

@@ -59,6 +59,11 @@ impl<'a> Reading<'a> {
         Loaded { world, warnings: self.warnings, files: self.files }
     }
 
+    /// The first file that was read.
+    pub fn map_path(&self) -> &Path {
+        self.files.first().map_or(Path::new(""), PathBuf::as_path)
+    }
+
     /// Says a thing once, however often it comes up.
     pub fn warn(&mut self, warning: impl ToString) {
         if self.warnings.len() == MOST_WARNINGS {

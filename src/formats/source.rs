@@ -39,6 +39,18 @@ impl Source<'_> {
         if matches!(self, Self::Disk) { path.is_file() } else { self.has(path) }
     }
 
+    /// The files of one kind in a folder, in order. `None` if this source cannot list them.
+    pub fn list(&self, folder: &Path, extension: &str) -> Option<Vec<PathBuf>> {
+        let Self::Disk = self else { return None };
+        let paths = fs::read_dir(folder.join(".")).ok()?.flatten().map(|entry| folder.join(entry.file_name()));
+        // macOS leaves a `._` twin beside each file that it copies to another file system.
+        let is_twin = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"));
+        let is_wanted = |path: &PathBuf| path.extension() == Some(extension.as_ref()) && !is_twin(path);
+        let mut files: Vec<PathBuf> = paths.filter(is_wanted).collect();
+        files.sort();
+        Some(files)
+    }
+
     /// A path as this source is asked for it.
     pub fn name(&self, path: &Path) -> PathBuf {
         if matches!(self, Self::Disk) { path.to_owned() } else { plain_name(path).into() }

@@ -41,6 +41,10 @@ fn best_colour(entry: &str) -> String {
     let display = DISPLAYS.into_iter().find(|&display| entry.split_whitespace().any(|word| word == display));
     let words = entry.split_whitespace().skip_while(|&word| Some(word) != display).skip(1);
     let colour: String = words.take_while(|word| !DISPLAYS.contains(word)).collect();
+    // As `none` is the clear part of a mask, this is the rest.
+    if colour == "opaque" {
+        return "#000000".to_owned();
+    }
     let kept = |&(index, symbol): &(usize, char)| symbol.is_ascii_alphanumeric() || index == 0 && symbol == '#';
     colour.char_indices().filter(kept).map(|(_, symbol)| symbol).collect()
 }

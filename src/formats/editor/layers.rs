@@ -8,6 +8,8 @@ use crate::formats::reading::Reading;
 
 /// Each one that is shown costs a pass over the map.
 const MOST_SHOWN: usize = 32;
+/// These name the walls if no layer has a plainer name.
+const BLOCKING_WORDS: [&str; 6] = ["collidable", "collideable", "collide", "blocked", "blocking", "impassable"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -42,8 +44,14 @@ pub fn role(name: &str) -> Option<Role> {
     by_word.or_else(|| parts.into_iter().find(|(part, _)| whole.contains(part)).map(|(_, role)| role))
 }
 
-/// The index of the wall layer. Without `--walls`, only those that are `likely` are considered.
-pub fn find_walls(names: &[&str], likely: impl Fn(usize) -> bool, reading: &Reading) -> Result<usize> {
+/// The index of the wall layer. Without `--walls`, only those that are `likely` are considered, and of
+/// several that are named alike, the one that is not hidden.
+pub fn find_walls(
+    names: &[&str],
+    likely: impl Fn(usize) -> bool,
+    is_hidden: impl Fn(usize) -> bool,
+    reading: &Reading,
+) -> Result<usize> {
     if names.is_empty() {
         return Err(invalid!("there is no layer of tiles to take the walls from"));
     }
@@ -56,13 +64,15 @@ pub fn find_walls(names: &[&str], likely: impl Fn(usize) -> bool, reading: &Read
         |name| ["wall", "walls"].contains(&name.trim().to_lowercase().as_str()),
         |name| words(name) == ["collision"],
         |name| role(name) == Some(Role::Walls),
-        |_| true,
+        |name| words(name).iter().any(|word| BLOCKING_WORDS.contains(&word.as_str())),
     ];
-    let only_match = |test: fn(&str) -> bool| {
-        let mut matches = (0..names.len()).filter(|&index| likely(index) && test(names[index]));
+    let only_match = |test: &dyn Fn(usize) -> bool| {
+        let mut matches = (0..names.len()).filter(|&index| likely(index) && test(index));
         matches.next().filter(|_| matches.next().is_none())
     };
-    let found = tests.into_iter().find_map(only_match);
+    let found = (tests.iter().find_map(|test| only_match(&|index| test(names[index]))))
+        .or_else(|| tests.iter().find_map(|test| only_match(&|index| test(names[index]) && !is_hidden(index))))
+        .or_else(|| only_match(&|_| true));
     found.ok_or_else(|| invalid!("it is not clear which layer holds the walls; choose with --walls from {}", all()))
 }
 
@@ -73,6 +83,19 @@ pub fn find_name(names: &[&str], wanted: &str) -> Option<usize> {
         .iter()
         .position(|&name| name == wanted)
         .or_else(|| names.iter().position(|name| name.to_lowercase() == folded))
+}
+
+/// Takes the hidden layers out of `shown`, with a warning. Hidden walls stay, as do ceilings if all are
+/// hidden: authors hide both to see what is under them.
+pub fn drop_hidden<T>(shown: &mut Vec<(Role, T)>, name_if_hidden: impl Fn(&T) -> Option<&str>, reading: &mut Reading) {
+    let shows_ceiling = shown.iter().any(|(role, layer)| *role == Role::Ceiling && name_if_hidden(layer).is_none());
+    let can_hide = |role: Role| role == Role::Floor || role == Role::Ceiling && shows_ceiling;
+    let hidden: Vec<_> =
+        shown.extract_if(.., |(role, layer)| can_hide(*role) && name_if_hidden(layer).is_some()).collect();
+    if !hidden.is_empty() {
+        let names = listing(hidden.iter().filter_map(|(_, layer)| name_if_hidden(layer)));
+        reading.warn(format_args!("these layers are not shown, as they are hidden: {names}"));
+    }
 }
 
 pub fn check_shown(count: usize) -> Result<()> {

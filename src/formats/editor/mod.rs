@@ -3,11 +3,17 @@
 
 pub mod layers;
 mod objects;
+mod outline;
 mod pieces;
 mod properties;
 mod sketch;
+mod stamps;
+mod tint;
 
 pub use objects::Object;
+pub use outline::{Frame, Outline, extremes};
 pub use pieces::{Cut, NOTHING, Piece, PieceId, Pieces};
 pub use properties::Properties;
 pub use sketch::Sketch;
+pub use stamps::Stamp;
+pub use tint::Tint;

@@ -3,10 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 
 use glam::{DVec2, IVec2};
-use gridcast_core::internal::{all_cells, check_inside, invalid, within};
+use gridcast_core::internal::{check_inside, invalid, within};
 use gridcast_core::{Axis, Light, Pose, Result, Shape, Sprite, Terrain, TextureId, TileId, World, limits};
 
 use super::layers::words;
+use super::outline::Outline;
 use super::pieces::{PieceId, Pieces};
 use super::properties::Properties;
 use crate::formats::cells::{self, Lookup};
@@ -16,6 +17,8 @@ use crate::formats::reading::Reading;
 const LIGHT_RADIUS: f64 = 6.0;
 /// Bounds the work that overlapping rectangles can ask for.
 const MOST_COVERED_CELLS: u64 = 1 << 24;
+/// Bounds the same for outlines, which can be long and cover nothing.
+const MOST_OUTLINE_CELLS: u64 = 1 << 22;
 
 /// A Tiled object or an LDtk entity, measured in cells.
 pub struct Object {
@@ -25,7 +28,11 @@ pub struct Object {
     pub size: DVec2,
     /// Degrees clockwise.
     pub rotation: f64,
+    pub outline: Outline,
     pub picture: Option<PieceId>,
+    /// Its own times those of its layer and groups.
+    pub opacity: f64,
+    pub is_hidden: bool,
     pub properties: Properties,
 }
 
@@ -58,14 +65,10 @@ impl Object {
         [&self.class, &self.name].into_iter().find_map(by_name).unwrap_or(Kind::Other)
     }
 
-    /// The first and last of the cells whose centres it covers; a small one has the cell that it is in.
-    fn cells(&self) -> (IVec2, IVec2) {
-        let upright = (self.rotation / 90.0).round() % 2.0 == 0.0;
-        let half = if upright { self.size } else { DVec2::new(self.size.y, self.size.x) } / 2.0;
-        let own = self.centre.floor();
-        let (low, high) = ((self.centre - half - 0.5).ceil(), (self.centre + half - 0.5).ceil() - 1.0);
-        let is_small = low.cmpgt(high);
-        (DVec2::select(is_small, own, low).as_ivec2(), DVec2::select(is_small, own, high).as_ivec2())
+    /// Hiding takes only the picture: starts, doors and lights are often hidden to clear the editor's view.
+    fn hides_sprite(&self) -> bool {
+        let has_picture = self.picture.is_some() || self.properties.has("texture");
+        self.is_hidden && has_picture && matches!(self.kind(), Kind::Light | Kind::Other)
     }
 }
 
@@ -79,6 +82,7 @@ struct Placer<'a, 'b> {
     loose: Vec<TileId>,
     open_doors: Vec<(IVec2, f64)>,
     covered: u64,
+    traced: u64,
 }
 
 /// `loose` are the tiles so far that take their axis from their neighbours.
@@ -90,7 +94,7 @@ pub fn place(
     reading: &mut Reading,
 ) -> Result<()> {
     let (pictures, changes, open_doors) = Default::default();
-    let mut placer = Placer { world, reading, pieces, pictures, changes, loose, open_doors, covered: 0 };
+    let mut placer = Placer { world, reading, pieces, pictures, changes, loose, open_doors, covered: 0, traced: 0 };
     let textures = objects.iter().map(|object| placer.texture(object)).collect::<Result<Vec<_>>>()?;
     let blame = |object: &Object| {
         format!("object {} at {:.1},{:.1}", excerpt(object.label()), object.centre.x, object.centre.y)
@@ -100,9 +104,13 @@ pub fn place(
     for (object, texture) in objects.iter().zip(textures) {
         match object.kind() {
             Kind::Door => {
+                if object.picture.is_some() && object.opacity < 1.0 {
+                    placer.reading.warn(format_args!("door {} is shown without its opacity", excerpt(object.label())));
+                }
                 let texture = texture.map_or_else(|| placer.reading.builtin(placer.world, "door"), Ok)?;
                 placer.change_cells(object, Some(texture)).map_err(|error| error.at(blame(object)))?;
             }
+            Kind::Other if object.hides_sprite() => {}
             Kind::Other if texture.is_none() && object.properties.changes_tiles() => {
                 placer.change_cells(object, None).map_err(|error| error.at(blame(object)))?;
             }
@@ -116,6 +124,8 @@ pub fn place(
         }
     }
     let mut unshown = BTreeSet::new();
+    // The first start wins, and that should be one that the author can see.
+    standing.sort_by_key(|&(object, kind, _)| kind == Kind::Start && object.is_hidden);
     for (object, kind, texture) in standing {
         let placed = match (kind, texture) {
             (Kind::Start, _) => placer.set_start(object),
@@ -134,11 +144,18 @@ pub fn place(
     if !unshown.is_empty() {
         reading.warn(format_args!("these objects are not shown, as they have no picture: {}", listing(unshown)));
     }
+    let hidden: BTreeSet<&str> = objects.iter().filter(|object| object.hides_sprite()).map(Object::label).collect();
+    if !hidden.is_empty() {
+        reading.warn(format_args!("these objects are not shown, as they are hidden: {}", listing(hidden)));
+    }
     Ok(())
 }
 
 impl Placer<'_, '_> {
     fn texture(&mut self, object: &Object) -> Result<Option<TextureId>> {
+        if object.hides_sprite() {
+            return Ok(None);
+        }
         if let Some(texture) = object.properties.texture("texture", self.reading)? {
             return self.reading.texture(self.world, texture).map(Some);
         }
@@ -155,18 +172,18 @@ impl Placer<'_, '_> {
     /// Gives the cells under an object its properties, and a door if there is a texture for one.
     fn change_cells(&mut self, object: &Object, door: Option<TextureId>) -> Result<()> {
         let Self { world, reading, loose, .. } = self;
-        let (low, high) = object.cells();
-        let (low, high) = (low.max(IVec2::ZERO), high.min(world.size().as_ivec2() - 1));
-        if low.cmpgt(high).any() {
+        self.traced += object.outline.length_on(world.size());
+        within("the length of the objects' outlines in cells", self.traced, 0..=MOST_OUTLINE_CELLS)?;
+        let runs = object.outline.runs(world.size());
+        if runs.is_empty() {
             reading.warn(format_args!("object {} is left out: it lies outside the map", excerpt(object.label())));
             return Ok(());
         }
-        let size = (high - low + 1).as_uvec2();
-        self.covered += u64::from(size.element_product());
+        self.covered += runs.iter().map(|run| run.x.len() as u64).sum::<u64>();
         within("the number of cells that objects cover", self.covered, 0..=MOST_COVERED_CELLS)?;
         let openness = door.and_then(|_| object.properties.number("openness", reading));
         let changed = self.changes.entry((door, object.properties.clone())).or_default();
-        for cell in all_cells(size).map(|step| low + step) {
+        for cell in runs.into_iter().flat_map(|run| run.x.map(move |x| IVec2::new(x, run.y))) {
             if door.is_some() && world.tile_at(cell).shape == Shape::Block {
                 reading.warn(format_args!("the door in cell {},{} is left out: a wall is there", cell.x, cell.y));
                 continue;
@@ -233,7 +250,7 @@ impl Placer<'_, '_> {
         sprite.bottom = self.number(object, "bottom", floor);
         sprite.yaw = self.number(object, "yaw", object.rotation);
         sprite.frames_per_second = self.number(object, "frames_per_second", sprite.frames_per_second);
-        sprite.opacity = self.number(object, "opacity", sprite.opacity);
+        sprite.opacity = self.number(object, "opacity", sprite.opacity) * object.opacity.clamp(0.0, 1.0);
         sprite.emissive = object.properties.flag("emissive", self.reading).unwrap_or(object.kind() == Kind::Light);
         self.world.add_sprite(sprite).map(drop)
     }

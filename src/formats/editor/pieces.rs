@@ -15,6 +15,8 @@ pub type PieceId = u16;
 pub const NOTHING: PieceId = 0;
 /// What shows through the clear parts of a wall, floor or ceiling.
 const BACKDROP: [u8; 4] = [72, 70, 68, 255];
+/// What a map can do without may take one part in this many of the pieces and texels.
+const SPARE_SHARE: u64 = 3;
 
 #[derive(Clone)]
 pub struct Piece {
@@ -95,6 +97,11 @@ impl Pieces {
 
     pub fn get(&self, id: PieceId) -> &Piece {
         &self.all[usize::from(id)]
+    }
+
+    pub fn has_room_to_spare(&self, pieces: u64, texels: u64) -> bool {
+        self.all.len() as u64 + pieces <= u64::from(PieceId::MAX) / SPARE_SHARE
+            && self.texels as u64 + texels <= limits::TEXELS as u64 / SPARE_SHARE
     }
 
     pub fn add(&mut self, piece: Piece) -> Result<PieceId> {

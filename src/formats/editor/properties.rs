@@ -37,6 +37,7 @@ const OTHER_KEYS: [&str; 17] = [
     "opacity",
     "frames_per_second",
 ];
+const IMAGE_KEYS: [&str; 2] = ["texture", "sky"];
 /// Dim enough for lights to show.
 const AMBIENT_WITH_LIGHTS: [u8; 3] = [150; 3];
 
@@ -44,8 +45,8 @@ const AMBIENT_WITH_LIGHTS: [u8; 3] = [150; 3];
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Properties {
     values: BTreeMap<&'static str, String>,
-    /// Where the path in `texture` starts, if that is not the map's folder.
-    texture_folder: Option<PathBuf>,
+    /// Where the paths of images start, if that is not the map's folder.
+    folders: BTreeMap<&'static str, PathBuf>,
 }
 
 /// `FloorHeight`, `floor height` and `floor_height` are one name.
@@ -69,22 +70,25 @@ impl Properties {
             serde_json::Value::String(text) => self.set(name, text),
             serde_json::Value::Number(_) | serde_json::Value::Bool(_) => self.set(name, &value.to_string()),
             serde_json::Value::Object(members) => members.iter().for_each(|(name, value)| self.set_json(name, value)),
+            // No property takes a list, and this makes the warning say so.
+            serde_json::Value::Array(list) if !list.is_empty() => self.set(name, "a list"),
             _ => {}
         }
     }
 
     /// These, and those of `defaults` that these lack.
     pub fn over(&self, defaults: &Self) -> Self {
+        let inherited = defaults.folders.clone().into_iter().filter(|(key, _)| !self.has(key));
         Self {
             values: defaults.values.clone().into_iter().chain(self.values.clone()).collect(),
-            texture_folder: if self.has("texture") { self } else { defaults }.texture_folder.clone(),
+            folders: inherited.chain(self.folders.clone()).collect(),
         }
     }
 
     /// Makes an image's path start from `folder`, that of the file that holds these properties.
     pub fn anchor(&mut self, folder: &Path) {
-        if self.has("texture") {
-            self.texture_folder.get_or_insert_with(|| folder.to_owned());
+        for key in IMAGE_KEYS.into_iter().filter(|key| self.values.contains_key(key)) {
+            self.folders.entry(key).or_insert_with(|| folder.to_owned());
         }
     }
 
@@ -125,7 +129,7 @@ impl Properties {
     pub fn texture(&self, key: &str, reading: &mut Reading) -> Result<Option<Texture>> {
         match self.values.get(key) {
             Some(path) if path.contains('.') => {
-                let folder = self.texture_folder.as_deref().filter(|_| key == "texture").unwrap_or(reading.folder);
+                let folder = self.folders.get(key).map_or(reading.folder, PathBuf::as_path);
                 reading.texture_file(&resolve(folder, path)).map(Some)
             }
             _ => Ok(self.read(key, "an image or a built-in texture", reading, |name| {

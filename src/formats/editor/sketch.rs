@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use glam::UVec2;
+use glam::{I64Vec2, UVec2};
 use gridcast_core::{Result, Shape, TextureId, Tile, TileId, World};
 
 use super::layers;
 use super::objects::{self, Object};
 use super::pieces::{NOTHING, PieceId, Pieces};
 use super::properties::Properties;
+use super::stamps::Stamps;
 use crate::formats::cells::{self, Lookup};
 use crate::formats::reading::Reading;
 use crate::formats::scenery;
@@ -17,11 +18,13 @@ use crate::formats::scenery;
 pub struct Sketch {
     pub size: UVec2,
     pub pieces: Pieces,
+    pub stamps: Stamps,
     /// The piece in each cell, row by row. Floors and ceilings stay empty until a layer paints them.
     pub walls: Vec<PieceId>,
     pub floors: Vec<PieceId>,
     pub ceilings: Vec<PieceId>,
     pub objects: Vec<Object>,
+    pub sky: Option<PieceId>,
     pub properties: Properties,
 }
 
@@ -33,10 +36,27 @@ impl Sketch {
     pub fn new(size: UVec2, properties: Properties) -> Self {
         let (floors, ceilings, objects) = Default::default();
         let walls = vec![NOTHING; size.element_product() as usize];
-        Self { size, pieces: Pieces::default(), walls, floors, ceilings, objects, properties }
+        Self {
+            size,
+            pieces: Pieces::default(),
+            stamps: Stamps::default(),
+            walls,
+            floors,
+            ceilings,
+            objects,
+            sky: None,
+            properties,
+        }
+    }
+
+    /// A cell's place in a plane, if it lies on the map.
+    pub fn index(&self, cell: I64Vec2) -> Option<usize> {
+        let size = self.size.as_i64vec2();
+        (cell.min_element() >= 0 && cell.cmplt(size).all()).then(|| (cell.y * size.x + cell.x) as usize)
     }
 
     /// The cells of one role, and the pieces to put there.
+    #[inline]
     pub fn plane(&mut self, role: layers::Role) -> (&mut [PieceId], &mut Pieces) {
         let plane = match role {
             layers::Role::Walls => &mut self.walls,
@@ -96,6 +116,10 @@ impl Sketch {
             Ok(())
         })?;
         objects::place(&self.objects, &self.pieces, &mut world, builder.loose, reading)?;
+        if let Some(piece) = self.sky {
+            let sky = reading.texture(&mut world, self.pieces.texture(piece, false)?)?;
+            world.edit_atmosphere(|air| air.sky = Some(sky))?;
+        }
         self.properties.set_atmosphere(&mut world, reading)?;
         Ok(world)
     }

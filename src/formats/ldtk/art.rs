@@ -1,29 +1,54 @@
 //! The pictures of an LDtk project: parts of its tilesets, and its IntGrid colours.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use gridcast_core::{Result, Texture};
-use image::RgbaImage;
+use image::{Rgba, RgbaImage};
 
 use super::model::{Definitions, IntGridValue, Layer, Tile, TileRectangle, Tileset};
-use crate::formats::editor::{Cut, NOTHING, Piece, PieceId, Pieces};
+use crate::formats::editor::{Cut, NOTHING, Piece, PieceId, Pieces, Tint};
 use crate::formats::files::excerpt;
 use crate::formats::images::{self, Purpose, hex_colour};
 use crate::formats::reading::{Reading, placeholder, resolve};
 
 const SWATCH_SIDE: u32 = 16;
+/// A texel counts as black if its red, green and blue are all below this.
+const BLACK_BELOW: u8 = 32;
+/// Below this alpha, black is a soft shadow that the floor shows through.
+const COVERING_ALPHA: u8 = 192;
+
+/// A tile that a view from above uses for the unseen tops of walls.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Filler {
+    /// One dark colour.
+    Whole,
+    /// Black and clear: the part of a wall's top, or of its shadow, that overhangs the floor.
+    Overhang,
+}
+
+impl Filler {
+    fn of(image: &RgbaImage) -> Option<Self> {
+        let is_black = |texel: &Rgba<u8>| texel.0[..3].iter().all(|&part| part < BLACK_BELOW);
+        let first = &image[(0, 0)];
+        if is_black(first) && image.pixels().all(|texel| texel == first) {
+            return Some(Self::Whole);
+        }
+        let covers = image.pixels().any(|texel| texel[3] >= COVERING_ALPHA);
+        (covers && image.pixels().all(|texel| texel[3] == 0 || is_black(texel))).then_some(Self::Overhang)
+    }
+}
 
 pub struct Art<'a> {
     tilesets: HashMap<i64, &'a Tileset>,
     cuts: HashMap<(i64, Cut), Option<PieceId>>,
-    fillers: HashSet<PieceId>,
+    fillers: HashMap<PieceId, Filler>,
     placeholder: Option<PieceId>,
 }
 
 impl<'a> Art<'a> {
     pub fn new(definitions: &'a Definitions) -> Self {
         let tilesets = definitions.tilesets.iter().map(|tileset| (tileset.uid, tileset)).collect();
-        Self { tilesets, cuts: HashMap::new(), fillers: HashSet::new(), placeholder: None }
+        Self { tilesets, cuts: HashMap::new(), fillers: HashMap::new(), placeholder: None }
     }
 
     /// `None`, with a warning, if the tileset's image is missing.
@@ -42,12 +67,9 @@ impl<'a> Art<'a> {
             }
         };
         let image = sheet.map(|sheet| cut.take(&sheet)).transpose()?.flatten();
-        let is_filler = image.as_ref().is_some_and(|image| {
-            let first = image[(0, 0)];
-            first.0[..3].iter().all(|&part| part < 32) && image.pixels().all(|&texel| texel == first)
-        });
+        let filler = image.as_ref().and_then(Filler::of);
         let id = image.map(|image| pieces.add(Piece::plain(images::texture(image)?))).transpose()?;
-        self.fillers.extend(id.filter(|_| is_filler));
+        self.fillers.extend(id.zip(filler));
         self.cuts.insert((tileset, cut), id);
         Ok(id)
     }
@@ -71,9 +93,8 @@ impl<'a> Art<'a> {
         self.cut(tileset, cut, pieces, reading)
     }
 
-    /// Whether a tile is one dark colour, as rules use for the unseen tops of walls.
-    pub fn is_filler(&self, piece: PieceId) -> bool {
-        self.fillers.contains(&piece)
+    pub fn filler(&self, piece: PieceId) -> Option<Filler> {
+        self.fillers.get(&piece).copied()
     }
 
     /// The picture of an entity or value. LDtk's own icons are marks for the editor, and give none.
@@ -100,6 +121,7 @@ impl<'a> Art<'a> {
         &mut self,
         number: u32,
         value: Option<&IntGridValue>,
+        opacity: f64,
         pieces: &mut Pieces,
         reading: &mut Reading,
     ) -> Result<PieceId> {
@@ -108,7 +130,12 @@ impl<'a> Art<'a> {
         let mut id = pieces.add(Piece { name, ..Piece::plain(swatch(colour)?) })?;
         let icon = self.icon(value.and_then(|value| value.tile), pieces, reading)?;
         pieces.lay(&mut id, icon.unwrap_or(NOTHING))?;
-        Ok(id)
+        if opacity >= 1.0 {
+            return Ok(id);
+        }
+        let mut faded = pieces.get(id).clone();
+        faded.picture = Tint::default().faded(opacity).apply(faded.picture)?;
+        pieces.add(faded)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The parts of an LDtk project that we use. Many are optional, as versions differ.
 
+use glam::DVec2;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -25,6 +26,9 @@ pub struct Definitions {
 pub struct LayerDefinition {
     pub uid: i64,
     pub int_grid_values: Vec<IntGridValue>,
+    /// The point that a tile shares with its cell, if their sizes differ.
+    pub tile_pivot_x: f64,
+    pub tile_pivot_y: f64,
 }
 
 #[derive(Default, Deserialize)]
@@ -58,7 +62,7 @@ pub struct TileRectangle {
     pub src_rect: Option<[u32; 4]>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct EntityDefinition {
     pub uid: i64,
@@ -66,6 +70,16 @@ pub struct EntityDefinition {
     pub height: f64,
     pub pivot_x: f64,
     pub pivot_y: f64,
+    pub render_mode: String,
+    pub tile_opacity: Option<f64>,
+    pub field_defs: Vec<FieldDefinition>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct FieldDefinition {
+    pub identifier: String,
+    pub editor_display_mode: String,
 }
 
 #[derive(Deserialize)]
@@ -106,6 +120,7 @@ pub struct Layer {
     pub offset_y: f64,
     #[serde(rename = "__opacity")]
     pub opacity: Option<f64>,
+    pub visible: Option<bool>,
     #[serde(rename = "__tilesetDefUid")]
     pub tileset: Option<i64>,
     #[serde(default)]
@@ -119,6 +134,20 @@ pub struct Layer {
     pub grid_tiles: Vec<Tile>,
     #[serde(default)]
     pub entity_instances: Vec<Entity>,
+}
+
+impl Layer {
+    pub fn is_int_grid(&self) -> bool {
+        self.kind == "IntGrid"
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.visible == Some(false)
+    }
+
+    pub fn offset(&self) -> DVec2 {
+        DVec2::new(self.offset_x, self.offset_y)
+    }
 }
 
 #[derive(Deserialize)]

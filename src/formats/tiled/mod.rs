@@ -1,56 +1,71 @@
 //! Maps from the Tiled editor, as TMX or JSON.
 
+mod animation;
 mod data;
 mod model;
 mod objects;
+mod painter;
+mod project;
+mod script;
 mod tilesets;
 mod tmx;
 mod xml;
 
 use std::mem::take;
 
-use glam::{DVec2, I64Vec2, UVec2};
+use glam::{I64Vec2, UVec2};
 use gridcast_core::internal::{check_size, invalid, within};
 use gridcast_core::{Result, World};
 
-use super::cells::Lookup;
 use super::editor::layers::{self, Role};
-use super::editor::{NOTHING, PieceId, Pieces, Sketch};
+use super::editor::{Sketch, Tint};
 use super::files::excerpt;
+use super::images::hex_colour;
 use super::reading::Reading;
 use model::{Chunk, Layer, Map};
 use objects::Objects;
-use tilesets::{ID_BITS, Shelf, Tilesets};
+use painter::Painter;
+use project::Project;
+pub use script::is_script;
+use tilesets::{Shelf, Tilesets};
+
+pub fn read_script(text: &str, reading: &mut Reading) -> Result<World> {
+    read(&script::json(text, reading)?, reading)
+}
 
 pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
     let mut map = tmx::parse_map(text)?;
     if let Some(orientation) = map.orientation.as_ref().filter(|name| !name.eq_ignore_ascii_case("orthogonal")) {
         return Err(invalid!("the map's orientation is {}; only orthogonal maps can be shown", excerpt(orientation)));
     }
-    let pixels = |what: &str, side: u32| within(what, side, 1..=1 << 16).map(f64::from);
-    let scale = DVec2::new(pixels("the tile width", map.tilewidth)?, pixels("the tile height", map.tileheight)?);
+    let pixels = |what: &str, side: u32| within(what, side, 1..=1 << 16);
+    let scale = UVec2::new(pixels("the tile width", map.tilewidth)?, pixels("the tile height", map.tileheight)?);
+    let project = Project::default();
     let mut all = Vec::new();
-    flatten(take(&mut map.layers), &Layer::default(), &mut all);
-    let (object_layers, rest): (Vec<_>, Vec<_>) = all.into_iter().partition(|layer| layer.kind == "objectgroup");
+    flatten(take(&mut map.layers), &Layer::default(), &project, &mut all, reading);
+    let (mut object_layers, rest): (Vec<_>, Vec<_>) = all.into_iter().partition(|layer| layer.kind == "objectgroup");
     let mut shown = choose_layers(rest, reading)?;
     let (corner, size) = bounds(&map, &mut shown)?;
+    // Walls cannot leave the grid, so their offset moves everything else the other way.
+    let origin =
+        shown.iter().find(|(role, _)| *role == Role::Walls).map(|(_, walls)| walls.offset()).unwrap_or_default();
+    for layer in shown.iter_mut().map(|(_, layer)| layer).chain(&mut object_layers) {
+        layer.offsetx -= origin.x;
+        layer.offsety -= origin.y;
+    }
 
     let mut shelf = Shelf::new();
-    let tilesets = Tilesets::load(map.tilesets, reading.folder, &mut shelf, reading)?;
-    let mut sketch = Sketch::new(size, map.properties);
+    let tilesets = Tilesets::load(map.tilesets, reading.folder, &mut shelf, &project, reading)?;
+    project.settle(&mut map.properties, map.class.as_deref().unwrap_or_default(), reading);
+    let mut sketch = Sketch::new(size, map.properties.values);
     for (role, layer) in shown {
-        let name = excerpt(&layer.name);
-        if [layer.offsetx, layer.offsety] != [0.0; 2] || layer.tintcolor.is_some() || layer.opacity.unwrap_or(1.0) < 1.0
-        {
-            reading.warn(format_args!("layer {name} is shown without its offset, tint and opacity"));
-        }
-        let mut painter = Painter { layer: &layer, role, tilesets: &tilesets, known: Lookup::default() };
-        let painted = layer.chunks.iter().try_for_each(|chunk| painter.paint(chunk, corner, &mut sketch, reading));
-        painted.map_err(|error| error.at(format_args!("layer {name}")))?;
+        let painter = Painter { layer: &layer, role, tilesets: &tilesets, project: &project, scale, corner };
+        let painted = painter.paint(&mut sketch, reading);
+        painted.map_err(|error| error.at(format_args!("layer {}", excerpt(&layer.name))))?;
     }
-    let mut objects = Objects::new(&tilesets, shelf, scale);
+    let mut objects = Objects::new(&tilesets, shelf, &project, scale.as_dvec2());
     for layer in &object_layers {
-        let shift = DVec2::new(layer.offsetx, layer.offsety) / scale - corner.as_dvec2();
+        let shift = layer.offset() / scale.as_dvec2() - corner.as_dvec2();
         let added = objects.add_layer(layer, shift, &mut sketch, reading);
         added.map_err(|error| error.at(format_args!("layer {}", excerpt(&layer.name))))?;
     }
@@ -58,22 +73,39 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
 }
 
 /// Lists the layers in and below a group, bottom first, with what they inherit from it.
-fn flatten(layers: Vec<Layer>, group: &Layer, all: &mut Vec<Layer>) {
+fn flatten(layers: Vec<Layer>, group: &Layer, project: &Project, all: &mut Vec<Layer>, reading: &mut Reading) {
     for mut layer in layers {
         (layer.offsetx, layer.offsety) = (layer.offsetx + group.offsetx, layer.offsety + group.offsety);
-        layer.properties = layer.properties.over(&group.properties);
+        let [alpha, red, green, blue] = own_tint(&layer, reading);
+        layer.tint = group.tint.times(Tint([red, green, blue, u8::MAX]));
+        layer.opacity = Some(layer.opacity() * group.opacity() * (f64::from(alpha) / 255.0));
+        layer.visible = Some(!layer.is_hidden() && !group.is_hidden());
+        project.settle(&mut layer.properties, layer.class.as_deref().unwrap_or_default(), reading);
+        layer.properties.values = layer.properties.values.over(&group.properties.values);
         if layer.kind == "group" {
-            flatten(take(&mut layer.layers), &layer, all);
+            layer.warn_of_effects(reading);
+            flatten(take(&mut layer.layers), &layer, project, all, reading);
         } else {
             all.push(layer);
         }
     }
 }
 
+/// Alpha, red, green and blue, as Tiled orders them.
+fn own_tint(layer: &Layer, reading: &mut Reading) -> [u8; 4] {
+    let text = layer.tintcolor.as_deref().unwrap_or_default();
+    hex_colour(&format!("#{:f>8}", text.trim_start_matches('#')))
+        .filter(|_| matches!(text.trim_start_matches('#').len(), 0 | 6 | 8))
+        .unwrap_or_else(|| {
+            reading.warn(format_args!("the tint {} is ignored: it is not a colour", excerpt(text)));
+            [u8::MAX; 4]
+        })
+}
+
 fn choose_layers(layers: Vec<Layer>, reading: &mut Reading) -> Result<Vec<(Role, Layer)>> {
     let (tiled, mut unshown): (Vec<_>, Vec<_>) = layers.into_iter().partition(|layer| layer.kind == "tilelayer");
     let names: Vec<&str> = tiled.iter().map(|layer| layer.name.as_str()).collect();
-    let walls = layers::find_walls(&names, |_| true, reading)?;
+    let walls = layers::find_walls(&names, |_| true, |index| tiled[index].is_hidden(), reading)?;
     let mut shown = Vec::new();
     for (index, layer) in tiled.into_iter().enumerate() {
         match layers::role(&layer.name) {
@@ -82,6 +114,7 @@ fn choose_layers(layers: Vec<Layer>, reading: &mut Reading) -> Result<Vec<(Role,
             _ => unshown.push(layer),
         }
     }
+    layers::drop_hidden(&mut shown, |layer| layer.is_hidden().then_some(&layer.name), reading);
     layers::check_shown(shown.len())?;
     layers::warn_of_unshown(&unshown.iter().map(|layer| layer.name.as_str()).collect::<Vec<_>>(), reading);
     Ok(shown)
@@ -116,46 +149,4 @@ fn bounds(map: &Map, layers: &mut [(Role, Layer)]) -> Result<(I64Vec2, UVec2)> {
         }
     }
     Ok((low, size))
-}
-
-struct Painter<'a> {
-    layer: &'a Layer,
-    role: Role,
-    tilesets: &'a Tilesets,
-    known: Lookup<PieceId>,
-}
-
-impl Painter<'_> {
-    fn paint(&mut self, chunk: &Chunk, corner: I64Vec2, sketch: &mut Sketch, reading: &mut Reading) -> Result<()> {
-        let width = sketch.size.x as usize;
-        let start = (I64Vec2::new(chunk.x.into(), chunk.y.into()) - corner).as_usizevec2();
-        let (plane, pieces) = sketch.plane(self.role);
-        let mut rows = data::Rows::new(self.layer, &chunk.data, [chunk.width, chunk.height])?;
-        let mut gids = vec![0; chunk.width as usize];
-        for y in 0..chunk.height as usize {
-            rows.read(&mut gids).map_err(|error| error.at(format_args!("row {}", i64::from(chunk.y) + y as i64)))?;
-            for (cell, &gid) in plane[(start.y + y) * width + start.x..].iter_mut().zip(&gids) {
-                // With the flips in its low bits, a flipped tile's key is small too.
-                let key = gid.rotate_left(4).into();
-                let piece = self.known.get(key).map_or_else(|| self.add_piece(gid, key, pieces, reading), Ok)?;
-                pieces.lay(cell, piece)?;
-            }
-        }
-        rows.finish()
-    }
-
-    fn add_piece(&mut self, gid: u32, key: u64, pieces: &mut Pieces, reading: &mut Reading) -> Result<PieceId> {
-        let number = gid & ID_BITS;
-        let mut id = NOTHING;
-        if number != 0 && !(self.role == Role::Walls && reading.options.empty_tiles.contains(&number)) {
-            let mut piece = self.tilesets.piece(gid, false, reading)?;
-            piece.properties = piece.properties.over(&self.layer.properties);
-            if piece.name.is_empty() {
-                piece.name = number.to_string();
-            }
-            id = pieces.add(piece)?;
-        }
-        self.known.insert(key, id);
-        Ok(id)
-    }
 }

@@ -2,14 +2,18 @@
 
 use std::collections::BTreeMap;
 
+use glam::DVec2;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use crate::formats::editor::Properties;
+use crate::formats::editor::{Properties, Tint};
+use crate::formats::files::excerpt;
+use crate::formats::reading::Reading;
 use crate::formats::text_or::TextOr;
 
 #[derive(Deserialize)]
 pub struct Map {
+    pub class: Option<String>,
     pub orientation: Option<String>,
     #[serde(default)]
     pub width: u32,
@@ -21,7 +25,28 @@ pub struct Map {
     #[serde(default)]
     pub tilesets: Vec<Tileset>,
     #[serde(default, deserialize_with = "properties")]
-    pub properties: Properties,
+    pub properties: Custom,
+}
+
+/// Custom properties. One that is of a class lists only the members that differ from that class's defaults.
+#[derive(Clone, Default)]
+pub struct Custom {
+    pub values: Properties,
+    pub classes: Vec<String>,
+}
+
+/// In pixels.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+impl From<Point> for DVec2 {
+    fn from(point: Point) -> Self {
+        Self::new(point.x, point.y)
+    }
 }
 
 /// Global tile ids: a list, or text in the layer's encoding.
@@ -33,12 +58,22 @@ pub struct Layer {
     #[serde(rename = "type")]
     pub kind: String,
     pub name: String,
+    pub class: Option<String>,
+    #[serde(deserialize_with = "flag")]
+    pub visible: Option<bool>,
     pub width: Option<u32>,
     pub height: Option<u32>,
     pub offsetx: f64,
     pub offsety: f64,
     pub opacity: Option<f64>,
     pub tintcolor: Option<String>,
+    /// The tint colour times those of its groups, once these are known.
+    #[serde(skip)]
+    pub tint: Tint,
+    pub parallaxx: Option<f64>,
+    pub parallaxy: Option<f64>,
+    /// How it blends with the layers below.
+    pub mode: Option<String>,
     pub encoding: String,
     pub compression: String,
     pub data: Option<Data>,
@@ -46,7 +81,31 @@ pub struct Layer {
     pub objects: Vec<Object>,
     pub layers: Vec<Layer>,
     #[serde(deserialize_with = "properties")]
-    pub properties: Properties,
+    pub properties: Custom,
+}
+
+impl Layer {
+    pub fn offset(&self) -> DVec2 {
+        DVec2::new(self.offsetx, self.offsety)
+    }
+
+    pub fn opacity(&self) -> f64 {
+        self.opacity.unwrap_or(1.0)
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.visible == Some(false)
+    }
+
+    pub fn warn_of_effects(&self, reading: &mut Reading) {
+        let name = excerpt(&self.name);
+        if [self.parallaxx, self.parallaxy].into_iter().flatten().any(|factor| factor != 1.0) {
+            reading.warn(format_args!("layer {name} is shown without its parallax"));
+        }
+        if self.mode.as_ref().is_some_and(|mode| mode != "normal") {
+            reading.warn(format_args!("layer {name} is shown without its blend mode"));
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -72,10 +131,26 @@ pub struct Object {
     pub width: Option<f64>,
     pub height: Option<f64>,
     pub rotation: Option<f64>,
+    pub opacity: Option<f64>,
+    #[serde(deserialize_with = "flag")]
+    pub visible: Option<bool>,
+    #[serde(deserialize_with = "flag")]
+    pub ellipse: Option<bool>,
+    #[serde(deserialize_with = "flag")]
+    pub capsule: Option<bool>,
+    pub polygon: Option<Vec<Point>>,
+    pub polyline: Option<Vec<Point>>,
     pub gid: Option<u32>,
     pub template: Option<String>,
     #[serde(deserialize_with = "properties")]
-    pub properties: Properties,
+    pub properties: Custom,
+}
+
+impl Object {
+    /// Whether it is marked as something other than a rectangle.
+    pub fn has_shape(&self) -> bool {
+        self.polygon.is_some() || self.polyline.is_some() || self.ellipse == Some(true) || self.capsule == Some(true)
+    }
 }
 
 #[derive(Deserialize)]
@@ -89,6 +164,7 @@ pub struct Template {
 pub struct Tileset {
     #[serde(rename = "type")]
     pub kind: Option<String>,
+    pub class: Option<String>,
     pub firstgid: u32,
     pub source: Option<String>,
     pub name: String,
@@ -99,12 +175,15 @@ pub struct Tileset {
     pub image: Option<String>,
     pub transparentcolor: Option<String>,
     pub objectalignment: String,
+    pub tileoffset: Point,
+    pub tilerendersize: String,
+    pub fillmode: String,
     #[serde(deserialize_with = "tiles")]
     pub tiles: BTreeMap<u32, Tile>,
     /// Where the tiles' properties were before Tiled 1.2.
     pub tileproperties: BTreeMap<u32, Value>,
     #[serde(deserialize_with = "properties")]
-    pub properties: Properties,
+    pub properties: Custom,
 }
 
 #[derive(Default, Deserialize)]
@@ -121,7 +200,7 @@ pub struct Tile {
     pub height: Option<u32>,
     pub animation: Vec<Frame>,
     #[serde(deserialize_with = "properties")]
-    pub properties: Properties,
+    pub properties: Custom,
 }
 
 #[derive(Deserialize)]
@@ -131,16 +210,25 @@ pub struct Frame {
     pub duration: u32,
 }
 
+/// Other programs write a number where Tiled writes `true` or `false`.
+fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<bool>, D::Error> {
+    let value = Value::deserialize(deserializer)?;
+    Ok(value.as_bool().or(value.as_f64().map(|number| number != 0.0)))
+}
+
 /// A list of names and values; before Tiled 1.2, an object.
-fn properties<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Properties, D::Error> {
-    let mut properties = Properties::default();
+fn properties<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Custom, D::Error> {
+    let mut custom = Custom::default();
     match Value::deserialize(deserializer)? {
         Value::Array(list) => {
-            list.iter().for_each(|entry| properties.set_json(entry["name"].as_str().unwrap_or(""), &entry["value"]));
+            for entry in &list {
+                custom.values.set_json(entry["name"].as_str().unwrap_or(""), &entry["value"]);
+                custom.classes.extend(entry["propertytype"].as_str().map(str::to_owned));
+            }
         }
-        object => properties.set_json("", &object),
+        object => custom.values.set_json("", &object),
     }
-    Ok(properties)
+    Ok(custom)
 }
 
 /// A list; before Tiled 1.2, an object with the ids as keys.

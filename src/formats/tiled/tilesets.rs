@@ -9,7 +9,9 @@ use gridcast_core::internal::{folder_of, invalid};
 use gridcast_core::{Result, Texture, limits};
 use image::RgbaImage;
 
+use super::animation;
 use super::model::{Frame, Tileset};
+use super::project::Project;
 use super::tmx::parse_tileset;
 use crate::formats::editor::{Cut, Piece};
 use crate::formats::files::excerpt;
@@ -21,6 +23,26 @@ const FLIP_Y: u32 = 1 << 30;
 const FLIP_DIAGONAL: u32 = 1 << 29;
 /// What is left of a global id without its flips and the hexagonal maps' turn.
 pub const ID_BITS: u32 = (1 << 28) - 1;
+
+/// What to make of a tile's animation.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Motion {
+    Still,
+    /// Each frame once, for a sprite that sets its own rate.
+    Even,
+    Timed,
+}
+
+/// How a tileset has its tiles drawn.
+#[derive(Default)]
+pub struct Layout {
+    /// In the tile's texels.
+    pub offset: DVec2,
+    /// Whether a tile in a layer is scaled to the grid.
+    pub fills_cell: bool,
+    /// Whether a scaled tile keeps its proportions.
+    pub keeps_shape: bool,
+}
 
 /// A tileset, and the folder that its paths start from.
 pub struct Set {
@@ -36,15 +58,21 @@ pub struct Tilesets(Vec<(u32, Option<Rc<Set>>)>);
 pub type Shelf = HashMap<PathBuf, Option<Rc<Set>>>;
 
 impl Tilesets {
-    pub fn load(listed: Vec<Tileset>, folder: &Path, shelf: &mut Shelf, reading: &mut Reading) -> Result<Self> {
+    pub fn load(
+        listed: Vec<Tileset>,
+        folder: &Path,
+        shelf: &mut Shelf,
+        project: &Project,
+        reading: &mut Reading,
+    ) -> Result<Self> {
         let mut sets = Vec::new();
         for tileset in listed {
             let first = tileset.firstgid;
             let set = match tileset.source.as_ref().map(|source| resolve(folder, source)) {
-                None => Some(Rc::new(Set { tileset, folder: folder.to_owned() })),
+                None => Some(Set::new(tileset, folder, project, reading)),
                 Some(path) if shelf.contains_key(&path) => shelf[&path].clone(),
                 Some(path) => {
-                    let set = load_file(&path, reading)?;
+                    let set = load_file(&path, project, reading)?;
                     shelf.insert(path, set.clone());
                     set
                 }
@@ -79,8 +107,17 @@ impl Tilesets {
         }
     }
 
-    /// A tile as a piece named by its class. Only a piece for a sprite can be `animated`.
-    pub fn piece(&self, gid: u32, animated: bool, reading: &mut Reading) -> Result<Piece> {
+    pub fn layout(&self, gid: u32) -> Layout {
+        let Some((Some(Set { tileset, .. }), _)) = self.find(gid) else { return Layout::default() };
+        Layout {
+            offset: tileset.tileoffset.into(),
+            fills_cell: tileset.tilerendersize == "grid",
+            keeps_shape: tileset.fillmode == "preserve-aspect-fit",
+        }
+    }
+
+    /// A tile as a piece named by its class. That class's defaults are left out, as an object may have another.
+    pub fn piece(&self, gid: u32, motion: Motion, reading: &mut Reading) -> Result<Piece> {
         let (set, id) = match self.find(gid) {
             Some((Some(set), id)) => (set, id),
             Some((None, _)) => return placeholder().map(Piece::plain),
@@ -90,28 +127,27 @@ impl Tilesets {
             }
         };
         let picture = set.picture(id, gid, reading)?.map_or_else(placeholder, images::texture)?;
-        let mut piece = Piece { properties: set.tileset.properties.clone(), ..Piece::plain(picture) };
+        let mut piece = Piece { properties: set.tileset.properties.values.clone(), ..Piece::plain(picture) };
         if let Some(old) = set.tileset.tileproperties.get(&id) {
             piece.properties.set_json("", old);
         }
         if let Some(tile) = set.tileset.tiles.get(&id) {
             piece.name = tile.kind.clone().or_else(|| tile.class.clone()).unwrap_or_default();
-            if !tile.animation.is_empty() && !animated {
-                reading.warn("animated tiles stand still in walls, floors and ceilings");
-            } else if let Some(strip) = set.strip(&tile.animation, gid, reading)? {
-                let milliseconds: f64 = tile.animation.iter().map(|frame| f64::from(frame.duration)).sum();
-                let rate = (1000.0 * tile.animation.len() as f64 / milliseconds).min(240.0);
-                piece.properties.set("frames_per_second", &rate.to_string());
-                piece.picture = strip;
+            if !tile.animation.is_empty() {
+                let is_timed = motion == Motion::Timed && !tile.properties.values.has("frames_per_second");
+                match motion {
+                    Motion::Still => reading.warn("animated tiles stand still in walls, floors and ceilings"),
+                    _ => set.animate(&mut piece, &tile.animation, is_timed, gid, reading)?,
+                }
             }
-            piece.properties = tile.properties.over(&piece.properties);
+            piece.properties = tile.properties.values.over(&piece.properties);
         }
         piece.properties.anchor(&set.folder);
         Ok(piece)
     }
 }
 
-fn load_file(path: &Path, reading: &mut Reading) -> Result<Option<Rc<Set>>> {
+fn load_file(path: &Path, project: &Project, reading: &mut Reading) -> Result<Option<Rc<Set>>> {
     if !reading.finds(path, "a placeholder stands in for its tiles") {
         return Ok(None);
     }
@@ -122,10 +158,16 @@ fn load_file(path: &Path, reading: &mut Reading) -> Result<Option<Rc<Set>>> {
         }
         tileset => Ok(tileset),
     })?;
-    Ok(Some(Rc::new(Set { tileset, folder: folder_of(path).to_owned() })))
+    Ok(Some(Set::new(tileset, folder_of(path), project, reading)))
 }
 
 impl Set {
+    fn new(mut tileset: Tileset, folder: &Path, project: &Project, reading: &mut Reading) -> Rc<Self> {
+        project.settle(&mut tileset.properties, tileset.class.as_deref().unwrap_or_default(), reading);
+        tileset.tiles.values_mut().for_each(|tile| project.settle(&mut tile.properties, "", reading));
+        Rc::new(Self { tileset, folder: folder.to_owned() })
+    }
+
     /// `None`, with a warning, if there is none. `flips` is a global id.
     fn picture(&self, id: u32, flips: u32, reading: &mut Reading) -> Result<Option<RgbaImage>> {
         let set = &self.tileset;
@@ -160,11 +202,34 @@ impl Set {
             .map(|(count, step)| count.saturating_mul(step).saturating_add(margin))
     }
 
-    /// The frames of an animation side by side, if there are any and they can be.
-    fn strip(&self, frames: &[Frame], flips: u32, reading: &mut Reading) -> Result<Option<Texture>> {
+    fn animate(
+        &self,
+        piece: &mut Piece,
+        frames: &[Frame],
+        is_timed: bool,
+        flips: u32,
+        reading: &mut Reading,
+    ) -> Result<()> {
+        let each_once: Vec<u32> = frames.iter().map(|frame| frame.tileid).collect();
+        let Some(mut strip) = self.strip(&each_once, flips, reading)? else { return Ok(()) };
+        if is_timed {
+            match animation::evened(frames, strip.size().into()) {
+                Some(repeated) if repeated == each_once => {}
+                Some(repeated) => strip = self.strip(&repeated, flips, reading)?.unwrap_or(strip),
+                None => reading.warn("the durations of an animation's frames are averaged, as they are too uneven"),
+            }
+        }
+        let (count, _) = strip.sheet();
+        piece.properties.set("frames_per_second", &animation::rate(frames, count as usize).to_string());
+        piece.picture = strip;
+        Ok(())
+    }
+
+    /// The pictures of some tiles side by side, if they can be.
+    fn strip(&self, frames: &[u32], flips: u32, reading: &mut Reading) -> Result<Option<Texture>> {
         let mut strip = None;
-        for (index, frame) in frames.iter().enumerate() {
-            let Some(picture) = self.picture(frame.tileid, flips, reading)? else { return Ok(None) };
+        for (index, &id) in frames.iter().enumerate() {
+            let Some(picture) = self.picture(id, flips, reading)? else { return Ok(None) };
             let (width, height) = ((picture.width() as usize).saturating_mul(frames.len()), picture.height());
             if width > limits::TEXTURE_SIDE as usize
                 || strip.as_ref().is_some_and(|strip: &RgbaImage| strip.dimensions() != (width as u32, height))

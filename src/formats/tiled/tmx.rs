@@ -6,10 +6,10 @@ use gridcast_core::Result;
 use gridcast_core::internal::within;
 use serde::de::DeserializeOwned;
 
-use super::model::{Chunk, Data, Frame, Layer, Map, Object, Template, Tile, Tileset};
+use super::model::{Chunk, Custom, Data, Frame, Layer, Map, Object, Point, Template, Tile, Tileset};
 use super::xml::{Element, MOST_ELEMENTS};
-use crate::formats::editor::Properties;
-use crate::formats::files::from_json;
+use crate::formats::editor::Tint;
+use crate::formats::files::{excerpt, from_json};
 
 pub fn parse_map(text: &str) -> Result<Map> {
     parse(text, "map", map)
@@ -26,10 +26,14 @@ pub fn parse_template(text: &str) -> Result<Template> {
     })
 }
 
+pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T> {
+    within("the number of JSON objects", text.matches('{').count(), 0..=MOST_ELEMENTS)?;
+    from_json(text)
+}
+
 fn parse<T: DeserializeOwned>(text: &str, name: &str, convert: impl Fn(&mut Element) -> Result<T>) -> Result<T> {
     if !text.trim_start().starts_with('<') {
-        within("the number of JSON objects", text.matches('{').count(), 0..=MOST_ELEMENTS)?;
-        return from_json(text);
+        return parse_json(text);
     }
     let mut root = Element::parse(text)?;
     if root.name == name { convert(&mut root) } else { Err(root.fault(format_args!("is not a Tiled {name}"))) }
@@ -37,6 +41,7 @@ fn parse<T: DeserializeOwned>(text: &str, name: &str, convert: impl Fn(&mut Elem
 
 fn map(element: &mut Element) -> Result<Map> {
     Ok(Map {
+        class: element.string("class"),
         orientation: element.string("orientation"),
         width: element.or_default("width")?,
         height: element.or_default("height")?,
@@ -60,12 +65,18 @@ fn layer(element: &mut Element) -> Result<Layer> {
     Ok(Layer {
         kind: if element.name == "layer" { "tilelayer" } else { &element.name }.to_owned(),
         name: element.string("name").unwrap_or_default(),
+        class: element.string("class"),
+        visible: element.flag("visible"),
         width: element.optional("width")?,
         height: element.optional("height")?,
         offsetx: element.or_default("offsetx")?,
         offsety: element.or_default("offsety")?,
         opacity: element.optional("opacity")?,
         tintcolor: element.string("tintcolor"),
+        tint: Tint::default(),
+        parallaxx: element.optional("parallaxx")?,
+        parallaxy: element.optional("parallaxy")?,
+        mode: element.string("mode"),
         encoding: cells.string("encoding").unwrap_or_default(),
         compression: cells.string("compression").unwrap_or_default(),
         data: has_data.then(|| data(&mut cells)),
@@ -100,14 +111,35 @@ fn object(element: &mut Element) -> Result<Object> {
         width: element.optional("width")?,
         height: element.optional("height")?,
         rotation: element.optional("rotation")?,
+        opacity: element.optional("opacity")?,
+        visible: element.flag("visible"),
+        ellipse: element.child("ellipse").map(|_| true),
+        capsule: element.child("capsule").map(|_| true),
+        polygon: element.child("polygon").map(points).transpose()?,
+        polyline: element.child("polyline").map(points).transpose()?,
         gid: element.optional("gid")?,
         template: element.string("template"),
         properties: properties(element),
     })
 }
 
+fn points(element: &mut Element) -> Result<Vec<Point>> {
+    let text = element.string("points").unwrap_or_default();
+    if text.matches(',').count() > MOST_ELEMENTS {
+        return Err(element.fault(format_args!("has more than {MOST_ELEMENTS} points")));
+    }
+    let parse = |pair: &str| {
+        let (x, y) = pair.split_once(',')?;
+        Some(Point { x: x.parse().ok()?, y: y.parse().ok()? })
+    };
+    let unfit = |pair: &str| element.fault(format_args!("has the point {}, which is not x,y", excerpt(pair)));
+    text.replace(", ", ",").split_whitespace().map(|pair| parse(pair).ok_or_else(|| unfit(pair))).collect()
+}
+
 fn tileset(element: &mut Element) -> Result<Tileset> {
+    let point = |point: &mut Element| Ok(Point { x: point.or_default("x")?, y: point.or_default("y")? });
     Ok(Tileset {
+        class: element.string("class"),
         firstgid: element.or_default("firstgid")?,
         source: element.string("source"),
         name: element.string("name").unwrap_or_default(),
@@ -118,6 +150,9 @@ fn tileset(element: &mut Element) -> Result<Tileset> {
         image: image(element, "source"),
         transparentcolor: image(element, "trans"),
         objectalignment: element.string("objectalignment").unwrap_or_default(),
+        tileoffset: element.each("tileoffset", point)?.pop().unwrap_or_default(),
+        tilerendersize: element.string("tilerendersize").unwrap_or_default(),
+        fillmode: element.string("fillmode").unwrap_or_default(),
         tiles: element.each("tile", tile)?.into_iter().map(|tile| (tile.id, tile)).collect(),
         properties: properties(element),
         ..Tileset::default()
@@ -146,12 +181,13 @@ fn tile(element: &mut Element) -> Result<Tile> {
 }
 
 /// The members of a property of a custom class count as properties themselves.
-fn properties(owner: &mut Element) -> Properties {
-    let mut found = Properties::default();
+fn properties(owner: &mut Element) -> Custom {
+    let mut found = Custom::default();
     for property in owner.child("properties").into_iter().flat_map(|list| &mut list.children) {
         let value = property.string("value").unwrap_or_else(|| take(&mut property.text));
-        found.set(&property.string("name").unwrap_or_default(), &value);
-        found = found.over(&properties(property));
+        found.values.set(&property.string("name").unwrap_or_default(), &value);
+        found.values = found.values.over(&properties(property).values);
+        found.classes.extend(property.string("propertytype"));
     }
     found
 }

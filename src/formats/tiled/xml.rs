@@ -98,6 +98,10 @@ impl Element {
         self.string(key).map(|value| value.trim().parse().map_err(|_| unfit(&value))).transpose()
     }
 
+    pub fn flag(&self, key: &str) -> Option<bool> {
+        self.string(key).map(|value| !["0", "false"].contains(&value.trim().to_lowercase().as_str()))
+    }
+
     pub fn or_default<T: FromStr + Default>(&self, key: &str) -> Result<T> {
         self.optional(key).map(Option::unwrap_or_default)
     }
