@@ -81,3 +81,10 @@ fn a_missing_image_gives_a_placeholder_and_one_warning() {
     assert_warns(&loaded, &["wall.xpm"]);
     assert_eq!(loaded.world.texture(loaded.world.tile_at((0, 1)).walls[0]), Texture::builtin("missing").ok().as_ref());
 }
+
+#[test]
+fn the_xpm_colour_opaque_is_black() {
+    let loaded = formats::load(fixture("").with_file_name("editor-fixtures").join("opaque.cub")).unwrap();
+    assert_warns(&loaded, &[]);
+    assert_eq!(texels(&loaded.world, loaded.world.tile_at((0, 0)).walls[0]), [[0, 0, 0, 255], [0x12, 0x34, 0x56, 255]]);
+}

@@ -3,6 +3,7 @@
 mod common;
 mod cub;
 mod damage;
+mod editors;
 mod errors;
 mod files;
 mod ldtk;

@@ -15,7 +15,7 @@ const SWATCH_SIDE: u32 = 16;
 /// A texel counts as black if its red, green and blue are all below this.
 const BLACK_BELOW: u8 = 32;
 /// Below this alpha, black is a soft shadow that the floor shows through.
-const COVERING_ALPHA: u8 = 192;
+const COVERING_ALPHA: u8 = 128;
 
 /// A tile that a view from above uses for the unseen tops of walls.
 #[derive(Clone, Copy, PartialEq)]

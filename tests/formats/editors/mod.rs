@@ -1,0 +1,7 @@
+//! What Tiled and LDtk show beyond plain tiles on a grid.
+
+mod classes;
+mod ldtk;
+mod outlines;
+mod samples;
+mod tiled;
