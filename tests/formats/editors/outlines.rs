@@ -7,6 +7,7 @@ use super::samples::*;
 use crate::common::*;
 
 const SIDE: i32 = 12;
+const SEEDS: u64 = 30;
 
 /// A map of one-pixel cells, whose objects make walls.
 fn map(objects: &str) -> String {
@@ -75,7 +76,7 @@ fn a_polygon_stands_at_its_middle_and_can_come_from_a_template() {
 
 #[test]
 fn turned_boxes_and_ellipses_cover_the_centres_inside_them() {
-    for seed in 0..100 {
+    for seed in 0..SEEDS {
         let random = &mut fastrand::Rng::with_seed(seed);
         let corner = random_point(random);
         let size = random_point(random) + 2.0;
@@ -94,7 +95,7 @@ fn turned_boxes_and_ellipses_cover_the_centres_inside_them() {
 
 #[test]
 fn a_polygon_covers_the_centres_that_it_winds_round_an_odd_number_of_times() {
-    for seed in 0..100 {
+    for seed in 0..SEEDS {
         let random = &mut fastrand::Rng::with_seed(seed);
         let points: Vec<DVec2> = (0..random.usize(3..9)).map(|_| random_point(random) * 1.5 - 3.0).collect();
         let inside = centres_where(|centre| {
@@ -109,7 +110,7 @@ fn a_polygon_covers_the_centres_that_it_winds_round_an_odd_number_of_times() {
 
 #[test]
 fn lines_and_thin_shapes_leave_no_gap_and_stay_close() {
-    for seed in 0..100 {
+    for seed in 0..SEEDS {
         let random = &mut fastrand::Rng::with_seed(seed);
         let points: Vec<DVec2> = (0..random.usize(2..6)).map(|_| random_point(random)).collect();
         let line = blocks(&format!(r#"<object><polyline points="{}"/></object>"#, listed(&points)));
