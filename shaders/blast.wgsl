@@ -1,5 +1,5 @@
 // Blasts: one invocation for each leaf of the flattened tree, and one row of workgroups for each blast.
-// Twin of `descend_plainly` in src/area/blast.rs.
+// Twin of `descend_plainly` in the core's area/blast.rs.
 //
 // An invocation walks from the centre to its leaf, finding each child by the skip indices, and
 // writes the cells that no earlier leaf passes through. All paths are about as long as the radius,
@@ -13,12 +13,12 @@ var<private> query: Query;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) invocation: vec3<u32>) {
-    query = load_Query(job.input, invocation.y);
+    query = load_Query(job.input, job.first + invocation.y);
     if invocation.x >= query.leaf_count {
         return;
     }
     tables = load_Tables(job.tables, 0u);
-    let wedge = load_Wedge(job.second_input, invocation.y);
+    let wedge = load_Wedge(job.second_input, job.first + invocation.y);
     let leaf = scene[query.leaves + invocation.x];
     var first_owned = 0u;
     if invocation.x != 0u {

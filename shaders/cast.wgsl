@@ -1,4 +1,4 @@
-// Rays and scans: one invocation for each ray. Twin of src/ray/cast.rs, with leaps through open space.
+// Rays and scans: one invocation for each ray. Twin of the core's ray/cast.rs, with leaps through open space.
 
 @group(0) @binding(1) var<storage, read> cells: array<u32>;
 @group(0) @binding(2) var<storage, read> scene: array<u32>;

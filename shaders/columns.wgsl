@@ -1,8 +1,11 @@
 // The column pass: one invocation walks one column's ray and lists its spans.
-// Twin of src/render/columns.rs.
+// Twin of the core's render/columns.rs.
 //
 // Some drivers end an invocation's loops after 65,535 turns in all, and count an inner loop once for
 // each of several invocations. So the walk is one flat loop, and so is the sort.
+//
+// Compilers copy a function into every place that calls it, and DirectX's FXC takes seconds for each
+// copy of the large ones. So all that can end a cell shares the one sequence of calls in `leave`.
 
 @group(0) @binding(1) var<storage, read> cells: array<u32>;
 @group(0) @binding(2) var<storage, read> scene: array<u32>;
@@ -14,6 +17,7 @@ var<private> layers: u32;
 var<private> sprite_tests: u32;
 var<private> last_pane: u32;
 var<private> margin: i32;
+var<private> ray_heading: u32;
 // The current cell: its material, its look, the box that ends the ray in it, the next link of its
 // sprites, and the depths between which they count.
 var<private> current: u32;
@@ -23,22 +27,21 @@ var<private> link: u32;
 var<private> depths: vec2<u32>;
 
 @compute @workgroup_size(WORKGROUP)
-fn main(@builtin(global_invocation_id) invocation: vec3<u32>) {
-    if invocation.x >= job.count {
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) index: u32) {
+    if !open_view(group, index) || (job.is_redo != 0u && work[crowded_flag(group)] == 0u) {
         return;
     }
-    open_view(invocation.x);
     margin = select(1, i32(SPRITE_MARGIN), tables.lists_across != 0u);
     start_walk(view.eye, column_ray(), view.bits, margin, view.range);
     bottom = i32(view.height);
     last_pane = FAR;
     current = cell_index(walk.cell);
     look = load_Look(tables.looks, current);
-    var going = look.form != FORM_WALL;
-    var arriving = going;
-    if !going {
-        wall(look, Crossing(0u, walk.face), top, bottom);
+    if view.sky != NO_PICTURE {
+        ray_heading = heading(walk.direction);
     }
+    var going = true;
+    var arriving = true;
     while going {
         if arriving {
             arrive();
@@ -51,12 +54,21 @@ fn main(@builtin(global_invocation_id) invocation: vec3<u32>) {
             arriving = true;
         }
     }
+    if surfaces + layers > job.slots {
+        work[crowded_flag(group)] = 1u;
+        return;
+    }
     sort_layers();
     work[column_word(0u)] = surfaces | (layers << 16u);
 }
 
 fn arrive() {
     blocker = MISS;
+    if look.form == FORM_WALL {
+        // Only the eye's own cell is ever arrived at with a wall in it.
+        blocker = Crossing(0u, walk.face);
+        return;
+    }
     if look.form >= FORM_SLAB {
         blocker = meet_box();
     }
@@ -71,67 +83,77 @@ fn arrive() {
 
 // Returns whether the column goes on.
 fn leave() -> bool {
-    if blocker.distance != FAR {
-        flats(blocker.distance);
-        sky_down_to(look.ceiling_height, blocker.distance);
-        wall(look, blocker, top, bottom);
-        return false;
-    }
-    let room = outside() - margin - 1;
-    if room > 0 {
-        leap(u32(room), slope());
-    }
-    advance();
-    var ended = is_over();
-    let next = cell_index(walk.cell);
-    if !ended && next != current {
-        let crossing = Crossing(entry(), walk.face);
-        ended = crossing.distance > view.range;
-        if !ended && surfaces >= FULL {
+    var next = look;
+    var crossing = blocker;
+    var ended = false;
+    if blocker.distance == FAR {
+        let room = outside() - margin - 1;
+        if room > 0 {
+            leap(u32(room), slope());
+        }
+        advance();
+        ended = is_over();
+        let index = cell_index(walk.cell);
+        if !ended && index == current {
+            return true;
+        }
+        current = index;
+        next = load_Look(tables.looks, index);
+        crossing = Crossing(entry(), walk.face);
+        ended = ended || crossing.distance > view.range;
+        let same_shape = look.floor_height == next.floor_height && look.ceiling_height == next.ceiling_height && is_under_sky(look) == is_under_sky(next);
+        if !ended && surfaces >= select(FULL, CROWDED, same_shape && next.form != FORM_WALL) {
             overflow();
-            ended = true;
-        }
-        if !ended {
-            let next_look = load_Look(tables.looks, next);
-            enter(next_look, crossing);
-            current = next;
-            look = next_look;
+            ended = surfaces >= FULL;
+            if !ended {
+                look = next;
+                return true;
+            }
         }
     }
-    if ended {
-        flats(view.range);
-        sky(bottom);
+    let depth = select(crossing.distance, view.range, ended);
+    let is_closed = !ended && (blocker.distance != FAR || next.form == FORM_WALL);
+    if look.form != FORM_WALL {
+        flats(depth);
+        // The sky waits for something to stand against it, so that tall things show behind low ones.
+        if ended || (is_under_sky(look) && (is_closed || !is_under_sky(next))) {
+            sky(select(window_row(max(look.ceiling_height, next.ceiling_height), depth), bottom, ended));
+        }
     }
-    return top < bottom;
+    if !ended {
+        faces(next, crossing, is_closed);
+    }
+    look = next;
+    return top < bottom && surfaces + layers <= job.slots;
 }
 
 fn overflow() {
     work[0] = 1u;
 }
 
-fn enter(next: Look, crossing: Crossing) {
-    let under_sky = is_under_sky(look);
-    let next_under_sky = is_under_sky(next);
-    let same_shape = look.floor_height == next.floor_height && look.ceiling_height == next.ceiling_height && under_sky == next_under_sky;
-    if surfaces >= CROWDED && same_shape && next.form != FORM_WALL {
-        overflow();
-        return;
+// The step up to the next cell and its lintel. A wall is a step that reaches the top of the window.
+fn faces(next: Look, crossing: Crossing, is_closed: bool) {
+    var step_top = select(bottom, top, is_closed);
+    if !is_closed && next.floor_height > look.floor_height {
+        step_top = window_row(next.floor_height, crossing.distance);
     }
-    flats(crossing.distance);
-    if next.form == FORM_WALL || !next_under_sky {
-        sky_down_to(max(look.ceiling_height, next.ceiling_height), crossing.distance);
+    var lintel_end = top;
+    if !is_closed && !is_under_sky(next) && (is_under_sky(look) || next.ceiling_height < look.ceiling_height) {
+        lintel_end = min(window_row(next.ceiling_height, crossing.distance), step_top);
     }
-    // A wall is a step that reaches the top of the window.
-    if next.form == FORM_WALL || next.floor_height > look.floor_height {
-        let edge = select(window_row(next.floor_height, crossing.distance), top, next.form == FORM_WALL);
-        wall(framed(next), crossing, edge, bottom);
-        bottom = edge;
+    if step_top < bottom || top < lintel_end {
+        var shown = next;
+        if !is_closed {
+            shown = framed(next);
+        }
+        let jamb = look.jamb & 0xffffu;
+        let is_jamb = jamb != NO_PICTURE && shown.form == FORM_WALL && (look.jamb >> 16u) == (crossing.face & 1u);
+        let span = upright(shown, select(face_picture(shown, crossing.face), jamb, is_jamb), crossing);
+        add_surface(inward(span, step_top), step_top, bottom);
+        add_surface(inward(span, top), top, lintel_end);
     }
-    if !next_under_sky && (under_sky || next.ceiling_height < look.ceiling_height) {
-        let edge = window_row(next.ceiling_height, crossing.distance);
-        wall(framed(next), crossing, top, edge);
-        top = edge;
-    }
+    top = lintel_end;
+    bottom = step_top;
 }
 
 fn window_row(height: i32, depth: u32) -> i32 {
@@ -144,21 +166,26 @@ fn put_span(slot: u32, span: Span, first_row: i32, end_row: i32) {
     store_Span(span_address(slot), placed);
 }
 
+// Spans that there is no slot for are only counted.
 fn add_surface(span: Span, first_row: i32, end_row: i32) {
     if first_row < end_row {
-        put_span(job.layers + surfaces, span, first_row, end_row);
         surfaces += 1u;
+        if surfaces + layers <= job.slots {
+            put_span(job.slots - surfaces, span, first_row, end_row);
+        }
     }
 }
 
 fn add_layer(span: Span, first_row: i32, end_row: i32) {
-    if layers < COLUMN_LAYERS {
-        put_span(layers, span, first_row, end_row);
-        work[column_word(1u + layers)] = layers;
-        layers += 1u;
-    } else {
+    if layers == COLUMN_LAYERS {
         overflow();
+        return;
     }
+    if surfaces + layers < job.slots {
+        put_span(layers, inward(span, first_row), first_row, end_row);
+        work[column_word(1u + layers)] = layers;
+    }
+    layers += 1u;
 }
 
 fn flat_span(height: i32, picture: u32, glow: u32) -> Span {
@@ -179,30 +206,15 @@ fn flats(depth: u32) {
     }
 }
 
-fn sky_down_to(height: i32, depth: u32) {
-    if is_under_sky(look) {
-        sky(window_row(height, depth));
-    }
-}
-
 fn sky(edge: i32) {
     var span = Span(0u, FAR, 0u, 0u, 0u, 0u, 0u, SKY | EMISSIVE);
     if view.sky != NO_PICTURE && top < edge {
         span.mip = view.sky * MIP_ENTRIES + mip_entry(bit_length(half_pixel(u32(ONE), 1u << 13u)));
-        span.u = heading(walk.direction);
+        span.u = ray_heading;
         span.style |= 256u << CLEARNESS_SHIFT;
     }
     add_surface(span, top, edge);
     top = edge;
-}
-
-fn wall(shown: Look, crossing: Crossing, first_row: i32, end_row: i32) {
-    if first_row < end_row {
-        let jamb = look.jamb & 0xffffu;
-        let is_jamb = jamb != NO_PICTURE && shown.form == FORM_WALL && (look.jamb >> 16u) == (crossing.face & 1u);
-        let picture = select(face_picture(shown, crossing.face), jamb, is_jamb);
-        add_surface(upright(shown, picture, crossing, first_row), first_row, end_row);
-    }
 }
 
 // The step or lintel of a door or thin wall is part of its frame.
@@ -218,7 +230,7 @@ fn framed(shown: Look) -> Look {
     return frame;
 }
 
-fn upright(shown: Look, picture: u32, crossing: Crossing, first_row: i32) -> Span {
+fn upright(shown: Look, picture: u32, crossing: Crossing) -> Span {
     let corner = walk.cell * ONE;
     let point = clamp(point_along(walk.direction, crossing.distance), corner, corner + (ONE - 1)) - shown.slide;
     let along_x = (crossing.face & 1u) == 1u;
@@ -232,14 +244,16 @@ fn upright(shown: Look, picture: u32, crossing: Crossing, first_row: i32) -> Spa
         picture * MIP_ENTRIES + mip_entry(bit_length(v_step) + slant),
         select(u, u ^ 0xffffu, crossing.face == NORTH || crossing.face == EAST),
         bitcast<u32>(-view.eye_height) * view.repeat,
-        inward(v_step, first_row),
+        v_step,
         shown.id,
         style_at(crossing.distance, 256u, shown.glow & GLOWING_WALLS) | (crossing.face << FACE_SHIFT) | shown.style,
     );
 }
 
-fn inward(v_step: u32, first_row: i32) -> u32 {
-    return v_step + u32(downward(u32(first_row)) > 0);
+fn inward(span: Span, first_row: i32) -> Span {
+    var rounded = span;
+    rounded.v_step += u32(downward(u32(first_row)) > 0);
+    return rounded;
 }
 
 fn style_at(depth: u32, opacity: u32, glow: u32) -> u32 {
@@ -257,7 +271,7 @@ fn meet_box() -> Crossing {
     let first_row = window_row(look.ceiling_height, crossing.distance);
     let end_row = window_row(look.floor_height, crossing.distance);
     if first_row < end_row && crossing.distance != last_pane {
-        add_layer(upright(look, face_picture(look, crossing.face), crossing, first_row), first_row, end_row);
+        add_layer(upright(look, face_picture(look, crossing.face), crossing), first_row, end_row);
     }
     last_pane = crossing.distance;
     return MISS;
@@ -302,7 +316,7 @@ fn meet_sprite(index: u32) {
         picture * MIP_ENTRIES + mip_entry(bit_length(v_step)),
         mul_shift(across, sprite.per_width, 16u),
         bitcast<u32>(sprite.top - view.eye_height) * sprite.per_height,
-        inward(v_step, first_row),
+        v_step,
         SPRITE_BIT | index,
         style_at(depth, sprite.opacity, sprite.emissive) | (WEST << FACE_SHIFT),
     );

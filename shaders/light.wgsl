@@ -1,25 +1,16 @@
 // The light passes: each lamp's shadows by the sight kernel, then their sum in each chunk.
-// Twin of src/light/bake.rs.
+// Twin of the core's light/bake.rs.
 
 @group(0) @binding(1) var<storage, read> cells: array<u32>;
 @group(0) @binding(2) var<storage, read_write> scene: array<u32>;
 
-fn is_opaque(fine: vec2<i32>) -> bool {
-    let matter = matter_at(fine >> vec2(3u));
-    let corner = (fine & vec2(7)) << vec2(13u);
-    return (matter.flags & STOPS_SIGHT) != 0u && all(corner <= matter.high) && all(corner + 8192 >= matter.low);
-}
-
-// One workgroup for each 64 bits of a mask, and one row of workgroups for each lamp.
+// One invocation for each word of a mask, and one row of workgroups for each lamp.
 @compute @workgroup_size(WORKGROUP)
-fn find_mask(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) bit: u32) {
+fn find_mask(@builtin(global_invocation_id) invocation: vec3<u32>) {
     tables = load_Tables(job.tables, 0u);
-    let lamp = load_Lamp(job.input, job.first + group.y);
-    let centre = lamp.position >> vec2(13u);
-    let offset = window_offset(lamp.reach, group.x, bit);
-    let word = gather_bits(bit, u32(dot(offset, offset)) <= lamp.reach * lamp.reach && sees(centre, centre + offset));
-    if (bit & 31u) == 0u && offset.y <= i32(lamp.reach) {
-        scene[tables.light_store + lamp.mask + group.x * 2u + (bit >> 5u)] = word;
+    let query = load_Query(job.input, job.first + invocation.y);
+    if invocation.x < window_words(query.radius) {
+        scene[tables.light_store + query.window + invocation.x] = seen_word(query, invocation.x);
     }
 }
 
@@ -28,7 +19,7 @@ fn seen_bit(lamp: Lamp, fine: vec2<i32>) -> u32 {
     if max(place.x, place.y) > 2u * lamp.reach {
         return 0u;
     }
-    let word = scene[tables.light_store + lamp.mask + place.y * window_stride(lamp.reach) * 2u + (place.x >> 5u)];
+    let word = scene[tables.light_store + lamp.mask + place.y * window_stride(lamp.reach) + (place.x >> 5u)];
     return (word >> (place.x & 31u)) & 1u;
 }
 

@@ -1,9 +1,11 @@
-// The pixel pass: one invocation paints a few rows of one column in one plane, so that neighbouring
-// invocations write neighbouring pixels. Twin of src/render/pixels.rs.
+// The pixel pass: one invocation paints a band of rows of one column in one plane, so that neighbouring
+// invocations write neighbouring pixels. Twin of the core's render/pixels.rs.
+//
+// `paint` can do any span, a pixel at a time. The commonest kinds have loops of their own in
+// runs.wgsl. One of the files in output/ supplies `put`, `painted` and `finish`.
 
 @group(0) @binding(1) var<storage, read> texels: array<u32>;
 @group(0) @binding(2) var<storage, read> scene: array<u32>;
-@group(0) @binding(4) var<storage, read_write> output: array<u32>;
 
 struct FlatRow {
     middle: vec2<u32>,
@@ -11,39 +13,55 @@ struct FlatRow {
     mip: u32,
 }
 
+// The band's first row, and the first pixel of the view among those of the output.
+var<private> band: u32;
+var<private> first_pixel: u32;
+
 @compute @workgroup_size(WORKGROUP)
-fn main(@builtin(global_invocation_id) invocation: vec3<u32>) {
-    if invocation.x >= job.count {
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) index: u32) {
+    if work[crowded_flag(group)] != job.is_redo {
         return;
     }
-    let number = open_view(invocation.x);
-    let origin = job.output + number * view.width * view.height + column;
-    let counts = work[column_word(0u)];
+    var counts = 0u;
+    if open_view(group, index) {
+        counts = work[column_word(0u)];
+    }
+    band = group.y * BAND;
+    first_pixel = (job.first_view + group.z) * view.width * view.height;
     let surfaces = counts & 0xffffu;
     let total = surfaces + (counts >> 16u);
-    for (var index = 0u; index < total; index += 1u) {
-        var slot = job.layers + index;
-        if index >= surfaces {
-            slot = work[column_word(total - index)];
+    if job.plane == COLOUR {
+        share_rows(index, surfaces);
+    }
+    for (var number = 0u; number < total; number += 1u) {
+        var slot = job.slots - 1u - number;
+        if number >= surfaces {
+            slot = work[column_word(total - number)];
         }
-        let rows = work[span_address(slot)];
-        let first_row = max(rows & 0xffffu, invocation.y * ROWS_AN_INVOCATION);
-        let end_row = min(rows >> 16u, (invocation.y + 1u) * ROWS_AN_INVOCATION);
-        if first_row < end_row {
-            paint(load_Span(span_address(slot)), first_row, end_row, origin, index >= surfaces);
+        let rows = rows_in_band(slot);
+        if rows.x < rows.y {
+            let span = load_Span(span_address(slot));
+            if !paint_run(span, rows, number >= surfaces) {
+                paint(span, rows, number >= surfaces);
+            }
         }
     }
+    finish(index);
 }
 
-fn paint(span: Span, first_row: u32, end_row: u32, origin: u32, is_layer: bool) {
+// The first row of a span within the band, and the row after its last.
+fn rows_in_band(slot: u32) -> vec2<u32> {
+    let rows = work[span_address(slot)];
+    return vec2(max(rows & 0xffffu, band), min(rows >> 16u, band + BAND));
+}
+
+fn paint(span: Span, rows: vec2<u32>, is_layer: bool) {
     let kind = span.style & 3u;
-    let is_shaded_side = kind == UPRIGHT && (span.style & (EMISSIVE | (1u << FACE_SHIFT))) == 0u;
-    let side = select(256u, SIDE_SHADE, is_shaded_side);
-    let is_lit = job.plane == COLOUR && (span.style & EMISSIVE) == 0u && tables.light_chunks != 0u;
-    var lights = vec2(select(view.ambient, FULL_LIGHT, (span.style & EMISSIVE) != 0u));
-    for (var row = first_row; row < end_row; row += 1u) {
+    let is_lit = job.plane == COLOUR && takes_light(span);
+    var lights = vec2(unlit(span));
+    for (var row = rows.x; row < rows.y; row += 1u) {
         let rows_in = row & ((1u << view.light_rows) - 1u);
-        if is_lit && (row == first_row || (kind == FLAT && rows_in == 0u)) {
+        if is_lit && (row == rows.x || (kind == FLAT && rows_in == 0u)) {
             lights = lights_from(span, row - rows_in);
         }
         var depth = span.depth;
@@ -58,16 +76,31 @@ fn paint(span: Span, first_row: u32, end_row: u32, origin: u32, is_layer: bool) 
         if job.plane == COLOUR {
             let clearness = select(span.style >> CLEARNESS_SHIFT, clearness_at(depth), kind == FLAT);
             let light = blend(lights.x, lights.y, rows_in << (8u - view.light_rows));
-            value = shade(texel, light, (side * clearness) >> 8u, clearness);
+            value = shade(texel, tint(light, side_shade(span), clearness));
         }
-        let address = origin + row * view.width;
         if is_layer {
-            let alpha = (((texel >> 24u) + (texel >> 31u)) * ((span.style >> OPACITY_SHIFT) & 511u)) >> 8u;
-            let under = output[address];
-            value = select(select(value, under, alpha < SOLID_ALPHA), blend(under, value, alpha) | 0xff000000u, job.plane == COLOUR);
+            let alpha = layer_alpha(span, texel);
+            let under = painted(row);
+            value = select(select(value, under, alpha < SOLID_ALPHA), blend(under, value, alpha) | OPAQUE_ALPHA, job.plane == COLOUR);
         }
-        output[address] = value;
+        put(row, value);
     }
+}
+
+fn takes_light(span: Span) -> bool {
+    return (span.style & EMISSIVE) == 0u && tables.light_chunks != 0u;
+}
+
+fn unlit(span: Span) -> u32 {
+    return select(view.ambient, FULL_LIGHT, (span.style & EMISSIVE) != 0u);
+}
+
+fn side_shade(span: Span) -> u32 {
+    return select(256u, SIDE_SHADE, (span.style & (3u | EMISSIVE | (1u << FACE_SHIFT))) == UPRIGHT);
+}
+
+fn layer_alpha(span: Span, texel: u32) -> u32 {
+    return (((texel >> 24u) + (texel >> 31u)) * ((span.style >> OPACITY_SHIFT) & 511u)) >> 8u;
 }
 
 fn flat_depth(drop: u32, row: u32) -> u32 {
@@ -96,7 +129,10 @@ fn span_texel(span: Span, row: u32, depth: u32) -> u32 {
     } else if (span.style & 3u) == SKY {
         place.y = sky_v(row);
     }
-    let mip = load_Mip(tables.mips, listed);
+    return texel_at(load_Mip(tables.mips, listed), place);
+}
+
+fn texel_at(mip: Mip, place: vec2<u32>) -> u32 {
     let size = vec2(mip.size & 0xffffu, mip.size >> 16u);
     let texel = (place * size) >> vec2(16u);
     return texels[tables.texels + mip.first_texel + texel.y * size.x + texel.x];
@@ -105,14 +141,21 @@ fn span_texel(span: Span, row: u32, depth: u32) -> u32 {
 // The light on a row that begins a block, and on the row that begins the next.
 fn lights_from(span: Span, row: u32) -> vec2<u32> {
     if (span.style & 3u) != FLAT {
-        return vec2(light_at(span.depth));
+        return vec2(light_at(column_ray(), span.depth));
     }
-    let rows = clamp(vec2(row, row + (1u << view.light_rows)), vec2(span.rows & 0xffffu), vec2((span.rows >> 16u) - 1u));
-    return vec2(light_at(flat_depth(span.depth, rows.x)), light_at(flat_depth(span.depth, rows.y)));
+    let upper = light_at(column_ray(), flat_depth(span.depth, nearest_row(span, row)));
+    if view.light_rows == 0u {
+        return vec2(upper);
+    }
+    return vec2(upper, light_at(column_ray(), flat_depth(span.depth, nearest_row(span, row + (1u << view.light_rows)))));
 }
 
-fn light_at(depth: u32) -> u32 {
-    let sampled = sample_light(point_along(column_ray(), depth - (depth >> 10u) - min(depth, 1u)));
+fn nearest_row(span: Span, row: u32) -> u32 {
+    return clamp(row, span.rows & 0xffffu, (span.rows >> 16u) - 1u);
+}
+
+fn light_at(ray: vec2<i32>, depth: u32) -> u32 {
+    let sampled = sample_light(point_along(ray, depth - (depth >> 10u) - min(depth, 1u)));
     return pack_bytes(channels(sampled) + channels(view.ambient));
 }
 
@@ -134,8 +177,18 @@ fn sample_light(signed_point: vec2<i32>) -> u32 {
     return blend(north, blend(scene[first + CHUNK_SAMPLES], scene[first + CHUNK_SAMPLES + 1u], share.x), share.y);
 }
 
-fn shade(texel: u32, light: u32, scale: u32, clearness: u32) -> u32 {
-    let gain = (channels(light) * scale) >> vec3(8u);
-    let haze = (channels(view.fog) * (256u - clearness)) >> vec3(8u);
-    return pack_bytes(((channels(texel) * gain) >> vec3(7u)) + haze) | 0xff000000u;
+// What light and fog do to a texel: each channel's factor, Q8, and what is added to it, Q8.
+struct Tint {
+    gain: vec3<u32>,
+    haze: vec3<u32>,
+}
+
+fn tint(light: u32, side: u32, clearness: u32) -> Tint {
+    let gain = (channels(light) * ((side * clearness) >> 8u)) >> vec3(8u);
+    return Tint((gain & vec3(255u)) << vec3(1u), (channels(view.fog) * (256u - clearness)) & vec3(0xff00u));
+}
+
+fn shade(texel: u32, by: Tint) -> u32 {
+    let wide = min(channels(texel) * by.gain + by.haze, vec3(0xffffu));
+    return (wide.x >> 8u) | (wide.y & 0xff00u) | ((wide.z >> 8u) << 16u) | OPAQUE_ALPHA;
 }

@@ -36,9 +36,9 @@ pub mod gpu;
 pub use engine::{Backend, Engine};
 pub use gridcast_core::{
     Atmosphere, Axis, Blast, BlastField, Body, Camera, Drawn, Error, ErrorKind, Explored, Face, Falloff, Frame, Grid,
-    Hit, Impact, Lidar, Light, LightId, Material, MetricFrame, Pick, PixelId, Pose, Ray, Result, Seen, Shape, Sight,
-    Sprite, SpriteId, Stops, Surface, Target, Terrain, Texture, TextureId, Tile, TileId, Tree, World, cells_along,
-    cells_in_disc, cells_in_rectangle, limits,
+    Hit, Impact, Lidar, Light, LightId, Material, MetricFrame, Pick, PixelId, PixelLayout, Pose, Ray, Result, Seen,
+    Shape, Sight, Sprite, SpriteId, Stops, Surface, Target, Terrain, Texture, TextureId, Tile, TileId, Tree, World,
+    cells_along, cells_in_disc, cells_in_rectangle, limits,
 };
 pub use {glam, wgpu};
 

@@ -1,4 +1,4 @@
-// Wide integer arithmetic from 32-bit parts. Twin of src/fixed.rs.
+// Wide integer arithmetic from 32-bit parts. Twin of the core's fixed.rs.
 
 // The low word, then the high word.
 fn mul_wide(a: u32, b: u32) -> vec2<u32> {

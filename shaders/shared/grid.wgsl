@@ -1,4 +1,4 @@
-// Reading the map. Twin of src/grid/mod.rs.
+// Reading the map. Twin of the core's grid/mod.rs.
 
 fn contains(cell: vec2<i32>) -> bool {
     return all(bitcast<vec2<u32>>(cell) < vec2<u32>(tables.size));

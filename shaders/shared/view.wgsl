@@ -1,4 +1,4 @@
-// The camera, and where a column's spans are kept. Twin of src/render/camera.rs.
+// The camera, and where a column's spans are kept. Twin of the core's render/camera.rs.
 
 @group(0) @binding(5) var<uniform> first_view: View;
 
@@ -7,17 +7,23 @@ var<private> view: View;
 var<private> lane: u32;
 var<private> column: u32;
 
-// Returns the view's number within the dispatch.
-fn open_view(invocation: u32) -> u32 {
-    let number = (job.first + invocation) / first_view.width;
-    lane = invocation;
-    column = job.first + invocation - number * first_view.width;
+// A workgroup has a strip of one view's columns. Returns whether this invocation has a column.
+fn open_view(group: vec3<u32>, index: u32) -> bool {
+    let across = group.x * WORKGROUP + index;
+    lane = group.z * job.columns + across;
+    column = job.first + across;
     view = first_view;
-    if number != 0u {
-        view = load_View(job.input, number);
+    if job.first_view + group.z != 0u {
+        view = load_View(job.input, job.first_view + group.z);
     }
     tables = load_Tables(view.world, 0u);
-    return number;
+    return across < job.columns;
+}
+
+// The word that is set if a strip's spans did not fit. Such a strip is done again, with full room.
+fn crowded_flag(group: vec3<u32>) -> u32 {
+    let strips = (first_view.width + WORKGROUP - 1u) / WORKGROUP;
+    return job.second_input + (job.first_view + group.z) * strips + job.first / WORKGROUP + group.x;
 }
 
 // A column's words lie a whole dispatch apart, so that neighbouring invocations touch neighbouring
@@ -26,7 +32,7 @@ fn column_word(word: u32) -> u32 {
     return job.scratch + word * job.count + lane;
 }
 
-// Layers take the first slots, and surfaces the rest.
+// Layers take slots from the first on, and surfaces from the last back.
 fn span_address(slot: u32) -> u32 {
     return column_word(1u + job.layers + slot * SPAN_WORDS);
 }

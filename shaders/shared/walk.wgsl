@@ -1,4 +1,4 @@
-// The one grid traversal. Twin of src/ray/walk.rs, which says what each member is.
+// The one grid traversal. Twin of the core's ray/walk.rs, which says what each member is.
 
 struct Crossing {
     distance: u32,

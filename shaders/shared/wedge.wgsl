@@ -1,4 +1,4 @@
-// Cones. Twin of src/area/cone.rs.
+// Cones. Twin of the core's area/cone.rs.
 
 fn wedge_contains(wedge: Wedge, offset: vec2<i32>) -> bool {
     let slack = (abs(offset.x) + abs(offset.y)) >> 1u;

@@ -1,8 +1,8 @@
 //! Runs each kernel on seeded inputs and reduces its whole result to words that can be compared.
 
 use crate::{
-    Blast, Camera, Engine, Falloff, Frame, Lidar, PixelId, Pose, Ray, Result, Seen, Sight, Stops, Target, Terrain,
-    World,
+    Blast, Camera, Engine, Falloff, Frame, Lidar, PixelId, PixelLayout, Pose, Ray, Result, Seen, Sight, Stops, Target,
+    Terrain, World,
 };
 use fastrand::Rng;
 
@@ -12,14 +12,15 @@ use crate::app::scenes::{awkward_camera, awkward_pose, between, cell_in};
 pub enum Kernel {
     Frames,
     Views,
+    Layouts,
     Rays,
     Scans,
     Sight,
     Blasts,
 }
 
-pub const KERNELS: [Kernel; 6] =
-    [Kernel::Frames, Kernel::Views, Kernel::Rays, Kernel::Scans, Kernel::Sight, Kernel::Blasts];
+pub const KERNELS: [Kernel; 7] =
+    [Kernel::Frames, Kernel::Views, Kernel::Layouts, Kernel::Rays, Kernel::Scans, Kernel::Sight, Kernel::Blasts];
 
 /// Says where two results first differ, if they do.
 pub fn difference(found: &[u32], expected: &[u32]) -> Option<String> {
@@ -72,6 +73,18 @@ pub fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) -> Res
                 .with_ids(&mut ids);
             engine.render_views(&[world], &cameras, target)?;
             words = [&colour, bytemuck::cast_slice(&depth), bytemuck::cast_slice(&ids)].concat();
+        }
+        Kernel::Layouts => {
+            // Rows of the first two sizes begin at every byte of a word.
+            for (layout, (width, height)) in [PixelLayout::Rgb, PixelLayout::ChannelsFirst, PixelLayout::Grey]
+                .into_iter()
+                .flat_map(|layout| [(1, 3), (67, 35), (32, 8)].map(|size| (layout, size)))
+            {
+                let cameras: Vec<Camera> = (0..3).map(|_| awkward_camera(world, random)).collect();
+                let mut bytes = vec![0; cameras.len() * (width * height) as usize * layout.bytes_per_pixel()];
+                engine.render_views(&[world], &cameras, Target::new(width, height)?.with_pixels(layout, &mut bytes))?;
+                words.extend(bytes.into_iter().map(u32::from));
+            }
         }
         Kernel::Rays => {
             let ray = |index: usize| {

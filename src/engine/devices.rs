@@ -61,12 +61,12 @@ impl Device for Kind {
     }
 
     fn sight(&mut self, grid: &Grid, sights: &[Sight], seen: &mut [Seen]) -> Result<()> {
-        let cells = cells_within(sights.iter().map(|sight| sight.radius));
+        let cells = cells_within(sights.iter().map(|sight| sight.radius()));
         self.run(Job::Sight, cells, |device| device.sight(grid, sights, seen))
     }
 
     fn blast(&mut self, grid: &Grid, blasts: &[Blast], impacts: &mut [Vec<Impact>]) -> Result<()> {
-        let cells = cells_within(blasts.iter().map(|blast| blast.tree.radius()));
+        let cells = cells_within(blasts.iter().map(|blast| blast.tree().radius));
         self.run(Job::Blasts, cells, |device| device.blast(grid, blasts, impacts))
     }
 }

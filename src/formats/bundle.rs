@@ -45,11 +45,11 @@ fn pack(world: &World) -> io::Result<Vec<u8>> {
 
 /// The world that [`to_bytes`] made these bytes from, in this or an earlier release.
 pub fn from_bytes(bytes: &[u8]) -> Result<World> {
-    unpack(bytes).map_err(|error| error.in_argument().at("these bytes are not a whole world"))
+    unpack(bytes).map_err(|error| error.in_memory().at("these bytes are not a whole world"))
 }
 
 fn unpack(bytes: &[u8]) -> Result<World> {
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|cause| invalid!("{cause}"))?;
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|cause| invalid!("{cause}").caused_by(cause))?;
     let mut read = |name: &str| {
         let file = archive.by_name(name).map_err(|cause| match cause {
             ZipError::FileNotFound => io::ErrorKind::NotFound.into(),

@@ -87,7 +87,8 @@ pub fn parse_grid(text: &str) -> Result<World> {
 }
 
 /// Reads a level in our own format. Texture paths start from the working folder, and since there
-/// is nowhere to put a warning, a missing image is an error.
+/// is nowhere to put a warning, a missing image is an error. Every error is [`Error::Invalid`], with
+/// a [line](Error::line); [`Options::load_from`] also tells kinds, paths and sources.
 pub fn parse_level(text: &str) -> Result<World> {
     let options = Options::default();
     let mut reading = Reading::new(&options, Path::new(""), Source::Disk);
@@ -109,5 +110,5 @@ pub fn load_texture(path: impl AsRef<Path>) -> Result<Texture> {
 
 /// [`load_texture`] for an image that is already in memory.
 pub fn decode_texture(bytes: &[u8]) -> Result<Texture> {
-    images::decode_texture(bytes).map_err(Error::in_argument)
+    images::decode_texture(bytes).map_err(Error::in_memory)
 }

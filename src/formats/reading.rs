@@ -94,7 +94,7 @@ impl<'a> Reading<'a> {
         self.watch(path);
         let found = self.source.has(path);
         if !found {
-            self.warn(format_args!("{}: there is no such file; {otherwise}", path.display()));
+            self.warn(format_args!("{}: there is no such file; {otherwise}", self.source.name(path).display()));
         }
         found
     }
@@ -119,7 +119,10 @@ impl<'a> Reading<'a> {
                     Some(Arc::new(image.into_rgba8()))
                 }
                 Err(Fault::Unreadable(cause)) if !self.needs_images => {
-                    self.warn(format_args!("{}: {cause}; a placeholder stands in for it", path.display()));
+                    self.warn(format_args!(
+                        "{}: {cause}; a placeholder stands in for it",
+                        self.source.name(path).display()
+                    ));
                     None
                 }
                 Err(fault) => return Err(fault.into_error().in_part(&self.source.name(path))),

@@ -8,6 +8,7 @@ use super::context::ITEMS_A_SUBMISSION;
 use super::headless::Headless;
 use super::queries::{WINDOW_CELLS_A_DISPATCH, blast_cost, blast_words, sight_cost};
 use super::recorder::Recorder;
+use super::sweeps::window_words;
 
 impl Headless {
     /// Runs each part of a batch while the one before is read. `take` gets each item's words in turn.
@@ -55,7 +56,7 @@ impl Device for Headless {
                 let (cells, place) = (f32::from_bits(words[0]), words[1]);
                 let distance = if cells.is_finite() { (cells * 65536.0) as u32 } else { FAR };
                 hits[index] = Hit::new(
-                    &ray.0,
+                    &ray.beam(),
                     IVec2::new(place as i32 & 8191, (place >> 13) as i32 & 8191),
                     Crossing { distance, face: place >> 26 },
                 );
@@ -75,7 +76,7 @@ impl Device for Headless {
     fn sight(&mut self, grid: &Grid, sights: &[Sight], seen: &mut [Seen]) -> Result<()> {
         self.stream(
             runs(sights, usize::MAX, WINDOW_CELLS_A_DISPATCH, sight_cost),
-            |sight| sight.window_words() * 2,
+            |sight| window_words(sight.radius()),
             |recorder, encoder, sights, output| recorder.sight(encoder, grid, sights, output),
             |index, sight, words| seen[index].load(sight, words),
         )
@@ -83,11 +84,11 @@ impl Device for Headless {
 
     fn blast(&mut self, grid: &Grid, blasts: &[Blast], impacts: &mut [Vec<Impact>]) -> Result<()> {
         let take = |index: usize, blast: &Blast, window: &[u32]| {
-            let radius = blast.tree.radius() as i32;
+            let radius = blast.tree().radius as i32;
             impacts[index].clear();
-            impacts[index].extend(blast.tree.0.nodes.iter().filter_map(|node| {
+            impacts[index].extend(blast.tree().nodes.iter().filter_map(|node| {
                 let word = window[(node.offset() + radius).dot(IVec2::new(1, 2 * radius + 1)) as usize];
-                (word != 0).then(|| Impact::new(blast.centre, node, word & !(1 << 31), word >> 31 != 0))
+                (word != 0).then(|| Impact::new(blast.centre(), node, word & !(1 << 31), word >> 31 != 0))
             }));
         };
         let parts = runs(blasts, usize::MAX, WINDOW_CELLS_A_DISPATCH, blast_cost);

@@ -14,6 +14,8 @@ pub fn required_limits() -> wgpu::Limits {
 
 /// The most words that one binding may hold on any device.
 pub const BINDING_WORDS: usize = 32 << 20;
+/// What a dispatch may fill of a binding, leaving room for alignment.
+pub const USABLE_WORDS: usize = BINDING_WORDS - 128;
 /// Every device can start a binding at a multiple of this many bytes.
 pub const BINDING_ALIGNMENT: u64 = 256;
 /// The most workgroups along one dimension on any device.

@@ -1,5 +1,6 @@
 //! A device of our own, and how work is submitted to it.
 
+use gridcast_core::internal::within;
 use gridcast_core::{Error, Result};
 
 use super::adapters::adapters;
@@ -70,6 +71,27 @@ impl Headless {
         let (encoder, value) = self.record(record)?;
         self.queue().submit([encoder.finish()]);
         self.readback.check().map(|()| value)
+    }
+
+    /// Runs what `record` records into a buffer of this many 32-bit words, and lends the result to `read`
+    /// straight from mapped memory, with no copy on the host.
+    pub fn read<T>(
+        &mut self,
+        words: usize,
+        record: impl FnOnce(&mut Recorder, &mut wgpu::CommandEncoder, wgpu::BufferSlice<'_>) -> Result<()>,
+        read: impl FnOnce(&[u32]) -> T,
+    ) -> Result<T> {
+        let most = (self.device().limits().max_buffer_size / 4).min(usize::MAX as u64 / 4) as usize;
+        within("the number of words to read", words, 0..=most)?;
+        let flight = self.launch(words, |recorder, encoder, output| {
+            // The buffer has been used before, and some kernels only add to what is there.
+            encoder.clear_buffer(output.buffer(), 0, None);
+            record(recorder, encoder, output)
+        })?;
+        let mut read = Some(read);
+        let mut result = None;
+        self.readback.land(flight, |_, words| result = read.take().map(|read| read(words)))?;
+        result.ok_or_else(|| Error::Gpu("the device gave no result".to_owned()))
     }
 
     pub(super) fn launch(

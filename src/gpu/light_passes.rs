@@ -1,19 +1,20 @@
 //! Records the light passes, in runs short enough for a watchdog.
 
 use gridcast_core::Result;
-use gridcast_core::internal::{Bake, CHUNK_WORDS, Lamp, Work, runs};
+use gridcast_core::internal::{Bake, CHUNK_WORDS, Lamp, Wedge, Work, runs};
 
-use super::context::{MOST_WORKGROUPS, alike_in_size};
+use super::context::MOST_WORKGROUPS;
 use super::recorder::{Dispatch, Inputs, Recorder};
-use super::shaders::{Job, Kernel, Tables, WORKGROUP};
+use super::shaders::{Job, Kernel, Query, Tables, WORKGROUP};
+use super::sweeps::{Sweeps, sweep_steps};
 
-/// Steps along lines and lamps summed at a sample: a fraction of a second on a small GPU.
+/// Steps of sweeps and lamps summed at a sample: a fraction of a second on a small GPU.
 const STEPS_A_RUN: usize = 1 << 27;
 /// Summing one lamp at one sample takes about as long as this many steps.
 const STEPS_A_SAMPLE: usize = 8;
 
 fn mask_steps(lamp: &Lamp) -> usize {
-    2 * (lamp.reach as usize).pow(3)
+    sweep_steps(lamp.reach)
 }
 
 fn bake_steps(bake: &Bake) -> usize {
@@ -52,30 +53,32 @@ impl Recorder {
         if work.bakes.is_empty() {
             return Ok(());
         }
-        let mask_workgroups = |lamp: &Lamp| lamp.mask_words() as usize / 2;
-        let mut sights = work.sights.clone();
-        sights.sort_by_key(mask_workgroups);
-        let mut inputs = Inputs::default();
-        let job = Job { tables: inputs.add(&[*tables]), second_input: inputs.add(&work.lamps), ..Job::default() };
-        let mut masks = Job { input: inputs.add(&sights), ..job };
-        let mut sums = Job { input: inputs.add(&work.bakes), ..job };
-        let buffer = &inputs.upload(&self.context);
-        let mut run = |kernel: Kernel, job: &mut Job, workgroups: [usize; 2], steps: usize| {
-            self.dispatch(
-                encoder,
-                Dispatch { kernel, job: *job, work: buffer, output: None, first_view: None, workgroups },
-            );
-            job.first += workgroups[1] as u32;
-            pacer.count(encoder, steps)
-        };
-        for (alike, workgroups) in alike_in_size(&sights, mask_workgroups) {
-            for lamps in runs(alike, MOST_WORKGROUPS, STEPS_A_RUN, mask_steps) {
-                run(Kernel::FindMask, &mut masks, [workgroups, lamps.len()], lamps.iter().map(mask_steps).sum())?;
-            }
+        for lamps in runs(&work.sights, MOST_WORKGROUPS, STEPS_A_RUN, mask_steps) {
+            let query = |lamp: &Lamp| Query {
+                centre: lamp.centre(),
+                radius: lamp.reach,
+                window: lamp.mask,
+                ..Query::default()
+            };
+            let queries = lamps.iter().map(|lamp| (query(lamp), Wedge::default())).collect();
+            let kernels = [Kernel::SweepLight, Kernel::FindMask];
+            self.record_sweeps(encoder, Sweeps { kernels, tables: *tables, queries, output: None, is_merged: false });
+            pacer.count(encoder, lamps.iter().map(mask_steps).sum())?;
         }
+        let mut inputs = Inputs::default();
+        let mut job = Job {
+            tables: inputs.add(&[*tables]),
+            input: inputs.add(&work.bakes),
+            second_input: inputs.add(&work.lamps),
+            ..Job::default()
+        };
+        let buffer = &inputs.upload(&self.context);
         for chunks in runs(&work.bakes, MOST_WORKGROUPS, STEPS_A_RUN, bake_steps) {
-            let workgroups = [(CHUNK_WORDS / WORKGROUP) as usize, chunks.len()];
-            run(Kernel::SumSample, &mut sums, workgroups, chunks.iter().map(bake_steps).sum())?;
+            let workgroups = [(CHUNK_WORDS / WORKGROUP) as usize, chunks.len(), 1];
+            let kernel = Kernel::SumSample;
+            self.dispatch(encoder, Dispatch { kernel, job, work: buffer, output: None, first_view: None, workgroups });
+            job.first += chunks.len() as u32;
+            pacer.count(encoder, chunks.iter().map(bake_steps).sum())?;
         }
         Ok(())
     }
@@ -90,7 +93,7 @@ fn much_light_is_recorded_with_pauses_and_a_little_with_none() {
     let gpu = crate::gpu::Headless::new().unwrap();
     let pauses = [1.0, 32.0].map(|radius| {
         let mut world = World::new(8, 8).unwrap();
-        (0..30).for_each(|_| _ = world.add_light(Light::new([4.5, 4.5], radius)).unwrap());
+        (0..300).for_each(|_| _ = world.add_light(Light::new([4.5, 4.5], radius)).unwrap());
         let mut views = Vec::new();
         make_views(&[&world], &[Camera::new(Pose::new(0.5, 4.5, 0.0))], [4, 4].into(), &mut views).unwrap();
         let mut encoder = gpu.device().create_command_encoder(&Default::default());
@@ -106,5 +109,5 @@ fn much_light_is_recorded_with_pauses_and_a_little_with_none() {
             .unwrap();
         pauses
     });
-    assert_eq!(pauses, [0, 10]);
+    assert_eq!(pauses, [0, 3]);
 }

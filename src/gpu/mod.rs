@@ -12,12 +12,16 @@ mod headless;
 mod light_passes;
 mod lighting;
 mod pending;
+mod planes;
 mod pool;
 mod queries;
 mod readback;
 mod recorder;
+mod resident;
 mod shaders;
+mod sweeps;
 mod timing;
+mod view_passes;
 mod views;
 
 pub use adapters::{adapters, adapters_of, is_software};
@@ -25,6 +29,8 @@ pub use blit::Blitter;
 pub use context::required_limits;
 pub use headless::Headless;
 pub use pending::PendingViews;
+pub use planes::Planes;
 pub use recorder::Recorder;
+#[doc(hidden)]
+pub use shaders::Kernel;
 pub use timing::Timing;
-pub use views::Planes;

@@ -7,8 +7,8 @@ use gridcast_core::{Camera, Drawn, Result, Target, World};
 
 use super::context::ITEMS_A_SUBMISSION;
 use super::headless::Headless;
+use super::planes::Planes;
 use super::readback::Flight;
-use super::views::Planes;
 
 /// Views that are being drawn. [`Headless::finish_views`] waits for them and fills their target.
 #[must_use = "the target is filled only by finish_views"]
@@ -28,7 +28,7 @@ impl Headless {
         target: impl Into<Target<'a>>,
     ) -> Result<PendingViews<'a>> {
         let (target, mut views) = (target.into(), Vec::new());
-        make_views(worlds, cameras, target.size, &mut views)?;
+        make_views(worlds, cameras, target.size(), &mut views)?;
         target.check(views.len())?;
         self.launch_views(worlds, &views, target, usize::MAX)
     }
@@ -49,9 +49,13 @@ impl Headless {
         let mut pending = PendingViews { flights: VecDeque::new(), drawn: Drawn::default() };
         self.recorder.lighting.begin(worlds);
         for views in views.chunks((ITEMS_A_SUBMISSION / target.pixels_per_view()).max(1)) {
-            let part = target.take(views.len() * target.pixels_per_view());
-            let outputs = part.planes.each_ref().map(|plane| Some(self.readback.output(plane.as_ref()?.len())));
-            let mut planes = Planes::new(part.size.x, part.size.y)?;
+            let mut part = target.take(views.len());
+            let mut outputs = [None, None, None];
+            for (plane, _, bytes) in part.wanted() {
+                outputs[plane as usize] = Some(self.readback.output(bytes.len().div_ceil(4)));
+            }
+            let mut planes = Planes::new(part.size().x, part.size().y)?;
+            planes.layout = part.layout();
             planes.buffers = outputs.each_ref().map(|output| Some(output.as_ref()?.storage.slice(..)));
             let context = self.readback.context.clone();
             let pause = &mut |encoder: &mut wgpu::CommandEncoder| context.submit_and_wait(encoder);
@@ -70,9 +74,10 @@ impl Headless {
     fn land_views(&mut self, pending: &mut PendingViews<'_>, leave: usize) -> Result<()> {
         for (flight, mut part) in pending.flights.drain(..pending.flights.len().saturating_sub(leave)) {
             let mut planes: Vec<_> = part.wanted().collect();
-            pending.drawn.overflowed |= self
-                .readback
-                .land(flight, |number, words| planes[number].1.copy_from_slice(bytemuck::cast_slice(words)))?;
+            pending.drawn.overflowed |= self.readback.land(flight, |number, words| {
+                let (_, _, bytes) = &mut planes[number];
+                bytes.copy_from_slice(&bytemuck::cast_slice(words)[..bytes.len()]);
+            })?;
         }
         Ok(())
     }

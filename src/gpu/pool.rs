@@ -89,6 +89,8 @@ pub struct Pool {
     dropped: HashSet<u64>,
     is_too_small: bool,
     pub uploaded_bytes: u64,
+    /// How often it has started over.
+    pub epoch: u64,
 }
 
 impl Pool {
@@ -101,6 +103,7 @@ impl Pool {
             dropped: HashSet::new(),
             is_too_small: false,
             uploaded_bytes: 0,
+            epoch: 0,
         }
     }
 
@@ -115,6 +118,7 @@ impl Pool {
 
     pub fn forget(&mut self) {
         self.regions.clear();
+        self.epoch += 1;
         self.used = self.reserved;
     }
 

@@ -8,6 +8,7 @@ use super::context::{MOST_WORKGROUPS, alike_in_size};
 use super::pool::Source;
 use super::recorder::{Dispatch, Inputs, Recorder, check_output};
 use super::shaders::{Job, Kernel, Query, Tables, WORKGROUP};
+use super::sweeps::{Sweeps, window_words};
 
 const RAYS_A_DISPATCH: usize = MOST_WORKGROUPS * WORKGROUP as usize;
 /// Bounds a dispatch's time, its output, and the trees that it needs on the device.
@@ -16,16 +17,15 @@ pub(super) const WINDOW_CELLS_A_DISPATCH: usize = 6 << 20;
 const FIELD_ROWS_A_DISPATCH: u32 = 4000;
 
 pub(super) fn blast_words(blast: &Blast) -> usize {
-    window_cells(blast.tree.radius())
+    window_cells(blast.tree().radius)
 }
 
 pub(super) fn blast_cost(blast: &Blast) -> usize {
-    blast_words(blast) + blast.falloff.weights().len()
+    blast_words(blast) + blast.falloff().weights().len()
 }
 
-/// Lines grow longer with the radius, so a large window counts for more than its cells.
 pub(super) fn sight_cost(sight: &Sight) -> usize {
-    sight.window_words() * 64 * (1 + sight.radius as usize / 64)
+    window_cells(sight.radius()).max(window_words(sight.radius()))
 }
 
 fn clear(encoder: &mut wgpu::CommandEncoder, output: wgpu::BufferSlice<'_>, words: usize) -> Result<()> {
@@ -44,7 +44,7 @@ impl Recorder {
         rays: &[Ray],
         output: wgpu::BufferSlice<'_>,
     ) -> Result<()> {
-        self.beams(encoder, grid, &rays.iter().map(|ray| ray.0).collect::<Vec<_>>(), &[], output)
+        self.beams(encoder, grid, &rays.iter().map(Ray::beam).collect::<Vec<_>>(), &[], output)
     }
 
     /// Records scans, whose beams are made on the device. Writes an `f32` range for each beam of each pose.
@@ -56,7 +56,7 @@ impl Recorder {
         poses: &[Pose],
         output: wgpu::BufferSlice<'_>,
     ) -> Result<()> {
-        self.beams(encoder, grid, &lidar.aim(poses)?, &lidar.turns, output)
+        self.beams(encoder, grid, &lidar.aim(poses)?, lidar.turns(), output)
     }
 
     /// With no turns, casts the beams as they are.
@@ -85,7 +85,7 @@ impl Recorder {
             let job = Job { count: count as u32, beams: turns.len() as u32, ..job };
             let words = done..done + beams.len() * words_each;
             done = words.end;
-            let (work, workgroups) = (&inputs.upload(&self.context), [count.div_ceil(WORKGROUP as usize), 1]);
+            let (work, workgroups) = (&inputs.upload(&self.context), [count.div_ceil(WORKGROUP as usize), 1, 1]);
             self.dispatch(
                 encoder,
                 Dispatch {
@@ -110,7 +110,7 @@ impl Recorder {
         sights: &[Sight],
         output: wgpu::BufferSlice<'_>,
     ) -> Result<()> {
-        check_output(output, total_of(sights.iter().map(|sight| sight.window_words() * 2))?)?;
+        check_output(output, total_of(sights.iter().map(|sight| window_words(sight.radius())))?)?;
         self.record_sight(encoder, grid, sights, output, None)
     }
 
@@ -136,23 +136,20 @@ impl Recorder {
         output: wgpu::BufferSlice<'_>,
         union: Option<usize>,
     ) -> Result<()> {
-        check_centres(grid, sights.iter().map(|sight| sight.centre))?;
+        check_centres(grid, sights.iter().map(|sight| sight.centre()))?;
         let (tables, mut done) = (self.sync_grid(encoder, grid, &[])?, 0);
         for sights in runs(sights, MOST_WORKGROUPS, WINDOW_CELLS_A_DISPATCH, sight_cost) {
-            let mut batch = Batch::new(tables, done);
-            for sight in sights {
-                let query = Query { centre: sight.centre, radius: sight.radius, ..Query::default() };
-                batch.add(query, sight.wedge, sight.window_words() * 2, sight.window_words());
-            }
-            done = batch.words.end;
-            let words = union.map_or(batch.words.clone(), |words| 0..words);
-            self.run(
-                encoder,
-                Kernel::Sight,
-                batch,
-                Job { merged: union.is_some().into(), ..Job::default() },
-                (output, words),
-            );
+            let mut words = done..done;
+            let query = |sight: &Sight| {
+                let window = words.len() as u32;
+                words.end += window_words(sight.radius());
+                (Query { centre: sight.centre(), radius: sight.radius(), window, ..Query::default() }, sight.wedge())
+            };
+            let queries = sights.iter().map(query).collect();
+            done = words.end;
+            let output = Some((output, union.map_or(words, |words| 0..words)));
+            let kernels = [Kernel::Sweep, Kernel::Sight];
+            self.record_sweeps(encoder, Sweeps { kernels, tables, queries, output, is_merged: union.is_some() });
         }
         Ok(())
     }
@@ -166,7 +163,7 @@ impl Recorder {
         blasts: &[Blast],
         output: wgpu::BufferSlice<'_>,
     ) -> Result<()> {
-        check_centres(grid, blasts.iter().map(|blast| blast.centre))?;
+        check_centres(grid, blasts.iter().map(|blast| blast.centre()))?;
         clear(encoder, output, total_of(blasts.iter().map(blast_words))?)?;
         self.record_blasts(encoder, grid, blasts, Job::default(), |words| (output, words))
     }
@@ -182,7 +179,7 @@ impl Recorder {
         size: UVec2,
         output: wgpu::BufferSlice<'_>,
     ) -> Result<()> {
-        check_centres(grid, blasts.iter().map(|blast| blast.centre))?;
+        check_centres(grid, blasts.iter().map(|blast| blast.centre()))?;
         clear(encoder, output, check_size(size.x.into(), size.y.into())?.element_product() as usize)?;
         for top in (0..size.y).step_by(FIELD_ROWS_A_DISPATCH as usize) {
             let extent = size.with_y(FIELD_ROWS_A_DISPATCH.min(size.y - top));
@@ -208,18 +205,18 @@ impl Recorder {
         output: impl Fn(Words) -> (wgpu::BufferSlice<'a>, Words),
     ) -> Result<()> {
         fn tree(blast: &Blast) -> [Source<'_>; 2] {
-            let tree = &blast.tree.0;
+            let tree = blast.tree();
             [Source::constant(tree.id, &tree.nodes), Source::constant(!tree.id, &tree.leaves)]
         }
         let mut done = 0;
         for blasts in runs(blasts, MOST_WORKGROUPS, WINDOW_CELLS_A_DISPATCH, blast_cost) {
-            let alike = || blasts.chunk_by(|a, b| a.tree.0.id == b.tree.0.id && a.falloff == b.falloff);
+            let alike = || blasts.chunk_by(|a, b| a.tree().id == b.tree().id && a.falloff() == b.falloff());
             let trees: Vec<Source<'_>> = alike().flat_map(|blasts| tree(&blasts[0])).collect();
             let mut batch = Batch::new(self.sync_grid(encoder, grid, &trees)?, done);
             for blasts in alike() {
-                let ([nodes, leaves], weights) = (tree(&blasts[0]), blasts[0].falloff.weights());
+                let ([nodes, leaves], weights) = (tree(&blasts[0]), blasts[0].falloff().weights());
                 let shared = Query {
-                    radius: blasts[0].tree.radius(),
+                    radius: blasts[0].tree().radius,
                     nodes: self.scene.address(&nodes),
                     leaves: self.scene.address(&leaves),
                     leaf_count: leaves.words() as u32,
@@ -228,44 +225,41 @@ impl Recorder {
                     ..Query::default()
                 };
                 for blast in blasts {
-                    let query = Query { centre: blast.centre, force: blast.force, ..shared };
-                    batch.add(query, blast.wedge, blast_words(blast), leaves.words().div_ceil(WORKGROUP as usize));
+                    let query = Query { centre: blast.centre(), force: blast.thousandths(), ..shared };
+                    batch.add(query, blast.wedge(), blast_words(blast), leaves.words().div_ceil(WORKGROUP as usize));
                 }
             }
             done = batch.words.end;
             let output = output(batch.words.clone());
-            self.run(encoder, Kernel::Blast, batch, job, output);
+            self.run_blasts(encoder, batch, job, output);
         }
         Ok(())
     }
 
-    fn run(
+    fn run_blasts(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        kernel: Kernel,
         mut batch: Batch,
         job: Job,
         output: (wgpu::BufferSlice<'_>, Words),
     ) {
         batch.queries.sort_by_key(|&(_, _, workgroups)| workgroups);
+        let (queries, wedges): (Vec<Query>, Vec<Wedge>) =
+            batch.queries.iter().map(|&(query, wedge, _)| (query, wedge)).unzip();
+        let mut job = Job { input: batch.inputs.add(&queries), second_input: batch.inputs.add(&wedges), ..job };
+        let work = &batch.inputs.upload(&self.context);
         for (alike, workgroups) in alike_in_size(&batch.queries, |&(_, _, workgroups)| workgroups) {
-            let mut inputs = batch.inputs.clone();
-            let (queries, wedges): (Vec<Query>, Vec<Wedge>) =
-                alike.iter().map(|&(query, wedge, _)| (query, wedge)).unzip();
-            let job = Job { input: inputs.add(&queries), second_input: inputs.add(&wedges), ..job };
-            let work = &inputs.upload(&self.context);
-            let workgroups = [workgroups, alike.len()];
-            self.dispatch(
-                encoder,
-                Dispatch { kernel, job, work, output: Some(output.clone()), first_view: None, workgroups },
-            );
+            let workgroups = [workgroups, alike.len(), 1];
+            let output = Some(output.clone());
+            self.dispatch(encoder, Dispatch { kernel: Kernel::Blast, job, work, output, first_view: None, workgroups });
+            job.first += alike.len() as u32;
         }
     }
 }
 
 type Words = std::ops::Range<usize>;
 
-/// The area queries of one binding of the output. Its inputs begin with the grid's tables.
+/// The blasts of one binding of the output. Its inputs begin with the grid's tables.
 struct Batch {
     inputs: Inputs,
     /// Each with its cone and the workgroups that it needs.

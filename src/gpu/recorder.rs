@@ -7,6 +7,7 @@ use gridcast_core::{Error, Grid, Result, Terrain};
 use super::context::{BINDING_ALIGNMENT, Context, required_limits};
 use super::lighting::Lighting;
 use super::pool::{Pool, Source};
+use super::resident::Resident;
 use super::shaders::{Job, Kernel, Tables};
 
 /// Records gridcast's kernels into your encoder, and keeps copies of worlds on your device.
@@ -22,11 +23,16 @@ pub struct Recorder {
     pub(super) texels: Pool,
     /// The column pass's inputs and spans. Its first word is set if a column overflows.
     pub(super) spans: wgpu::Buffer,
+    /// The inputs of sight's second pass, and the windows that the first fills for it.
+    pub(super) windows: wgpu::Buffer,
     pub(super) lighting: PerWorld<Lighting>,
+    pub(super) resident: Resident,
+    /// While work is being timed: the queries for the start and the end of its passes, and whether one has begun.
+    pub(super) stamps: Option<(wgpu::QuerySet, bool)>,
 }
 
 /// The words that a dispatch reads from its work buffer.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Inputs(pub Vec<u32>);
 
 impl Inputs {
@@ -49,7 +55,7 @@ pub(super) struct Dispatch<'a> {
     /// The caller's buffer, and the words of it that this dispatch writes.
     pub output: Option<(wgpu::BufferSlice<'a>, Range<usize>)>,
     pub first_view: Option<&'a wgpu::Buffer>,
-    pub workgroups: [usize; 2],
+    pub workgroups: [usize; 3],
 }
 
 pub(super) fn check_output(output: wgpu::BufferSlice<'_>, words: usize) -> Result<()> {
@@ -91,7 +97,10 @@ impl Recorder {
             scene: Pool::new(&context, 1),
             texels: Pool::new(&context, 0),
             spans: context.storage(1),
+            windows: context.storage(1),
             lighting: PerWorld::default(),
+            resident: Resident::default(),
+            stamps: None,
             context,
         })
     }
@@ -113,22 +122,27 @@ impl Recorder {
         grid: &Grid,
         others: &[Source<'_>],
     ) -> Result<Tables> {
-        self.cells.sync(&self.context, encoder, &[Source::tracked(&grid.cells)])?;
-        self.scene.sync(&self.context, encoder, &[others, &[Source::tracked(&grid.matters)]].concat())?;
+        self.cells.sync(&self.context, encoder, &[Source::tracked(grid.indices())])?;
+        self.scene.sync(&self.context, encoder, &[others, &[Source::tracked(grid.matters())]].concat())?;
         Ok(self.grid_tables(grid))
     }
 
     pub(super) fn grid_tables(&self, grid: &Grid) -> Tables {
         Tables {
             size: grid.size().as_ivec2(),
-            cells: self.cells.address(&Source::tracked(&grid.cells)),
-            matters: self.scene.address(&Source::tracked(&grid.matters)),
+            cells: self.cells.address(&Source::tracked(grid.indices())),
+            matters: self.scene.address(&Source::tracked(grid.matters())),
             ..Tables::default()
         }
     }
 
+    /// Differs whenever a table on the device may have moved or gone.
+    pub(super) fn epoch(&self) -> u64 {
+        self.cells.epoch + self.scene.epoch + self.texels.epoch
+    }
+
     pub(super) fn dispatch(&mut self, encoder: &mut wgpu::CommandEncoder, dispatch: Dispatch<'_>) {
-        let Dispatch { kernel, mut job, work, output, first_view, workgroups: [x, y] } = dispatch;
+        let Dispatch { kernel, mut job, work, output, first_view, workgroups: [x, y, z] } = dispatch;
         let device = &self.context.device;
         let pipeline = self.pipelines.entry(kernel).or_insert_with(|| {
             let (label, source) = (Some("gridcast"), wgpu::ShaderSource::Wgsl(kernel.source().into()));
@@ -137,7 +151,11 @@ impl Recorder {
                 layout: None,
                 module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
                 entry_point: Some(kernel.entry_point()),
-                compilation_options: Default::default(),
+                // The kernels write all the workgroup memory that they read.
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: false,
+                    ..Default::default()
+                },
                 cache: None,
             })
         });
@@ -147,7 +165,7 @@ impl Recorder {
             binding
         });
         let job = self.context.uniform(&job);
-        let map = if kernel == Kernel::Pixels { &self.texels } else { &self.cells };
+        let map = if matches!(kernel, Kernel::Pixels | Kernel::PackedPixels) { &self.texels } else { &self.cells };
         let always = [&job, &map.buffer, &self.scene.buffer, work].map(|buffer| Some(buffer.as_entire_binding()));
         let resources = always.into_iter().chain([output, first_view.map(wgpu::Buffer::as_entire_binding)]);
         let entries = resources
@@ -155,10 +173,15 @@ impl Recorder {
             .filter_map(|(resource, binding)| Some(wgpu::BindGroupEntry { binding, resource: resource? }));
         let (layout, entries) = (&pipeline.get_bind_group_layout(0), &entries.collect::<Vec<_>>());
         let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some("gridcast"), layout, entries });
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let timestamp_writes = self.stamps.as_mut().map(|(query_set, has_begun)| wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: (!std::mem::replace(has_begun, true)).then_some(0),
+            end_of_pass_write_index: Some(1),
+        });
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &group, &[]);
-        pass.dispatch_workgroups(x as u32, y as u32, 1);
+        pass.dispatch_workgroups(x as u32, y as u32, z as u32);
     }
 }
 

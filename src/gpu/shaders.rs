@@ -11,7 +11,8 @@ use gridcast_core::limits;
 
 constants! {
     WORKGROUP = 64;
-    ROWS_AN_INVOCATION = 16;
+    /// The rows that one invocation paints.
+    BAND = 32;
     SPAN_WORDS = Span::LAYOUT.words as u32;
 }
 
@@ -31,8 +32,17 @@ record! {
         scratch: u32,
         /// In the output buffer.
         output: u32,
-        /// The room for layers in each column.
+        /// The byte of the first output word at which packed pixels begin, and their `PixelLayout`.
+        first_byte: u32,
+        pixel_layout: u32,
+        /// The first view, and how many columns of each view there are.
+        first_view: u32,
+        columns: u32,
+        /// The room in each column for spans of any kind, and for layers among them.
+        slots: u32,
         layers: u32,
+        /// Whether to do only the strips whose spans did not fit before.
+        is_redo: u32,
         plane: u32,
         /// The beams in a scan; zero for plain rays.
         beams: u32,
@@ -69,12 +79,15 @@ record! {
         radius: u32,
         /// Where its result goes, from the job's output.
         window: u32,
+        /// For sight, where its open cells go, from the job's scratch.
+        scratch: u32,
         force: u32,
         nodes: u32,
         leaves: u32,
         leaf_count: u32,
         weights: u32,
         weight_count: u32,
+        padding: u32,
     }
 }
 
@@ -87,13 +100,17 @@ record! {
     }
 }
 
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kernel {
     Columns,
     Pixels,
+    PackedPixels,
+    SweepLight,
     FindMask,
     SumSample,
     Cast,
+    Sweep,
     Sight,
     Blast,
 }
@@ -106,7 +123,21 @@ const IN_SCENE: [Layout; 5] = [Matter::LAYOUT, Look::LAYOUT, Mip::LAYOUT, Billbo
 const IN_WORK: [Layout; 7] =
     [Tables::LAYOUT, View::LAYOUT, Beam::LAYOUT, Query::LAYOUT, Wedge::LAYOUT, Lamp::LAYOUT, Bake::LAYOUT];
 
+#[doc(hidden)]
 impl Kernel {
+    pub const ALL: [Self; 10] = [
+        Self::Columns,
+        Self::Pixels,
+        Self::PackedPixels,
+        Self::SweepLight,
+        Self::FindMask,
+        Self::SumSample,
+        Self::Cast,
+        Self::Sweep,
+        Self::Sight,
+        Self::Blast,
+    ];
+
     pub fn entry_point(self) -> &'static str {
         match self {
             Self::FindMask => "find_mask",
@@ -118,13 +149,20 @@ impl Kernel {
     pub fn source(self) -> String {
         let body = match self {
             Self::Columns => pieces!("shared/grid", "shared/walk", "shared/view", "columns"),
-            Self::Pixels => pieces!("shared/colour", "shared/view", "pixels"),
-            Self::FindMask | Self::SumSample => pieces!("shared/grid", "shared/colour", "shared/line", "light"),
+            Self::Pixels => pieces!("shared/colour", "shared/view", "pixels", "runs", "output/words"),
+            Self::PackedPixels => pieces!("shared/colour", "shared/view", "pixels", "runs", "output/packed"),
+            Self::SweepLight => pieces!("shared/grid", "shared/opaque_fine", "shared/window", "shared/sector", "sweep"),
+            Self::FindMask | Self::SumSample => {
+                pieces!("shared/grid", "shared/opaque_fine", "shared/window", "shared/seen", "shared/colour", "light")
+            }
             Self::Cast => pieces!("shared/grid", "shared/walk", "cast"),
-            Self::Sight => pieces!("shared/grid", "shared/wedge", "shared/line", "sight"),
+            Self::Sweep => pieces!("shared/grid", "shared/opaque_cells", "shared/window", "shared/sector", "sweep"),
+            Self::Sight => {
+                pieces!("shared/grid", "shared/opaque_cells", "shared/window", "shared/seen", "shared/wedge", "sight")
+            }
             Self::Blast => pieces!("shared/grid", "shared/wedge", "blast"),
         };
-        [&prelude(), pieces!("shared/job", "shared/fixed"), body].concat()
+        [&prelude(self == Self::Columns), pieces!("shared/job", "shared/fixed"), body].concat()
     }
 }
 
@@ -132,7 +170,8 @@ pub fn blit_source() -> String {
     declaration(&Picture::LAYOUT) + pieces!("blit")
 }
 
-fn prelude() -> String {
+/// A device can keep what it reads from a read-only buffer in registers that all invocations share.
+fn prelude(writes_work: bool) -> String {
     let own = [
         ("FAR", FAR),
         ("MIP_ENTRIES", MIP_ENTRIES),
@@ -159,7 +198,11 @@ fn prelude() -> String {
     let stores: String =
         Span::LAYOUT.fields.iter().map(|field| format!("{} = span.{}; ", word(field.offset / 4), field.name)).collect();
     let _ = writeln!(text, "fn load_Span(address: u32) -> Span {{ return Span({}); }}", members(&Span::LAYOUT, word));
-    let _ = writeln!(text, "fn store_Span(address: u32, span: Span) {{ {stores}}}");
+    if writes_work {
+        let _ = writeln!(text, "fn store_Span(address: u32, span: Span) {{ {stores}}}");
+    }
+    let access = if writes_work { "read_write" } else { "read" };
+    let _ = writeln!(text, "@group(0) @binding(3) var<storage, {access}> work: array<u32>;");
     text + &declaration(&Span::LAYOUT) + &declaration(&Job::LAYOUT)
 }
 

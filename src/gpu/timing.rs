@@ -7,6 +7,10 @@ use gridcast_core::Result;
 use super::headless::Headless;
 use super::recorder::Recorder;
 
+/// The recorder's own passes write the first two. Empty passes write the others, so that the caller's
+/// passes count too; some devices give those no time.
+const STAMPS: u32 = 4;
+
 /// How long some work took.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -23,14 +27,12 @@ impl Headless {
         &mut self,
         record: impl FnOnce(&mut Recorder, &mut wgpu::CommandEncoder) -> Result<()>,
     ) -> Result<Timing> {
-        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 };
-        let stamps = self
-            .device()
-            .features()
-            .contains(wgpu::Features::TIMESTAMP_QUERY)
-            .then(|| self.device().create_query_set(&descriptor));
+        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: STAMPS };
+        let has_stamps = self.device().features().contains(wgpu::Features::TIMESTAMP_QUERY);
+        let stamps = has_stamps.then(|| self.device().create_query_set(&descriptor));
+        let bytes = STAMPS as usize * size_of::<u64>();
         let resolved =
-            self.readback.context.buffer(wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC, 16);
+            self.readback.context.buffer(wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC, bytes);
         let stamp = |encoder: &mut wgpu::CommandEncoder, index: u32| {
             let timestamp_writes = stamps.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
                 query_set,
@@ -40,17 +42,21 @@ impl Headless {
             encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
         };
         let (start, mut ticks) = (Instant::now(), 0);
-        let flight = self.launch(4, |recorder, encoder, output| {
-            stamp(encoder, 0);
-            record(recorder, encoder)?;
-            stamp(encoder, 1);
-            stamps.iter().for_each(|stamps| encoder.resolve_query_set(stamps, 0..2, &resolved, 0));
-            encoder.copy_buffer_to_buffer(&resolved, 0, output.buffer(), 0, 16);
-            Ok(())
+        let flight = self.launch(bytes / 4, |recorder, encoder, output| {
+            stamp(encoder, 2);
+            recorder.stamps = stamps.clone().map(|stamps| (stamps, false));
+            let recorded = record(recorder, encoder);
+            // A query that was never written must not be resolved.
+            let first = if matches!(recorder.stamps.take(), Some((_, true))) { 0 } else { 2 };
+            stamp(encoder, 3);
+            stamps.iter().for_each(|stamps| encoder.resolve_query_set(stamps, first..STAMPS, &resolved, 0));
+            encoder.copy_buffer_to_buffer(&resolved, 0, output.buffer(), 0, bytes as u64);
+            recorded
         })?;
         self.readback.land(flight, |_, words| {
-            let [before, after]: [u64; 2] = bytemuck::pod_read_unaligned(bytemuck::cast_slice(words));
-            ticks = after.saturating_sub(before);
+            let times: [u64; STAMPS as usize] = bytemuck::pod_read_unaligned(bytemuck::cast_slice(words));
+            let written = || times.into_iter().filter(|&time| time != 0);
+            ticks = written().max().zip(written().min()).map_or(0, |(last, first)| last - first);
         })?;
         let nanoseconds = ticks as f64 * f64::from(self.queue().get_timestamp_period());
         Ok(Timing { wall: start.elapsed(), device: (ticks > 0).then(|| Duration::from_nanos(nanoseconds as u64)) })

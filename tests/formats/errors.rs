@@ -41,6 +41,11 @@ fn every_format_gives_the_line() {
         ("a.yaml", "image: a.pgm\nresolution: none", 2),
         ("b.yaml", "image: a.pgm\nresolution: 1\norigin: 7", 3),
         ("a.tmx", "<map>\n<layer>\n</map>", 3),
+        (
+            "b.tmx",
+            "<map width='2' height='1' tilewidth='8' tileheight='8'>\n<layer>\n<data encoding='csv'>1,x</data></layer></map>",
+            3,
+        ),
         ("a.tmj", "{\n\"tilewidth\": \"wide\"}", 2),
         ("a.ldtk", "{\n\n\"defs\": 7}", 3),
     ];

@@ -62,7 +62,7 @@ fn textures_decode_from_bytes() {
             formats::load_texture(fixture(name)).unwrap()
         );
     }
-    assert_eq!(formats::decode_texture(b"words").unwrap_err().kind(), ErrorKind::Invalid);
+    assert_eq!(formats::decode_texture(b"words").unwrap_err().kind(), ErrorKind::Malformed);
 }
 
 fn first_view(world: &World) -> Frame {

@@ -195,3 +195,97 @@ fn an_unfit_output_is_refused() {
         Ok(())
     });
 }
+
+#[test]
+fn crowded_strips_of_a_large_batch_are_drawn_whole() {
+    let (mut world, random) = (level("....\n....\n....", ""), &mut Rng::with_seed(1));
+    for _ in 0..1100 {
+        let mut sprite = Sprite::new(TextureId::GREY, [2.2 + random.f64() * 0.6, 1.4 + random.f64() * 0.2]);
+        (sprite.size, sprite.opacity, sprite.bottom) = ([0.1, 0.2].into(), random.f64() / 2.0, random.f64() / 2.0);
+        world.add_sprite(sprite).unwrap();
+    }
+    // Most look away from the crowd.
+    let cameras = Vec::from_iter(
+        (0..40).map(|index| camera(0.5, 1.5, if index % 9 == 4 { f64::from(index - 20) } else { 180.0 })),
+    );
+    let results = |engine: &mut Engine| {
+        let (mut rgb, mut ids) = (vec![0; 40 * 131 * 17 * 3], vec![PixelId(0); 40 * 131 * 17]);
+        let target = Target::new(131, 17).unwrap().with_pixels(PixelLayout::Rgb, &mut rgb).with_ids(&mut ids);
+        (engine.render_views(&[&world], &cameras, target).unwrap(), rgb, ids)
+    };
+    let expected = results(&mut reference());
+    devices().into_iter().for_each(|gpu| assert!(results(&mut gpu.into()) == expected));
+}
+
+#[test]
+fn a_changed_world_among_unchanged_ones_shows_its_change() {
+    let (random, cpu) = (&mut Rng::with_seed(1), &mut Engine::cpu(2).unwrap());
+    let mut worlds =
+        Vec::from_iter((0..8).map(|seed| random_world(seed, &crate::scenes::FEATURES[..seed as usize]).unwrap()));
+    let mut engine = Engine::from(devices().remove(0));
+    for round in 0..40 {
+        let world = &mut worlds[random.usize(0..8)];
+        match round % 5 {
+            0 => crate::scenes::stir(world, random).unwrap(),
+            1 => _ = world.add_sprite(Sprite::new(TextureId::GREY, open_pose(world, random).position)).unwrap(),
+            2 => _ = world.add_light(Light::new(open_pose(world, random).position, 5.0)).unwrap(),
+            3 => {
+                let sky = world.add_texture(Texture::from_rgba(256, 256, vec![round; 1 << 18]).unwrap()).unwrap();
+                world.edit_atmosphere(|air| air.sky = Some(sky)).unwrap();
+            }
+            _ => *world = world.clone(),
+        }
+        let cameras = Vec::from_iter(worlds.iter().map(|world| Camera::new(open_pose(world, random))));
+        let [found, expected] = [&mut engine, &mut *cpu].map(|engine| {
+            let mut colour = vec![[0; 4]; 8 * 24 * 24];
+            engine
+                .render_views(&Vec::from_iter(&worlds), &cameras, Target::new(24, 24).unwrap().with_colour(&mut colour))
+                .unwrap();
+            colour
+        });
+        assert!(found == expected, "round {round}");
+    }
+}
+
+#[test]
+fn packed_pixels_can_be_read_in_place_and_leave_their_neighbours_alone() {
+    let (world, cameras) = (random_world(1, &[]).unwrap(), [camera(2.5, 2.5, 10.0); 3]);
+    let mut expected = vec![0; 3 * 5 * 3];
+    reference()
+        .render_views(&[&world], &cameras, Target::new(5, 3).unwrap().with_pixels(PixelLayout::Grey, &mut expected))
+        .unwrap();
+    for mut gpu in devices() {
+        let record = |recorder: &mut Recorder, encoder: &mut wgpu::CommandEncoder, output: wgpu::BufferSlice<'_>| {
+            recorder
+                .views(
+                    encoder,
+                    &[&world],
+                    &cameras,
+                    Planes::new(5, 3)?.with_pixels(PixelLayout::Grey, output.slice(4..)),
+                )
+                .map(drop)
+        };
+        let found = gpu.read(14, record, |words| bytemuck::cast_slice::<_, u8>(words).to_vec()).unwrap();
+        assert_eq!(found, [&[0; 4], &expected[..], &[0; 7]].concat());
+        assert_refused(gpu.read(5, record, |_| ()), "needs 48");
+        assert_refused(gpu.read(usize::MAX, record, |_| ()), "number of words");
+    }
+}
+
+#[test]
+fn a_device_with_timestamps_times_the_recorders_passes() {
+    let world = random_world(1, &[]).unwrap();
+    for mut gpu in devices() {
+        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
+        let buffer = gpu.device().create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: 1 << 16,
+            usage,
+            mapped_at_creation: false,
+        });
+        let planes = Planes::new(128, 128).unwrap().with_colour(buffer.slice(..));
+        let timing = gpu
+            .time(|recorder, encoder| recorder.views(encoder, &[&world], &[camera(2.5, 2.5, 10.0)], planes).map(drop));
+        assert_eq!(timing.unwrap().device.is_some(), gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY));
+    }
+}

@@ -104,9 +104,9 @@ fn a_saved_level_with_too_much_light_opens_whole_and_draws() {
 
 #[test]
 fn light_that_takes_several_submissions_gives_the_same_bytes() {
-    let lights = String::from_iter(
-        (0..12).map(|index| format!("{{ at = [{index}.5, 1.5], radius = {} }},", 32 - index % 2 * 29)),
-    );
+    let lights = String::from_iter((0..160).map(|index| {
+        format!("{{ at = [{}.5, 1.5], radius = {}, intensity = 0.02 }},", index % 12, 32 - index % 2 * 29)
+    }));
     let wall = "#".repeat(12);
     let world = level(
         &format!("{wall}\n............\n{wall}"),

@@ -249,3 +249,40 @@ fn bad_cameras_and_sizes_are_refused() {
             < 1e-12
     );
 }
+
+#[test]
+fn every_layout_holds_the_bytes_of_rgba() {
+    let (world, random) = (builtin_level().unwrap(), &mut Rng::with_seed(1));
+    let cameras = [(); 2].map(|()| Camera::new(open_pose(&world, random)));
+    let mut engines = [fast_engines(), Engine::cpu_at_each_simd_level(1).unwrap(), vec![reference()]];
+    for (width, height) in [(64, 64), (19, 7), (301, 259)] {
+        let frames = cameras.map(|camera| draw(&mut reference(), &world, &camera, [width, height]));
+        let pixels = || frames.iter().flat_map(|frame| frame.colour());
+        let channels = frames
+            .iter()
+            .flat_map(|frame| (0..3).flat_map(move |channel| frame.colour().iter().map(move |pixel| pixel[channel])));
+        let grey = |pixel: &[u8; 4]| {
+            ((77 * u32::from(pixel[0]) + 150 * u32::from(pixel[1]) + 29 * u32::from(pixel[2]) + 128) / 256) as u8
+        };
+        let layouts: [(PixelLayout, Vec<u8>); 4] = [
+            (PixelLayout::Rgba, pixels().flatten().copied().collect()),
+            (PixelLayout::Rgb, pixels().flat_map(|pixel| &pixel[..3]).copied().collect()),
+            (PixelLayout::ChannelsFirst, channels.collect()),
+            (PixelLayout::Grey, pixels().map(grey).collect()),
+        ];
+        for (layout, expected) in layouts {
+            for engine in engines.iter_mut().flatten() {
+                // The target starts at an odd address.
+                let mut bytes = vec![7; expected.len() + 2];
+                let target = Target::new(width, height).unwrap().with_pixels(layout, &mut bytes[1..=expected.len()]);
+                engine.render_views(&[&world], &cameras, target).unwrap();
+                assert!(bytes == [&[7], &expected[..], &[7]].concat(), "{layout:?} at {width}x{height} on {engine}");
+            }
+        }
+    }
+    let mut short = [0; 11];
+    assert_refused(
+        reference().render(&world, &cameras[0], Target::new(2, 2).unwrap().with_pixels(PixelLayout::Rgb, &mut short)),
+        "need 4 pixels",
+    );
+}

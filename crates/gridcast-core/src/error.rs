@@ -17,7 +17,7 @@ pub enum Error {
     /// A file could not be read, understood or written.
     #[non_exhaustive]
     File {
-        /// The file that was asked for. The fault may lie in one that it names: see [`Error::path`].
+        /// The file that was asked for; empty for bytes in memory. The fault may lie in one that it names: see [`Error::path`].
         path: PathBuf,
         /// Where in the file, if that is known, and what is wrong there.
         cause: String,
@@ -131,7 +131,15 @@ impl Error {
         self.blame(path).amend(|named, _, _| path.clone_into(named))
     }
 
-    /// Blames the text or bytes that were passed as an argument.
+    /// Blames bytes that came from no file.
+    pub fn in_memory(self) -> Self {
+        self.amend(|_, _, origin| {
+            origin.kind = ErrorKind::Malformed;
+            origin.place = None;
+        })
+    }
+
+    /// For the functions that parse text, whose errors have always been `Invalid`.
     pub fn in_argument(self) -> Self {
         match self {
             Self::File { cause, .. } => Self::Invalid(cause),

@@ -38,6 +38,7 @@ pub const KERNEL_CONSTANTS: &[&[(&str, u32)]] = &[
     crate::ray::walk::CONSTANTS,
     crate::world::tile::CONSTANTS,
     crate::area::cone::CONSTANTS,
+    crate::render::layout::CONSTANTS,
     crate::render::span::CONSTANTS,
     crate::render::columns::CONSTANTS,
     crate::render::pixels::CONSTANTS,

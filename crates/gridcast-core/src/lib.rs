@@ -62,7 +62,7 @@ pub use grid::{Grid, Material, Terrain};
 pub use pose::{Face, Pose};
 pub use ray::{Hit, Lidar, Ray, Stops, cells_along};
 #[cfg(feature = "render")]
-pub use render::{Camera, Drawn, Frame, Pick, PixelId, Surface, Target};
+pub use render::{Camera, Drawn, Frame, Pick, PixelId, PixelLayout, Surface, Target};
 pub use world::{
     Atmosphere, Axis, Body, Light, LightId, MetricFrame, Shape, Sprite, SpriteId, Texture, TextureId, Tile, TileId,
     World,

@@ -110,6 +110,71 @@ pub fn mul_signed<S: Simd>(a: u32x16<S>, b: u32x16<S>, shift: u32) -> u32x16<S> 
     (size ^ sign) - sign
 }
 
+/// The three low bytes of each lane, lane after lane.
+#[inline(always)]
+pub fn pack_rgb<S: Simd>(colours: u32x16<S>) -> [u8; 48] {
+    let lanes = colours.to_array();
+    #[cfg(target_arch = "x86_64")]
+    if colours.token().level().as_avx2().is_some() {
+        use std::arch::x86_64::{__m256i, _mm256_blend_epi32, _mm256_permutevar8x32_epi32, _mm256_shuffle_epi8};
+        const DROP_ALPHA: [[i8; 16]; 2] = [[0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, -1, -1, -1, -1]; 2];
+        // Each half holds three words. The first eight of the twelve make one vector, and the rest half of one.
+        const LOW_ORDER: [u32; 8] = [0, 1, 2, 4, 5, 6, 0, 0];
+        const HIGH_ORDER: [u32; 8] = [2, 4, 5, 6, 0, 0, 0, 1];
+        let [low, high]: [__m256i; 2] = bytemuck::cast(lanes);
+        // SAFETY: the token proves that the instructions exist.
+        let words = unsafe {
+            let low = _mm256_permutevar8x32_epi32(
+                _mm256_shuffle_epi8(low, bytemuck::cast(DROP_ALPHA)),
+                bytemuck::cast(LOW_ORDER),
+            );
+            let high = _mm256_permutevar8x32_epi32(
+                _mm256_shuffle_epi8(high, bytemuck::cast(DROP_ALPHA)),
+                bytemuck::cast(HIGH_ORDER),
+            );
+            [_mm256_blend_epi32::<0b1100_0000>(low, high), high]
+        };
+        let [first, second, third, _]: [[u8; 16]; 4] = bytemuck::cast(words);
+        return bytemuck::cast([first, second, third]);
+    }
+    let mut words = [0u32; 12];
+    for (three, &[a, b, c, d]) in words.as_chunks_mut().0.iter_mut().zip(lanes.as_chunks().0) {
+        *three = [a & 0xff_ffff | b << 24, b >> 8 & 0xffff | c << 16, c >> 16 & 0xff | d << 8];
+    }
+    bytemuck::cast(words)
+}
+
+/// The lowest byte of every lane, then the second of every lane, then the third.
+#[inline(always)]
+pub fn split_channels<S: Simd>(colours: u32x16<S>) -> [[u8; 16]; 3] {
+    let lanes = colours.to_array();
+    #[cfg(target_arch = "x86_64")]
+    if colours.token().level().as_avx2().is_some() {
+        use std::arch::x86_64::{
+            __m256i, _mm256_permutevar8x32_epi32, _mm256_shuffle_epi8, _mm256_unpackhi_epi32, _mm256_unpacklo_epi32,
+        };
+        const BY_CHANNEL: [[u8; 16]; 2] = [[0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15]; 2];
+        const IN_ORDER: [u32; 8] = [0, 4, 1, 5, 2, 6, 3, 7];
+        let [low, high]: [__m256i; 2] = bytemuck::cast(lanes);
+        // SAFETY: the token proves that the instructions exist.
+        let words = unsafe {
+            let low = _mm256_shuffle_epi8(low, bytemuck::cast(BY_CHANNEL));
+            let high = _mm256_shuffle_epi8(high, bytemuck::cast(BY_CHANNEL));
+            [
+                _mm256_permutevar8x32_epi32(_mm256_unpacklo_epi32(low, high), bytemuck::cast(IN_ORDER)),
+                _mm256_permutevar8x32_epi32(_mm256_unpackhi_epi32(low, high), bytemuck::cast(IN_ORDER)),
+            ]
+        };
+        let [red, green, blue, _]: [[u8; 16]; 4] = bytemuck::cast(words);
+        return [red, green, blue];
+    }
+    let mut channels = [[0; 16]; 3];
+    for (channel, shift) in channels.iter_mut().zip([0, 8, 16]) {
+        channel.iter_mut().zip(lanes).for_each(|(byte, lane)| *byte = (lane >> shift) as u8);
+    }
+    channels
+}
+
 /// Asks for the cache line at `index` ahead of its use. Any index is harmless.
 #[inline(always)]
 pub fn prefetch<T>(items: &[T], index: usize) {

@@ -37,7 +37,7 @@ impl Clone for Life {
 #[doc(hidden)]
 pub struct Cursor {
     pub table: u64,
-    edits: u64,
+    pub(crate) edits: u64,
 }
 
 impl Cursor {

@@ -58,7 +58,7 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
                     sprite.map_err(|error| error.at(format_args!("line {line}")))?;
                 }
                 Meaning::Start { yaw } => {
-                    world.start.get_or_insert(Pose { position: centre, yaw });
+                    world.set_start(world.given_start().unwrap_or(Pose { position: centre, yaw }))?;
                     starts += 1;
                 }
             }

@@ -218,7 +218,7 @@ impl Placer<'_, '_> {
     fn set_start(&mut self, object: &Object) -> Result<()> {
         let pose = Pose { position: object.centre, yaw: self.number(object, "yaw", object.rotation) };
         check_inside(self.world, "its cell", pose.cell())?;
-        if self.world.start.is_some() {
+        if self.world.given_start().is_some() {
             return Err(invalid!("there is a start already"));
         }
         if self.world.tile_at(pose.cell()).shape == Shape::Block {

@@ -180,7 +180,7 @@ impl Properties {
         for field in FIELDS.iter().filter(|field| field.is_property) {
             self.fill(field.key, (field.slot)(&mut changed), reading);
         }
-        if let Err(cause) = changed.compile(TileId::EMPTY, &world.atlas, 0) {
+        if let Err(cause) = changed.compile(TileId::EMPTY, world.atlas(), 0) {
             reading.warn(format_args!("the properties of tile {} are ignored: {cause}", excerpt(&tile.name)));
             return None;
         }

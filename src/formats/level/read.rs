@@ -77,7 +77,7 @@ fn set_scene(world: &mut World, level: &Level, source: Source) -> Result<()> {
         world.set_start(Pose::new(x, y, yaw)).map_err(source.blame(start))?;
     }
     if let Some(time) = &level.time {
-        world.time = within("the time", *time.get_ref(), 0.0..=1e18).map_err(source.blame(time))?;
+        world.set_time(*time.get_ref()).map_err(source.blame(time))?;
     }
     if let Some(frame) = &level.frame {
         let &model::Frame { resolution, origin } = frame.get_ref();

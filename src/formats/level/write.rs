@@ -35,7 +35,7 @@ pub fn save(world: &World, path: &Path) -> Result<()> {
 }
 
 fn textures(world: &World) -> impl Iterator<Item = &Texture> {
-    world.atlas.textures.iter().map(|(texture, _)| texture)
+    world.atlas().textures.iter().map(|(texture, _)| texture)
 }
 
 pub fn write_text(world: &World, out: &mut impl Write) -> io::Result<()> {
@@ -127,7 +127,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn texture(&self, id: TextureId) -> &str {
-        &self.textures[usize::from(id.0)]
+        &self.textures[id.index()]
     }
 
     fn key(&self, id: TileId) -> &str {
@@ -136,7 +136,7 @@ impl Writer<'_> {
 
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
         let world = self.world;
-        let start = world.start.map(|start| list([start.position.x, start.position.y, start.yaw]));
+        let start = world.given_start().map(|start| list([start.position.x, start.position.y, start.yaw]));
         let head = Fields::default().with("version", VERSION).optional("start", start);
         head.unless("time", world.time(), 0.0).write_lines(out)?;
         self.write_grid(out)?;
@@ -146,7 +146,7 @@ impl Writer<'_> {
             fields.write_table(out, "[frame]")?;
         }
         writeln!(out, "\n[textures]")?;
-        for (name, (texture, _)) in self.textures.iter().zip(&world.atlas.textures).skip(1) {
+        for (name, (texture, _)) in self.textures.iter().zip(&world.atlas().textures).skip(1) {
             writeln!(out, "{name} = {}", definition(texture))?;
         }
         writeln!(out, "\n[legend]")?;
@@ -164,7 +164,7 @@ impl Writer<'_> {
         for y in 0..size.y {
             for cell in (0..size.x).map(|x| IVec2::new(x, y)) {
                 // A moving wall stands in the cell that it is leaving.
-                let entering = self.world.movers.pushwalls.at(cell).filter(|wall| wall.cell != cell);
+                let entering = self.world.movers().pushwalls.at(cell).filter(|wall| wall.cell != cell);
                 let tile = entering.map_or(self.world.cell(cell), |wall| wall.under[1]);
                 out.write_all(self.key(tile).as_bytes())?;
             }
@@ -242,11 +242,11 @@ impl Writer<'_> {
     }
 
     fn write_movers(&self, out: &mut impl Write) -> io::Result<()> {
-        for (&cell, door) in &self.world.movers.doors {
+        for (&cell, door) in &self.world.movers().doors {
             let fields = Fields::default().with("at", list(cell)).with("openness", door.openness);
             fields.unless("target", door.target, door.openness).write_table(out, "[[doors]]")?;
         }
-        self.world.movers.pushwalls.iter().try_for_each(|wall| {
+        self.world.movers().pushwalls.iter().try_for_each(|wall| {
             Fields::default()
                 .with("at", list(wall.cell.to_array()))
                 .with("face", wall.face.to_string())

@@ -81,7 +81,9 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
 
 fn unpack(text: &str, compression: &str, [width, height]: [u32; 2]) -> Result<Box<dyn Read>> {
     let digits: String = text.split_ascii_whitespace().collect();
-    let bytes = STANDARD_PAD_INDIFFERENT.decode(digits).map_err(|cause| invalid!("the data is not base64: {cause}"))?;
+    let bytes = STANDARD_PAD_INDIFFERENT
+        .decode(digits)
+        .map_err(|cause| invalid!("the data is not base64: {cause}").caused_by(cause))?;
     let bytes = io::Cursor::new(bytes);
     Ok(match compression.to_lowercase().as_str() {
         "" => Box::new(bytes),

@@ -61,7 +61,8 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
     for (role, layer) in shown {
         let painter = Painter { layer: &layer, role, tilesets: &tilesets, project: &project, scale, corner };
         let painted = painter.paint(&mut sketch, reading);
-        painted.map_err(|error| error.at(format_args!("layer {}", excerpt(&layer.name))))?;
+        let line = layer.line.map_or(String::new(), |line| format!("line {line}, "));
+        painted.map_err(|error| error.at(format_args!("{line}layer {}", excerpt(&layer.name))))?;
     }
     let mut objects = Objects::new(&tilesets, shelf, &project, scale.as_dvec2());
     for layer in &object_layers {

@@ -55,6 +55,9 @@ pub type Data = TextOr<Vec<u32>>;
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Layer {
+    /// Where its cells begin, in XML.
+    #[serde(skip)]
+    pub line: Option<usize>,
     #[serde(rename = "type")]
     pub kind: String,
     pub name: String,

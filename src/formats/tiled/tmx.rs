@@ -63,6 +63,7 @@ fn layer(element: &mut Element) -> Result<Layer> {
     let chunks = cells.each("chunk", chunk)?;
     let has_data = !cells.gids.is_empty() || !cells.text.is_empty();
     Ok(Layer {
+        line: Some(cells.line).filter(|&line| line > 0),
         kind: if element.name == "layer" { "tilelayer" } else { &element.name }.to_owned(),
         name: element.string("name").unwrap_or_default(),
         class: element.string("class"),

@@ -16,7 +16,7 @@ pub const MOST_ELEMENTS: usize = 300_000;
 #[derive(Default)]
 pub struct Element {
     pub name: String,
-    line: usize,
+    pub line: usize,
     attributes: Vec<(String, String)>,
     pub children: Vec<Element>,
     pub text: String,

@@ -7,9 +7,6 @@ use crate::gpu::adapters::adapters;
 use crate::gpu::context::{Context, required_limits};
 use crate::gpu::readback::Readback;
 
-const KERNELS: [Kernel; 6] =
-    [Kernel::Columns, Kernel::Pixels, Kernel::FindMask, Kernel::Cast, Kernel::Sight, Kernel::Blast];
-
 fn validate(source: &str) -> (Module, ModuleInfo) {
     let module =
         naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
@@ -19,7 +16,7 @@ fn validate(source: &str) -> (Module, ModuleInfo) {
 
 #[test]
 fn every_shader_translates_to_every_language() {
-    for source in KERNELS.map(Kernel::source).into_iter().chain([blit_source()]) {
+    for source in Kernel::ALL.map(Kernel::source).into_iter().chain([blit_source()]) {
         let (module, info) = validate(&source);
         assert!(!spv::write_vec(&module, &info, &spv::Options::default(), None).unwrap().is_empty());
 
@@ -95,12 +92,12 @@ const ARITHMETIC: &str = "
         );
     }";
 
-fn run_arithmetic(adapter: &wgpu::Adapter, cases: &[[u32; 4]]) -> Vec<[u32; 4]> {
+/// Runs an invocation for each case, with the cases in binding 0, and returns what they have become.
+fn run_on_cases(adapter: &wgpu::Adapter, source: &str, cases: &[[u32; 4]]) -> Vec<[u32; 4]> {
     let (device, queue) = pollster::block_on(
         adapter.request_device(&wgpu::DeviceDescriptor { required_limits: required_limits(), ..Default::default() }),
     )
     .unwrap();
-    let source = format!("const FAR = {FAR}u;\n{}{ARITHMETIC}", include_str!("../../../shaders/shared/fixed.wgsl"));
     let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: None,
         layout: None,
@@ -147,10 +144,11 @@ fn wide_arithmetic_from_32_bit_parts_is_exact_on_every_adapter() {
         [a, b, divisor, random.u32(0..64)]
     };
     let cases: Vec<[u32; 4]> = (0..1 << 18).map(&mut case).collect();
+    let source = format!("const FAR = {FAR}u;\n{}{ARITHMETIC}", include_str!("../../../shaders/shared/fixed.wgsl"));
     let adapters = adapters();
     assert!(!adapters.is_empty(), "no GPU adapter; scripts/test installs software ones");
     for adapter in adapters {
-        for (&[a, b, divisor, shift], found) in cases.iter().zip(run_arithmetic(&adapter, &cases)) {
+        for (&[a, b, divisor, shift], found) in cases.iter().zip(run_on_cases(&adapter, &source, &cases)) {
             let (wide, capped) = (u64::from(a) * u64::from(b), |value: u64| u32::try_from(value).unwrap_or(FAR));
             let nearest = (f64::from(a) / 65536.0) as f32;
             let cells = if f64::from(nearest) * 65536.0 > f64::from(a) { nearest.next_down() } else { nearest };
@@ -162,5 +160,33 @@ fn wide_arithmetic_from_32_bit_parts_is_exact_on_every_adapter() {
             ];
             assert_eq!(found, expected, "{a} × {b}, over {divisor} or shifted by {shift}, on {:?}", adapter.get_info());
         }
+    }
+}
+
+const COUNTING_SWEEP: &str = "
+    @group(0) @binding(0) var<storage, read_write> cases: array<vec4<u32>>;
+    var<private> steps: u32;
+
+    fn is_opaque(cell: vec2<i32>) -> bool {
+        steps += 1u;
+        return false;
+    }
+
+    fn mark_seen(offset: vec2<i32>) {}
+
+    @compute @workgroup_size(64)
+    fn main(@builtin(global_invocation_id) invocation: vec3<u32>) {
+        sweep_sector(vec2(0), i32(cases[invocation.x].x), invocation.x);
+        cases[invocation.x].y = steps;
+    }";
+
+#[test]
+fn a_sweep_of_open_ground_reads_cells_in_proportion_to_its_area() {
+    let source = format!("{}{COUNTING_SWEEP}", include_str!("../../../shaders/shared/sector.wgsl"));
+    for radius in [32, 64, 512] {
+        let counted = run_on_cases(&adapters()[0], &source, &vec![[radius, 0, 0, 0]; 8 * radius as usize]);
+        let steps: u32 = counted.iter().map(|case| case[1]).sum();
+        println!("radius {radius}: {steps} steps");
+        assert!(steps > 3 * radius * radius && steps <= 15_000 * (radius / 32).pow(2), "radius {radius}: {steps}");
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use glam::{DVec2, IVec2};
 
 use super::cone::Wedge;
-use super::tree::{Node, Tree};
+use super::tree::{Flattened, Node, Tree};
 use crate::error::{Result, within};
 use crate::fixed::{self, mul_shift};
 use crate::grid::hints::{STOPS_ALL, STRAIGHT};
@@ -62,16 +62,11 @@ fn weight(weights: &[u32], fraction: u16) -> u32 {
 /// [`World::destroy`](crate::World::destroy) or [`Grid::set`].
 #[derive(Clone, Debug)]
 pub struct Blast {
-    #[doc(hidden)]
-    pub centre: IVec2,
-    #[doc(hidden)]
-    pub tree: Tree,
-    #[doc(hidden)]
-    pub force: u32,
-    #[doc(hidden)]
-    pub falloff: Falloff,
-    #[doc(hidden)]
-    pub wedge: Wedge,
+    pub(crate) centre: IVec2,
+    pub(crate) tree: Tree,
+    pub(crate) force: u32,
+    pub(crate) falloff: Falloff,
+    pub(crate) wedge: Wedge,
 }
 
 /// A cell that a blast reached.
@@ -218,6 +213,29 @@ impl Blast {
         } else {
             descend_grid::<true>(self, grid, run, 0, force, reach)
         }
+    }
+}
+
+#[doc(hidden)]
+impl Blast {
+    pub fn centre(&self) -> IVec2 {
+        self.centre
+    }
+
+    pub fn tree(&self) -> &Flattened {
+        &self.tree.0
+    }
+
+    pub fn thousandths(&self) -> u32 {
+        self.force
+    }
+
+    pub fn falloff(&self) -> &Falloff {
+        &self.falloff
+    }
+
+    pub fn wedge(&self) -> Wedge {
+        self.wedge
     }
 }
 

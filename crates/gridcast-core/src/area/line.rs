@@ -1,4 +1,4 @@
-//! The definition of sight, one target at a time. Twin of `shaders/shared/line.wgsl`.
+//! The definition of sight, one target at a time.
 
 use glam::IVec2;
 

@@ -12,12 +12,9 @@ use crate::limits;
 /// B just when B sees A. Walls are seen where they face seen floor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sight {
-    #[doc(hidden)]
-    pub centre: IVec2,
-    #[doc(hidden)]
-    pub radius: u32,
-    #[doc(hidden)]
-    pub wedge: Wedge,
+    pub(crate) centre: IVec2,
+    pub(crate) radius: u32,
+    pub(crate) wedge: Wedge,
 }
 
 impl Sight {
@@ -84,7 +81,7 @@ impl Sight {
         }
     }
 
-    /// The reference: a line to every cell. Twin of `shaders/sight.wgsl`.
+    /// The reference: a line to every cell.
     pub(crate) fn compute_plainly(&self, terrain: &impl Terrain, seen: &mut Seen) {
         seen.reset(self);
         for index in 0..seen.window.len() {
@@ -96,9 +93,23 @@ impl Sight {
     }
 
     /// The 64-bit words in this query's window.
-    #[doc(hidden)]
-    pub fn window_words(&self) -> usize {
+    fn window_words(&self) -> usize {
         shadowcast::stride(self.radius) * (2 * self.radius as usize + 1)
+    }
+}
+
+#[doc(hidden)]
+impl Sight {
+    pub fn centre(&self) -> IVec2 {
+        self.centre
+    }
+
+    pub fn radius(&self) -> u32 {
+        self.radius
+    }
+
+    pub fn wedge(&self) -> Wedge {
+        self.wedge
     }
 }
 

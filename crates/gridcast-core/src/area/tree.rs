@@ -46,7 +46,7 @@ pub struct Flattened {
 /// A tree over a disc, in which each cell's parent is a neighbour nearer the centre and the path to
 /// each cell is close to straight. Trees are cached by radius, and clones share their nodes.
 #[derive(Clone, Debug)]
-pub struct Tree(#[doc(hidden)] pub Arc<Flattened>);
+pub struct Tree(pub(crate) Arc<Flattened>);
 
 impl Tree {
     /// The tree for the cells with dx² + dy² ≤ radius².

@@ -56,7 +56,7 @@ impl Renderer {
         let tasks = views.iter().map(|view| {
             let world = worlds[view.world as usize];
             let light = lights.get(world).map_or_else(LightMap::default, LightCache::map);
-            (Scene { world, light, view, level }, target.take(pixels))
+            (Scene { world, light, view, level }, target.take(1))
         });
         match threads {
             None => tasks.for_each(|(scene, target)| note(draw_plainly(scene.world, scene.light, scene.view, target))),

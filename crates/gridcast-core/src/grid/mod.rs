@@ -65,10 +65,8 @@ pub fn check_inside(terrain: &(impl Terrain + ?Sized), what: &str, cell: IVec2) 
 pub struct Grid {
     size: UVec2,
     /// Indices into `matters`, row by row, padded to a whole number of 32-bit words.
-    #[doc(hidden)]
-    pub cells: Tracked<u16>,
-    #[doc(hidden)]
-    pub matters: Tracked<Matter>,
+    pub(crate) cells: Tracked<u16>,
+    pub(crate) matters: Tracked<Matter>,
     pub(crate) hints: Vec<u8>,
     pub(crate) opaque: BitPlane,
     /// Made by the first [`Self::set`]. A world numbers its materials itself.
@@ -172,6 +170,17 @@ impl Grid {
         let area = self.size.element_product() as usize;
         let blocked = self.cells[..area].iter().map(|&index| stops_rays(&self.matters[usize::from(index)]));
         self.clearance.get(rays, self.size, blocked)
+    }
+}
+
+#[doc(hidden)]
+impl Grid {
+    pub fn indices(&self) -> &Tracked<u16> {
+        &self.cells
+    }
+
+    pub fn matters(&self) -> &Tracked<Matter> {
+        &self.matters
     }
 }
 

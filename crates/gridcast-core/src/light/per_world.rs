@@ -33,10 +33,6 @@ impl<T> Default for PerWorld<T> {
     }
 }
 
-fn identity(world: &World) -> u64 {
-    world.lamps.journal().cursor().table
-}
-
 #[doc(hidden)]
 impl<T: Default> PerWorld<T> {
     /// Begins a call that draws these worlds, and makes room.
@@ -46,7 +42,7 @@ impl<T: Default> PerWorld<T> {
             return;
         }
         for world in worlds {
-            self.kept.entry(identity(world)).and_modify(|kept| kept.last_call = self.calls);
+            self.kept.entry(world.identity()).and_modify(|kept| kept.last_call = self.calls);
         }
         self.kept.retain(|_, kept| kept.life.strong_count() > 0);
         let mut latest_first: Vec<_> = self.kept.iter().map(|(&id, kept)| (kept.last_call, kept.bytes, id)).collect();
@@ -65,7 +61,7 @@ impl<T: Default> PerWorld<T> {
     /// Changes what is kept for a world. `bytes` then tells its size.
     pub fn update<R>(&mut self, world: &World, change: impl FnOnce(&mut T) -> R, bytes: impl Fn(&T) -> usize) -> R {
         let fresh = || Kept { value: T::default(), life: world.life.watch(), bytes: 0, last_call: 0 };
-        let kept = self.kept.entry(identity(world)).or_insert_with(fresh);
+        let kept = self.kept.entry(world.identity()).or_insert_with(fresh);
         let result = change(&mut kept.value);
         self.bytes -= kept.bytes;
         kept.bytes = size_of::<Kept<T>>() + bytes(&kept.value);
@@ -75,7 +71,7 @@ impl<T: Default> PerWorld<T> {
     }
 
     pub fn get(&self, world: &World) -> Option<&T> {
-        Some(&self.kept.get(&identity(world))?.value)
+        Some(&self.kept.get(&world.identity())?.value)
     }
 }
 

@@ -92,6 +92,11 @@ impl Plan {
         self.space.used.max(CHUNK_WORDS) as usize
     }
 
+    /// Whether no work is waiting to come into view.
+    pub fn is_settled(&self) -> bool {
+        self.dirty.is_empty()
+    }
+
     /// Roughly the memory that the plan itself holds.
     pub fn bytes(&self) -> usize {
         let work = (self.work.lamps.capacity() + self.work.sights.capacity() + self.lamps.len()) * size_of::<Lamp>();

@@ -45,7 +45,7 @@ impl Stops {
 
 /// A ray, checked and rounded once, ready to cast on any backend.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Ray(#[doc(hidden)] pub Beam);
+pub struct Ray(pub(crate) Beam);
 
 impl Ray {
     /// A ray of unlimited range. The direction may have any length but zero.
@@ -69,6 +69,11 @@ impl Ray {
     pub fn with_range(mut self, range: f64) -> Result<Self> {
         self.0.range = fixed::range("the range", range)?;
         Ok(self)
+    }
+
+    #[doc(hidden)]
+    pub fn beam(&self) -> Beam {
+        self.0
     }
 
     /// The first thing that stops the ray.

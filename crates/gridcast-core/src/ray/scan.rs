@@ -11,8 +11,7 @@ use crate::{fixed, limits};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lidar {
     /// Each beam's angle from the heading, as a unit vector.
-    #[doc(hidden)]
-    pub turns: Vec<IVec2>,
+    pub(crate) turns: Vec<IVec2>,
     range: u32,
     stops: Stops,
 }
@@ -40,6 +39,11 @@ impl Lidar {
     /// The number of beams in a scan.
     pub fn beams(&self) -> usize {
         self.turns.len()
+    }
+
+    #[doc(hidden)]
+    pub fn turns(&self) -> &[IVec2] {
+        &self.turns
     }
 
     /// The beam straight ahead of each pose.

@@ -2,6 +2,7 @@
 
 pub mod camera;
 pub mod columns;
+pub mod layout;
 mod pick;
 pub mod pixels;
 pub mod reference;
@@ -10,5 +11,6 @@ pub mod target;
 pub mod tuned;
 
 pub use camera::Camera;
+pub use layout::PixelLayout;
 pub use pick::{Pick, Surface};
 pub use target::{Drawn, Frame, PixelId, Target};

@@ -9,18 +9,19 @@ use crate::world::World;
 /// The reference renderer. Returns whether a column overflowed.
 pub(crate) fn draw_plainly(world: &World, light: LightMap<'_>, view: &View, mut target: Target<'_>) -> bool {
     let (mut list, mut overflowed) = (span::Column::default(), false);
+    let mut pixels = vec![0; view.height as usize];
     for column in 0..view.width {
         columns::trace(world, view, column, &mut list, &mut ());
         overflowed |= list.overflowed;
         let shader = pixels::Shader { atlas: &world.atlas, light, view, column };
-        for (plane, pixels) in target.wanted() {
+        for (plane, layout, bytes) in target.wanted() {
             for (index, span) in list.surfaces.iter().chain(&list.layers).enumerate() {
                 for row in span.top()..span.bottom() {
-                    let pixel = &mut pixels[(row * view.width + column) as usize];
-                    let under = (index >= list.surfaces.len()).then_some(u32::from_le_bytes(*pixel));
-                    *pixel = shader.paint(plane, span, row, under).to_le_bytes();
+                    let under = (index >= list.surfaces.len()).then_some(pixels[row as usize]);
+                    pixels[row as usize] = shader.paint(plane, span, row, under);
                 }
             }
+            (0..).zip(&pixels).for_each(|(row, &pixel)| layout.put(bytes, (row * view.width + column) as usize, pixel));
         }
     }
     overflowed

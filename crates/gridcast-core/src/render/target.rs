@@ -1,6 +1,7 @@
 use glam::UVec2;
 
-use super::span::SPRITE_BIT;
+use super::layout::PixelLayout;
+use super::span::{COLOUR, SPRITE_BIT};
 use crate::batch::total;
 use crate::error::{Result, invalid, within};
 use crate::limits;
@@ -43,22 +44,27 @@ pub fn check_frame_size(width: u32, height: u32) -> Result<UVec2> {
 /// The caller's memory to draw into: any of three planes, each view after view, row by row from the top.
 #[derive(Debug)]
 pub struct Target<'a> {
-    #[doc(hidden)]
-    pub size: UVec2,
+    pub(crate) size: UVec2,
     /// Colour, depth and ids.
-    #[doc(hidden)]
-    pub planes: [Option<&'a mut [[u8; 4]]>; 3],
+    pub(crate) planes: [Option<&'a mut [u8]>; 3],
+    pub(crate) layout: PixelLayout,
 }
 
 impl<'a> Target<'a> {
     /// A target for views of this size, with no planes yet.
     pub fn new(width: u32, height: u32) -> Result<Self> {
-        Ok(Self { size: check_frame_size(width, height)?, planes: [None, None, None] })
+        Ok(Self { size: check_frame_size(width, height)?, planes: [None, None, None], layout: PixelLayout::Rgba })
     }
 
     /// Asks for red, green, blue and an alpha of 255.
-    pub fn with_colour(mut self, colour: &'a mut [[u8; 4]]) -> Self {
-        self.planes[0] = Some(colour);
+    pub fn with_colour(self, colour: &'a mut [[u8; 4]]) -> Self {
+        self.with_pixels(PixelLayout::Rgba, colour.as_flattened_mut())
+    }
+
+    /// Asks for colour in any layout. Every backend writes it directly.
+    pub fn with_pixels(mut self, layout: PixelLayout, bytes: &'a mut [u8]) -> Self {
+        self.planes[0] = Some(bytes);
+        self.layout = layout;
         self
     }
 
@@ -83,36 +89,62 @@ impl<'a> Target<'a> {
     #[doc(hidden)]
     pub fn check(&self, views: usize) -> Result<()> {
         let needed = total(views, self.pixels_per_view())?;
-        match self.planes.iter().flatten().find(|plane| plane.len() != needed) {
-            Some(plane) => Err(invalid!(
-                "{views} views of {}x{} need {needed} pixels in each plane, not {}",
-                self.size.x,
-                self.size.y,
-                plane.len()
-            )),
-            None => Ok(()),
+        for (plane, bytes) in
+            (0..).zip(&self.planes).filter_map(|(number, plane)| Some((number, plane.as_ref()?.len())))
+        {
+            let each = self.layout_of(plane).bytes_per_pixel();
+            if bytes != total(needed, each)? {
+                let (width, height) = self.size.into();
+                let given = bytes as f64 / each as f64;
+                return Err(invalid!(
+                    "{views} views of {width}x{height} need {needed} pixels in each plane, not {given}"
+                ));
+            }
         }
+        Ok(())
     }
 
-    /// Splits off up to this many pixels from the front.
+    /// Depth and ids are four bytes in a row, like RGBA.
+    pub(crate) fn layout_of(&self, plane: u32) -> PixelLayout {
+        if plane == COLOUR { self.layout } else { PixelLayout::Rgba }
+    }
+
+    /// Splits off this many views from the front.
     #[doc(hidden)]
-    pub fn take(&mut self, pixels: usize) -> Target<'a> {
-        let front = |plane: &mut Option<&'a mut [[u8; 4]]>| {
-            let plane = plane.as_mut()?;
-            plane.split_off_mut(..pixels.min(plane.len()))
-        };
-        Target { size: self.size, planes: self.planes.each_mut().map(front) }
+    pub fn take(&mut self, views: usize) -> Target<'a> {
+        let planes = std::array::from_fn(|plane| {
+            let bytes = views * self.pixels_per_view() * self.layout_of(plane as u32).bytes_per_pixel();
+            self.planes[plane].as_mut()?.split_off_mut(..bytes)
+        });
+        Target { planes, ..*self }
     }
 
     #[doc(hidden)]
     pub fn reborrow(&mut self) -> Target<'_> {
-        Target { size: self.size, planes: self.planes.each_mut().map(|plane| plane.as_deref_mut()) }
+        Target {
+            size: self.size,
+            layout: self.layout,
+            planes: self.planes.each_mut().map(|plane| plane.as_deref_mut()),
+        }
     }
 
-    /// The planes that were asked for, each with its number.
+    /// The planes that were asked for, each with its number and layout.
     #[doc(hidden)]
-    pub fn wanted(&mut self) -> impl Iterator<Item = (u32, &mut [[u8; 4]])> {
-        (0..).zip(&mut self.planes).filter_map(|(number, plane)| Some((number, plane.as_deref_mut()?)))
+    pub fn wanted(&mut self) -> impl Iterator<Item = (u32, PixelLayout, &mut [u8])> {
+        let layouts = [0, 1, 2].map(|plane| self.layout_of(plane));
+        let planes = (0..).zip(layouts).zip(&mut self.planes);
+        planes.filter_map(|((number, layout), plane)| Some((number, layout, plane.as_deref_mut()?)))
+    }
+}
+
+#[doc(hidden)]
+impl Target<'_> {
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    pub fn layout(&self) -> PixelLayout {
+        self.layout
     }
 }
 
@@ -186,10 +218,11 @@ impl Frame {
 
 impl<'a> From<&'a mut Frame> for Target<'a> {
     fn from(frame: &'a mut Frame) -> Self {
-        let pixels = frame.size.element_product() as usize;
+        let bytes = frame.size.element_product() as usize * size_of::<u32>();
         Self {
             size: frame.size,
-            planes: frame.planes.each_mut().map(|plane| bytemuck::cast_slice_mut(plane).get_mut(..pixels)),
+            layout: PixelLayout::Rgba,
+            planes: frame.planes.each_mut().map(|plane| bytemuck::cast_slice_mut(plane).get_mut(..bytes)),
         }
     }
 }

@@ -26,6 +26,10 @@ fn check<S: Simd>(simd: S, random: &mut Rng) {
     let highs: u32x16<S> = high_products::<S>(lanes_a.bitcast(), lanes_b.bitcast()).bitcast();
     assert_eq!(highs.to_array(), each(&|a, b| ((a & 0xffff) * (b & 0xffff)) >> 16 | ((a >> 16) * (b >> 16)) & !0xffff));
 
+    let colours = b.map(u32::to_le_bytes);
+    assert_eq!(pack_rgb(lanes_b), colours.map(|[red, green, blue, _]| [red, green, blue]).as_flattened());
+    assert_eq!(split_channels(lanes_b), [0, 1, 2].map(|channel| colours.map(|colour| colour[channel])));
+
     assert_eq!(gather(&b, lanes_a).to_array(), each(&|index, _| b[(index as usize).min(15)]));
     let bytes: &[u8] = bytemuck::cast_slice(&b);
     let unaligned = |index: u32, _| bytemuck::pod_read_unaligned(&bytes[(index as usize).min(60)..][..4]);

@@ -22,30 +22,22 @@ use crate::tracked::{Life, Tracked};
 pub struct World {
     pub(crate) grid: Grid,
     /// Parallel to the grid's materials: one for each tile, and one for each moving part.
-    #[doc(hidden)]
-    pub looks: Tracked<Look>,
+    pub(crate) looks: Tracked<Look>,
     /// Each tile and the index of its look.
     pub(super) tiles: Vec<(Tile, u16)>,
     pub(super) free_looks: Vec<u16>,
-    #[doc(hidden)]
-    pub atlas: Arc<Atlas>,
-    #[doc(hidden)]
-    pub sprites: Sprites,
+    pub(crate) atlas: Arc<Atlas>,
+    pub(crate) sprites: Sprites,
     pub(super) lights: Vec<Option<Light>>,
-    #[doc(hidden)]
-    pub lamps: Tracked<Lamp>,
+    pub(crate) lamps: Tracked<Lamp>,
     pub(super) light_room: LightRoom,
     pub(crate) life: Life,
-    #[doc(hidden)]
-    pub movers: Movers,
-    #[doc(hidden)]
-    pub has_panes: bool,
+    pub(crate) movers: Movers,
+    pub(crate) has_panes: bool,
     atmosphere: Atmosphere,
-    #[doc(hidden)]
-    pub start: Option<Pose>,
+    pub(crate) start: Option<Pose>,
     metric_frame: Option<MetricFrame>,
-    #[doc(hidden)]
-    pub time: f64,
+    pub(crate) time: f64,
 }
 
 impl World {
@@ -239,6 +231,54 @@ impl World {
     /// The seconds that [`Self::advance`] has added up; it drives sprite animation.
     pub fn time(&self) -> f64 {
         self.time
+    }
+}
+
+#[doc(hidden)]
+impl World {
+    /// A number that no other world has, not even a clone.
+    pub fn identity(&self) -> u64 {
+        self.lamps.journal().cursor().table
+    }
+
+    /// Grows with every change to a table that the kernels read.
+    pub fn revision(&self) -> u64 {
+        let Sprites { billboards, links, heads, .. } = &self.sprites;
+        let grid = [self.grid.cells.journal(), self.grid.matters.journal(), self.looks.journal()];
+        let things = [billboards.journal(), links.journal(), heads.journal(), self.lamps.journal()];
+        grid.iter().chain(&things).map(|journal| journal.cursor().edits).sum::<u64>() + self.atlas.textures.len() as u64
+    }
+
+    pub fn set_time(&mut self, seconds: f64) -> Result<()> {
+        within("the time", seconds, 0.0..=1e18).map(|seconds| self.time = seconds)
+    }
+
+    pub fn looks(&self) -> &Tracked<Look> {
+        &self.looks
+    }
+
+    pub fn atlas(&self) -> &Atlas {
+        &self.atlas
+    }
+
+    pub fn sprite_lists(&self) -> &Sprites {
+        &self.sprites
+    }
+
+    pub fn lamps(&self) -> &Tracked<Lamp> {
+        &self.lamps
+    }
+
+    pub fn movers(&self) -> &Movers {
+        &self.movers
+    }
+
+    pub fn has_panes(&self) -> bool {
+        self.has_panes
+    }
+
+    pub fn given_start(&self) -> Option<Pose> {
+        self.start
     }
 }
 

@@ -108,11 +108,16 @@ impl std::fmt::Debug for Texture {
 
 /// A texture's place in its world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct TextureId(#[doc(hidden)] pub u16);
+pub struct TextureId(pub(crate) u16);
 
 impl TextureId {
     /// The plain grey that every world starts with.
     pub const GREY: Self = Self(0);
+
+    #[doc(hidden)]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
 }
 
 record! {

@@ -87,8 +87,7 @@ impl<S: Simd> Wide<S> {
     pub fn mix(self, other: Self, share: Lanes<S>) -> Self {
         let share = halves(share | share << 16);
         // The sum wraps on the way but ends within 16 bits.
-        let blend = |a: u16x32<S>, b: u16x32<S>| ((a << 8) + (b - a) * share) >> 8;
-        Self(blend(self.0, other.0), blend(self.1, other.1))
+        Self(((self.0 << 8) + (other.0 - self.0) * share) >> 8, ((self.1 << 8) + (other.1 - self.1) * share) >> 8)
     }
 
     /// The last step of `pixels::shade`. `haze` also carries the alpha.

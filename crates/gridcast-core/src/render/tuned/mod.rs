@@ -2,6 +2,7 @@
 //! It regroups the spans of each sixteen columns, and paints the frame in bands of rows, so that
 //! memory is written in order.
 
+mod band;
 mod bare;
 mod lanes;
 mod light;
@@ -10,13 +11,16 @@ mod scene;
 mod sheet;
 mod strip;
 
+use std::ops::Range;
+
 use fearless_simd::{Simd, dispatch};
 
 use super::span::Column;
 use super::target::Target;
 use crate::limits::{COLUMN_LAYERS, COLUMN_SURFACES};
 use crate::threads::{PerThread, Threads};
-use lanes::LANES;
+use band::{Band, Plane, bands};
+use lanes::{LANES, load};
 use paint::{BAND, Painter, Rows, Tile};
 pub use scene::Scene;
 pub use strip::Strip;
@@ -52,17 +56,12 @@ impl Scene<'_> {
         &mut strips[..count]
     }
 
-    fn bands<'t>(&self, mut target: Target<'t>) -> impl ExactSizeIterator<Item = (u32, Target<'t>)> + use<'t> {
-        let pixels = BAND * self.view.width as usize;
-        (0..self.view.height).step_by(BAND).map(move |top| (top, target.take(pixels)))
-    }
-
     /// Draws on the calling thread. Returns whether a column overflowed.
     pub fn draw_alone(&self, scratch: &mut Scratch, target: Target<'_>) -> bool {
         let strips = self.strips(&mut scratch.strips);
         self.build(0, strips, &mut scratch.column);
-        for (top, band) in self.bands(target) {
-            self.paint(strips, top, band, &mut scratch.tile, &mut scratch.rows);
+        for band in bands(target, BAND) {
+            self.paint(strips, band, &mut scratch.tile, &mut scratch.rows);
         }
         strips.iter().any(|strip| strip.overflowed)
     }
@@ -79,8 +78,8 @@ impl Scene<'_> {
         threads.share(scratch, strips.chunks_mut(STRIPS_A_TASK).enumerate(), |scratch, (task, strips)| {
             self.build(task * STRIPS_A_TASK, strips, &mut scratch.column);
         });
-        threads.share(scratch, self.bands(target), |scratch, (top, band)| {
-            self.paint(strips, top, band, &mut scratch.tile, &mut scratch.rows)
+        threads.share(scratch, bands(target, BAND), |scratch, band| {
+            self.paint(strips, band, &mut scratch.tile, &mut scratch.rows)
         });
         strips.iter().any(|strip| strip.overflowed)
     }
@@ -93,10 +92,10 @@ impl Scene<'_> {
         });
     }
 
-    fn paint(&self, strips: &[Strip], top: u32, mut band: Target<'_>, tile: &mut Tile, rows: &mut Rows) {
+    fn paint(&self, strips: &[Strip], band: Band<'_>, tile: &mut Tile, rows: &mut Rows) {
         rows.clear();
-        for (plane, pixels) in band.wanted() {
-            dispatch!(self.level, simd => self.paint_plane(simd, strips, top, (plane, pixels), tile, rows));
+        for plane in band.planes.into_iter().flatten() {
+            dispatch!(self.level, simd => self.paint_plane(simd, strips, band.rows.clone(), plane, tile, rows));
         }
     }
 
@@ -105,23 +104,18 @@ impl Scene<'_> {
         &self,
         simd: S,
         strips: &[Strip],
-        top: u32,
-        (plane, pixels): (u32, &mut [[u8; 4]]),
+        band: Range<u32>,
+        mut plane: Plane<'_>,
         tile: &mut Tile,
         rows: &mut Rows,
     ) {
-        let (width, band) = (self.view.width as usize, top..self.view.height.min(top + BAND as u32));
+        let width = self.view.width as usize;
         for (strip, left) in strips.iter().zip((0..width).step_by(LANES)) {
-            // The frame's lines arrive while the tile is painted.
-            (left + LANES - 1..pixels.len()).step_by(width).for_each(|pixel| crate::simd::prefetch(pixels, pixel));
-            Painter { simd, scene: self, strip, first_column: left as u32, band: band.clone(), plane }
+            (0..band.len()).for_each(|row| plane.prefetch(row * width + left + LANES - 1));
+            Painter { simd, scene: self, strip, first_column: left as u32, band: band.clone(), plane: plane.number }
                 .paint(tile, rows);
-            for (row, line) in pixels.chunks_exact_mut(width).zip(&tile.0) {
-                let line: &[[u8; 4]; LANES] = bytemuck::cast_ref(line);
-                match row[left..].first_chunk_mut::<LANES>() {
-                    Some(whole) => *whole = *line,
-                    None => row[left..].copy_from_slice(&line[..width - left]),
-                }
+            for (row, line) in tile.0[..band.len()].iter().enumerate() {
+                plane.put(row * width + left, LANES.min(width - left), load(simd, line));
             }
         }
     }
