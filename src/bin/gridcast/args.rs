@@ -63,6 +63,9 @@ pub struct MapArgs {
     /// Tile numbers that are not walls
     #[arg(long, value_name = "N,N", value_delimiter = ',')]
     empty_tiles: Vec<u32>,
+    /// In a text grid, exactly these symbols are walls
+    #[arg(long, value_name = "CHARS", allow_hyphen_values = true)]
+    wall_symbols: Option<String>,
     /// Make walls of a ROS map's unexplored cells
     #[arg(long)]
     unknown_solid: bool,
@@ -79,6 +82,7 @@ impl MapArgs {
         let mut options = Options::default();
         (options.walls, options.level) = (self.walls.clone(), self.level.clone());
         (options.empty_tiles, options.unknown_is_solid) = (self.empty_tiles.clone(), self.unknown_solid);
+        options.wall_symbols = self.wall_symbols.clone();
         let loaded = options.load(path)?;
         loaded.warnings.iter().for_each(|warning| eprintln!("warning: {}: {warning}", path.display()));
         Ok(loaded)
