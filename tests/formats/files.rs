@@ -55,3 +55,28 @@ fn writing_through_a_link_keeps_the_link() {
     write_whole(folder.path("link"), |file| file.write_all(b"new")).unwrap();
     assert_eq!(fs::read(folder.path("cellar.txt")).unwrap(), b"new");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_no_file_is_written_through_or_refused_but_never_replaced() {
+    let folder = Folder::new();
+    for (link, target) in [("first", "second"), ("second", "new"), ("lost", "absent/new"), ("circle", "circle")] {
+        std::os::unix::fs::symlink(target, folder.path(link)).unwrap();
+    }
+    for (link, is_written) in [("first", true), ("lost", false), ("circle", false)] {
+        assert_eq!(write_whole(folder.path(link), |file| file.write_all(b"new")).is_ok(), is_written);
+        assert!(folder.path(link).is_symlink());
+    }
+    assert_eq!(fs::read(folder.path("new")).unwrap(), b"new");
+}
+
+#[test]
+fn a_read_only_file_is_not_replaced() {
+    let folder = Folder::new();
+    let path = folder.write("kept", "old");
+    let mut permissions = fs::metadata(&path).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&path, permissions).unwrap();
+    assert!(write_whole(&path, |file| file.write_all(b"new")).unwrap_err().to_string().ends_with("it is read-only"));
+    assert_eq!(fs::read(path).unwrap(), b"old");
+}

@@ -2,11 +2,14 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::UVec2;
 
 use crate::error::{Error, Result};
+
+/// As many links in a row as Linux follows.
+const MOST_LINKS: usize = 40;
 
 /// The folder that holds a file; empty for the working one.
 pub fn folder_of(path: &Path) -> &Path {
@@ -14,27 +17,42 @@ pub fn folder_of(path: &Path) -> &Path {
 }
 
 /// Writes a file whole or not at all: `write` fills a temporary file beside `path`, which then takes
-/// its place. A device or pipe, such as `/dev/stdout`, is written directly.
+/// its place. A device or pipe, such as `/dev/stdout`, is written directly. A symbolic link is
+/// written through, even if it leads to no file yet, and a read-only file is an error.
 pub fn write_whole(path: impl AsRef<Path>, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
     let path = path.as_ref();
     replace(path, write).map_err(|cause| Error::io(format!("cannot be written: {cause}"), cause).in_file(path))
 }
 
+/// A path, and then each place that its symbolic links lead to.
+fn links(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let follow = |link: &PathBuf| Some(folder_of(link).join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS + 1)
+}
+
 /// Whether a path such as `/dev/stdout` leads to a file that is already open, which must not be replaced.
 fn names_a_descriptor(path: &Path) -> bool {
-    let links =
-        std::iter::successors(Some(path.to_owned()), |link| Some(folder_of(link).join(fs::read_link(link).ok()?)));
-    let mut folders = links.take(40).filter_map(|link| fs::canonicalize(Path::new(".").join(folder_of(&link))).ok());
+    let mut folders = links(path).filter_map(|link| fs::canonicalize(Path::new(".").join(folder_of(&link))).ok());
     folders.any(|folder| folder.ends_with("fd") && (folder.starts_with("/proc") || folder.starts_with("/dev")))
 }
 
 fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file() || names_a_descriptor(path)) {
-        return write(&mut File::options().append(true).open(path)?);
+    let old = match fs::metadata(path) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
+        found => Some(found?),
+    };
+    if let Some(old) = &old {
+        if !old.is_file() || names_a_descriptor(path) {
+            return write(&mut File::options().append(true).open(path)?);
+        }
+        // A rename asks only the folder's leave, so the file's own is asked here. Root could open any.
+        if old.permissions().readonly() {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+        }
+        File::options().write(true).open(path)?;
     }
     // Following a link keeps it a link.
-    let path = if old.is_some() { fs::canonicalize(path) } else { std::path::absolute(path) }?;
+    let path = std::path::absolute(links(path).last().unwrap_or_default())?;
     // Unlike the crate's own files, which are private, this one gets the usual permissions.
     let create = |path: &Path| File::create_new(path);
     let mut temporary = tempfile::Builder::new().prefix(".gridcast-").make_in(folder_of(&path), create)?;
