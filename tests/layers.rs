@@ -10,7 +10,7 @@ const CRATES: [(&str, &str); 3] = [
         "limits error record fixed tracked simd threads batch file pose grid ray area world light render engine internal lib",
     ),
     ("src", "formats gpu engine lib app"),
-    ("src/bin/gridcast", "npy output table args viewer commands main"),
+    ("src/bin/gridcast", "npy signals sink overlap output table map args viewer commands main"),
 ];
 
 /// A module's path from the root of its crate.

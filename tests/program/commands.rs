@@ -101,6 +101,7 @@ fn a_csv_reads_the_same_however_it_was_saved() {
         "# x y dx dy\n 2.5  2     1  0\n 1.5  1.25  0 -1e0\n",
         "\"2.5\", 2, \"1\", 0,\n1.5, 1.25, 0, -1,\n",
         "name,dy,dx,y (cells),x\n\"a, b\",0,1,2,2.5\nc,-1,0,1.25,1.5\n",
+        "from_x,from_y,step_x,step_y\n2.5,2,1,0\n1.5,1.25,0,-1\n",
         ",x,y,dx,dy\n0,2.5,2,1,0\n1,1.5,1.25,0,-1\n",
     ] {
         assert_eq!(cast(text.as_bytes()), expected, "{text:?}");
@@ -119,6 +120,7 @@ fn a_csv_reads_the_same_however_it_was_saved() {
         ("2.5,2,1,0\n#N/A,2,1,0", "line 2: #N/A is a spreadsheet's error"),
         ("name,x,y,dx,dy\n#1,2.5,2,1,0", "data or a comment"),
         ("x,y,dx,dy\n2,5,2,5,1,0", "6 values, but the header has 4"),
+        ("x1,y1,x2,y2\n2.5,2,3.5,2", "names a ray's end"),
         ("no rays here", "expected rows of x,y,dx,dy"),
     ] {
         folder.write("rays.csv", text);

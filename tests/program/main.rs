@@ -1,13 +1,37 @@
 //! The `gridcast` program, run as a user runs it.
 
 mod commands;
+#[cfg(unix)]
+mod outputs;
+mod poses;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod viewer;
 
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
 
 const ROOM: &str = "#####\n#...#\n#...#\n#...#\n#####\n";
+
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+#[track_caller]
+fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    while start.elapsed() < Duration::from_secs(60) {
+        if let Some(found) = attempt() {
+            return found;
+        }
+        std::thread::sleep(Duration::from_millis(40));
+    }
+    panic!("gave up waiting for {what}");
+}
 
 /// A scratch folder that the program runs in.
 struct Folder(tempfile::TempDir);

@@ -1,36 +1,15 @@
 //! The real viewer on a private X server, driven by real key presses.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Stdio;
 
 use super::*;
-
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
-}
 
 struct Viewer {
     program: Running,
     _server: Running,
     display: String,
     window: String,
-}
-
-#[track_caller]
-fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
-    let start = Instant::now();
-    while start.elapsed() < Duration::from_secs(60) {
-        if let Some(found) = attempt() {
-            return found;
-        }
-        std::thread::sleep(Duration::from_millis(40));
-    }
-    panic!("gave up waiting for {what}");
 }
 
 impl Viewer {
@@ -45,11 +24,13 @@ impl Viewer {
         let display = format!(":{}", number.trim());
         let program = Running(folder.command(&format!("{line} --size 320x240 DISPLAY={display}")).spawn().unwrap());
         let mut viewer = Self { program, _server: server, display, window: String::new() };
-        viewer.window = eventually("the window", || {
-            Some(viewer.xdotool("search --onlyvisible --name ^gridcast.-").lines().next()?.to_owned())
-        });
+        viewer.window = eventually("the window", || viewer.find_window());
         viewer.xdotool(&format!("windowfocus --sync {}", viewer.window));
         viewer
+    }
+
+    fn find_window(&self) -> Option<String> {
+        Some(self.xdotool("search --onlyvisible --name ^gridcast.-").lines().next()?.to_owned())
     }
 
     fn xdotool(&self, line: &str) -> String {
@@ -136,4 +117,57 @@ fn the_viewer_reloads_on_save_and_survives_a_broken_one() {
     floor_is([0, 255, 0]);
     eventually("the error to go", || (!viewer.title().contains("(error)")).then_some(()));
     assert_eq!(viewer.pose(), pose);
+}
+
+#[test]
+fn the_lab_shows_in_a_window_larger_than_any_frame() {
+    let folder = Folder::with(&[("room.txt", ROOM)]);
+    let viewer = Viewer::start(&folder, "room.txt --backend gpu");
+    viewer.xdotool("key minus key minus key minus key minus key minus key m key Tab");
+    // The window is moved so that the screen shows the seam between two pieces of the picture.
+    for (size, corner) in [("320 4500", "0 -4100"), ("8000 240", "-7500 0")] {
+        viewer.xdotool(&format!("windowsize --sync {0} {size} windowmove -- {0} {corner}", viewer.window));
+        let [left, top] =
+            [0, 1].map(|axis| corner.split(' ').nth(axis).unwrap().parse::<i32>().unwrap().unsigned_abs());
+        eventually("the lab's picture on the screen", || {
+            let _ = std::fs::remove_file(folder.path("gridcast-001.png"));
+            viewer.xdotool("key F12 sleep 0.5");
+            let lab = image::open(folder.path("gridcast-001.png")).ok()?.into_rgb8();
+            let expected: Option<Vec<_>> =
+                (0..320).map(|x| Some(lab.get_pixel_checked(left + x, top + 235)?.0)).collect();
+            (Some(screen_row(&folder, 235)) == expected).then_some(())
+        });
+    }
+    viewer.xdotool("key Tab");
+    viewer.hold_until("Right", |pose| pose[2] > 0.0);
+    assert!(!viewer.title().contains("(error)"));
+}
+
+#[test]
+fn when_the_gpu_fails_the_cpu_carries_on_in_a_new_window() {
+    let folder = Folder::with(&[("room.txt", ROOM)]);
+    let mut viewer = Viewer::start(&folder, "room.txt --pose 1.5,2.5,0 --backend gpu");
+    // This is wider than the adapter's largest surface.
+    viewer.xdotool(&format!("windowsize {} 32767 20", viewer.window));
+    viewer.window = eventually("a new window", || viewer.find_window().filter(|window| *window != viewer.window));
+    viewer.xdotool(&format!("windowsize --sync {0} 320 240 windowfocus --sync {0}", viewer.window));
+    viewer.hold_until("w", |pose| pose[0] == 3.8);
+}
+
+#[test]
+fn a_world_too_full_for_a_painted_wall_shows_the_error_and_carries_on() {
+    // With the grey that every world has, these sheets hold as many pictures as a world can.
+    let folder = Folder::with(&[]);
+    let mut level = "version = 1\ngrid = '.'\n[textures]\n".to_owned();
+    for (frames, directions) in [(4096, 8), (4095, 8), (6, 1)] {
+        image::GrayImage::new(frames, directions).save(folder.path(&format!("{frames}.png"))).unwrap();
+        level += &format!("t{frames} = {{ file = '{frames}.png', frames = {frames}, directions = {directions} }}\n");
+    }
+    folder.write("full.toml", level);
+    let viewer = Viewer::start(&folder, "full.toml --backend cpu");
+    viewer.xdotool("key Tab mousemove 100 100 click 1");
+    eventually("the error", || viewer.title().contains("(error)").then_some(()));
+    viewer.xdotool("key Tab");
+    viewer.hold_until("Right", |pose| pose[2] > 0.0);
+    eventually("the error to go", || (!viewer.title().contains("(error)")).then_some(()));
 }

@@ -1,14 +1,16 @@
 //! The command line. Only the form of a value is checked here; the library checks its meaning.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use gridcast::app::lab::Method;
-use gridcast::formats::{Loaded, Options};
 use gridcast::glam::{IVec2, UVec2};
 use gridcast::{Backend, Camera, Engine, Pose, Shape, Stops, TileId, World};
+
+use crate::map::MapArgs;
+use crate::table::Columns;
 
 /// A grid raycaster with the same bytes on every backend. With no command, it opens the viewer.
 #[derive(Parser)]
@@ -48,59 +50,6 @@ pub enum Command {
     Verify(VerifyArgs),
     /// Time the CPU beside the GPU
     Bench(BenchArgs),
-}
-
-#[derive(Args, Clone, Default)]
-pub struct MapArgs {
-    /// A level, plain grid, image, or Moving AI, ROS, Tiled, LDtk or cub3D map [default: the built-in level]
-    pub map: Option<PathBuf>,
-    /// The Tiled or LDtk layer that holds the walls
-    #[arg(long, value_name = "LAYER")]
-    walls: Option<String>,
-    /// The level of an LDtk project [default: the first]
-    #[arg(long, value_name = "NAME")]
-    level: Option<String>,
-    /// Tile numbers that are not walls
-    #[arg(long, value_name = "N,N", value_delimiter = ',')]
-    empty_tiles: Vec<u32>,
-    /// In a text grid, exactly these symbols are walls
-    #[arg(long, value_name = "CHARS", allow_hyphen_values = true)]
-    wall_symbols: Option<String>,
-    /// Make walls of a ROS map's unexplored cells
-    #[arg(long)]
-    unknown_solid: bool,
-}
-
-impl MapArgs {
-    #[cfg(feature = "viewer")]
-    pub fn of(path: PathBuf) -> Self {
-        Self { map: Some(path), ..Self::default() }
-    }
-
-    /// Reads a map file with the chosen options. Warnings also go to standard error.
-    pub fn read(&self, path: &Path) -> Result<Loaded> {
-        let mut options = Options::default();
-        (options.walls, options.level) = (self.walls.clone(), self.level.clone());
-        (options.empty_tiles, options.unknown_is_solid) = (self.empty_tiles.clone(), self.unknown_solid);
-        options.wall_symbols = self.wall_symbols.clone();
-        let loaded = options.load(path)?;
-        loaded.warnings.iter().for_each(|warning| eprintln!("warning: {}: {warning}", path.display()));
-        Ok(loaded)
-    }
-
-    /// The world, and the files that it came from.
-    pub fn load_with_files(&self) -> Result<(World, Vec<PathBuf>)> {
-        let Some(path) = &self.map else { return Ok((gridcast::builtin_level()?, Vec::new())) };
-        self.read(path).map(|loaded| (loaded.world, loaded.files))
-    }
-
-    pub fn load(&self) -> Result<World> {
-        Ok(self.load_with_files()?.0)
-    }
-
-    pub fn name(&self) -> String {
-        self.map.as_ref().map_or("the built-in level".to_owned(), |path| path.display().to_string())
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -211,9 +160,15 @@ pub struct RenderArgs {
     /// Pixels in each view
     #[arg(long, value_name = "WxH", value_parser = size, default_value = "1920x1080")]
     pub size: UVec2,
-    /// A CSV file of x,y,yaw rows: one view for each
+    /// A CSV file of x,y,yaw rows, of x,y along a path, or with quaternions: one view for each
     #[arg(long, value_name = "F.csv", conflicts_with = "pose", requires = "output")]
     pub poses: Option<PathBuf>,
+    /// Names the CSV file's columns; _ is passed over [default: by its header]
+    #[arg(long, value_name = "x,y,_,yaw", requires = "poses", conflicts_with = "pose")]
+    pub columns: Option<Columns>,
+    /// Use a ROS map's own frame: --pose and --poses in metres and radians
+    #[arg(long)]
+    pub metric: bool,
     /// Colour: a .png, or a .npy of uint8 RGB [default: gridcast.png]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -257,6 +212,9 @@ pub struct CastArgs {
     /// A CSV file of x,y,dx,dy rows
     #[arg(long, value_name = "F.csv")]
     pub rays: PathBuf,
+    /// Names the CSV file's columns; _ is passed over [default: by its header]
+    #[arg(long, value_name = "_,x,y,dx,dy")]
+    pub columns: Option<Columns>,
     #[command(flatten)]
     pub line: LineArgs,
     /// Write the CSV here [default: standard output]
@@ -268,9 +226,12 @@ pub struct CastArgs {
 pub struct ScanArgs {
     #[command(flatten)]
     pub common: Common,
-    /// A CSV file of x,y,yaw rows
+    /// A CSV file of x,y,yaw rows, of x,y along a path, or with quaternions
     #[arg(long, value_name = "F.csv")]
     pub poses: PathBuf,
+    /// Names the CSV file's columns; _ is passed over [default: by its header]
+    #[arg(long, value_name = "x,y,_,yaw")]
+    pub columns: Option<Columns>,
     /// Beams in each scan
     #[arg(long, value_name = "N", default_value_t = 1080, allow_negative_numbers = true)]
     pub beams: i64,
@@ -316,6 +277,9 @@ pub struct AreaArgs {
     /// A CSV file of x,y rows
     #[arg(long, value_name = "F.csv", conflicts_with = "at", alias = "centers")]
     pub centres: Option<PathBuf>,
+    /// Names the CSV file's columns; _ is passed over [default: by its header]
+    #[arg(long, value_name = "_,x,y", requires = "centres", conflicts_with = "at")]
+    pub columns: Option<Columns>,
     /// Keep only a cone, by its yaw and its whole width in degrees
     #[arg(long, value_name = "YAW,SPREAD", value_parser = numbers::<f64, 2>, allow_hyphen_values = true)]
     pub cone: Option<[f64; 2]>,

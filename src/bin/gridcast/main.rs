@@ -2,8 +2,12 @@
 
 mod args;
 mod commands;
+mod map;
 mod npy;
 mod output;
+mod overlap;
+mod signals;
+mod sink;
 mod table;
 #[cfg(feature = "viewer")]
 mod viewer;

@@ -1,50 +1,34 @@
 //! Writes results: each file whole or not at all.
 
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
+use gridcast::Frame;
 use gridcast::app::draw::canvas::Canvas;
 use image::ImageEncoder;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::sink::{Sink, hold_signals_for};
+
 /// Lets `write` fill a file, or standard output if there is no path.
 pub fn to(path: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let buffered = |sink: &mut dyn Write| {
-        let mut sink = BufWriter::with_capacity(1 << 16, sink);
-        write(&mut sink)?;
-        Ok(sink.flush()?)
-    };
-    let Some(path) = path else { return buffered(&mut std::io::stdout().lock()) };
-    // A failure to write is the file's; any other keeps its own message.
-    let mut other = None;
-    let written = gridcast::formats::write_whole(path, |file| {
-        buffered(file).map_err(|error: anyhow::Error| {
-            error.downcast::<std::io::Error>().unwrap_or_else(|error| {
-                other = Some(error);
-                std::io::ErrorKind::Other.into()
-            })
-        })
-    });
-    other.map_or_else(|| Ok(written?), Err)
-}
-
-/// Lets `write` fill a file that may not have been asked for.
-pub fn maybe_to(path: Option<&Path>, write: impl FnOnce(Option<&mut dyn Write>) -> Result<()>) -> Result<()> {
-    if path.is_some() { to(path, |sink| write(Some(sink))) } else { write(None) }
+    let mut sink = path.map_or_else(|| Ok(Sink::standard_output()), Sink::file)?;
+    write(&mut sink)?;
+    sink.finish()
 }
 
 /// Writes an opaque canvas as a PNG file.
 pub fn save_canvas(canvas: &Canvas, path: &Path) -> Result<()> {
-    to(Some(path), |out| {
-        let encoder = image::codecs::png::PngEncoder::new(out);
-        Ok(encoder.write_image(
-            canvas.0.data(),
-            canvas.0.width(),
-            canvas.0.height(),
-            image::ExtendedColorType::Rgba8,
-        )?)
-    })
+    let mut png = Vec::new();
+    let encoder = image::codecs::png::PngEncoder::new(&mut png);
+    encoder.write_image(canvas.0.data(), canvas.0.width(), canvas.0.height(), image::ExtendedColorType::Rgba8)?;
+    to(Some(path), |out| Ok(out.write_all(&png)?))
+}
+
+pub fn save_frame(frame: &Frame, path: &Path) -> Result<()> {
+    let _hold = hold_signals_for(path);
+    Ok(frame.save_png(path)?)
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::io::Write;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
@@ -13,12 +14,18 @@ use gridcast::{Blast, Explored, Falloff, Pose, Seen, Sight, Terrain, Tree, World
 
 use crate::args::{AreaArgs, BlastArgs, FalloffArg, LabArgs, TreeArgs};
 use crate::output::{self, has_extension};
-use crate::table::Table;
+use crate::overlap::STANDARD_OUTPUT;
+use crate::table::{Column, Kind, Table};
 
 /// Results are held for about this many cells at a time.
 const CELLS_A_BATCH: usize = 4 << 20;
 
 impl AreaArgs {
+    fn load(&self) -> Result<World> {
+        let output = self.output.as_deref().unwrap_or(Path::new(STANDARD_OUTPUT));
+        self.common.map.load_sparing(self.centres.as_deref(), &[output])
+    }
+
     fn centres(&self, world: &World) -> Result<Vec<IVec2>> {
         let centre = |row: [f64; 2]| {
             let [x, y] = row;
@@ -32,10 +39,8 @@ impl AreaArgs {
         };
         let mut centres = Vec::from_iter(self.at.map(|at| centre(at.as_dvec2().into())).transpose()?);
         if let Some(path) = &self.centres {
-            Table::open(path, ["x", "y"])?.batches(4096, centre, |batch| {
-                centres.extend(batch);
-                Ok(())
-            })?;
+            let table = Table::open(path, Kind::Centres, self.columns.as_ref())?;
+            table.for_each(|row| centre([row[Column::X], row[Column::Y]]).map(|cell| centres.push(cell)), Ok)?;
         }
         Ok(centres)
     }
@@ -77,7 +82,7 @@ impl AreaArgs {
 }
 
 pub fn sight(args: &AreaArgs) -> Result<()> {
-    let (radius, world, (direction, spread)) = (args.radius.get()?, args.common.map.load()?, args.cone());
+    let (radius, world, (direction, spread)) = (args.radius.get()?, args.load()?, args.cone());
     let centres = args.centres(&world)?;
     let sights = centres
         .iter()
@@ -104,7 +109,7 @@ pub fn blast(BlastArgs { area: args, force, falloff, resistance }: &BlastArgs) -
     };
     let (direction, spread) = args.cone();
     let blast = Blast::new([0, 0], args.radius.get()?, *force)?.with_falloff(falloff).with_cone(direction, spread)?;
-    let mut world = args.common.map.load()?;
+    let mut world = args.load()?;
     resistance.apply(&mut world)?;
     let centres = args.centres(&world)?;
     let blasts: Vec<Blast> = centres.iter().map(|&centre| blast.at(centre)).collect();
@@ -145,7 +150,8 @@ pub fn tree(args: &TreeArgs) -> Result<()> {
 }
 
 pub fn lab(args: &LabArgs) -> Result<()> {
-    let (radius, world) = (args.radius.get()?, args.map.load()?);
+    let radius = args.radius.get()?;
+    let world = args.map.load_sparing(None, args.output.as_deref().as_slice())?;
     let methods = args.method.as_ref().map_or(Method::value_variants(), std::slice::from_ref);
     let trials =
         methods.iter().map(|&method| Trial::run(&world, method, args.at, radius, 25)).collect::<Result<Vec<_>>>()?;

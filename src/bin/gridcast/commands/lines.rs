@@ -1,15 +1,17 @@
 //! `cast` and `scan`.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
 use gridcast::app::draw::plan::{Plan, terrain_colour};
 use gridcast::glam::DVec2;
 use gridcast::{Lidar, Pose, Ray, Terrain, World, limits};
 
-use super::render::checked_pose;
 use crate::args::{CastArgs, ScanArgs};
 use crate::npy;
 use crate::output::{self, has_extension};
-use crate::table::Table;
+use crate::overlap::STANDARD_OUTPUT;
+use crate::table::{Column, Kind, PoseTable, Row, Table};
 
 const RAYS_A_BATCH: usize = 1 << 20;
 /// More scans than this would only cover each other up.
@@ -19,8 +21,12 @@ pub fn cast(args: &CastArgs) -> Result<()> {
     let ray =
         |[x, y, dx, dy]: [f64; 4]| Ok(Ray::new([x, y], [dx, dy], args.line.stops.into())?.with_range(args.line.range)?);
     ray([0.0, 0.0, 1.0, 0.0])?;
-    let (world, table) = (args.common.map.load()?, Table::open(&args.rays, ["x", "y", "dx", "dy"])?);
-    table.check(ray)?;
+    let ray = |row: &Row<'_>| ray([Column::X, Column::Y, Column::Dx, Column::Dy].map(|column| row[column]));
+    let output = args.output.as_deref().unwrap_or(Path::new(STANDARD_OUTPUT));
+    let world = args.common.map.load_sparing(Some(&args.rays), &[output])?;
+    let table = Table::open(&args.rays, Kind::Rays, args.columns.as_ref())?;
+    // A bad row is reported before any work.
+    table.for_each(ray, |_| Ok(()))?;
     let mut engine = args.common.backend.engine()?;
     output::to(args.output.as_deref(), |out| {
         writeln!(out, "hit,cell_x,cell_y,face,distance")?;
@@ -46,26 +52,16 @@ pub fn scan(args: &ScanArgs) -> Result<()> {
         .ok()
         .with_context(|| format!("the number of beams is {}, but must be from 1 to {}", args.beams, limits::BEAMS))?;
     Lidar::new(beams, args.fov, args.line.range)?;
-    let world = args.common.map.load()?;
-    let frame = || {
-        world.metric_frame().with_context(|| {
-            format!("{}: --metric needs a map with a resolution, such as a ROS map", args.common.map.name())
-        })
-    };
-    let frame = args.metric.then(frame).transpose()?;
-    let unit = frame.map_or(1.0, |frame| frame.resolution());
+    let world = args.common.map.load_sparing(Some(&args.poses), &[&args.output])?;
+    let space = args.common.map.space(&world, args.metric)?;
+    let unit = space.cell();
     let lidar = Lidar::new(beams, args.fov, args.line.range / unit)?.with_stops(args.line.stops.into());
-    let pose = |row: [f64; 3]| {
-        let pose = frame.map(|frame| frame.pose(row, world.size().y));
-        checked_pose(pose.map_or(row, |pose| [pose.position.x, pose.position.y, pose.yaw]))
-    };
-    let table = Table::open(&args.poses, ["x", "y", "yaw"])?;
-    let table = if args.metric { table.in_radians() } else { table };
-    let count = table.check(pose)?;
+    let table = PoseTable::open(&args.poses, args.columns.as_ref(), space)?;
+    let count = table.count;
     let (mut engine, mut ranges) = (args.common.backend.engine()?, Vec::new());
     if is_png {
         let mut poses = Vec::new();
-        table.batches(1, pose, |pose| {
+        table.batches(1, |pose| {
             poses.extend(pose.iter().take(SCANS_IN_A_PICTURE - poses.len()));
             Ok(())
         })?;
@@ -79,7 +75,7 @@ pub fn scan(args: &ScanArgs) -> Result<()> {
     let bar = output::progress(count, "scans")?;
     output::to(Some(&args.output), |out| {
         npy::header(out, npy::FLOAT32, &[count as u64, beams.into()])?;
-        table.batches((8 * RAYS_A_BATCH / lidar.beams()).min(1 << 16), pose, |poses| {
+        table.batches((8 * RAYS_A_BATCH / lidar.beams()).min(1 << 16), |poses| {
             ranges.resize(poses.len() * lidar.beams(), 0.0);
             engine.scan(world.grid(), &lidar, poses, &mut ranges)?;
             if args.metric {

@@ -6,16 +6,19 @@ pub mod lines;
 pub mod render;
 pub mod verify;
 
+use std::path::Path;
+
 use anyhow::Result;
 use gridcast::glam::IVec2;
 use gridcast::{Frame, Shape, Terrain, cells_in_rectangle, formats, gpu};
 use serde_json::json;
 
 use crate::args::{ConvertArgs, InfoArgs, ViewArgs};
-use crate::output;
+use crate::signals::Hold;
+use crate::{output, overlap};
 
 pub fn view(args: &ViewArgs) -> Result<()> {
-    let (mut world, _files) = args.common.map.load_with_files()?;
+    let (mut world, files) = args.common.map.load_with_files()?;
     args.resistance.apply(&mut world)?;
     let camera = args.camera.camera(&world, &args.common.map)?;
     let size = args.size.unwrap_or([1280, 720].into());
@@ -23,14 +26,16 @@ pub fn view(args: &ViewArgs) -> Result<()> {
     world.pick(&camera, size, [0, 0])?;
     #[cfg(feature = "viewer")]
     let reason = match crate::viewer::connect() {
-        Some(events) => return crate::viewer::run(events, args, world, camera, _files),
+        Some(events) => return crate::viewer::run(events, args, world, camera, files),
         None => "there is no display",
     };
     #[cfg(not(feature = "viewer"))]
     let reason = "this build has no viewer";
+    let path = Path::new("gridcast.png");
+    overlap::check(&[path], &files)?;
     let mut frame = Frame::new(size.x, size.y)?;
     args.common.backend.engine()?.render(&world, &camera, &mut frame)?;
-    frame.save_png("gridcast.png")?;
+    output::save_frame(&frame, path)?;
     eprintln!("{reason}, so the start view was written to gridcast.png");
     Ok(())
 }
@@ -75,7 +80,9 @@ pub fn convert(args: &ConvertArgs) -> Result<()> {
         "{}: a level's name must end in .toml",
         args.output.display()
     );
-    Ok(formats::save(&args.map.load()?, &args.output)?)
+    let world = args.map.load()?;
+    let _hold = Hold::new();
+    Ok(formats::save(&world, &args.output)?)
 }
 
 pub fn adapters() -> Result<()> {

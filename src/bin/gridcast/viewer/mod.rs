@@ -1,8 +1,10 @@
 //! The window. This file turns its events into calls on the other parts.
 
+mod mouse;
 mod reload;
 mod screen;
 mod session;
+mod source;
 mod surfaces;
 
 use std::path::PathBuf;
@@ -20,13 +22,12 @@ use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::{CursorGrabMode, Fullscreen, Window, WindowId};
 
 use crate::args::ViewArgs;
+use mouse::Mouse;
 use screen::Screen;
 use session::Session;
 
 /// Paces frames where presenting does not wait for the display.
 const SHORTEST_FRAME: Duration = Duration::from_micros(8333);
-/// Degrees for each count of the mouse.
-const SENSITIVITY: f64 = 0.12;
 
 /// `None` if there is no display.
 pub fn connect() -> Option<EventLoop<()>> {
@@ -35,8 +36,16 @@ pub fn connect() -> Option<EventLoop<()>> {
 
 pub fn run(events: EventLoop<()>, args: &ViewArgs, world: World, camera: Camera, files: Vec<PathBuf>) -> Result<()> {
     let session = Session::new(args.clone(), world, camera, files);
-    let mut app =
-        App { session, screen: None, grabbed: false, last_frame: Instant::now(), title: String::new(), failure: None };
+    let mut app = App {
+        session,
+        screen: None,
+        mouse: Mouse::default(),
+        width: 0,
+        grabbed: false,
+        last_frame: Instant::now(),
+        title: String::new(),
+        failure: None,
+    };
     events.run_app(&mut app)?;
     app.failure.map_or(Ok(()), Err)
 }
@@ -44,6 +53,9 @@ pub fn run(events: EventLoop<()>, args: &ViewArgs, world: World, camera: Camera,
 struct App {
     session: Session,
     screen: Option<Screen>,
+    mouse: Mouse,
+    /// The window's width at the last frame. On X11, asking for it waits for the server.
+    width: u32,
     grabbed: bool,
     last_frame: Instant,
     title: String,
@@ -52,7 +64,7 @@ struct App {
 
 impl App {
     fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        let args = &self.session.args;
+        let args = &self.session.source.args;
         let size: Size =
             args.size.map_or(LogicalSize::new(1280, 720).into(), |size| PhysicalSize::new(size.x, size.y).into());
         let window =
@@ -61,12 +73,44 @@ impl App {
         Ok(())
     }
 
+    /// Moves to a new window like the old one.
+    fn replace_window(&mut self, events: &ActiveEventLoop, screen: &mut Screen) -> Result<()> {
+        let old = &screen.window;
+        self.let_go(old);
+        let mut attributes = Window::default_attributes()
+            .with_title(&self.title)
+            .with_inner_size(old.inner_size())
+            .with_maximized(old.is_maximized())
+            .with_fullscreen(old.fullscreen());
+        attributes.position = old.outer_position().ok().map(Into::into);
+        screen.move_to(Arc::new(events.create_window(attributes)?));
+        Ok(())
+    }
+
+    /// Forgets the keys and buttons whose release this window will not hear of.
+    fn let_go(&mut self, window: &Window) {
+        self.session.held.clear();
+        self.session.workbench.brush = None;
+        self.grab(window, false);
+    }
+
+    fn look(&mut self, turn: DVec2) {
+        if self.grabbed {
+            self.session.play.turn(turn.x, turn.y);
+        }
+    }
+
     fn grab(&mut self, window: &Window, wanted: bool) {
-        let modes: &[CursorGrabMode] =
-            if wanted { &[CursorGrabMode::Locked, CursorGrabMode::Confined] } else { &[CursorGrabMode::None] };
+        // A cursor that the view follows must move, and on Windows a hidden one that is held does not.
+        let follows_cursor = self.mouse.reports_positions;
+        let modes: &[CursorGrabMode] = match (wanted, follows_cursor) {
+            (true, false) => &[CursorGrabMode::Locked, CursorGrabMode::Confined],
+            (true, true) => &[CursorGrabMode::Confined, CursorGrabMode::None],
+            (false, _) => &[CursorGrabMode::None],
+        };
         // Looking about still works where the cursor cannot be held.
         let _held = modes.iter().any(|&mode| window.set_cursor_grab(mode).is_ok());
-        window.set_cursor_visible(!wanted);
+        window.set_cursor_visible(!wanted || follows_cursor);
         self.grabbed = wanted;
     }
 
@@ -74,15 +118,14 @@ impl App {
         let (window, session) = (&*Arc::clone(&screen.window), &mut self.session);
         match event {
             WindowEvent::CloseRequested => events.exit(),
-            WindowEvent::RedrawRequested => self.frame(screen)?,
+            WindowEvent::RedrawRequested => self.frame(events, screen)?,
             WindowEvent::DroppedFile(path) => session.open(path),
-            WindowEvent::Focused(false) => {
-                session.held.clear();
-                session.workbench.brush = None;
-                self.grab(window, false);
-            }
+            WindowEvent::Focused(false) => self.let_go(window),
             WindowEvent::CursorMoved { position, .. } => {
-                session.workbench.cursor = Some(DVec2::new(position.x, position.y))
+                let cursor = DVec2::new(position.x, position.y);
+                session.workbench.cursor = Some(cursor);
+                let turn = self.mouse.pointed(cursor, self.width);
+                self.look(turn);
             }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. } => {
                 session.scroll(lines.into())
@@ -92,7 +135,8 @@ impl App {
             }
             WindowEvent::MouseInput { state: ElementState::Released, .. } => session.workbench.brush = None,
             WindowEvent::MouseInput { button, .. } => {
-                session.click(button == MouseButton::Left, screen)?;
+                let clicked = session.click(button == MouseButton::Left, screen);
+                session.carry_on(clicked);
                 self.grab(window, !self.session.in_lab);
             }
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
@@ -110,7 +154,8 @@ impl App {
                         window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)))
                     }
                     _ => {
-                        session.press(key, screen)?;
+                        let pressed = session.press(key, screen);
+                        session.carry_on(pressed);
                         if self.session.in_lab {
                             self.grab(window, false);
                         }
@@ -122,11 +167,17 @@ impl App {
         Ok(())
     }
 
-    fn frame(&mut self, screen: &mut Screen) -> Result<()> {
+    fn frame(&mut self, events: &ActiveEventLoop, screen: &mut Screen) -> Result<()> {
         let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
-        self.session.update(elapsed.as_secs_f64(), screen)?;
-        if screen.size().min_element() > 0 {
+        let updated = self.session.update(elapsed.as_secs_f64(), screen);
+        self.session.carry_on(updated);
+        let size = screen.size();
+        self.width = size.x;
+        if size.min_element() > 0 {
             self.session.draw(screen)?;
+        }
+        if screen.needs_new_window {
+            self.replace_window(events, screen)?;
         }
         let title = self.session.title();
         if title != self.title {
@@ -152,8 +203,8 @@ impl ApplicationHandler for App {
         }
     }
 
-    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        if let Some(mut screen) = self.screen.take() {
+    fn window_event(&mut self, events: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
+        if let Some(mut screen) = self.screen.take_if(|screen| screen.window.id() == id) {
             let handled = self.handle(events, &mut screen, event);
             self.screen = Some(screen);
             self.stop_on(events, handled);
@@ -161,8 +212,14 @@ impl ApplicationHandler for App {
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        if let (DeviceEvent::MouseMotion { delta }, true) = (event, self.grabbed) {
-            self.session.play.turn(delta.0 * SENSITIVITY, -delta.1 * SENSITIVITY);
+        let DeviceEvent::MouseMotion { delta } = event else { return };
+        let reported_positions = self.mouse.reports_positions;
+        let turn = self.mouse.moved(delta.into());
+        self.look(turn);
+        if self.mouse.reports_positions != reported_positions
+            && let Some(window) = self.screen.as_ref().map(|screen| Arc::clone(&screen.window))
+        {
+            self.grab(&window, self.grabbed);
         }
     }
 

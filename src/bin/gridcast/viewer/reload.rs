@@ -1,48 +1,66 @@
 //! Notices when a map's files are saved.
+//!
+//! It looks at the files by name, so it needs no folder to exist or to last, follows links wherever they
+//! lead today, and works on network drives, none of which holds for the system's own notices.
 
-use std::path::PathBuf;
-use std::sync::mpsc::{Receiver, channel};
-use std::time::{Duration, Instant};
+use std::fs::Permissions;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
 
-use notify::{RecursiveMode, Watcher};
+/// Editors save in several steps, so a change counts once the files are the same at the next look.
+const BETWEEN_LOOKS: Duration = Duration::from_millis(120);
+/// However slow looking or loading is, it is left undone for this many times as long as it took.
+const IDLE_SHARE: u32 = 20;
 
-/// Editors save in several steps, so a change counts once the files have been quiet this long.
-const SETTLING: Duration = Duration::from_millis(120);
+/// When to repeat what began at `start` and has just ended.
+pub fn next_turn(start: Instant, least_pause: Duration) -> Instant {
+    Instant::now() + least_pause.max(start.elapsed() * IDLE_SHARE)
+}
+
+#[derive(PartialEq)]
+struct Stamp {
+    length: u64,
+    modified: Option<SystemTime>,
+    created: Option<SystemTime>,
+    permissions: Permissions,
+}
+
+fn stamp(file: &Path) -> Option<Stamp> {
+    let found = file.metadata().ok()?;
+    Some(Stamp {
+        length: found.len(),
+        modified: found.modified().ok(),
+        created: found.created().ok(),
+        permissions: found.permissions(),
+    })
+}
 
 pub struct Watch {
-    _watcher: Option<notify::RecommendedWatcher>,
-    events: Receiver<notify::Result<notify::Event>>,
     files: Vec<PathBuf>,
-    changed: Option<Instant>,
+    stamps: Vec<Option<Stamp>>,
+    next_look: Instant,
+    changed: bool,
 }
 
 impl Watch {
-    pub fn new(files: &[PathBuf]) -> Self {
-        // Folders are watched, not files: many editors save by renaming a new file over the old.
-        let resolve = |file: &PathBuf| {
-            let file = file.canonicalize().or_else(|_| std::path::absolute(file)).ok()?;
-            Some(file.parent()?.canonicalize().ok()?.join(file.file_name()?))
-        };
-        let (files, (sender, events)) = (Vec::from_iter(files.iter().filter_map(resolve)), channel());
-        let watcher = notify::recommended_watcher(sender).and_then(|mut watcher| {
-            files
-                .iter()
-                .filter_map(|file| file.parent())
-                .try_for_each(|folder| watcher.watch(folder, RecursiveMode::NonRecursive))?;
-            Ok(watcher)
-        });
-        let watcher =
-            watcher.inspect_err(|cause| eprintln!("warning: the map will not reload when it is saved: {cause}")).ok();
-        Self { _watcher: watcher, events, files, changed: None }
+    /// `read_at` is when the reading of the files began; one that was saved meanwhile counts as changed.
+    pub fn new(files: Vec<PathBuf>, read_at: SystemTime) -> Self {
+        let stamps: Vec<_> = files.iter().map(|file| stamp(file)).collect();
+        let meanwhile = read_at..=SystemTime::now();
+        let changed = stamps.iter().flatten().any(|stamp| stamp.modified.is_some_and(|time| meanwhile.contains(&time)));
+        Self { files, stamps, next_look: Instant::now() + BETWEEN_LOOKS, changed }
     }
 
     /// True once after each save.
-    pub fn is_due(&mut self) -> bool {
-        let matters =
-            |event: &notify::Event| !event.kind.is_access() && event.paths.iter().any(|path| self.files.contains(path));
-        if self.events.try_iter().flatten().filter(matters).count() > 0 {
-            self.changed = Some(Instant::now());
+    pub fn is_due(&mut self, now: Instant) -> bool {
+        if now < self.next_look {
+            return false;
         }
-        self.changed.take_if(|changed| changed.elapsed() >= SETTLING).is_some()
+        let start = Instant::now();
+        let stamps: Vec<_> = self.files.iter().map(|file| stamp(file)).collect();
+        self.next_look = next_turn(start, BETWEEN_LOOKS);
+        let was_changed = std::mem::replace(&mut self.changed, stamps != self.stamps);
+        self.stamps = stamps;
+        was_changed && !self.changed
     }
 }

@@ -27,8 +27,10 @@ enum Surface {
 
 pub struct Screen {
     pub window: Arc<Window>,
-    /// `None` once a GPU surface has failed, until the next frame makes a plain one.
+    /// `None` until a frame makes a plain one.
     surface: Option<Surface>,
+    /// A GPU surface has failed. Windows cannot draw plainly where one has been, so the window must be replaced.
+    pub needs_new_window: bool,
     backend: Backend,
     cpu: Engine,
     reference: Engine,
@@ -60,10 +62,17 @@ impl Screen {
             differing: None,
             overflowed: false,
             notice: None,
+            needs_new_window: false,
             window,
             surface,
             gpu,
         })
+    }
+
+    pub fn move_to(&mut self, window: Arc<Window>) {
+        self.surface = None;
+        self.window = window;
+        self.needs_new_window = false;
     }
 
     pub fn size(&self) -> UVec2 {
@@ -112,8 +121,10 @@ impl Screen {
         }
         eprintln!("warning: {error}; carrying on with the CPU");
         self.notice = Some(format!("{error}\nCarrying on with the CPU"));
-        (self.surface, self.gpu, self.backend) = (None, None, Backend::Cpu);
-        self.try_to_show(scene, overlays)
+        self.needs_new_window = self.surface.take_if(|surface| matches!(surface, Surface::Gpu(_))).is_some();
+        self.gpu = None;
+        self.backend = Backend::Cpu;
+        if self.needs_new_window { Ok(()) } else { self.try_to_show(scene, overlays) }
     }
 
     fn try_to_show(&mut self, scene: Option<Scene<'_>>, overlays: &[Overlay]) -> Result<()> {

@@ -15,8 +15,8 @@ use gridcast::glam::{DVec2, UVec2};
 use gridcast::{Camera, Terrain, World, limits};
 use winit::keyboard::KeyCode as Key;
 
-use super::reload::Watch;
 use super::screen::{Overlay, Screen};
+use super::source::{Opened, Source};
 use super::surfaces::Scene;
 use crate::args::ViewArgs;
 use crate::output::describe;
@@ -34,12 +34,11 @@ enum Minimap {
 }
 
 pub struct Session {
-    pub args: ViewArgs,
+    pub source: Source,
     pub play: Play,
     pub workbench: Workbench,
     pub held: HashSet<Key>,
     pub in_lab: bool,
-    watch: Watch,
     minimap: Minimap,
     only_seen: bool,
     help: bool,
@@ -49,19 +48,18 @@ pub struct Session {
     /// Smoothed, in seconds.
     frame_time: f64,
     notice: Option<(String, Instant)>,
-    /// Why the last save did not load.
-    problem: Option<String>,
+    /// What last went wrong in a frame, a click or a key.
+    fault: Option<(String, Instant)>,
 }
 
 impl Session {
     pub fn new(args: ViewArgs, world: World, camera: Camera, files: Vec<PathBuf>) -> Self {
         Self {
-            args,
+            source: Source::new(args, files),
             play: Play::new(world, camera),
             workbench: Workbench::default(),
             held: HashSet::new(),
             in_lab: false,
-            watch: Watch::new(&files),
             minimap: Minimap::Overlay,
             only_seen: false,
             help: false,
@@ -70,12 +68,13 @@ impl Session {
             frame_size: UVec2::ONE,
             frame_time: 0.0,
             notice: None,
-            problem: None,
+            fault: None,
         }
     }
 
     pub fn title(&self) -> String {
         let name = self
+            .source
             .args
             .common
             .map
@@ -83,7 +82,7 @@ impl Session {
             .as_deref()
             .and_then(Path::file_name)
             .map_or("castle".into(), |name| name.to_string_lossy());
-        let (pose, broken) = (self.play.camera.pose, if self.problem.is_some() { " (error)" } else { "" });
+        let (pose, broken) = (self.play.camera.pose, if self.problem().is_some() { " (error)" } else { "" });
         format!("gridcast - {name}{broken} - {:.1},{:.1},{:.0}", pose.position.x, pose.position.y, pose.yaw)
     }
 
@@ -91,40 +90,34 @@ impl Session {
         self.notice = Some((text, Instant::now()));
     }
 
-    /// Opens a dropped file. The layer and level chosen for the old one do not carry over.
-    pub fn open(&mut self, path: PathBuf) {
-        let mut args = self.args.clone();
-        (args.common.map, args.camera.pose) = (crate::args::MapArgs::of(path), None);
-        self.load(args, None);
+    /// Shows an error that the viewer can live with. One that lasts is printed only once.
+    pub fn carry_on(&mut self, result: Result<()>) {
+        let Err(error) = result else { return };
+        let text = describe(&error);
+        if self.fault.is_none() {
+            eprintln!("error: {text}");
+        }
+        self.fault = Some((text, Instant::now()));
+        self.workbench.brush = None;
     }
 
-    /// Keeps the last good level if the new one is broken.
-    fn load(&mut self, args: ViewArgs, kept: Option<Camera>) {
-        let Some(path) = &args.common.map.map else { return };
-        let read = || -> Result<_> {
-            let mut loaded = args.common.map.read(path)?;
-            args.resistance.apply(&mut loaded.world)?;
-            let camera = kept.map_or_else(|| args.camera.camera(&loaded.world, &args.common.map), Ok)?;
-            Ok((loaded, camera))
-        };
-        match read() {
-            Ok((loaded, camera)) => {
-                self.notify(
-                    [format!("Opened {}", args.common.map.name())]
-                        .into_iter()
-                        .chain(loaded.warnings)
-                        .collect::<Vec<_>>()
-                        .join("\n"),
-                );
-                (self.play, self.watch) = (Play::new(loaded.world, camera), Watch::new(&loaded.files));
-                (self.args, self.problem, self.workbench.brush) = (args, None, None);
-            }
-            Err(error) => {
-                let problem = describe(&error);
-                eprintln!("error: {problem}");
-                self.problem = Some(problem);
-            }
+    fn problem(&self) -> Option<&str> {
+        self.source.problem().or(self.fault.as_ref().map(|(text, _)| text.as_str()))
+    }
+
+    /// Opens a dropped file. The last good level stays up if it is broken.
+    pub fn open(&mut self, path: PathBuf) {
+        if let Some(opened) = self.source.load(Some(path), self.play.camera) {
+            self.enter(opened);
         }
+    }
+
+    fn enter(&mut self, Opened { world, camera, mut warnings }: Opened) {
+        warnings.insert(0, format!("Opened {}", self.source.args.common.map.name()));
+        self.notify(warnings.join("\n"));
+        self.play = Play::new(world, camera);
+        self.fault = None;
+        self.workbench.brush = None;
     }
 
     pub fn scroll(&mut self, notches: f64) {
@@ -166,7 +159,7 @@ impl Session {
             Key::F12 => {
                 let path = (1..)
                     .map(|number| format!("gridcast-{number:03}.png"))
-                    .find(|path| !Path::new(path).exists())
+                    .find(|path| Path::new(path).symlink_metadata().is_err())
                     .unwrap_or_default();
                 let saved = self.screenshot(screen, Path::new(&path));
                 self.notify(saved.map_or_else(|error| describe(&error), |()| format!("Saved {path}")));
@@ -190,15 +183,14 @@ impl Session {
         }
         let mut frame = gridcast::Frame::new(self.frame_size.x, self.frame_size.y)?;
         screen.cpu().render(&self.play.world, &self.play.camera, &mut frame)?;
-        Ok(frame.save_png(path)?)
+        crate::output::save_frame(&frame, path)
     }
 
     pub fn update(&mut self, seconds: f64, screen: &mut Screen) -> Result<()> {
-        if self.watch.is_due() {
-            let mut camera = self.play.camera;
-            camera.eye = self.args.camera.eye;
-            self.load(self.args.clone(), Some(camera));
+        if let Some(opened) = self.source.poll(Instant::now(), self.play.camera) {
+            self.enter(opened);
         }
+        self.fault.take_if(|(_, since)| since.elapsed() > NOTICE_TIME);
         self.frame_time += (seconds - self.frame_time) * 0.1;
         let down = |keys: &[Key]| keys.iter().any(|key| self.held.contains(key));
         let axis = |more: &[Key], less: &[Key]| f64::from(i8::from(down(more)) - i8::from(down(less)));
@@ -221,7 +213,19 @@ impl Session {
         self.play.update(wish, seconds, screen.cpu())
     }
 
+    /// A frame that cannot be drawn gives way to the reason. It fails only if not even that can be shown.
     pub fn draw(&mut self, screen: &mut Screen) -> Result<()> {
+        let Err(error) = self.draw_level(screen) else { return Ok(()) };
+        self.carry_on(Err(error));
+        let window = screen.size();
+        let zoom = screen.zoom();
+        let message = hud::message(self.problem().unwrap_or_default(), ALARM, window, zoom)?;
+        let corner = window.saturating_sub(message.size()) / 2;
+        let blank = Overlay { canvas: Canvas::new(window)?, corner: UVec2::ZERO };
+        screen.show(None, &[blank, Overlay { canvas: message, corner }])
+    }
+
+    fn draw_level(&mut self, screen: &mut Screen) -> Result<()> {
         let (window, zoom) = (screen.size(), screen.zoom());
         let (gap, mut overlays) = (12 * zoom, Vec::new());
         // `anchor` goes from 0 at the left or top to 2 at the right or bottom.
@@ -258,7 +262,7 @@ impl Session {
         self.notice.take_if(|(_, since)| since.elapsed() > NOTICE_TIME);
         let hint = self.in_lab.then_some(("H for help", INK));
         let notice = self.notice.as_ref().map(|(text, _)| (text.as_str(), INK));
-        if let Some((text, colour)) = self.problem.as_deref().map(|text| (text, ALARM)).or(notice).or(hint) {
+        if let Some((text, colour)) = self.problem().map(|text| (text, ALARM)).or(notice).or(hint) {
             place(hud::message(text, colour, window, zoom)?, [0, 2], window, gap);
         }
         if self.help {

@@ -1,12 +1,13 @@
 //! The two ways of getting pixels into a window.
 
+use std::borrow::Cow;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use gridcast::glam::UVec2;
 use gridcast::gpu::{self, Blitter, Headless, Planes};
-use gridcast::{Camera, Error, World, wgpu};
+use gridcast::{Camera, Error, World, limits, wgpu};
 use rayon::prelude::*;
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
@@ -46,16 +47,36 @@ impl SoftSurface {
     /// The first picture is opaque.
     pub fn present(&mut self, window: UVec2, pictures: &[Picture<'_>]) -> Result<()> {
         let [width, height] = window.to_array().map(|side| NonZeroU32::new(side).unwrap_or(NonZeroU32::MIN));
+        let target = Arc::clone(self.0.window());
         self.0.resize(width, height).map_err(soft_error)?;
         let mut buffer = self.0.buffer_mut().map_err(soft_error)?;
         buffer.par_chunks_exact_mut(width.get() as usize).enumerate().with_min_len(32).for_each(|(y, line)| {
             pictures.iter().enumerate().for_each(|(index, picture)| picture.draw_line(y as u32, line, index == 0));
         });
+        // On Wayland, this makes the next frame wait until the display wants one.
+        target.pre_present_notify();
         buffer.present().map_err(soft_error)
     }
 }
 
 impl Picture<'_> {
+    /// The corners and sizes of pieces that are no larger than a frame, which is all that a blitter takes.
+    fn pieces(&self) -> impl Iterator<Item = (UVec2, UVec2)> {
+        let most = UVec2::new(limits::FRAME_WIDTH, limits::FRAME_HEIGHT);
+        let size = self.size;
+        let rows = (0..size.y).step_by(most.y as usize);
+        let corners = rows.flat_map(move |y| (0..size.x).step_by(most.x as usize).map(move |x| UVec2::new(x, y)));
+        corners.map(move |corner| (corner, most.min(size - corner)))
+    }
+
+    fn crop(&self, corner: UVec2, size: UVec2) -> Cow<'_, [[u8; 4]]> {
+        if size == self.size {
+            return self.pixels.into();
+        }
+        let lines = self.pixels.chunks_exact(self.size.x as usize).skip(corner.y as usize).take(size.y as usize);
+        lines.map(|line| &line[corner.x as usize..][..size.x as usize]).collect::<Vec<_>>().concat().into()
+    }
+
     fn draw_line(&self, y: u32, line: &mut [u32], opaque: bool) {
         let Some(y) = y.checked_sub(self.corner.y).filter(|&y| y < self.area.y) else { return };
         let source = &self.pixels[(y * self.size.y / self.area.y * self.size.x) as usize..][..self.size.x as usize];
@@ -84,8 +105,9 @@ pub struct GpuSurface {
     surface: Option<wgpu::Surface<'static>>,
     config: wgpu::SurfaceConfiguration,
     configured: bool,
+    suboptimal: bool,
     blitter: Blitter,
-    /// One for the frame, then one for each picture.
+    /// One for the frame, then one for each piece of a picture.
     buffers: Vec<Option<wgpu::Buffer>>,
 }
 
@@ -114,6 +136,7 @@ impl GpuSurface {
                 surface: Some(surface),
                 config,
                 configured: false,
+                suboptimal: false,
                 blitter,
                 buffers: Vec::new(),
             },
@@ -121,7 +144,7 @@ impl GpuSurface {
         ))
     }
 
-    fn acquire(&mut self, gpu: &Headless, window: UVec2) -> Result<Option<wgpu::SurfaceTexture>, Error> {
+    fn acquire(&mut self, gpu: &mut Headless, window: UVec2) -> Result<Option<wgpu::SurfaceTexture>, Error> {
         let surface = match &self.surface {
             Some(surface) => surface,
             None => self.surface.insert(
@@ -134,10 +157,20 @@ impl GpuSurface {
         {
             (self.config.width, self.config.height) = window.into();
             surface.configure(gpu.device(), &self.config);
+            // A surface that could not be configured, as for too large a window, must not be asked for a texture.
+            gpu.submit(|_, _| Ok(()))?;
         }
         use wgpu::CurrentSurfaceTexture::{Lost, Occluded, Outdated, Suboptimal, Success, Timeout, Validation};
         match surface.get_current_texture() {
-            Success(texture) | Suboptimal(texture) => return Ok(Some(texture)),
+            Success(texture) => {
+                self.suboptimal = false;
+                return Ok(Some(texture));
+            }
+            Suboptimal(texture) => {
+                // It is configured anew for the next frame, but only once: some surfaces never get better.
+                self.configured = std::mem::replace(&mut self.suboptimal, true);
+                return Ok(Some(texture));
+            }
             Timeout | Occluded => {}
             Outdated => self.configured = false,
             Lost => (self.surface, self.configured) = (None, false),
@@ -175,10 +208,13 @@ impl GpuSurface {
             gpu.submit(|recorder, encoder| recorder.views(encoder, &[world], &[*camera], planes))?;
             layers.push((buffer, size, UVec2::ZERO, area));
         }
-        for (picture, index) in pictures.iter().zip(1..) {
-            let buffer = self.buffer(gpu, index, picture.size);
-            gpu.queue().write_buffer(&buffer, 0, picture.pixels.as_flattened());
-            layers.push((buffer, picture.size, picture.corner, picture.area));
+        let pieces = pictures.iter().flat_map(|picture| picture.pieces().map(move |piece| (picture, piece)));
+        for ((picture, (corner, size)), index) in pieces.zip(1..) {
+            let buffer = self.buffer(gpu, index, size);
+            gpu.queue().write_buffer(&buffer, 0, picture.crop(corner, size).as_flattened());
+            // Only frames are stretched, and they are of one piece.
+            let area = if size == picture.size { picture.area } else { size };
+            layers.push((buffer, size, picture.corner + corner, area));
         }
         let view = &texture.texture.create_view(&Default::default());
         gpu.submit(|_, encoder| {
@@ -200,5 +236,21 @@ impl GpuSurface {
         self.window.pre_present_notify();
         gpu.queue().present(texture);
         Ok(())
+    }
+}
+
+#[test]
+fn the_pieces_of_a_large_picture_add_up_to_it() {
+    for size in [UVec2::new(2 * limits::FRAME_WIDTH + 1, 2), UVec2::new(3, limits::FRAME_HEIGHT + 1)] {
+        let pixels: Vec<[u8; 4]> = (1..=size.element_product()).map(u32::to_le_bytes).collect();
+        let picture = Picture { pixels: &pixels, size, corner: UVec2::ZERO, area: size };
+        let mut joined = vec![[0; 4]; pixels.len()];
+        for (corner, piece) in picture.pieces() {
+            assert!(gridcast::Target::new(piece.x, piece.y).is_ok());
+            for (&pixel, index) in picture.crop(corner, piece).iter().zip(0..) {
+                joined[((corner.y + index / piece.x) * size.x + corner.x + index % piece.x) as usize] = pixel;
+            }
+        }
+        assert!(joined == pixels);
     }
 }

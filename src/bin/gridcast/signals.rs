@@ -1,0 +1,64 @@
+//! Holds back Ctrl-C and its like until no temporary file is left.
+
+use std::ffi::c_int;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::{flag, low_level};
+
+struct Signals {
+    /// The signal that is being held back, or 0.
+    caught: Arc<AtomicUsize>,
+    /// While this is set, a signal ends the program at once.
+    unheld: Arc<AtomicBool>,
+    holds: Mutex<usize>,
+}
+
+static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
+    let signals = Signals { caught: Arc::default(), unheld: Arc::new(true.into()), holds: Mutex::new(0) };
+    for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up()) {
+        // A signal that cannot be caught just keeps its usual effect.
+        let _ = flag::register_conditional_default(signal, Arc::clone(&signals.unheld))
+            .and_then(|_| flag::register_usize(signal, Arc::clone(&signals.caught), signal as usize));
+    }
+    signals
+});
+
+/// The signal of a closed terminal. Under `nohup`, which takes the terminal away, it must stay ignored.
+fn hang_up() -> Option<c_int> {
+    #[cfg(unix)]
+    if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
+        return Some(signal_hook::consts::SIGHUP);
+    }
+    None
+}
+
+/// While one of these exists, a signal waits. The last to be dropped lets it end the program.
+pub struct Hold(());
+
+impl Hold {
+    pub fn new() -> Self {
+        let mut holds = SIGNALS.holds.lock().unwrap_or_else(PoisonError::into_inner);
+        *holds += 1;
+        SIGNALS.unheld.store(false, SeqCst);
+        Self(())
+    }
+
+    pub fn is_keeping_a_signal(&self) -> bool {
+        SIGNALS.caught.load(SeqCst) != 0
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        let mut holds = SIGNALS.holds.lock().unwrap_or_else(PoisonError::into_inner);
+        *holds -= 1;
+        SIGNALS.unheld.store(*holds == 0, SeqCst);
+        if *holds == 0 && self.is_keeping_a_signal() {
+            // Dying of the signal, unlike exiting, also stops the loop of a shell that ran us.
+            let _ = low_level::emulate_default_handler(SIGNALS.caught.load(SeqCst) as c_int);
+        }
+    }
+}

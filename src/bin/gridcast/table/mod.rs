@@ -1,0 +1,13 @@
+//! Reads CSV files of numbers as people save them, a row at a time.
+
+mod header;
+mod layout;
+mod names;
+mod poses;
+mod records;
+mod rows;
+
+pub use layout::{Kind, Units};
+pub use names::{Column, Columns};
+pub use poses::{PoseTable, Space};
+pub use rows::{Row, Table};

@@ -1,0 +1,183 @@
+//! Turns rows into poses on the map: from a yaw, a quaternion, or the way that the path goes.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use gridcast::glam::DVec2;
+use gridcast::{MetricFrame, Pose};
+
+use super::layout::{Kind, Units};
+use super::names::Column::{Qw, Qx, Qy, Qz, X, Y, Yaw};
+use super::names::Columns;
+use super::rows::{Row, Table, in_batches};
+
+/// How far from 1 the length of a quaternion may be, for logs with few decimals.
+const QUATERNION_TOLERANCE: f64 = 0.05;
+/// The cosine of 60°. A body that leans further was probably not meant to.
+const LEAST_UPRIGHTNESS: f64 = 0.5;
+/// The cosine of 80°. A step at a wider angle to the yaw is sideways.
+const SIDEWAYS: f64 = 0.17;
+
+/// The frame in which the user gives poses.
+#[derive(Clone, Copy)]
+pub struct Space {
+    /// The map's own frame, if it has one.
+    pub frame: Option<MetricFrame>,
+    pub rows: u32,
+    pub units: Units,
+}
+
+impl Space {
+    fn metric(&self) -> Option<MetricFrame> {
+        self.frame.filter(|_| self.units == Units::MetresAndRadians)
+    }
+
+    /// The length of a cell.
+    pub fn cell(&self) -> f64 {
+        self.metric().map_or(1.0, |frame| frame.resolution())
+    }
+
+    /// The same pose in cells and degrees.
+    pub fn pose(&self, x: f64, y: f64, yaw: f64) -> Result<Pose> {
+        let pose = self.metric().map_or(Pose::new(x, y, yaw), |frame| frame.pose([x, y, yaw], self.rows));
+        Ok(pose.check().map(|()| pose)?)
+    }
+
+    /// A row's pose, and whether the row says which way it faces.
+    fn read(&self, row: &Row<'_>) -> Result<(Pose, bool)> {
+        let yaw = match (row.has(Qw), self.units) {
+            (false, _) => row[Yaw],
+            (true, Units::MetresAndRadians) => quaternion_yaw(row)?,
+            (true, Units::CellsAndDegrees) => quaternion_yaw(row)?.to_degrees(),
+        };
+        Ok((self.pose(row[X], row[Y], yaw)?, row.has(Yaw) || row.has(Qw)))
+    }
+}
+
+/// The angle from x toward y at which the body's own x axis points, in radians.
+fn quaternion_yaw(row: &Row<'_>) -> Result<f64> {
+    let [x, y, z, w] = [Qx, Qy, Qz, Qw].map(|column| row[column]);
+    let length = (x * x + y * y + z * z + w * w).sqrt();
+    ensure!(
+        (length - 1.0).abs() <= QUATERNION_TOLERANCE,
+        "qx,qy,qz,qw are {x},{y},{z},{w}, which is no rotation; if those columns hold something else, give --columns"
+    );
+    Ok(libm::atan2(2.0 * (w * z + x * y), w * w + x * x - y * y - z * z))
+}
+
+/// Gives poses with no yaw that of the step to the next place. The last keeps the way that it came.
+#[derive(Default)]
+struct Trail {
+    /// A place whose next is not known yet, and the number of rows that stood there.
+    waiting: Option<(DVec2, usize)>,
+    yaw: f64,
+}
+
+impl Trail {
+    /// The pose's own yaw serves only if the path never moves.
+    fn step(&mut self, Pose { position: to, yaw }: Pose, take: &mut dyn FnMut(Pose) -> Result<()>) -> Result<()> {
+        match &mut self.waiting {
+            Some((place, rows)) if *place == to => {
+                *rows += 1;
+                return Ok(());
+            }
+            Some((place, _)) => self.yaw = libm::atan2(to.y - place.y, to.x - place.x).to_degrees(),
+            None => self.yaw = yaw,
+        }
+        self.flush(take)?;
+        self.waiting = Some((to, 1));
+        Ok(())
+    }
+
+    fn flush(&mut self, take: &mut dyn FnMut(Pose) -> Result<()>) -> Result<()> {
+        let Some((position, rows)) = self.waiting.take() else { return Ok(()) };
+        (0..rows).try_for_each(|_| take(Pose { position, yaw: self.yaw }))
+    }
+}
+
+/// Watches the rows for signs that they do not mean what they are read as.
+#[derive(Default)]
+struct Survey {
+    rows: usize,
+    last: Option<Pose>,
+    steps: usize,
+    sideways_steps: usize,
+    warning: Option<String>,
+    has_psi: bool,
+    has_quaternion: bool,
+    lacks_yaw: bool,
+    is_tipped: bool,
+}
+
+impl Survey {
+    fn add(&mut self, row: &Row<'_>, pose: Pose, is_facing: bool) {
+        self.rows += 1;
+        self.has_psi |= row.layout.has_psi;
+        self.has_quaternion |= row.has(Qw);
+        self.lacks_yaw |= !is_facing;
+        self.is_tipped |= 1.0 - 2.0 * (row[Qx].powi(2) + row[Qy].powi(2)) < LEAST_UPRIGHTNESS;
+        self.warning = self.warning.take().or_else(|| row.layout.warning.clone());
+        if let Some(last) = self.last.replace(pose)
+            && let Some(step) = (pose.position - last.position).try_normalize()
+        {
+            self.steps += 1;
+            self.sideways_steps += usize::from(self.has_psi && step.dot(last.direction()).abs() < SIDEWAYS);
+        }
+    }
+
+    fn warnings(&self, space: &Space) -> impl Iterator<Item = &str> {
+        let signs = [
+            (
+                self.lacks_yaw && self.steps == 0,
+                "with no yaw and only one place, there is no path to face along, so the yaw is 0",
+            ),
+            (
+                self.sideways_steps * 2 > self.steps,
+                "psi is at right angles to the path, as where it counts from north, but is read from the x axis; \
+                 to face along the path, name only x and y in --columns",
+            ),
+            (
+                self.is_tipped,
+                "a quaternion is far from level, as a camera's is; the yaw is where its x axis points. \
+                 If qw comes first, say so with --columns",
+            ),
+            (
+                self.has_quaternion && space.frame.is_some() && space.metric().is_none(),
+                "the positions are read in cells; for the map's metres, give --metric",
+            ),
+        ];
+        self.warning.as_deref().into_iter().chain(signs.into_iter().filter_map(|(seen, text)| seen.then_some(text)))
+    }
+}
+
+pub struct PoseTable {
+    table: Table,
+    space: Space,
+    pub count: usize,
+}
+
+impl PoseTable {
+    /// Checks every row, so that a bad one is reported before any work. Warnings go to standard error.
+    pub fn open(path: &Path, columns: Option<&Columns>, space: Space) -> Result<Self> {
+        let table = Table::open(path, Kind::Poses(space.units), columns)?;
+        let mut survey = Survey::default();
+        table.for_each(|row| space.read(row).map(|(pose, is_facing)| survey.add(row, pose, is_facing)), Ok)?;
+        survey.warnings(&space).for_each(|warning| eprintln!("warning: {}: {warning}", path.display()));
+        Ok(Self { table, space, count: survey.rows })
+    }
+
+    /// Hands over the poses, in cells and degrees, up to `size` at a time.
+    pub fn batches(&self, size: usize, take: impl FnMut(&[Pose]) -> Result<()>) -> Result<()> {
+        let produce = |push: &mut dyn FnMut(Pose) -> Result<()>| {
+            let mut trail = Trail::default();
+            self.table.for_each(
+                |row| self.space.read(row),
+                |(pose, is_facing)| {
+                    if is_facing { trail.flush(push).and_then(|()| push(pose)) } else { trail.step(pose, push) }
+                },
+            )?;
+            trail.flush(push)
+        };
+        in_batches(size, produce, take)
+    }
+}
