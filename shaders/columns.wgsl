@@ -4,8 +4,8 @@
 // Some drivers end an invocation's loops after 65,535 turns in all, and count an inner loop once for
 // each of several invocations. So the walk is one flat loop, and so is the sort.
 //
-// Compilers copy a function into every place that calls it, and DirectX's FXC takes seconds for each
-// copy of the large ones. So all that can end a cell shares the one sequence of calls in `leave`.
+// Compilers copy a function into every place that calls it, and the time that DirectX's FXC takes grows
+// with the square of the result. So each turn of the walk only finds an `Event`, and all share `draw`.
 
 @group(0) @binding(1) var<storage, read> cells: array<u32>;
 @group(0) @binding(2) var<storage, read> scene: array<u32>;
@@ -17,14 +17,40 @@ var<private> layers: u32;
 var<private> sprite_tests: u32;
 var<private> last_pane: u32;
 var<private> margin: i32;
-var<private> ray_heading: u32;
-// The current cell: its material, its look, the box that ends the ray in it, the next link of its
-// sprites, and the depths between which they count.
+// What is the same all along the ray: its slope, its sky, and how far right it goes for each cell of depth.
+var<private> ray_slope: u32;
+var<private> ray_sky: Span;
+var<private> rightward: i32;
+// The current cell: its material, its look, the box that ends the ray in it, a pane in it that is still to
+// be drawn, the next link of its sprites, and the depths between which they count.
 var<private> current: u32;
 var<private> look: Look;
 var<private> blocker: Crossing;
+var<private> pane: Crossing;
 var<private> link: u32;
 var<private> depths: vec2<u32>;
+
+const NOTHING = 0u;
+const PANE = 1u;
+const SPRITE = 2u;
+// The border with another kind of cell; a wall or box that fills the window; the end of the ray.
+const BORDER = 3u;
+const CLOSED = 4u;
+const ENDED = 5u;
+
+struct Event {
+    kind: u32,
+    crossing: Crossing,
+    // The top and bottom of a layer, or the ceiling and floor of the cell that is left.
+    heights: vec2<i32>,
+    // Textures a cell, upward.
+    scale: u32,
+}
+
+var<private> event: Event;
+// The cell beyond a border, or the sprite that was met, with all of its span that needs no depth.
+var<private> next: Look;
+var<private> sprite_span: Span;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) index: u32) {
@@ -37,21 +63,31 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     last_pane = FAR;
     current = cell_index(walk.cell);
     look = load_Look(tables.looks, current);
-    if view.sky != NO_PICTURE {
-        ray_heading = heading(walk.direction);
+    if outside() - margin > 1 {
+        ray_slope = slope();
     }
+    ray_sky = sky_span();
+    rightward = product(i32(view.spread), sideways(), view.column_bits);
     var going = true;
     var arriving = true;
     while going {
         if arriving {
             arrive();
-            arriving = false;
         }
-        if link != 0u {
+        event.kind = NOTHING;
+        arriving = pane.distance == FAR && link == 0u;
+        if pane.distance != FAR {
+            event = Event(PANE, pane, vec2(look.ceiling_height, look.floor_height), view.repeat);
+            next = look;
+            pane = MISS;
+        } else if link != 0u {
             meet_next_sprite();
         } else {
-            going = leave();
-            arriving = true;
+            leave();
+        }
+        if event.kind != NOTHING {
+            draw();
+            going = top < bottom && surfaces + layers <= job.slots;
         }
     }
     if surfaces + layers > job.slots {
@@ -63,16 +99,15 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
 }
 
 fn arrive() {
+    pane = MISS;
     blocker = MISS;
     if look.form == FORM_WALL {
         // Only the eye's own cell is ever arrived at with a wall in it.
         blocker = Crossing(0u, walk.face);
-        return;
+    } else if look.form >= FORM_SLAB {
+        meet_box();
     }
-    if look.form >= FORM_SLAB {
-        blocker = meet_box();
-    }
-    if tables.lists_across != 0u {
+    if tables.lists_across != 0u && look.form != FORM_WALL {
         let wrapped = bitcast<vec2<u32>>(walk.cell) & vec2(tables.lists_across - 1u);
         link = scene[tables.heads + wrapped.y * tables.lists_across + wrapped.x];
         if link != 0u {
@@ -81,77 +116,97 @@ fn arrive() {
     }
 }
 
-// Returns whether the column goes on.
-fn leave() -> bool {
-    var next = look;
-    var crossing = blocker;
-    var ended = false;
-    if blocker.distance == FAR {
-        let room = outside() - margin - 1;
-        if room > 0 {
-            leap(u32(room), slope());
-        }
-        advance();
-        ended = is_over();
-        let index = cell_index(walk.cell);
-        if !ended && index == current {
-            return true;
-        }
-        current = index;
-        next = load_Look(tables.looks, index);
-        crossing = Crossing(entry(), walk.face);
-        ended = ended || crossing.distance > view.range;
-        let same_shape = look.floor_height == next.floor_height && look.ceiling_height == next.ceiling_height && is_under_sky(look) == is_under_sky(next);
-        if !ended && surfaces >= select(FULL, CROWDED, same_shape && next.form != FORM_WALL) {
-            overflow();
-            ended = surfaces >= FULL;
-            if !ended {
-                look = next;
-                return true;
-            }
-        }
+fn leave() {
+    event = Event(CLOSED, blocker, vec2(look.ceiling_height, look.floor_height), view.repeat);
+    next = look;
+    if blocker.distance != FAR {
+        return;
     }
-    let depth = select(crossing.distance, view.range, ended);
-    let is_closed = !ended && (blocker.distance != FAR || next.form == FORM_WALL);
-    if look.form != FORM_WALL {
-        flats(depth);
-        // The sky waits for something to stand against it, so that tall things show behind low ones.
-        if ended || (is_under_sky(look) && (is_closed || !is_under_sky(next))) {
-            sky(select(window_row(max(look.ceiling_height, next.ceiling_height), depth), bottom, ended));
-        }
+    let room = outside() - margin - 1;
+    if room > 0 {
+        leap(u32(room), ray_slope);
     }
-    if !ended {
-        faces(next, crossing, is_closed);
+    advance();
+    let index = cell_index(walk.cell);
+    if !is_over() && index == current {
+        event.kind = NOTHING;
+        return;
     }
-    look = next;
-    return top < bottom && surfaces + layers <= job.slots;
+    current = index;
+    next = load_Look(tables.looks, index);
+    event.crossing = Crossing(entry(), walk.face);
+    event.kind = select(BORDER, CLOSED, next.form == FORM_WALL);
+    let same_shape = look.floor_height == next.floor_height && look.ceiling_height == next.ceiling_height && is_under_sky(look) == is_under_sky(next);
+    if is_over() || event.crossing.distance > view.range {
+        event.kind = ENDED;
+    } else if surfaces >= FULL {
+        overflow();
+        event.kind = ENDED;
+    } else if surfaces >= CROWDED && same_shape && event.kind == BORDER {
+        overflow();
+        event.kind = NOTHING;
+        look = next;
+    }
+    if event.kind == ENDED {
+        event.crossing.distance = view.range;
+    }
 }
 
 fn overflow() {
     work[0] = 1u;
 }
 
-// The step up to the next cell and its lintel. A wall is a step that reaches the top of the window.
-fn faces(next: Look, crossing: Crossing, is_closed: bool) {
-    var step_top = select(bottom, top, is_closed);
-    if !is_closed && next.floor_height > look.floor_height {
-        step_top = window_row(next.floor_height, crossing.distance);
+fn draw() {
+    let depth = event.crossing.distance;
+    let rows = vec2(window_row(event.heights.x, depth), window_row(event.heights.y, depth));
+    let v_step = half_pixel(depth, event.scale);
+    var span = sprite_span;
+    var slant = 0u;
+    if event.kind != SPRITE {
+        span = upright();
+        slant = wall_slant();
     }
+    span.depth = depth;
+    span.mip += mip_entry(bit_length(v_step) + slant);
+    span.v_step = v_step;
+    span.style |= clearness_at(depth) << CLEARNESS_SHIFT;
+    if event.kind >= BORDER {
+        cross_border(rows, span);
+        look = next;
+    } else if rows.x < rows.y {
+        add_layer(span, rows.x, rows.y);
+    }
+}
+
+// Draws the cell that is left, whose ceiling and floor end at `rows`, then the next one's step and lintel.
+// A wall is a step that reaches the top of the window.
+fn cross_border(rows: vec2<i32>, face: Span) {
+    let depth = event.crossing.distance;
+    let under_sky = is_under_sky(look);
+    if look.form != FORM_WALL {
+        flats(rows);
+    }
+    var step_top = bottom;
     var lintel_end = top;
-    if !is_closed && !is_under_sky(next) && (is_under_sky(look) || next.ceiling_height < look.ceiling_height) {
-        lintel_end = min(window_row(next.ceiling_height, crossing.distance), step_top);
+    if event.kind == BORDER && next.floor_height > look.floor_height {
+        step_top = window_row(next.floor_height, depth);
     }
-    if step_top < bottom || top < lintel_end {
-        var shown = next;
-        if !is_closed {
-            shown = framed(next);
-        }
-        let jamb = look.jamb & 0xffffu;
-        let is_jamb = jamb != NO_PICTURE && shown.form == FORM_WALL && (look.jamb >> 16u) == (crossing.face & 1u);
-        let span = upright(shown, select(face_picture(shown, crossing.face), jamb, is_jamb), crossing);
-        add_surface(inward(span, step_top), step_top, bottom);
-        add_surface(inward(span, top), top, lintel_end);
+    let has_lintel = event.kind == BORDER && !is_under_sky(next) && (under_sky || next.ceiling_height < look.ceiling_height);
+    // The sky waits for something to stand against it, so that tall things show behind low ones.
+    let has_sky = look.form != FORM_WALL && under_sky && (event.kind == CLOSED || has_lintel);
+    if has_sky || has_lintel {
+        lintel_end = window_row(next.ceiling_height, depth);
     }
+    if has_sky || event.kind == ENDED {
+        // The higher of two ceilings is on the earlier row.
+        let edge = select(min(clamp(rows.x, top, bottom), lintel_end), bottom, event.kind == ENDED);
+        add_surface(ray_sky, top, edge);
+        top = edge;
+    }
+    step_top = select(max(step_top, top), top, event.kind == CLOSED);
+    lintel_end = select(top, clamp(lintel_end, top, step_top), has_lintel);
+    add_surface(inward(face, step_top), step_top, bottom);
+    add_surface(inward(face, top), top, lintel_end);
     top = lintel_end;
     bottom = step_top;
 }
@@ -193,61 +248,57 @@ fn flat_span(height: i32, picture: u32, glow: u32) -> Span {
     return Span(0u, u32(abs(view.eye_height - height)), picture * MIP_ENTRIES, 0u, 0u, 0u, look.id, style);
 }
 
-fn flats(depth: u32) {
+fn flats(rows: vec2<i32>) {
     if look.floor_height < view.eye_height {
-        let edge = window_row(look.floor_height, depth);
-        add_surface(flat_span(look.floor_height, look.floor_ceiling & 0xffffu, look.glow & GLOWING_FLOOR), edge, bottom);
-        bottom = edge;
+        add_surface(flat_span(look.floor_height, look.floor_ceiling & 0xffffu, look.glow & GLOWING_FLOOR), rows.y, bottom);
+        bottom = rows.y;
     }
     if look.ceiling_height > view.eye_height && !is_under_sky(look) {
-        let edge = window_row(look.ceiling_height, depth);
+        let edge = min(rows.x, bottom);
         add_surface(flat_span(look.ceiling_height, look.floor_ceiling >> 16u, 0u), top, edge);
         top = edge;
     }
 }
 
-fn sky(edge: i32) {
+fn sky_span() -> Span {
     var span = Span(0u, FAR, 0u, 0u, 0u, 0u, 0u, SKY | EMISSIVE);
-    if view.sky != NO_PICTURE && top < edge {
+    if view.sky != NO_PICTURE {
         span.mip = view.sky * MIP_ENTRIES + mip_entry(bit_length(half_pixel(u32(ONE), 1u << 13u)));
-        span.u = ray_heading;
+        span.u = heading(walk.direction);
         span.style |= 256u << CLEARNESS_SHIFT;
     }
-    add_surface(span, top, edge);
-    top = edge;
+    return span;
 }
 
-// The step or lintel of a door or thin wall is part of its frame.
-fn framed(shown: Look) -> Look {
-    var frame = shown;
-    let jamb = shown.jamb & 0xffffu;
-    if jamb != NO_PICTURE {
-        frame.north_east = jamb * 0x10001u;
-        frame.south_west = jamb * 0x10001u;
-        frame.glow = 0u;
-        frame.slide = vec2(0);
-    }
-    return frame;
-}
-
-fn upright(shown: Look, picture: u32, crossing: Crossing) -> Span {
-    let corner = walk.cell * ONE;
-    let point = clamp(point_along(walk.direction, crossing.distance), corner, corner + (ONE - 1)) - shown.slide;
-    let along_x = (crossing.face & 1u) == 1u;
-    let u = (bitcast<u32>(select(point.x, point.y, along_x)) * view.repeat) >> 16u;
-    let v_step = half_pixel(crossing.distance, view.repeat);
-    let squarely = bit_length(select(walk.size.y, walk.size.x, along_x));
-    let slant = max(view.bits, squarely) - squarely;
+// The face of `next` that the event meets, less what `draw` adds.
+fn upright() -> Span {
+    let face = event.crossing.face;
+    let along_x = (face & 1u) == 1u;
+    // A wall beside a door or thin wall shows its jamb. So do that door's own step and lintel.
+    let is_jamb = next.form == FORM_WALL && (look.jamb & 0xffffu) != NO_PICTURE && (look.jamb >> 16u) == (face & 1u);
+    let is_frame = event.kind == BORDER && (next.jamb & 0xffffu) != NO_PICTURE;
+    let picture = select(select(face_picture(next, face), look.jamb, is_jamb), next.jamb, is_frame) & 0xffffu;
+    let corner = select(walk.cell.x, walk.cell.y, along_x) * ONE;
+    let way = mul_signed(select(walk.direction.x, walk.direction.y, along_x), event.crossing.distance, view.bits);
+    let point = clamp(select(view.eye.x, view.eye.y, along_x) + way, corner, corner + (ONE - 1));
+    let slide = select(select(next.slide.x, next.slide.y, along_x), 0, is_frame);
+    let u = (bitcast<u32>(point - slide) * view.repeat) >> 16u;
+    let glow = select(0u, EMISSIVE, (next.glow & GLOWING_WALLS) != 0u && !is_frame);
     return Span(
         0u,
-        crossing.distance,
-        picture * MIP_ENTRIES + mip_entry(bit_length(v_step) + slant),
-        select(u, u ^ 0xffffu, crossing.face == NORTH || crossing.face == EAST),
+        0u,
+        picture * MIP_ENTRIES,
+        select(u, u ^ 0xffffu, face == NORTH || face == EAST),
         bitcast<u32>(-view.eye_height) * view.repeat,
-        v_step,
-        shown.id,
-        style_at(crossing.distance, 256u, shown.glow & GLOWING_WALLS) | (crossing.face << FACE_SHIFT) | shown.style,
+        0u,
+        next.id,
+        (256u << OPACITY_SHIFT) | glow | (face << FACE_SHIFT) | next.style,
     );
+}
+
+fn wall_slant() -> u32 {
+    let squarely = bit_length(select(walk.size.y, walk.size.x, (event.crossing.face & 1u) == 1u));
+    return max(view.bits, squarely) - squarely;
 }
 
 fn inward(span: Span, first_row: i32) -> Span {
@@ -256,25 +307,17 @@ fn inward(span: Span, first_row: i32) -> Span {
     return rounded;
 }
 
-fn style_at(depth: u32, opacity: u32, glow: u32) -> u32 {
-    return (clearness_at(depth) << CLEARNESS_SHIFT) | (opacity << OPACITY_SHIFT) | select(0u, EMISSIVE, glow != 0u);
-}
-
-fn meet_box() -> Crossing {
+fn meet_box() {
     let crossing = enter_box(load_Matter(tables.matters, current));
     if crossing.distance == FAR || crossing.distance > view.range {
-        return MISS;
+        return;
     }
     if look.form != FORM_PANE {
-        return crossing;
+        blocker = crossing;
+    } else if crossing.distance != last_pane {
+        pane = crossing;
+        last_pane = crossing.distance;
     }
-    let first_row = window_row(look.ceiling_height, crossing.distance);
-    let end_row = window_row(look.floor_height, crossing.distance);
-    if first_row < end_row && crossing.distance != last_pane {
-        add_layer(upright(look, face_picture(look, crossing.face), crossing), first_row, end_row);
-    }
-    last_pane = crossing.distance;
-    return MISS;
 }
 
 fn meet_next_sprite() {
@@ -295,13 +338,8 @@ fn meet_sprite(index: u32) {
     let sprite = load_Billboard(tables.billboards, index);
     let place = ahead_and_right(sprite.position);
     let depth = bitcast<u32>(place.x);
-    let across = bitcast<u32>(right_at(depth) - place.y) + sprite.width / 2u;
+    let across = bitcast<u32>(mul_signed(rightward, depth, view.bits) - place.y) + sprite.width / 2u;
     if depth < depths.x || depth >= depths.y || across >= sprite.width {
-        return;
-    }
-    let first_row = window_row(select(min(sprite.top, look.ceiling_height), sprite.top, is_under_sky(look)), depth);
-    let end_row = window_row(max(sprite.bottom, look.floor_height), depth);
-    if first_row >= end_row {
         return;
     }
     var picture = sprite.picture + (sprite.frame + mul_shift(view.time, sprite.rate, 16u)) % sprite.frames;
@@ -309,18 +347,18 @@ fn meet_sprite(index: u32) {
         let turn = heading(view.eye - sprite.position) - sprite.facing + (1u << 12u);
         picture += ((turn >> 13u) & 7u) * sprite.frames;
     }
-    let v_step = half_pixel(depth, sprite.per_height);
-    let span = Span(
+    let highest = select(min(sprite.top, look.ceiling_height), sprite.top, is_under_sky(look));
+    event = Event(SPRITE, Crossing(depth, WEST), vec2(highest, max(sprite.bottom, look.floor_height)), sprite.per_height);
+    sprite_span = Span(
         0u,
-        depth,
-        picture * MIP_ENTRIES + mip_entry(bit_length(v_step)),
+        0u,
+        picture * MIP_ENTRIES,
         mul_shift(across, sprite.per_width, 16u),
         bitcast<u32>(sprite.top - view.eye_height) * sprite.per_height,
-        v_step,
+        0u,
         SPRITE_BIT | index,
-        style_at(depth, sprite.opacity, sprite.emissive) | (WEST << FACE_SHIFT),
+        (sprite.opacity << OPACITY_SHIFT) | select(0u, EMISSIVE, sprite.emissive != 0u) | (WEST << FACE_SHIFT),
     );
-    add_layer(span, first_row, end_row);
 }
 
 fn is_under_sky(shown: Look) -> bool {

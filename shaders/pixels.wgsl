@@ -16,6 +16,7 @@ struct FlatRow {
 // The band's first row, and the first pixel of the view among those of the output.
 var<private> band: u32;
 var<private> first_pixel: u32;
+var<private> ray: vec2<i32>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) index: u32) {
@@ -27,6 +28,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         counts = work[column_word(0u)];
     }
     band = group.y * BAND;
+    ray = column_ray();
     first_pixel = (job.first_view + group.z) * view.width * view.height;
     let surfaces = counts & 0xffffu;
     let total = surfaces + (counts >> 16u);
@@ -58,33 +60,46 @@ fn rows_in_band(slot: u32) -> vec2<u32> {
 fn paint(span: Span, rows: vec2<u32>, is_layer: bool) {
     let kind = span.style & 3u;
     let is_lit = job.plane == COLOUR && takes_light(span);
+    let block = 1u << view.light_rows;
     var lights = vec2(unlit(span));
-    for (var row = rows.x; row < rows.y; row += 1u) {
-        let rows_in = row & ((1u << view.light_rows) - 1u);
-        if is_lit && (row == rows.x || (kind == FLAT && rows_in == 0u)) {
-            lights = lights_from(span, row - rows_in);
+    // The next row to sample light on. A row is painted once the samples on both sides of it are in.
+    var sampled = select(FAR, rows.x & ~(block - 1u), is_lit);
+    var row = rows.x;
+    while row < rows.y {
+        if sampled <= row + block {
+            let depth = select(span.depth, flat_depth(span.depth, nearest_row(span, sampled)), kind == FLAT);
+            lights = vec2(lights.y, light_at(depth));
+            sampled += block;
         }
-        var depth = span.depth;
-        if kind == FLAT {
-            depth = flat_depth(span.depth, row);
+        if sampled > row + block {
+            paint_pixel(span, row, lights, is_layer);
+            row += 1u;
         }
-        var texel = 0u;
-        if job.plane == COLOUR || is_layer {
-            texel = span_texel(span, row, depth);
-        }
-        var value = select(span.id, to_cells(depth), job.plane == DEPTH);
-        if job.plane == COLOUR {
-            let clearness = select(span.style >> CLEARNESS_SHIFT, clearness_at(depth), kind == FLAT);
-            let light = blend(lights.x, lights.y, rows_in << (8u - view.light_rows));
-            value = shade(texel, tint(light, side_shade(span), clearness));
-        }
-        if is_layer {
-            let alpha = layer_alpha(span, texel);
-            let under = painted(row);
-            value = select(select(value, under, alpha < SOLID_ALPHA), blend(under, value, alpha) | OPAQUE_ALPHA, job.plane == COLOUR);
-        }
-        put(row, value);
     }
+}
+
+fn paint_pixel(span: Span, row: u32, lights: vec2<u32>, is_layer: bool) {
+    let kind = span.style & 3u;
+    var depth = span.depth;
+    if kind == FLAT {
+        depth = flat_depth(span.depth, row);
+    }
+    var texel = 0u;
+    if job.plane == COLOUR || is_layer {
+        texel = span_texel(span, row, depth);
+    }
+    var value = select(span.id, to_cells(depth), job.plane == DEPTH);
+    if job.plane == COLOUR {
+        let clearness = select(span.style >> CLEARNESS_SHIFT, clearness_at(depth), kind == FLAT);
+        let light = blend(lights.x, lights.y, (row & ((1u << view.light_rows) - 1u)) << (8u - view.light_rows));
+        value = shade(texel, tint(light, side_shade(span), clearness));
+    }
+    if is_layer {
+        let alpha = layer_alpha(span, texel);
+        let under = painted(row);
+        value = select(select(value, under, alpha < SOLID_ALPHA), blend(under, value, alpha) | OPAQUE_ALPHA, job.plane == COLOUR);
+    }
+    put(row, value);
 }
 
 fn takes_light(span: Span) -> bool {
@@ -138,23 +153,11 @@ fn texel_at(mip: Mip, place: vec2<u32>) -> u32 {
     return texels[tables.texels + mip.first_texel + texel.y * size.x + texel.x];
 }
 
-// The light on a row that begins a block, and on the row that begins the next.
-fn lights_from(span: Span, row: u32) -> vec2<u32> {
-    if (span.style & 3u) != FLAT {
-        return vec2(light_at(column_ray(), span.depth));
-    }
-    let upper = light_at(column_ray(), flat_depth(span.depth, nearest_row(span, row)));
-    if view.light_rows == 0u {
-        return vec2(upper);
-    }
-    return vec2(upper, light_at(column_ray(), flat_depth(span.depth, nearest_row(span, row + (1u << view.light_rows)))));
-}
-
 fn nearest_row(span: Span, row: u32) -> u32 {
     return clamp(row, span.rows & 0xffffu, (span.rows >> 16u) - 1u);
 }
 
-fn light_at(ray: vec2<i32>, depth: u32) -> u32 {
+fn light_at(depth: u32) -> u32 {
     let sampled = sample_light(point_along(ray, depth - (depth >> 10u) - min(depth, 1u)));
     return pack_bytes(channels(sampled) + channels(view.ambient));
 }

@@ -81,7 +81,7 @@ fn paint_run(span: Span, rows: vec2<u32>, is_layer: bool) -> bool {
 fn paint_upright(span: Span, rows: vec2<u32>, is_layer: bool) {
     var light = unlit(span);
     if takes_light(span) {
-        light = light_at(column_ray(), span.depth);
+        light = light_at(span.depth);
     }
     let by = tint(light, side_shade(span), span.style >> CLEARNESS_SHIFT);
     let mip = load_Mip(tables.mips, span.mip);
@@ -122,19 +122,21 @@ fn paint_unlit_flat(span: Span, rows: vec2<u32>, table: u32) {
 }
 
 fn paint_lit_flat(span: Span, rows: vec2<u32>, table: u32) {
-    let ray = column_ray();
     let block = 1u << view.light_rows;
-    var upper = light_at(ray, shared_rows[table + nearest_row(span, rows.x & ~(block - 1u))].depth);
-    var lower = upper;
-    for (var row = rows.x; row < rows.y; row += 1u) {
-        let rows_in = row & (block - 1u);
-        if rows_in == 0u || row == rows.x {
-            upper = lower;
-            lower = light_at(ray, shared_rows[table + nearest_row(span, row - rows_in + block)].depth);
+    var lights = vec2(0u);
+    var sampled = rows.x & ~(block - 1u);
+    var row = rows.x;
+    while row < rows.y {
+        if sampled <= row + block {
+            lights = vec2(lights.y, light_at(shared_rows[table + nearest_row(span, sampled)].depth));
+            sampled += block;
         }
-        let looks = shared_rows[table + row].looks;
-        let texel = ground_texel(span, shared_rows[table + row].ground, looks.x);
-        let light = blend(upper, lower, rows_in << (8u - view.light_rows));
-        put(row, shade(texel, Tint(tint(light, 256u, looks.x >> 16u).gain, channels(looks.z) << vec3(8u))));
+        if sampled > row + block {
+            let looks = shared_rows[table + row].looks;
+            let texel = ground_texel(span, shared_rows[table + row].ground, looks.x);
+            let light = blend(lights.x, lights.y, (row & (block - 1u)) << (8u - view.light_rows));
+            put(row, shade(texel, Tint(tint(light, 256u, looks.x >> 16u).gain, channels(looks.z) << vec3(8u))));
+            row += 1u;
+        }
     }
 }

@@ -78,7 +78,3 @@ fn ahead_and_right(point: vec2<i32>) -> vec2<i32> {
     let ahead = product(way.x, view.facing.x, 29u) + product(way.y, view.facing.y, 29u);
     return vec2(ahead, product(way.y, view.facing.x, 29u) - product(way.x, view.facing.y, 29u));
 }
-
-fn right_at(depth: u32) -> i32 {
-    return mul_signed(product(i32(view.spread), sideways(), view.column_bits), depth, view.bits);
-}

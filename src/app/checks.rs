@@ -12,15 +12,14 @@ use crate::app::scenes::{awkward_camera, awkward_pose, between, cell_in};
 pub enum Kernel {
     Frames,
     Views,
-    Layouts,
     Rays,
     Scans,
     Sight,
     Blasts,
 }
 
-pub const KERNELS: [Kernel; 7] =
-    [Kernel::Frames, Kernel::Views, Kernel::Layouts, Kernel::Rays, Kernel::Scans, Kernel::Sight, Kernel::Blasts];
+pub const KERNELS: [Kernel; 6] =
+    [Kernel::Frames, Kernel::Views, Kernel::Rays, Kernel::Scans, Kernel::Sight, Kernel::Blasts];
 
 /// Says where two results first differ, if they do.
 pub fn difference(found: &[u32], expected: &[u32]) -> Option<String> {
@@ -73,8 +72,6 @@ pub fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) -> Res
                 .with_ids(&mut ids);
             engine.render_views(&[world], &cameras, target)?;
             words = [&colour, bytemuck::cast_slice(&depth), bytemuck::cast_slice(&ids)].concat();
-        }
-        Kernel::Layouts => {
             // Rows of the first two sizes begin at every byte of a word.
             for (layout, (width, height)) in [PixelLayout::Rgb, PixelLayout::ChannelsFirst, PixelLayout::Grey]
                 .into_iter()

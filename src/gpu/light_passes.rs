@@ -109,5 +109,5 @@ fn much_light_is_recorded_with_pauses_and_a_little_with_none() {
             .unwrap();
         pauses
     });
-    assert_eq!(pauses, [0, 3]);
+    assert_eq!(pauses, [0, 2]);
 }
