@@ -79,7 +79,10 @@ pub fn load(path: impl AsRef<Path>) -> Result<Loaded> {
     Options::default().load(path)
 }
 
-/// Reads a plain grid: `#` and numbers other than 0 are walls, and `P` or `@` is the start.
+/// Reads a text's largest block of rows as a plain grid. Walls are `#`, numbers other than 0 and the
+/// other symbols that make up the border, and `P`, `@` or else `S` is the start.
+///
+/// Warnings are dropped; [`Options::load_from`] gives them, and takes [`Options::wall_symbols`].
 pub fn parse_grid(text: &str) -> Result<World> {
     let options = Options::default();
     let mut reading = Reading::new(&options, Path::new(""), Source::Disk);

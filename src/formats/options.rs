@@ -14,7 +14,7 @@ pub struct Options {
     pub level: Option<String>,
     /// Numbers that are not walls: Tiled's global tile ids, LDtk's IntGrid values, or a plain grid's.
     pub empty_tiles: Vec<u32>,
-    /// In a plain grid, exactly these symbols are walls.
+    /// In a plain grid, exactly these symbols are walls. Numbers of several digits go in a list, such as `1,12`.
     pub wall_symbols: Option<String>,
     /// Makes walls of the unexplored cells of a ROS map.
     pub unknown_is_solid: bool,

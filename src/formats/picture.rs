@@ -1,7 +1,7 @@
 //! An image as a map: a cell for each pixel, and dark ones are walls.
 
 use gridcast_core::{Result, TileId, World};
-use image::{DynamicImage, ImageFormat};
+use image::{DynamicImage, GenericImageView, ImageFormat};
 
 use super::images::{self, Purpose};
 use super::reading::Reading;
@@ -9,6 +9,14 @@ use super::{cells, scenery};
 
 /// The sum of red, green and blue in white.
 pub const WHITE: usize = 3 * 255;
+/// The least brightness of floor.
+const LIGHT: usize = 3 * 128;
+/// How far red, green and blue must differ to make a colour and not a grey.
+const COLOURFUL: u8 = 64;
+const ADVICE: &str = "only dark pixels are walls, so paint the walls black and the floor white, or invert the image";
+
+/// How many pixels have each brightness.
+type Shades = [usize; WHITE + 1];
 
 pub fn is_picture(extension: &str, bytes: &[u8]) -> bool {
     // A row of text can start like a PNM or BMP file, so those need their extension.
@@ -24,15 +32,64 @@ pub fn read(bytes: Vec<u8>, reading: &mut Reading) -> Result<World> {
     let brick = reading.builtin(&mut world, "brick")?;
     let wall = scenery::add_wall(&mut world, "wall", brick)?;
     let mut clear_walls = false;
+    let border = Border::of(&image);
+    let mut shades = [0; WHITE + 1];
     fill(&mut world, image, |brightness, alpha| {
-        let dark = brightness < 3 * 128;
+        shades[brightness] += 1;
+        let dark = brightness < LIGHT;
         clear_walls |= dark && alpha == 0;
         if dark { wall } else { TileId::EMPTY }
     })?;
     if clear_walls {
         reading.warn("transparent pixels with a dark colour are walls; give the image a white background to open them");
+    } else if let Some(doubt) = border.doubt(&shades) {
+        reading.warn(format_args!("{doubt}; {ADVICE}"));
     }
     Ok(world)
+}
+
+/// The outermost pixels, which are usually walls or else the same as the floor.
+struct Border {
+    shades: Shades,
+    coloured: Shades,
+}
+
+impl Border {
+    fn of(image: &DynamicImage) -> Self {
+        let mut border = Self { shades: [0; WHITE + 1], coloured: [0; WHITE + 1] };
+        for y in 0..image.height() {
+            let step = if y == 0 || y + 1 == image.height() { 1 } else { image.width().max(2) - 1 };
+            for x in (0..image.width()).step_by(step as usize) {
+                let [red, green, blue, _] = image.get_pixel(x, y).0;
+                let brightness = usize::from(red) + usize::from(green) + usize::from(blue);
+                border.shades[brightness] += 1;
+                border.coloured[brightness] +=
+                    usize::from(red.max(green).max(blue) - red.min(green).min(blue) >= COLOURFUL);
+            }
+        }
+        border
+    }
+
+    /// Why the dark pixels are probably not the walls that the image's author meant.
+    fn doubt(&self, shades: &Shades) -> Option<&'static str> {
+        let sum = |shades: &[usize]| shades.iter().sum::<usize>();
+        let inside: Shades = std::array::from_fn(|shade| shades[shade].saturating_sub(self.shades[shade]));
+        let floor = (0..=WHITE).max_by_key(|&shade| inside[shade])?;
+        let coloured: usize = (LIGHT..=WHITE).filter(|&shade| shade != floor).map(|shade| self.coloured[shade]).sum();
+        let length = sum(&self.shades);
+        let is_light = 4 * sum(&self.shades[LIGHT..]) >= 3 * length;
+        if sum(&shades[LIGHT..]) == 0 {
+            Some("no cell is open")
+        } else if sum(&shades[..LIGHT]) == 0 && shades.iter().filter(|&&count| count > 0).count() > 1 {
+            Some("no cell is a wall")
+        } else if 4 * coloured >= length {
+            Some("the border is of a light colour, and is read as floor")
+        } else if is_light && sum(&inside[..LIGHT]) > sum(&inside[LIGHT..]).max(1) {
+            Some("the border is light and most of the rest is dark, so the map may be inside out")
+        } else {
+            None
+        }
+    }
 }
 
 /// Gives each cell the tile for its pixel's brightness, from 0 to [`WHITE`], and alpha.

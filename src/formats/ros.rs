@@ -6,6 +6,7 @@ use gridcast_core::internal::{invalid, within};
 use gridcast_core::{Error, MetricFrame, Result, Texture, TileId, World, limits};
 use serde::Deserialize;
 use serde_saphyr::Spanned;
+use serde_saphyr::options::DuplicateKeyPolicy;
 
 use super::files::excerpt;
 use super::images::{self, Purpose};
@@ -16,6 +17,8 @@ use super::scenery;
 const WALL_METRES: f64 = 2.5;
 const EYE_METRES: f64 = 1.2;
 const FOG_METRES: f64 = 30.0;
+/// The brightness that ROS's savers give unexplored cells. The `free_thresh` that ROS 2 saves with it would free them.
+const UNEXPLORED: usize = 3 * 205;
 
 /// Values are kept as text, since ROS takes spellings that YAML does not, such as `-nan`.
 type Scalar = Spanned<String>;
@@ -51,10 +54,26 @@ fn blame<T>(value: &Spanned<T>) -> impl FnOnce(Error) -> Error {
 
 fn number(key: &str, scalar: &Scalar) -> Result<f64> {
     let unreadable = |_| blame(scalar)(invalid!("`{key}` is {}, which is not a number", excerpt(&scalar.value)));
-    scalar.value.trim().parse().map_err(unreadable)
+    // YAML spells it `.nan`, and C `nan`.
+    scalar.value.trim().to_lowercase().replace(".nan", "nan").parse().map_err(unreadable)
 }
 
 impl Description {
+    fn values(&self) -> [(&'static str, Vec<&str>); 7] {
+        fn texts<'a>(scalars: impl IntoIterator<Item = &'a Scalar>) -> Vec<&'a str> {
+            scalars.into_iter().map(|scalar| scalar.value.as_str()).collect()
+        }
+        [
+            ("image", texts([&self.image])),
+            ("resolution", texts([&self.resolution])),
+            ("origin", texts(self.origin.iter().flat_map(|origin| &origin.value))),
+            ("negate", texts(&self.negate)),
+            ("occupied_thresh", texts(&self.occupied_thresh)),
+            ("free_thresh", texts(&self.free_thresh)),
+            ("mode", texts(&self.mode)),
+        ]
+    }
+
     fn frame(&self, reading: &mut Reading) -> Result<MetricFrame> {
         let resolution = number("resolution", &self.resolution)?;
         let unplaced = MetricFrame::new(resolution, [0.0; 3]).map_err(blame(&self.resolution))?;
@@ -104,6 +123,7 @@ impl Description {
         let occupied = threshold("occupied_thresh", &self.occupied_thresh, 0.65)?;
         let free = threshold("free_thresh", &self.free_thresh, 0.196)?;
         let (mode, negate) = (self.mode()?, self.negate()?);
+        let unexplored = if negate { WHITE - UNEXPLORED } else { UNEXPLORED };
         Ok(std::array::from_fn(|brightness| {
             let occupancy = match mode {
                 Mode::Raw => (brightness as f64 / 3.0).round() / 100.0,
@@ -114,7 +134,7 @@ impl Description {
                 State::Unknown
             } else if occupancy >= occupied {
                 State::Occupied
-            } else if occupancy <= free || mode != Mode::Trinary {
+            } else if occupancy <= free && brightness != unexplored || mode != Mode::Trinary {
                 State::Free
             } else {
                 State::Unknown
@@ -136,8 +156,12 @@ impl Description {
     }
 }
 
-pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
-    let description: Description = serde_saphyr::from_str(text).map_err(|cause| {
+/// The first document of a YAML text, and whether another follows it.
+fn parse(text: &str, duplicate_keys: DuplicateKeyPolicy) -> Result<(Description, bool)> {
+    let mut bytes = text.as_bytes();
+    let mut documents =
+        serde_saphyr::read_with_options(&mut bytes, serde_saphyr::options! { duplicate_keys: duplicate_keys });
+    let first = documents.next().ok_or_else(|| invalid!("not a ROS map: it has no `image`"))?.map_err(|cause| {
         let error = invalid!("not a ROS map: {}", cause.without_snippet());
         cause
             .location()
@@ -145,6 +169,20 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
             .fold(error, |error, place| error.at(format_args!("line {}", place.line())))
             .caused_by(cause)
     })?;
+    Ok((first, documents.next().is_some()))
+}
+
+pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
+    let (description, has_more) = parse(text, DuplicateKeyPolicy::FirstWins)?;
+    if has_more {
+        reading.warn("only the first YAML document is read");
+    }
+    let (last, _) = parse(text, DuplicateKeyPolicy::LastWins)?;
+    for ((key, first), (_, last)) in description.values().into_iter().zip(last.values()) {
+        if first != last {
+            reading.warn(format_args!("`{key}` is given different values; the first is used"));
+        }
+    }
     let (frame, states) = (description.frame(reading)?, description.states(reading)?);
     let image = description.image(reading)?;
     let mut world = World::new(image.width(), image.height())?;

@@ -91,3 +91,68 @@ fn a_bad_ros_map_is_refused_with_its_line() {
     assert_refused(folder.edit("office.yaml", "0.65", "65"), &["line 5", "occupied_thresh"]);
     assert_refused(folder.edit("office.yaml", "resolution", "scale"), &["resolution"]);
 }
+
+#[test]
+fn the_grey_of_unexplored_cells_is_unknown_whatever_the_threshold() {
+    let folder = Folder::new();
+    let names = |to: &str| {
+        let world = formats::load(folder.edit("office.yaml", "0.196", to)).unwrap().world;
+        [(1, 0), (3, 1)].map(|cell| world.tile_at(cell).name == "unknown")
+    };
+    assert_eq!(names("0.25"), [true, false]);
+    assert_eq!(names("0.25\nmode: scale"), [false, false]);
+
+    let mut image = image::GrayImage::from_pixel(60, 40, [205].into());
+    for (x, y) in (5..12).flat_map(|x| (25..30).map(move |y| (x, y))) {
+        image.put_pixel(x, y, [254].into());
+    }
+    image.save(folder.path("room.png")).unwrap();
+    let path =
+        folder.write("room.yaml", text("office.yaml").replace("office.pgm", "room.png").replace("0.196", "0.25"));
+    let start = formats::load(&path).unwrap().world.start().unwrap().position;
+    assert!((5.0..12.0).contains(&start.x) && (25.0..30.0).contains(&start.y), "{start}");
+    let walled = options(|options| options.unknown_is_solid = true).load(&path).unwrap();
+    assert_eq!(drawing(&walled.world).matches('.').count(), 7 * 5);
+}
+
+#[test]
+fn yaml_that_ros_takes_opens() {
+    let folder = Folder::new();
+    let cases: [(&str, &str, &[&str]); 7] = [
+        ("0.25]", ".nan]", &["yaw"]),
+        ("0.25]", "-.NaN]", &["yaw"]),
+        ("0.196", "0.196\nnegate: 0", &[]),
+        ("0.196", "0.196\nnegate: 1", &["`negate` is given different values"]),
+        ("0.196", "0.196\n---", &[]),
+        ("0.196", "0.196\n---\nnegate: 1", &["first YAML document"]),
+        ("image", "%YAML 1.2\n---\nimage", &[]),
+    ];
+    for (from, to, warnings) in cases {
+        let loaded = formats::load(folder.edit("office.yaml", from, to)).unwrap();
+        assert_eq!(drawing(&loaded.world), "#.../#...", "{to}");
+        assert_warns(&loaded, warnings);
+    }
+    assert_refused(folder.edit("office.yaml", "-1.5", ".nan"), &["line 3", "origin"]);
+    assert_refused(folder.write("bare.yaml", "---\n"), &["image"]);
+}
+
+#[test]
+fn an_image_whose_walls_are_not_dark_gets_advice() {
+    let folder = Folder::new();
+    let cases: [([u8; 3], [u8; 3], &[&str]); 7] = [
+        ([0, 0, 0], [255, 255, 255], &[]),
+        ([200, 0, 0], [150, 255, 150], &[]),
+        ([150, 255, 150], [150, 255, 150], &[]),
+        ([255, 255, 255], [0, 0, 0], &["inside out"]),
+        ([0, 0, 255], [0, 0, 0], &["no cell is open"]),
+        ([180, 180, 180], [255, 255, 255], &["no cell is a wall"]),
+        ([255, 255, 0], [0, 0, 0], &["light colour"]),
+    ];
+    for (wall, floor, warnings) in cases {
+        let colour = |x, y| image::Rgb(if x % 5 == 0 || y % 3 == 0 { wall } else { floor });
+        image::RgbImage::from_fn(6, 4, colour).save(folder.path("room.png")).unwrap();
+        let loaded = formats::load(folder.path("room.png")).unwrap();
+        assert_warns(&loaded, warnings);
+        assert!(loaded.warnings.iter().all(|warning| warning.contains("paint the walls black")));
+    }
+}
