@@ -64,7 +64,9 @@ fn a_second_start_gets_a_warning() {
 #[test]
 fn slips_are_refused_with_their_line() {
     let folder = Folder::new();
-    let cases: [(&str, &[&str]); 13] = [
+    let cases: [(&str, &[&str]); 15] = [
+        ("[[\"n/a\",1,1],[1,0,1],[1,1,1]]", &["line 1, cell 1", "n/a"]),
+        ("about 1,1,1\n1,0,1\n1,1,1", &["line 1, cell 1", "about 1"]),
         ("NaN,1,1,1\n1,0,0,1", &["line 1, cell 1", "NaN"]),
         ("1 0 0 1\nn/a 1 1 1", &["line 2"]),
         ("1,1,1\n1,0.5,1", &["line 2, cell 2", "0.5"]),
@@ -131,6 +133,7 @@ fn new_symbols_are_walls_if_they_make_up_the_border() {
         ("  ####\n###  #\n#@$.*#\n######", "..####/###..#/#....#/######", r#""$", "*" as floor"#),
         ("##A###\n#....#\n####B#", "##.###/#....#/####.#", r#""A", "B" as floor"#),
         ("###\n#\u{a0}#\n###", CELL, ""),
+        ("１１１\n１０１\n１１１", CELL, ""),
     ]);
 }
 
@@ -163,6 +166,8 @@ fn the_map_is_found_among_code_without_a_warning() {
         "char m[3][3] = {{'#','#','#'},\n{'#',' ','#'},\n{'#','#','#'}};",
         "const M: [u8; 3] = [\n    0b111,\n    0b101,\n    0b111,\n];",
         "u8 m[] = {\n 0x01, 0x01, 0x01,\n 0x01, 0x00, 0x01,\n 0x01, 0x01, 0x01 };",
+        "m = [\n  '111',  # 0\n  '101',\n  '111',  # 2\n]",
+        "m = [\n  1,1,1,  # 0\n  1,0,1,\n  1,1,1,  # 2\n]",
         "[[1 1 1]\n [1 0 1]\n [1 1 1]]",
         "v = [\n[0.5,0.1,0.2,0.3],\n[0.5,0.1,0.2,0.3],\n[0.5,0.1,0.2,0.3]]\nm = [[1,1,1],[1,0,1],[1,1,1]]",
         "3\n###\n#.#\n###",

@@ -61,7 +61,8 @@ fn fit(words: &Row, row: &Row, is_below: bool) -> Kind {
     let count = row.fields().count();
     let is_table = count >= ROOM && row.is_mostly_cells() && Layout::of(&[*row]) != Layout::Packed;
     let is_slip = words.is_mostly_cells() || is_below && words.symbols.meets(Symbols::DIGITS) && row.symbols.has(',');
-    if is_table && is_slip && words.fields().count() == count {
+    let is_in_step = words.fields().count() == count || words.text.matches(',').count() + 1 == count;
+    if is_table && is_slip && is_in_step {
         return Kind::Cells;
     }
     let text = words.text.trim();

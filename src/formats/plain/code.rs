@@ -147,15 +147,19 @@ impl<'a> Scanner<'a> {
         let is_setting = |string: &Range<usize>| {
             piece[..string.start - 1].trim_end().ends_with("\":") && !piece[string.clone()].contains(['#', '\\'])
         };
+        let has_only_strings = || {
+            let quoted_commas: usize = strings(piece).map(|string| piece[string].matches(',').count()).sum();
+            strings(piece).count() + quoted_commas > piece.trim_matches(is_filler).matches(',').count()
+        };
         let is_drawn = |string: Range<usize>| {
             let is_alone = !piece[..string.start].trim_start_matches(is_filler).contains([',', ';', '\t'])
                 && piece[string.end..].trim_start_matches(is_filler).chars().all(|next| !next.is_alphanumeric());
             let text = &piece[string];
             let is_listed = !self.open.is_empty();
-            match text.len() {
+            match text.chars().count() {
                 0 => false,
                 1 => is_listed && is_alone && piece.matches(',').count() < 2,
-                length => is_alone || text.contains('#') || length > 2 && is_listed,
+                length => is_alone || text.contains('#') || length > 2 && is_listed && has_only_strings(),
             }
         };
         // A list of strings has a row in each, unless each is one cell.
@@ -217,7 +221,9 @@ impl<'a> Scanner<'a> {
         is_inner
             && !is_grid
             && !is_string
-            && lines.iter().all(|line| (!line.is_enclosed || line.text.len() == 1) && line.kind != Kind::Words)
+            && lines
+                .iter()
+                .all(|line| (!line.is_enclosed || line.text.chars().count() == 1) && line.kind != Kind::Words)
     }
 
     fn part(&mut self, by: Above) {

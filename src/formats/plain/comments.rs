@@ -4,20 +4,23 @@ use std::borrow::Cow;
 
 use super::row::{has_word, is_framed};
 
-const NO_BREAK_SPACE: char = '\u{a0}';
-/// Emoji carry the first, and pasted text the others.
-const INVISIBLE: [char; 3] = ['\u{fe0f}', '\u{200b}', '\u{feff}'];
-
 /// Lines keep their numbers.
 pub fn cleared(text: &str) -> Cow<'_, str> {
     let mut text = without_comments(text);
-    if text.contains(NO_BREAK_SPACE) {
-        text = text.replace(NO_BREAK_SPACE, " ").into();
-    }
-    if !text.is_ascii() && text.contains(INVISIBLE) {
-        text = text.replace(INVISIBLE, "").into();
+    if !text.is_ascii() && text.chars().any(|symbol| plain_form(symbol) != Some(symbol)) {
+        text = text.chars().filter_map(plain_form).collect();
     }
     text
+}
+
+fn plain_form(symbol: char) -> Option<char> {
+    match symbol {
+        '\u{a0}' => Some(' '),
+        '０'..='９' => char::from_digit(u32::from(symbol) - u32::from('０'), 10),
+        // Emoji carry the first of these invisible marks, and pasted text the others.
+        '\u{fe0f}' | '\u{200b}' | '\u{feff}' => None,
+        _ => Some(symbol),
+    }
 }
 
 fn without_comments(text: &str) -> Cow<'_, str> {
@@ -57,10 +60,10 @@ fn without_comments(text: &str) -> Cow<'_, str> {
 /// Where a mark first occurs, unless that is within a string.
 fn unquoted(line: &str, mark: &str) -> Option<usize> {
     let start = line.find(mark)?;
-    (line[..start].matches('"').count() % 2 == 0).then_some(start)
+    line[..start].matches('"').count().is_multiple_of(2).then_some(start)
 }
 
-/// Where a comment like `// 1`, `# top row` or `-- top row` starts. A wall is never followed by a word.
+/// Where a comment like `// 1`, `, # 1`, `# top row` or `-- top row` starts. A wall is never followed by a word.
 fn line_comment(line: &str) -> Option<usize> {
     let before_word = |start: usize, mark: &str| {
         let mut after = line[start..].strip_prefix(mark)?.chars();
@@ -70,5 +73,9 @@ fn line_comment(line: &str) -> Option<usize> {
     let slashes = || line.contains('/').then(|| unquoted(line, "//"))?;
     let hash = || before_word(line.rfind('#')?, "# ");
     let dashes = || before_word(line.find('-')?, "-- ").filter(|_| !is_framed(line));
-    slashes().or_else(hash).or_else(dashes)
+    let row_number = || {
+        let (code, number) = line.rsplit_once('#')?;
+        (code.trim_end().ends_with(',') && number.trim().parse::<usize>().is_ok()).then_some(code.len())
+    };
+    slashes().or_else(hash).or_else(row_number).or_else(dashes)
 }
