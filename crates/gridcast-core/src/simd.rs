@@ -5,7 +5,9 @@
 use std::sync::OnceLock;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, i32x16, u16x32, u32x16};
+use fearless_simd::{Level, f32x16, i32x16, u16x32, u32x16};
+
+use crate::fixed::FAR;
 
 /// The best instruction set that this processor has.
 #[inline]
@@ -73,7 +75,7 @@ pub fn gather_at<S: Simd, const SCALE: i32>(bytes: &[u8], indices: u32x16<S>) ->
 pub fn high_products<S: Simd>(a: u16x32<S>, b: u16x32<S>) -> u16x32<S> {
     #[cfg(target_arch = "x86_64")]
     {
-        use std::arch::x86_64::{__m256i, _mm256_mulhi_epu16, _mm512_mulhi_epu16};
+        use std::arch::x86_64::{__m256i, _mm512_mulhi_epu16};
         let (simd, a, b) = (a.token(), a.to_array(), b.to_array());
         if simd.level().as_avx512().is_some() {
             // SAFETY: the token proves that the instruction exists.
@@ -87,7 +89,7 @@ pub fn high_products<S: Simd>(a: u16x32<S>, b: u16x32<S>) -> u16x32<S> {
             // SAFETY: as above.
             return u16x32::load_array(
                 simd,
-                bytemuck::cast(unsafe { [_mm256_mulhi_epu16(a[0], b[0]), _mm256_mulhi_epu16(a[1], b[1])] }),
+                bytemuck::cast(unsafe { [high_products_avx2(a[0], b[0]), high_products_avx2(a[1], b[1])] }),
             );
         }
     }
@@ -96,6 +98,20 @@ pub fn high_products<S: Simd>(a: u16x32<S>, b: u16x32<S>) -> u16x32<S> {
         *high = ((u32::from(*high) * u32::from(other)) >> 16) as u16;
     }
     u16x32::load_array(a.token(), high)
+}
+
+/// The intrinsic is a widening product to the compiler, which turns it into six instructions in a loop
+/// where one factor stays the same.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+#[inline]
+fn high_products_avx2(a: std::arch::x86_64::__m256i, b: std::arch::x86_64::__m256i) -> std::arch::x86_64::__m256i {
+    let high;
+    // SAFETY: the instruction is part of AVX2, and touches only these registers.
+    unsafe {
+        std::arch::asm!("vpmulhuw {}, {}, {}", lateout(ymm_reg) high, in(ymm_reg) a, in(ymm_reg) b, options(pure, nomem, nostack, preserves_flags));
+    }
+    high
 }
 
 /// `fixed::mul_signed` for each lane, with a shift of at most 32.
@@ -193,18 +209,32 @@ pub fn product<S: Simd>(a: i32x16<S>, b: i32, shift: u32) -> i32x16<S> {
     mul_signed(a.bitcast(), u32x16::splat(a.token(), b.unsigned_abs()), shift).bitcast()
 }
 
-/// `fixed::mul_div` for lanes under 2³¹ and divisors above zero. While the product is under 2⁵³, a
-/// double's quotient never rounds up to the next whole number, so this is exact.
+/// `fixed::mul_div` for lanes under 2³¹ and divisors above zero, but at most 2³¹.
 #[inline(always)]
 pub fn quotient<S: Simd>(a: u32x16<S>, b: u32, divisor: u32x16<S>) -> u32x16<S> {
+    const MOST: u32 = 1 << 31;
     let (mut lanes, divisors) = (a.to_array(), divisor.to_array());
     for (lane, divisor) in lanes.iter_mut().zip(divisors) {
-        let exact = f64::from(*lane as i32) * f64::from(b) / f64::from(divisor as i32);
-        let capped = if exact < f64::from(u32::MAX) { exact } else { f64::from(u32::MAX) };
-        // Adding 2⁵² leaves a whole number in the low bits.
-        *lane = (capped.floor() + (1u64 << 52) as f64).to_bits() as u32;
+        let near = f64::from(*lane as i32) * f64::from(b) / f64::from(divisor as i32);
+        let capped = if near < f64::from(MOST + 1) { near } else { f64::from(MOST + 1) };
+        // Adding 2⁵² leaves the nearest whole number in the low bits.
+        *lane = (capped + (1u64 << 52) as f64).to_bits() as u32;
     }
-    u32x16::load_array(a.token(), lanes)
+    // That is the quotient or one more, and the remainder's low 32 bits tell which.
+    let nearest = u32x16::load_array(a.token(), lanes);
+    (nearest - ((a * b - nearest * divisor) >> 31)).min(MOST)
+}
+
+/// The bits of `fixed::to_cells` for each lane.
+#[inline(always)]
+pub fn to_cells<S: Simd>(lengths: u32x16<S>) -> u32x16<S> {
+    // Smearing the top byte's highest bit downward masks the excess bits.
+    let mut excess = lengths >> 24;
+    for shift in [1, 2, 4] {
+        excess |= excess >> shift;
+    }
+    let cells = (lengths & !excess).to_float::<f32x16<S>>() * (1.0 / 65536.0);
+    lengths.simd_eq(FAR).select(u32x16::splat(lengths.token(), f32::INFINITY.to_bits()), cells.bitcast())
 }
 
 #[cfg(test)]

@@ -8,11 +8,9 @@ use glam::IVec2;
 use super::device::Device;
 use crate::area::{Blast, Impact, Seen, Sight, shadowcast, window_cells};
 use crate::error::Result;
-use crate::fixed::to_cells;
 use crate::grid::Grid;
 use crate::ray::cast::{Beam, cast};
-use crate::ray::leap::{GROUP, Source, cast_group};
-use crate::ray::walk::Crossing;
+use crate::ray::leap::{GROUP, Outcome, Source, cast_group};
 use crate::ray::{Hit, Ray};
 use crate::threads::{PerThread, Threads};
 #[cfg(feature = "render")]
@@ -41,17 +39,11 @@ impl Cpu {
         Self { threads: Some(threads), ..Self::default() }
     }
 
-    fn cast_all<T: Send>(
-        &self,
-        grid: &Grid,
-        source: &(impl Source + ?Sized),
-        results: &mut [T],
-        result: impl Fn(&Beam, IVec2, Crossing) -> T + Sync,
-    ) {
+    fn cast_all<T: Outcome>(&self, grid: &Grid, source: &(impl Source + ?Sized), results: &mut [T]) {
         let plainly = |first: usize, results: &mut [T]| {
             for (slot, beam) in results.iter_mut().zip((first..).map(|number| source.beam(number))) {
                 let (cell, crossing) = cast(grid, &beam);
-                *slot = result(&beam, cell, crossing);
+                *slot = T::of(&beam, cell, crossing);
             }
         };
         let Some(threads) = &self.threads else { return plainly(0, results) };
@@ -60,7 +52,7 @@ impl Cpu {
             let Some(clearance) = clearance else { return plainly(task * RAYS_A_TASK, results) };
             dispatch!(level, simd => {
                 for (group, first) in results.chunks_mut(GROUP).zip((task * RAYS_A_TASK..).step_by(GROUP)) {
-                    cast_group(simd, grid, clearance, source, first, group, &result);
+                    cast_group(simd, grid, clearance, source, first, group);
                 }
             });
         });
@@ -74,12 +66,12 @@ impl Device for Cpu {
     }
 
     fn cast(&mut self, grid: &Grid, rays: &[Ray], hits: &mut [Option<Hit>]) -> Result<()> {
-        self.cast_all(grid, rays, hits, Hit::new);
+        self.cast_all(grid, rays, hits);
         Ok(())
     }
 
     fn scan(&mut self, grid: &Grid, beams: &[Beam], turns: &[IVec2], ranges: &mut [f32]) -> Result<()> {
-        self.cast_all(grid, &(beams, turns), ranges, |_, _, crossing| to_cells(crossing.distance));
+        self.cast_all(grid, &(beams, turns), ranges);
         Ok(())
     }
 

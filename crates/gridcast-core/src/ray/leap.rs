@@ -1,17 +1,20 @@
 //! Tuned rays: sixteen at a time leap through open space by the grid's clearance, to the first cell
 //! that could stop them. Anything unusual is left to the plain walk, so the results are its results.
 
+use std::mem::offset_of;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
 use glam::IVec2;
 
 use super::cast::{Beam, cast, resume};
-use super::query::Ray;
+use super::query::{Hit, Ray};
 use super::walk::{Crossing, DIRECTION_BITS, EAST, NORTH, SOUTH, WEST};
-use crate::fixed::{ONE, mul_div};
-use crate::grid::material::PARTIAL;
+use crate::fixed::{self, FAR, ONE};
+use crate::grid::bits::ones;
+use crate::grid::material::{Matter, PARTIAL};
 use crate::grid::{Grid, Terrain};
-use crate::simd::{gather_at, product};
+use crate::simd::{gather, gather_at, product, quotient, to_cells};
 
 const LANES: usize = 16;
 /// Packets in flight: one's gather is slow to arrive, and the others use the wait.
@@ -199,6 +202,21 @@ impl<S: Simd> Packet<S> {
         moving.any_true()
     }
 
+    /// Takes one step in every lane that `may` and has not ended. Returns whether any did.
+    #[inline(always)]
+    pub fn step(&mut self, may: mask32x16<S>) -> bool {
+        let zero = i32x16::splat(self.offset.token(), 0);
+        let moving = may.select(!((self.major_left | self.minor_left) >> 31), zero);
+        let major_step = moving & (self.error >> 31);
+        let minor_step = moving ^ major_step;
+        self.stepped ^= (self.stepped ^ (self.error | 1)) & moving;
+        self.error += (self.minor & major_step) - (self.major & minor_step);
+        self.offset += self.major_stride & major_step | self.minor_stride & minor_step;
+        self.major_left += major_step;
+        self.minor_left += minor_step;
+        moving.simd_lt(0).any_true()
+    }
+
     /// Where in the map's cells each walk is.
     #[inline(always)]
     pub fn offset(&self) -> u32x16<S> {
@@ -223,29 +241,75 @@ impl<S: Simd> Packet<S> {
     }
 
     #[inline(always)]
-    fn finish<T>(
-        &self,
-        grid: &Grid,
-        beams: &Beams<S>,
-        results: &mut [T],
-        result: &impl Fn(&Beam, IVec2, Crossing) -> T,
-    ) {
-        let Landing { cell: [cell_x, cell_y], way, size, face, left, error, .. } = self.landing();
-        for (lane, slot) in (0..LANES).zip(results) {
-            let (beam, cell) = (beams.lane(lane), IVec2::new(cell_x[lane], cell_y[lane]));
-            let (cell, crossing) = if self.stepped[lane] == 0 {
-                cast(grid, &beam)
-            } else if left[lane] < 0 {
-                (cell, Crossing::MISS)
-            } else if grid.matters[usize::from(grid.cells[self.offset[lane] as usize])].flags & (beam.stops | PARTIAL)
-                == beam.stops
-            {
-                let distance = mul_div(way[lane] as u32, 1 << DIRECTION_BITS, size[lane] as u32);
-                (cell, if distance <= beam.range { Crossing { distance, face: face[lane] } } else { Crossing::MISS })
-            } else {
-                carry_on(grid, &beam, cell, error[lane], face[lane])
+    fn finish<T: Outcome>(&self, grid: &Grid, beams: &Beams<S>, results: &mut [T]) {
+        let landing = self.landing();
+        let matters = index_at(grid, self.offset()) * Matter::LAYOUT.words as u32;
+        let flags = gather(bytemuck::cast_slice(&grid.matters), matters + offset_of!(Matter, flags) as u32 / 4);
+        let is_over = landing.left.simd_lt(0);
+        let distance = quotient(landing.way.cast_unsigned(), 1 << DIRECTION_BITS, landing.size.max(1).cast_unsigned());
+        let distance = (is_over | distance.simd_gt(beams.range)).select(u32x16::splat(distance.token(), FAR), distance);
+        T::of_lanes(beams, &landing, distance, results);
+        let is_stopped = (flags & (beams.stops | PARTIAL)).simd_eq(beams.stops);
+        for lane in ones((landing.stayed | !(is_over | is_stopped)).to_bitmask()).map(|lane| lane as usize) {
+            let Some(slot) = results.get_mut(lane) else { break };
+            let beam = beams.lane(lane);
+            let (cell, crossing) = match self.stepped[lane] {
+                0 => cast(grid, &beam),
+                _ => carry_on(grid, &beam, landing.cell_of(lane), landing.error[lane], landing.face[lane]),
             };
-            *slot = result(&beam, cell, crossing);
+            *slot = T::of(&beam, cell, crossing);
+        }
+    }
+}
+
+impl<S: Simd> Landing<S> {
+    #[inline(always)]
+    fn cell_of(&self, lane: usize) -> IVec2 {
+        IVec2::new(self.cell[0][lane], self.cell[1][lane])
+    }
+}
+
+/// The material index at each lane's offset into the cells.
+#[inline(always)]
+pub fn index_at<S: Simd>(grid: &Grid, offsets: u32x16<S>) -> u32x16<S> {
+    let words = gather(bytemuck::cast_slice(&grid.cells), offsets >> 1);
+    (offsets & 1).simd_eq(0).select(words & 0xffff, words >> 16)
+}
+
+/// What a batch reports of each ray.
+pub trait Outcome: Send + Sized {
+    fn of(beam: &Beam, cell: IVec2, crossing: Crossing) -> Self;
+    fn of_lanes<S: Simd>(beams: &Beams<S>, landing: &Landing<S>, distance: u32x16<S>, results: &mut [Self]);
+}
+
+impl Outcome for Option<Hit> {
+    #[inline(always)]
+    fn of(beam: &Beam, cell: IVec2, crossing: Crossing) -> Self {
+        Hit::new(beam, cell, crossing)
+    }
+
+    #[inline(always)]
+    fn of_lanes<S: Simd>(beams: &Beams<S>, landing: &Landing<S>, distance: u32x16<S>, results: &mut [Self]) {
+        for (lane, slot) in (0..LANES).zip(results) {
+            let crossing = Crossing { distance: distance[lane], face: landing.face[lane] };
+            *slot = Hit::new(&beams.lane(lane), landing.cell_of(lane), crossing);
+        }
+    }
+}
+
+/// A range in cells.
+impl Outcome for f32 {
+    #[inline(always)]
+    fn of(_: &Beam, _: IVec2, crossing: Crossing) -> Self {
+        fixed::to_cells(crossing.distance)
+    }
+
+    #[inline(always)]
+    fn of_lanes<S: Simd>(_: &Beams<S>, _: &Landing<S>, distance: u32x16<S>, results: &mut [Self]) {
+        let ranges: [f32; LANES] = bytemuck::cast(to_cells(distance).to_array());
+        match results.first_chunk_mut() {
+            Some(whole) => *whole = ranges,
+            None => results.copy_from_slice(&ranges[..results.len()]),
         }
     }
 }
@@ -289,14 +353,13 @@ impl Source for (&[Beam], &[IVec2]) {
 
 /// Casts a beam, from number `first` on, for each of at most `GROUP` results.
 #[inline(always)]
-pub fn cast_group<S: Simd, T>(
+pub fn cast_group<S: Simd, T: Outcome>(
     simd: S,
     grid: &Grid,
     clearance: &[u8],
     source: &(impl Source + ?Sized),
     first: usize,
     results: &mut [T],
-    result: &impl Fn(&Beam, IVec2, Crossing) -> T,
 ) {
     let (end, mut packets) = (first + results.len(), [const { None }; PACKETS]);
     for (slot, start) in packets.iter_mut().zip((first..end).step_by(LANES)) {
@@ -311,6 +374,6 @@ pub fn cast_group<S: Simd, T>(
         }
     }
     for ((packet, beams, _), results) in packets.iter().flatten().zip(results.chunks_mut(LANES)) {
-        packet.finish(grid, beams, results, result);
+        packet.finish(grid, beams, results);
     }
 }

@@ -232,14 +232,9 @@ impl<W: Witness> Tracer<'_, W> {
 
     #[inline(always)]
     fn sky(&mut self, edge: i32) {
-        let view = self.view;
-        let mut span = Span { depth: FAR, style: SKY | EMISSIVE, ..Span::default() };
-        if view.sky != NO_PICTURE && self.top < edge {
-            span.mip = view.sky * MIP_ENTRIES + view.mip(bit_length(view.half_pixel(ONE as u32, 1 << 13)));
-            span.u = heading(self.walk.direction);
-            span.style |= 256 << CLEARNESS_SHIFT;
+        if self.top < edge {
+            self.add_surface(sky_span(self.view, self.walk.direction), self.top, edge);
         }
-        self.add_surface(span, self.top, edge);
         self.top = edge;
     }
 
@@ -377,6 +372,17 @@ impl<W: Witness> Tracer<'_, W> {
 pub fn flat_span(look: &Look, drop: u32, picture: u32, glow: u32) -> Span {
     let style = FLAT | look.style | if glow != 0 { EMISSIVE } else { 0 };
     Span { depth: drop, mip: picture * MIP_ENTRIES, id: look.id, style, ..Span::default() }
+}
+
+#[inline(always)]
+pub fn sky_span(view: &View, direction: IVec2) -> Span {
+    let mut span = Span { depth: FAR, style: SKY | EMISSIVE, ..Span::default() };
+    if view.sky != NO_PICTURE {
+        span.mip = view.sky * MIP_ENTRIES + view.mip(bit_length(view.half_pixel(ONE as u32, 1 << 13)));
+        span.u = heading(direction);
+        span.style |= 256 << CLEARNESS_SHIFT;
+    }
+    span
 }
 
 #[inline(always)]

@@ -19,15 +19,24 @@ constants! {
     SOLID_ALPHA = 128;
 }
 
-/// What one row of a floor or ceiling shares.
+/// What one row of a floor or ceiling shares, wherever the camera stands and faces.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FlatRow {
     pub depth: u32,
-    /// Texture coordinates in the middle of the frame, and for each half pixel, Q32, wrapping.
-    pub middle: UVec2,
-    pub step: UVec2,
+    /// The depth in textures.
+    scaled: u32,
     pub mip: u32,
     pub clearness: u32,
+}
+
+impl FlatRow {
+    /// Texture coordinates in the middle of the frame, and for each half pixel, Q32, wrapping.
+    #[inline(always)]
+    pub fn ground(&self, view: &View) -> (UVec2, UVec2) {
+        let along = |vector: IVec2, shift: u32| vector.map(|part| mul_signed(part, self.scaled, shift)).as_uvec2();
+        let eye = view.eye.as_uvec2().wrapping_mul(UVec2::splat(view.repeat));
+        (eye.wrapping_add(along(view.forward, view.bits - 16)), along(view.across, view.bits + view.column_bits - 16))
+    }
 }
 
 #[inline(always)]
@@ -39,21 +48,10 @@ pub fn flat_depth(view: &View, drop: u32, row: u32) -> u32 {
 pub fn flat_row(view: &View, drop: u32, row: u32) -> FlatRow {
     let depth = flat_depth(view, drop, row);
     let scaled = mul_shift(depth, view.repeat, 16);
-    let along = |vector: IVec2, shift: u32| vector.map(|part| mul_signed(part, scaled, shift)).as_uvec2();
     // A pixel covers far more floor lengthwise than across. Three quarters of that length keeps
     // the floor from shimmering without blurring it much.
     let length = (scaled / view.downward(row).unsigned_abs().max(1)).min(87_381) * (3 << 14);
-    FlatRow {
-        depth,
-        middle: view
-            .eye
-            .as_uvec2()
-            .wrapping_mul(UVec2::splat(view.repeat))
-            .wrapping_add(along(view.forward, view.bits - 16)),
-        step: along(view.across, view.bits + view.column_bits - 16),
-        mip: view.mip(bit_length(length)),
-        clearness: view.clearness(depth),
-    }
+    FlatRow { depth, scaled, mip: view.mip(bit_length(length)), clearness: view.clearness(depth) }
 }
 
 /// Down the sky's texture, Q16: the horizon is its lower edge, and its top is never reached.
@@ -85,8 +83,8 @@ impl Shader<'_> {
             FLAT => {
                 let flat = flat_row(view, span.depth, row);
                 (depth, clearness) = (flat.depth, flat.clearness);
-                let place =
-                    flat.middle.wrapping_add(flat.step.wrapping_mul(UVec2::splat(view.sideways(self.column) as u32)));
+                let (middle, step) = flat.ground(view);
+                let place = middle.wrapping_add(step.wrapping_mul(UVec2::splat(view.sideways(self.column) as u32)));
                 self.texel(span.mip + flat.mip, place >> 16)
             }
             SKY => self.texel(span.mip, UVec2::new(span.u, sky_v(view, row))),

@@ -19,9 +19,10 @@ fn check<S: Simd>(simd: S, random: &mut Rng) {
     let products = product(lanes_a.cast_signed() >> 2, factor, shift).cast_unsigned();
     assert_eq!(products.to_array(), each(&|a, _| fixed::product(a as i32 >> 2, factor, shift) as u32));
 
-    let small = awkward(random) >> 10;
-    let quotients = quotient(lanes_a >> 1, small, (lanes_b >> 1).max(1));
-    assert_eq!(quotients.to_array(), each(&|a, b| fixed::mul_div(a >> 1, small, (b >> 1).max(1))));
+    let factor = awkward(random);
+    let quotients = quotient(lanes_a >> 1, factor, (lanes_b >> 1).max(1));
+    assert_eq!(quotients.to_array(), each(&|a, b| fixed::mul_div(a >> 1, factor, (b >> 1).max(1)).min(1 << 31)));
+    assert_eq!(to_cells(lanes_a).to_array(), each(&|a, _| fixed::to_cells(a).to_bits()));
 
     let highs: u32x16<S> = high_products::<S>(lanes_a.bitcast(), lanes_b.bitcast()).bitcast();
     assert_eq!(highs.to_array(), each(&|a, b| ((a & 0xffff) * (b & 0xffff)) >> 16 | ((a >> 16) * (b >> 16)) & !0xffff));

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x64, u16x32};
 
-use super::lanes::{LANES, Lanes, splat, texel_offset};
+use super::lanes::{Array, LANES, Lanes, load, splat, texel_offset};
 use crate::render::layout::{GREY_BLUE, GREY_GREEN, GREY_RED, PixelLayout};
 use crate::render::target::Target;
 use crate::simd::{pack_rgb, prefetch, split_channels};
@@ -40,17 +40,33 @@ pub fn bands<'a>(target: Target<'a>, height: usize) -> impl ExactSizeIterator<It
 }
 
 impl<'a> Plane<'a> {
+    #[inline(always)]
+    pub fn reborrow(&mut self) -> Plane<'_> {
+        Plane { number: self.number, layout: self.layout, runs: self.runs.each_mut().map(|run| &mut **run) }
+    }
+
     fn take(&mut self, pixels: usize) -> Self {
         let each = if self.layout == PixelLayout::ChannelsFirst { 1 } else { self.layout.bytes_per_pixel() };
         let runs = self.runs.each_mut().map(|run| run.split_off_mut(..pixels * each).unwrap_or_default());
         Self { runs, ..*self }
     }
 
-    /// Writes the first `count` lanes, from a pixel of the band on.
+    /// Writes the first `count` lanes, from a pixel of the band on. `IS_RGBA` spares the commonest
+    /// layout the test for the others.
     #[inline(always)]
-    pub fn put<S: Simd>(&mut self, pixel: usize, count: usize, colours: Lanes<S>) {
+    pub fn put<S: Simd, const IS_RGBA: bool>(&mut self, pixel: usize, count: usize, colours: Lanes<S>) {
+        // With one call, whole strips too would go by way of the memory that parts of strips are cut from.
+        if count == LANES {
+            self.write::<S, IS_RGBA>(pixel, LANES, colours);
+        } else {
+            self.write::<S, IS_RGBA>(pixel, count, colours);
+        }
+    }
+
+    #[inline(always)]
+    fn write<S: Simd, const IS_RGBA: bool>(&mut self, pixel: usize, count: usize, colours: Lanes<S>) {
         let [first, second, third] = &mut self.runs;
-        match self.layout {
+        match if IS_RGBA { PixelLayout::Rgba } else { self.layout } {
             PixelLayout::Rgba => copy::<{ 4 * LANES }>(first, pixel, count, &colours.bitcast::<u8x64<S>>().to_array()),
             PixelLayout::Rgb => copy::<{ 3 * LANES }>(first, pixel, count, &pack_rgb(colours)),
             PixelLayout::ChannelsFirst => {
@@ -69,10 +85,28 @@ impl<'a> Plane<'a> {
         }
     }
 
+    /// Writes a line to each row, from column `left` on.
+    #[inline(always)]
+    pub fn put_down<S: Simd, const IS_RGBA: bool>(
+        &mut self,
+        simd: S,
+        lines: &[Array],
+        left: usize,
+        count: usize,
+        width: usize,
+    ) {
+        for (row, line) in lines.iter().enumerate() {
+            let pixel = row * width + left;
+            // The next strip's memory arrives while its tile is painted.
+            self.prefetch::<IS_RGBA>(pixel + 2 * LANES - 1);
+            self.put::<S, IS_RGBA>(pixel, count, load(simd, line));
+        }
+    }
+
     /// Asks for the memory of a pixel ahead of its use.
     #[inline(always)]
-    pub fn prefetch(&self, pixel: usize) {
-        match self.layout {
+    pub fn prefetch<const IS_RGBA: bool>(&self, pixel: usize) {
+        match if IS_RGBA { PixelLayout::Rgba } else { self.layout } {
             PixelLayout::ChannelsFirst => self.runs.iter().for_each(|run| prefetch(run, pixel)),
             layout => prefetch(self.runs[0], pixel * layout.bytes_per_pixel()),
         }
@@ -85,6 +119,13 @@ fn copy<const BYTES: usize>(run: &mut [u8], pixel: usize, count: usize, bytes: &
     if count == LANES {
         run[pixel * each..][..BYTES].copy_from_slice(bytes);
     } else {
-        run[pixel * each..][..count * each].copy_from_slice(&bytes[..count * each]);
+        // A call to copy any number of bytes would make the loop around it keep its vectors in memory.
+        let mut left = count;
+        for pixels in [8, 4, 2, 1] {
+            if left >= pixels {
+                left -= pixels;
+                run[(pixel + left) * each..][..pixels * each].copy_from_slice(&bytes[left * each..][..pixels * each]);
+            }
+        }
     }
 }

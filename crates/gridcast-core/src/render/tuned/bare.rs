@@ -1,4 +1,4 @@
-//! The column pass in lanes, for the commonest strip: sixteen rays that cross one kind of roofed
+//! The column pass in lanes, for the commonest strip: sixteen rays that cross one kind of
 //! floor and end at a wall. It gives what `columns::trace` gives, and declines anything else.
 
 use std::mem::offset_of;
@@ -8,52 +8,69 @@ use fearless_simd::{f32x16, i32x16};
 
 use glam::IVec2;
 
-use super::lanes::{Lanes, load, splat};
+use super::lanes::{LANES, Lanes, load, splat};
 use super::scene::Scene;
 use super::sheet::Sheet;
 use crate::fixed::ONE;
-use crate::grid::Grid;
-use crate::ray::leap::{Beams, Packet};
+use crate::ray::leap::{Beams, Packet, index_at};
 use crate::ray::walk::SOUTH;
 use crate::render::camera::View;
-use crate::render::columns::{flat_span, is_under_sky};
+use crate::render::columns::{flat_span, is_under_sky, sky_span};
 use crate::render::span::{CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, OPACITY_SHIFT, Span};
 use crate::simd::{gather, mul_signed, product, quotient};
 use crate::world::World;
 use crate::world::texture::MIP_ENTRIES;
 use crate::world::tile::{FORM_OPEN, FORM_WALL, GLOWING_FLOOR, GLOWING_WALLS, Look, NO_PICTURE, NOT_PLAIN};
 
-/// Within this depth every quotient is exact.
+/// Longer rays are left to the scalar walk, which skips runs of like cells.
 const MOST_CELLS: u32 = 128;
 
-/// Fills three sheets with the floor, the ceiling and the wall, and returns a span for each.
+/// Strips that are walked together: one's gather is slow to arrive, and the others use the wait.
+pub const STRIPS: usize = 4;
+
+/// Walks each strip's rays until they leave the eye's kind of cell. `None` is a strip that cannot be bare.
 #[inline(always)]
-pub fn trace<S: Simd>(scene: &Scene<'_>, rays: [Lanes<S>; 2], sheets: &mut [Sheet; 3]) -> Option<[Span; 3]> {
+pub fn walk<S: Simd>(simd: S, scene: &Scene<'_>, first_column: u32, strips: usize) -> [Option<Packet<S>>; STRIPS] {
+    let Scene { world, view, .. } = scene;
+    let mut packets = [None; STRIPS];
+    let start = world.grid.index(view.eye >> 16);
+    let look = &world.looks[usize::from(start)];
+    let is_bare = look.style & NOT_PLAIN == 0 && look.form == FORM_OPEN && look.jamb == NO_PICTURE;
+    let is_between = look.floor_height < view.eye_height && view.eye_height < look.ceiling_height;
+    // From a grid line, rays start in different cells.
+    if !is_bare || !is_between || (view.eye & (ONE - 1)).cmpeq(IVec2::ZERO).any() {
+        return packets;
+    }
+    let mut moving = [false; STRIPS];
+    for strip in 0..strips {
+        let rays = rays(simd, scene, first_column + (strip * LANES) as u32);
+        packets[strip] = Some(Packet::new(&world.grid, &Beams::from_point(view.eye, rays, MOST_CELLS << 16)));
+        moving[strip] = true;
+    }
+    while moving.contains(&true) {
+        for (slot, moving) in packets.iter_mut().zip(&mut moving) {
+            let Some(packet) = slot.as_mut().filter(|_| *moving) else { continue };
+            if world.sprites.across != 0 && meets_sprites(world, packet) {
+                (*slot, *moving) = (None, false);
+            } else {
+                *moving = packet.step(index_at(&world.grid, packet.offset()).simd_eq(u32::from(start)));
+            }
+        }
+    }
+    packets
+}
+
+/// Fills three sheets with the floor, the ceiling or sky, and the wall, and returns a span for each.
+#[inline(always)]
+pub fn finish<S: Simd>(
+    scene: &Scene<'_>,
+    rays: [Lanes<S>; 2],
+    packet: &Packet<S>,
+    sheets: &mut [Sheet; 3],
+) -> Option<[Span; 3]> {
     let (simd, Scene { world, view, .. }) = (rays[0].token(), scene);
     let (grid, eye) = (&world.grid, view.eye_height);
-    let start = grid.index(view.eye >> 16);
-    let look = &world.looks[usize::from(start)];
-    let is_bare =
-        look.style & NOT_PLAIN == 0 && look.form == FORM_OPEN && look.jamb == NO_PICTURE && !is_under_sky(look);
-    // From a grid line, rays start in different cells.
-    if !is_bare
-        || eye <= look.floor_height
-        || eye >= look.ceiling_height
-        || (view.eye & (ONE - 1)).cmpeq(IVec2::ZERO).any()
-    {
-        return None;
-    }
-    let mut packet = Packet::new(grid, &Beams::from_point(view.eye, rays, MOST_CELLS << 16));
-    loop {
-        if world.sprites.across != 0 && meets_sprites(world, &packet) {
-            return None;
-        }
-        let is_open = index_at(grid, packet.offset()).simd_eq(u32::from(start));
-        if !packet.advance(is_open.select(splat(simd, 1), splat(simd, 0))) {
-            break;
-        }
-    }
-
+    let look = world.look(view.eye >> 16);
     let (landing, looks) = (packet.landing(), index_at(grid, packet.offset()) * Look::LAYOUT.words as u32);
     let (way, squarely, face) = (landing.way.cast_unsigned(), landing.size.cast_unsigned(), landing.face);
     if (landing.left.simd_lt(0)
@@ -68,15 +85,21 @@ pub fn trace<S: Simd>(scene: &Scene<'_>, rays: [Lanes<S>; 2], sheets: &mut [Shee
     let depth = quotient(way, 1 << view.bits, squarely);
     let scaled = mul_signed(depth.min(i32::MAX as u32), splat(simd, view.repeat), 16);
     let drops = [eye - look.floor_height, look.ceiling_height - eye].map(|drop| drop as u32);
-    // Half a pixel must cover less than half a texture, and every quotient must be exact.
+    let mut rise = splat(simd, drops[1]);
+    if is_under_sky(look) {
+        rise = (member(world, looks, offset_of!(Look, ceiling_height)).cast_signed().max(look.ceiling_height) - eye)
+            .cast_unsigned();
+    }
+    // Half a pixel must cover less than half a texture.
     let is_odd = depth.simd_gt(view.range.min(MOST_CELLS << 16)) | depth.simd_eq(0) | (scaled >> 3).simd_ge(view.focal);
-    if is_odd.any_true() || view.pixel_shift > 32 || drops[0].max(drops[1]) >= 1 << 23 {
+    if is_odd.any_true() || view.pixel_shift > 32 {
         return None;
     }
 
     let base = view.horizon * 2048 + 2047;
-    let bottom = ((row_offset(view, drops[0], depth) + base) >> 12).max(0).min(view.height as i32).cast_unsigned();
-    let top = ((-row_offset(view, drops[1], depth) + base) >> 12).max(0).cast_unsigned().min(bottom);
+    let bottom =
+        ((row_offset(view, splat(simd, drops[0]), depth) + base) >> 12).max(0).min(view.height as i32).cast_unsigned();
+    let top = ((-row_offset(view, rise, depth) + base) >> 12).max(0).cast_unsigned().min(bottom);
     let [floor, ceiling, wall] = sheets;
     (bottom | view.height << 16).store_array(&mut floor.rows);
     (top << 16).store_array(&mut ceiling.rows);
@@ -107,11 +130,32 @@ pub fn trace<S: Simd>(scene: &Scene<'_>, rays: [Lanes<S>; 2], sheets: &mut [Shee
     let clearness = if fog == 0 { splat(simd, 256) } else { quotient(splat(simd, fog), 256, (depth >> 8) + fog) };
     let glow = (member(world, looks, offset_of!(Look, glow)) & GLOWING_WALLS) * EMISSIVE;
     (clearness << CLEARNESS_SHIFT | face << FACE_SHIFT | glow | 256 << OPACITY_SHIFT).store_array(&mut wall.style);
-    Some([
-        flat_span(look, drops[0], look.floor_ceiling & 0xffff, look.glow & GLOWING_FLOOR),
-        flat_span(look, drops[1], look.floor_ceiling >> 16, 0),
-        Span::default(),
-    ])
+    let above = if is_under_sky(look) {
+        sky(view, rays, ceiling)
+    } else {
+        flat_span(look, drops[1], look.floor_ceiling >> 16, 0)
+    };
+    Some([flat_span(look, drops[0], look.floor_ceiling & 0xffff, look.glow & GLOWING_FLOOR), above, Span::default()])
+}
+
+#[inline(always)]
+fn sky<S: Simd>(view: &View, [x, y]: [Lanes<S>; 2], sheet: &mut Sheet) -> Span {
+    let span = sky_span(view, IVec2::X);
+    sheet.depth = [span.depth; _];
+    sheet.texels = [span.mip; _];
+    sheet.id = [span.id; _];
+    sheet.style = [span.style; _];
+    // Twin of `fixed::heading`.
+    let [across, down] = [x.cast_signed().abs().cast_unsigned(), y.cast_signed().abs().cast_unsigned()];
+    let ratio = quotient(across.min(down), 1 << 15, across.max(down).max(1));
+    let mut angle = (ratio * ((((splat(x.token(), 32768) - ratio) * 2847) >> 15) + 8192)) >> 15;
+    for (is_past, turn) in
+        [(down.simd_gt(across), 16384), (x.cast_signed().simd_lt(0), 32768), (y.cast_signed().simd_lt(0), 65536)]
+    {
+        angle = is_past.select(splat(x.token(), turn) - angle, angle);
+    }
+    (angle & 0xffff).store_array(&mut sheet.u);
+    span
 }
 
 #[inline(always)]
@@ -119,12 +163,6 @@ fn meets_sprites<S: Simd>(world: &World, packet: &Packet<S>) -> bool {
     let ([x, y], across) = (packet.landing().cell, world.sprites.across);
     let list = (y.cast_unsigned() & (across - 1)) * across + (x.cast_unsigned() & (across - 1));
     gather(&world.sprites.heads, list).simd_ne(0).any_true()
-}
-
-#[inline(always)]
-fn index_at<S: Simd>(grid: &Grid, offsets: Lanes<S>) -> Lanes<S> {
-    let words = gather(bytemuck::cast_slice(&grid.cells), offsets >> 1);
-    (offsets & 1).simd_eq(0).select(words & 0xffff, words >> 16)
 }
 
 /// A member of each lane's look, which begins at word `looks`.
@@ -135,8 +173,8 @@ fn member<S: Simd>(world: &World, looks: Lanes<S>, byte: usize) -> Lanes<S> {
 
 /// The offset in `View::row`.
 #[inline(always)]
-fn row_offset<S: Simd>(view: &View, drop: u32, depth: Lanes<S>) -> i32x16<S> {
-    quotient(splat(depth.token(), drop), view.focal, depth).max(1).min(1 << 30).cast_signed()
+fn row_offset<S: Simd>(view: &View, drop: Lanes<S>, depth: Lanes<S>) -> i32x16<S> {
+    quotient(drop, view.focal, depth).max(1).min(1 << 30).cast_signed()
 }
 
 /// For values under 2³¹, from a float's exponent. Clearing the bit after the highest stops it rounding up.

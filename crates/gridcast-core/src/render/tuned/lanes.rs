@@ -3,6 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x64, u16x32, u32x16};
 
+use crate::render::camera::View;
+
 pub const LANES: usize = 16;
 pub type Lanes<S> = u32x16<S>;
 pub type Array = [u32; LANES];
@@ -18,6 +20,12 @@ pub fn splat<S: Simd>(simd: S, value: u32) -> Lanes<S> {
 #[inline(always)]
 pub fn load<S: Simd>(simd: S, array: &Array) -> Lanes<S> {
     Lanes::load_array_ref(simd, array)
+}
+
+/// `View::sideways` for sixteen columns.
+#[inline(always)]
+pub fn sideways<S: Simd>(simd: S, view: &View, first_column: u32) -> Lanes<S> {
+    load(simd, &std::array::from_fn(|lane| 2 * lane as u32)) + view.sideways(first_column) as u32
 }
 
 #[inline(always)]
@@ -59,8 +67,8 @@ impl<S: Simd> Wide<S> {
     }
 
     #[inline(always)]
-    pub fn splat(simd: S, [even, odd]: [u32; 2]) -> Self {
-        Self(halves(splat(simd, even)), halves(splat(simd, odd)))
+    pub fn splat(simd: S, colour: u32) -> Self {
+        Self::new(splat(simd, colour))
     }
 
     /// [`Self::shade`] for gains of at most 128, which cannot overflow.

@@ -4,24 +4,30 @@
 
 mod band;
 mod bare;
+mod direct;
 mod lanes;
 mod light;
 mod paint;
+mod rows;
 mod scene;
 mod sheet;
 mod strip;
+mod upright;
 
 use std::ops::Range;
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::dispatch;
 
-use super::span::Column;
+use super::layout::PixelLayout;
+use super::span::{COLOUR, Column};
 use super::target::Target;
 use crate::limits::{COLUMN_LAYERS, COLUMN_SURFACES};
 use crate::threads::{PerThread, Threads};
 use band::{Band, Plane, bands};
-use lanes::{LANES, load};
-use paint::{BAND, Painter, Rows, Tile};
+use direct::{Backdrop, Direct};
+use lanes::LANES;
+use paint::{Painter, Tile};
+use rows::{BAND, Rows};
 pub use scene::Scene;
 pub use strip::Strip;
 
@@ -31,9 +37,14 @@ const STRIPS_A_TASK: usize = 4;
 /// One thread's memory, kept from frame to frame.
 pub struct Scratch {
     column: Column,
+    brushes: Brushes,
+    strips: Vec<Strip>,
+}
+
+struct Brushes {
     tile: Tile,
     rows: Rows,
-    strips: Vec<Strip>,
+    backdrops: [Backdrop; BAND],
 }
 
 impl Default for Scratch {
@@ -42,8 +53,7 @@ impl Default for Scratch {
         let [surfaces, layers] = [COLUMN_SURFACES, COLUMN_LAYERS].map(|most| Vec::with_capacity(most as usize));
         Self {
             column: Column { surfaces, layers, overflowed: false },
-            tile: Tile([[0; LANES]; BAND]),
-            rows: Rows::new(),
+            brushes: Brushes { tile: Tile([[0; LANES]; BAND]), rows: Rows::new(), backdrops: [Backdrop::default(); _] },
             strips: Vec::new(),
         }
     }
@@ -61,7 +71,7 @@ impl Scene<'_> {
         let strips = self.strips(&mut scratch.strips);
         self.build(0, strips, &mut scratch.column);
         for band in bands(target, BAND) {
-            self.paint(strips, band, &mut scratch.tile, &mut scratch.rows);
+            self.paint(strips, band, &mut scratch.brushes);
         }
         strips.iter().any(|strip| strip.overflowed)
     }
@@ -78,46 +88,72 @@ impl Scene<'_> {
         threads.share(scratch, strips.chunks_mut(STRIPS_A_TASK).enumerate(), |scratch, (task, strips)| {
             self.build(task * STRIPS_A_TASK, strips, &mut scratch.column);
         });
-        threads.share(scratch, bands(target, BAND), |scratch, band| {
-            self.paint(strips, band, &mut scratch.tile, &mut scratch.rows)
-        });
+        threads.share(scratch, bands(target, BAND), |scratch, band| self.paint(strips, band, &mut scratch.brushes));
         strips.iter().any(|strip| strip.overflowed)
     }
 
     fn build(&self, first: usize, strips: &mut [Strip], column: &mut Column) {
         dispatch!(self.level, simd => {
-            for (strip, number) in strips.iter_mut().zip(first..) {
-                strip.build(simd, self, (number * LANES) as u32, column);
+            for (strips, number) in strips.chunks_mut(bare::STRIPS).zip((first..).step_by(bare::STRIPS)) {
+                strip::build(simd, self, strips, (number * LANES) as u32, column);
             }
         });
     }
 
-    fn paint(&self, strips: &[Strip], band: Band<'_>, tile: &mut Tile, rows: &mut Rows) {
-        rows.clear();
-        for plane in band.planes.into_iter().flatten() {
-            dispatch!(self.level, simd => self.paint_plane(simd, strips, band.rows.clone(), plane, tile, rows));
+    fn paint(&self, strips: &[Strip], band: Band<'_>, brushes: &mut Brushes) {
+        brushes.rows.begin_band(self.view);
+        for mut plane in band.planes.into_iter().flatten() {
+            let mut first_column = 0;
+            for run in strips.chunk_by(|a, b| a.is_direct == b.is_direct) {
+                let paint = match (run[0].is_direct && plane.number == COLOUR, plane.layout) {
+                    (true, PixelLayout::Rgba) => Self::paint_directly::<true>,
+                    (true, _) => Self::paint_directly::<false>,
+                    (false, _) => Self::paint_by_tiles,
+                };
+                paint(self, run, first_column, band.rows.clone(), &mut plane, brushes);
+                first_column += run.len() * LANES;
+            }
         }
     }
 
-    #[inline(always)]
-    fn paint_plane<S: Simd>(
+    fn paint_directly<const IS_RGBA: bool>(
         &self,
-        simd: S,
         strips: &[Strip],
+        first_column: usize,
         band: Range<u32>,
-        mut plane: Plane<'_>,
-        tile: &mut Tile,
-        rows: &mut Rows,
+        plane: &mut Plane<'_>,
+        brushes: &mut Brushes,
+    ) {
+        dispatch!(self.level, simd => {
+            let width = self.view.width as usize;
+            let direct = Direct::<_, IS_RGBA> { simd, scene: self, strips, first_column, band, plane: plane.reborrow(), width };
+            direct.paint(&mut brushes.rows.shapes, &mut brushes.backdrops)
+        });
+    }
+
+    fn paint_by_tiles(
+        &self,
+        strips: &[Strip],
+        first_column: usize,
+        band: Range<u32>,
+        plane: &mut Plane<'_>,
+        brushes: &mut Brushes,
     ) {
         let width = self.view.width as usize;
-        for (strip, left) in strips.iter().zip((0..width).step_by(LANES)) {
-            (0..band.len()).for_each(|row| plane.prefetch(row * width + left + LANES - 1));
-            Painter { simd, scene: self, strip, first_column: left as u32, band: band.clone(), plane: plane.number }
-                .paint(tile, rows);
-            for (row, line) in tile.0[..band.len()].iter().enumerate() {
-                plane.put(row * width + left, LANES.min(width - left), load(simd, line));
+        dispatch!(self.level, simd => {
+            let mut plane = plane.reborrow();
+            for (strip, left) in strips.iter().zip((first_column..).step_by(LANES)) {
+                let first_column = left as u32;
+                let painter = Painter { simd, scene: self, strip, first_column, band: band.clone(), plane: plane.number };
+                painter.paint(&mut brushes.tile, &mut brushes.rows);
+                let lines = &brushes.tile.0[..band.len()];
+                if plane.layout == PixelLayout::Rgba && left + LANES <= width {
+                    plane.put_down::<_, true>(simd, lines, left, LANES, width);
+                } else {
+                    plane.put_down::<_, false>(simd, lines, left, LANES.min(width - left), width);
+                }
             }
-        }
+        });
     }
 }
 

@@ -1,13 +1,16 @@
 //! Regroups sixteen columns' spans into sheets: spans of one kind, side by side, one to a lane.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
 use super::bare;
-use super::lanes::{Array, LANES, load};
+use super::lanes::{LANES, load};
 use super::scene::Scene;
 use super::sheet::Sheet;
+use crate::ray::leap::Packet;
 use crate::render::columns::trace;
-use crate::render::span::{Column, FLAT, Span};
+use crate::render::span::{Column, EMISSIVE, FLAT, Span};
 
 /// How many sheets a span tries before it starts one of its own.
 const LOOK_AHEAD: usize = 24;
@@ -22,36 +25,62 @@ pub struct Entry {
     last_lane: usize,
 }
 
-#[repr(align(64))]
+/// The sheets and surfaces of a bare strip.
+pub const FLOOR: usize = 0;
+pub const CEILING: usize = 1;
+pub const WALL: usize = 2;
+
 #[derive(Clone, Default)]
 pub struct Strip {
-    pub ray_x: Array,
-    pub ray_y: Array,
     pub sheets: Vec<Sheet>,
     /// In the order of painting.
     pub surfaces: Vec<Entry>,
     pub layers: Vec<Entry>,
     pub overflowed: bool,
+    /// Whether it is bare and in ambient light alone. If so, the rows on which any and all of its lanes are wall.
+    pub is_direct: bool,
+    pub any_wall: Range<u32>,
+    pub all_wall: Range<u32>,
+}
+
+/// Builds neighbouring strips, `bare::STRIPS` at most.
+#[inline(always)]
+pub fn build<S: Simd>(simd: S, scene: &Scene<'_>, strips: &mut [Strip], first_column: u32, column: &mut Column) {
+    let walks = bare::walk(simd, scene, first_column, strips.len());
+    for ((strip, walk), first_column) in strips.iter_mut().zip(&walks).zip((first_column..).step_by(LANES)) {
+        strip.build(simd, scene, first_column, walk.as_ref(), column);
+    }
 }
 
 impl Strip {
     #[inline(always)]
-    pub fn build<S: Simd>(&mut self, simd: S, scene: &Scene<'_>, first_column: u32, column: &mut Column) {
+    fn build<S: Simd>(
+        &mut self,
+        simd: S,
+        scene: &Scene<'_>,
+        first_column: u32,
+        walk: Option<&Packet<S>>,
+        column: &mut Column,
+    ) {
         self.surfaces.clear();
         self.layers.clear();
         self.overflowed = false;
+        self.is_direct = false;
         let rays = bare::rays(simd, scene, first_column);
-        (self.ray_x, self.ray_y) = (rays[0].to_array(), rays[1].to_array());
         self.sheets.resize_with(self.sheets.len().max(3), Sheet::default);
-        match self.sheets.first_chunk_mut().and_then(
-            #[inline(always)]
-            |sheets| bare::trace(scene, rays, sheets),
-        ) {
+        let spans = match (walk, self.sheets.first_chunk_mut()) {
+            (Some(walk), Some(sheets)) => bare::finish(scene, rays, walk, sheets),
+            _ => None,
+        };
+        match spans {
             Some(spans) => {
-                for (sheet, span) in spans.into_iter().enumerate() {
-                    let rows = load(simd, &self.sheets[sheet].rows);
-                    let (top, bottom) = ((rows & 0xffff).reduce_min(), (rows >> 16).reduce_max());
-                    self.surfaces.push(Entry { span, top, bottom, sheet, last_lane: 0 });
+                let rows = load(simd, &self.sheets[WALL].rows);
+                self.any_wall = (rows & 0xffff).reduce_min()..(rows >> 16).reduce_max();
+                self.all_wall = (rows & 0xffff).reduce_max()..(rows >> 16).reduce_min();
+                self.is_direct = scene.light.is_dark() && spans[FLOOR].style & EMISSIVE == 0;
+                let extents = [self.all_wall.end..scene.view.height, 0..self.all_wall.start, self.any_wall.clone()];
+                for (sheet, (span, rows)) in spans.into_iter().zip(extents).enumerate() {
+                    self.surfaces.push(Entry { span, top: rows.start, bottom: rows.end, sheet, last_lane: 0 });
                 }
             }
             None => self.trace_each(scene, first_column, column),

@@ -39,6 +39,7 @@ fn plain_rooms_are_traced_in_lanes_and_other_tiles_are_not() {
             .draw_alone(&mut scratch, (&mut frame).into());
         let traced_singly = !scratch.column.surfaces.is_empty();
         let painted_singly = scratch.strips.iter().flat_map(|strip| &strip.sheets).any(|sheet| !sheet.spans.is_empty());
+        assert_eq!(scratch.strips.iter().all(|strip| strip.is_direct), marked.is_none());
         assert_eq!([traced_singly, painted_singly], [marked.is_some(); 2], "{level:?}, {marked:?}");
     }
 }
