@@ -14,6 +14,13 @@ fn seen_by(terrain: &impl Terrain, sight: Sight) -> HashSet<IVec2> {
             .eq(seen.iter())
     );
     assert!(cells(terrain).all(|cell| seen.contains(cell) == set.contains(&cell)));
+    // Maps of the same size, narrower and shorter.
+    for size in [terrain.size(), terrain.size() / 2 + 1] {
+        let mut marks = vec![7; size.element_product() as usize];
+        seen.mark(&mut marks, size.x, 9);
+        let cell = |index: u32| IVec2::new((index % size.x) as i32, (index / size.x) as i32);
+        assert!(marks.iter().zip(0..).all(|(&mark, index)| mark == if set.contains(&cell(index)) { 9 } else { 7 }));
+    }
     set
 }
 

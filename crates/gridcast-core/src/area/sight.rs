@@ -1,3 +1,5 @@
+use fearless_simd::prelude::*;
+use fearless_simd::{mask8x32, u8x32};
 use glam::{DVec2, IVec2, UVec2};
 
 use super::cone::Wedge;
@@ -211,7 +213,7 @@ impl Seen {
     }
 
     /// The seen cells as runs along rows, each a first cell and a length, in the order of
-    /// [`Self::iter`]. One run may begin where another ends. This is the fast way to copy them out.
+    /// [`Self::iter`]. One run may begin where another ends.
     #[inline]
     pub fn runs(&self) -> impl Iterator<Item = (IVec2, usize)> {
         self.words().flat_map(|(start, mut word)| {
@@ -224,10 +226,47 @@ impl Seen {
         })
     }
 
+    /// Writes `value` to each seen cell of a map that has a byte a cell, row after row, and is `width`
+    /// cells wide. Cells beyond that map are left out. This is the fast way to copy them out.
+    pub fn mark(&self, cells: &mut [u8], width: u32, value: u8) {
+        let stride = shadowcast::stride(self.radius);
+        let first = self.word_start(self.used.start);
+        let words = &self.window[self.used.clone()];
+        fearless_simd::dispatch!(crate::simd::level(), simd => {
+            for column in 0..stride.min(words.len()) {
+                let left = first.x + column as i32 * 64;
+                let within_width = !u64::MAX.unbounded_shl((i64::from(width) - i64::from(left)).clamp(0, 64) as u32);
+                // No cell west of the map is seen, so those bits are clear.
+                let skipped = (-left).clamp(0, 63);
+                for (word, y) in words[column..].iter().step_by(stride).zip(first.y..) {
+                    let bits = (word & within_width) >> skipped;
+                    if bits != 0 {
+                        let start = (y as usize).saturating_mul(width as usize).saturating_add((left + skipped) as usize);
+                        mark_bits(simd, cells.get_mut(start..).unwrap_or_default(), bits, value);
+                    }
+                }
+            }
+        })
+    }
+
     /// The seen cells, each once, sorted by y and then x.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = IVec2> {
         self.words().flat_map(|(start, word)| ones(word).map(move |bit| IVec2::new(start.x + bit, start.y)))
+    }
+}
+
+#[inline(always)]
+fn mark_bits<S: Simd>(simd: S, cells: &mut [u8], bits: u64, value: u8) {
+    let Some(cells) = cells.first_chunk_mut::<64>() else {
+        let inside = cells.len();
+        return ones(bits).map(|bit| bit as usize).filter(|&bit| bit < inside).for_each(|bit| cells[bit] = value);
+    };
+    for (cells, bits) in cells.as_chunks_mut().0.iter_mut().zip([bits & u64::from(u32::MAX), bits >> 32]) {
+        if bits != 0 {
+            let mask = mask8x32::from_bitmask(simd, bits);
+            mask.select(u8x32::splat(simd, value), u8x32::load_array_ref(simd, cells)).store_array(cells);
+        }
     }
 }
 
