@@ -8,11 +8,13 @@ use gridcast::glam::IVec2;
 use gridcast::{Blast, Engine, Grid, Material, Seen, Sight};
 
 use crate::Result;
-use crate::report::{Report, geometric_mean, heading, race, row};
+use crate::report::{Report, agreement, geometric_mean, heading, race, row, surely};
 use crate::scenes::open_cell;
 use crate::textbook::Map;
 
 const SIDE: i32 = 1024;
+/// Each contender has its own rule for the edges of shadows.
+const LEAST_OVERLAP: f64 = 0.5;
 
 fn pillars(share: f64) -> Vec<bool> {
     let mut random = Rng::with_seed(7);
@@ -65,109 +67,131 @@ impl shadowcast::InputGrid for Window {
     }
 }
 
-/// Seconds a query: our blast, a ray to every cell, and `shadowcast`; then our sight and `adam_fov_rs`;
-/// then the floor, which is marking the cells that the blast reaches from a ready list; last, our
-/// sight left in its own bit set.
-fn race_all(grid: &Grid, radius: u32, seconds: f64) -> Result<[f64; 7]> {
-    let (map, centres) = (Map::of(grid, |_| 255), centres(grid, (4096 / radius as usize).min(256)));
-    let blast = Blast::new([0, 0], radius, 100.0)?;
-    let (blasts, mut reached) = (Vec::from_iter(centres.iter().map(|&centre| blast.at(centre))), Vec::new());
-    blasts.iter().try_for_each(|blast| blast.for_each(grid, |impact| reached.push(index(impact.cell) as u32)))?;
-    let (mut marks, mut seen, mut context) =
-        ([(); 6].map(|()| vec![0u8; (SIDE * SIDE) as usize]), Seen::new(), shadowcast::Context::default());
-    let mut bits = Seen::new();
-    let [a, b, c, d, e, f] = marks.each_mut().map(|marks| &mut marks[..]);
-    let times = race(
-        seconds,
-        [
-            &mut || {
-                blasts.iter().for_each(|blast| {
-                    _ = blast.for_each(grid, |impact| a[index(impact.cell)] = 1 + u8::from(impact.destroyed))
-                })
-            },
-            &mut || centres.iter().for_each(|&centre| map.blast(centre, radius as i32, |cell| b[index(cell)] = 1)),
-            &mut || {
-                for &centre in &centres {
-                    let corner = (centre - radius as i32).max(IVec2::ZERO);
-                    let window = Window { corner, size: (centre + radius as i32 + 1).min(map.size) - corner };
-                    let (from, circle) = (
-                        ICoord::new(centre.x - corner.x, centre.y - corner.y),
-                        shadowcast::vision_distance::Circle::new(radius),
-                    );
-                    context.for_each_visible(from, &window, &map, circle, 255u8, |at, _, left| {
-                        c[index(corner + IVec2::new(at.x, at.y))] = left
-                    });
-                }
-            },
-            &mut || {
-                for &centre in &centres {
-                    _ = Sight::new(centre, radius).and_then(|sight| sight.compute(grid, &mut seen));
-                    seen.runs().for_each(|(first, length)| d[index(first)..][..length].fill(1));
-                }
-            },
-            &mut || {
-                for centre in &centres {
-                    let opaque = |at: adam_fov_rs::IVec2| map.get(at.x, at.y) != Some(0);
-                    adam_fov_rs::compute_fov(centre.to_array(), radius as usize, [SIDE as u32; 2], opaque, |at| {
-                        e[index(IVec2::new(at.x, at.y))] = 1
-                    });
-                }
-            },
-            &mut || reached.iter().for_each(|&cell| f[cell as usize] = 1),
-            &mut || {
-                centres.iter().for_each(|&centre| {
-                    _ = black_box(Sight::new(centre, radius).and_then(|sight| sight.compute(grid, &mut bits)))
-                })
-            },
-        ],
-    );
-    black_box(marks);
-    Ok(times.map(|time| time / centres.len() as f64))
+/// The share of the cells that either marked which both did.
+fn overlap(name: &str, first: &[u8], second: &[u8]) -> Result<f64> {
+    let count =
+        |rule: fn(bool, bool) -> bool| first.iter().zip(second).filter(|&(a, b)| rule(*a != 0, *b != 0)).count() as f64;
+    agreement(name, count(|a, b| a && b) / count(|a, b| a || b), LEAST_OVERLAP)
 }
+
+/// Queries of one radius on one map.
+struct Case {
+    name: String,
+    grid: Grid,
+    radius: u32,
+    centres: Vec<IVec2>,
+}
+
+impl Case {
+    fn new(map: &str, solid: &[bool], radius: u32) -> Result<Self> {
+        let grid = grid_of(solid)?;
+        let centres = centres(&grid, (4096 / radius as usize).min(256));
+        Ok(Self { name: format!("{map}, r = {radius}"), grid, radius, centres })
+    }
+
+    fn microseconds_each<const N: usize>(&self, times: [f64; N]) -> [f64; N] {
+        times.map(|time| time * 1e6 / self.centres.len() as f64)
+    }
+
+    /// Prints a row, and returns the speed-ups over a ray to every cell and over `shadowcast`.
+    fn blasts(&self) -> Result<[f64; 2]> {
+        let Self { name, grid, radius, centres } = self;
+        let map = Map::of(grid, |_| 255);
+        let blast = Blast::new([0, 0], *radius, 100.0)?;
+        let blasts = Vec::from_iter(centres.iter().map(|&centre| blast.at(centre)));
+        let mut context = shadowcast::Context::default();
+        let mut marks = [(); 3].map(|()| vec![0u8; (SIDE * SIDE) as usize]);
+        let [by_us, by_rays, by_peer] = marks.each_mut().map(|marks| black_box(&mut marks[..]));
+        let mut ours = || {
+            Ok(blasts.iter().try_for_each(|blast| {
+                blast.for_each(grid, |impact| by_us[index(impact.cell)] = 1 + u8::from(impact.destroyed))
+            })?)
+        };
+        let rays =
+            || centres.iter().for_each(|&centre| map.blast(centre, *radius as i32, |cell| by_rays[index(cell)] = 1));
+        let peer = || {
+            for &centre in centres {
+                let corner = (centre - *radius as i32).max(IVec2::ZERO);
+                let window = Window { corner, size: (centre + *radius as i32 + 1).min(map.size) - corner };
+                let from = ICoord::new(centre.x - corner.x, centre.y - corner.y);
+                let circle = shadowcast::vision_distance::Circle::new(*radius);
+                context.for_each_visible(from, &window, &map, circle, 255u8, |at, _, left| {
+                    by_peer[index(corner + IVec2::new(at.x, at.y))] = left
+                });
+            }
+        };
+        let [ours, rays, peer] = self.microseconds_each(race(0.6, [&mut ours, &mut surely(rays), &mut surely(peer)])?);
+        let shared = overlap(name, by_us, by_rays)?.min(overlap(name, by_us, by_peer)?);
+        row(name, &[ours, rays, peer, shared * 100.0], &[rays / ours, peer / ours]);
+        Ok([rays / ours, peer / ours])
+    }
+
+    /// Prints a row, and returns the speed-up over `adam_fov_rs`.
+    fn sights(&self) -> Result<f64> {
+        let Self { name, grid, radius, centres } = self;
+        let map = Map::of(grid, |_| 255);
+        let [mut seen, mut bits] = [Seen::new(), Seen::new()];
+        let mut marks = [(); 2].map(|()| vec![0u8; (SIDE * SIDE) as usize]);
+        let [by_us, by_peer] = marks.each_mut().map(|marks| black_box(&mut marks[..]));
+        let mut ours = || {
+            for &centre in centres {
+                Sight::new(centre, *radius)?.compute(grid, &mut seen)?;
+                seen.mark(by_us, SIDE as u32, 1);
+            }
+            Ok(())
+        };
+        let mut unwritten = || {
+            Ok(centres
+                .iter()
+                .try_for_each(|&centre| Sight::new(centre, *radius)?.compute(grid, black_box(&mut bits)))?)
+        };
+        let peer = || {
+            for centre in centres {
+                let opaque = |at: adam_fov_rs::IVec2| map.get(at.x, at.y) != Some(0);
+                adam_fov_rs::compute_fov(centre.to_array(), *radius as usize, [SIDE as u32; 2], opaque, |at| {
+                    by_peer[index(IVec2::new(at.x, at.y))] = 1
+                });
+            }
+        };
+        let [ours, unwritten, peer] =
+            self.microseconds_each(race(0.6, [&mut ours, &mut unwritten, &mut surely(peer)])?);
+        row(name, &[ours, unwritten, peer, overlap(name, by_us, by_peer)? * 100.0], &[peer / ours]);
+        Ok(peer / ours)
+    }
+}
+
+const BLAST_COLUMNS: [&str; 7] =
+    ["case", "gridcast", "ray to every cell", "`shadowcast`", "least overlap, %", "rays ×", "`shadowcast` ×"];
 
 pub fn singly(report: &mut Report) -> Result {
     let mut cases = Vec::new();
     for (name, solid) in [("1% pillars", pillars(0.01)), ("10% pillars", pillars(0.1)), ("caves", caves())] {
-        let grid = grid_of(&solid)?;
         for radius in [8, 32, 128] {
-            cases.push((format!("{name}, r = {radius}"), race_all(&grid, radius, 1.0)?.map(|time| time * 1e6)));
+            cases.push(Case::new(name, &solid, radius)?);
         }
     }
-    let mean = |peer: usize, ours: usize| {
-        geometric_mean(&Vec::from_iter(cases.iter().map(|(_, times)| times[peer] / times[ours])))
-    };
-    heading(
-        "Blasts, µs, one thread",
-        &["case", "gridcast", "floor", "ray to every cell", "`shadowcast`", "rays ×", "`shadowcast` ×"],
-    );
-    cases.iter().for_each(|(name, [ours, rays, peer, _, _, floor, _])| {
-        row(name, &[*ours, *floor, *rays, *peer], &[rays / ours, peer / ours])
-    });
-    row("geometric mean | | | |", &[], &[mean(1, 0), mean(2, 0)]);
-    heading("Sight, µs, one thread", &["case", "gridcast", "copied out", "`adam_fov_rs`", "×", "copied out ×"]);
-    cases.iter().for_each(|(name, [_, _, _, copied, peer, _, ours])| {
-        row(name, &[*ours, *copied, *peer], &[peer / ours, peer / copied])
-    });
-    row("geometric mean | | |", &[], &[mean(4, 6), mean(4, 3)]);
-    report.add("Blast, r = 32 / ray to every cell", cases[1].1[1] / cases[1].1[0], 10.0);
-    report.add("Blast, r = 128 / ray to every cell", cases[2].1[1] / cases[2].1[0], 30.0);
-    report.add("Blast, mean of nine / shadowcast", mean(2, 0), 4.0);
-    report.add("Sight, mean of nine / adam_fov_rs", mean(4, 6), 5.0);
-    report.add("The same, copied out to bytes", mean(4, 3), 5.0);
+    heading("Blasts, µs, one thread", &BLAST_COLUMNS);
+    let blasts = cases.iter().map(Case::blasts).collect::<Result<Vec<_>>>()?;
+    let means = [0, 1].map(|peer| geometric_mean(&Vec::from_iter(blasts.iter().map(|ratios| ratios[peer]))));
+    row("geometric mean | | | |", &[], &means);
+    report.add("Approximate blast, mean of nine / ray to every cell", means[0]);
+    report.add("Approximate blast, mean of nine / shadowcast", means[1]);
+
+    heading("Sight, µs, one thread", &["case", "gridcast", "left as bits", "`adam_fov_rs`", "overlap, %", "×"]);
+    let mean = geometric_mean(&cases.iter().map(Case::sights).collect::<Result<Vec<_>>>()?);
+    row("geometric mean | | | |", &[], &[mean]);
+    report.add("Sight written out, mean of nine / adam_fov_rs", mean);
     Ok(())
 }
 
-pub fn small_radii() -> Result {
-    let grid = grid_of(&pillars(0.01))?;
-    heading("Small blasts on 1% pillars, ns", &["radius", "gridcast", "ray to every cell", "×"]);
-    for radius in [2, 3, 4] {
-        let [ours, rays, ..] = race_all(&grid, radius, 0.3)?;
-        row(&radius.to_string(), &[ours * 1e9, rays * 1e9], &[rays / ours]);
-    }
+pub fn small_radii(report: &mut Report) -> Result {
+    heading("Small blasts, µs, one thread", &BLAST_COLUMNS);
+    let [rays, _] = Case::new("1% pillars", &pillars(0.01), 2)?.blasts()?;
+    report.add("Blast of radius 2 / ray to every cell", rays);
     Ok(())
 }
 
-pub fn on_two_threads(report: &mut Report) -> Result {
+pub fn on_two_threads() -> Result {
     let (grid, blast) = (grid_of(&pillars(0.1))?, Blast::new([0, 0], 32, 100.0)?);
     let centres = centres(&grid, 10_000);
     let (blasts, sights) = (
@@ -184,16 +208,15 @@ pub fn on_two_threads(report: &mut Report) -> Result {
             let (mut engine, mut impacts, mut seen) =
                 (Engine::cpu(threads)?, vec![Vec::new(); count], vec![Seen::new(); count]);
             Ok(move || {
-                _ = black_box(if name == "Sight" {
+                Ok(if name == "Sight" {
                     engine.sight(grid, &sights[..count], &mut seen)
                 } else {
                     engine.blast(grid, &blasts[..count], &mut impacts)
-                })
+                }?)
             })
         };
-        let times = race(2.0, [&mut contender(1, 1000)?, &mut contender(2, 1000)?, &mut contender(2, 10_000)?]);
+        let times = race(2.0, [&mut contender(1, 1000)?, &mut contender(2, 1000)?, &mut contender(2, 10_000)?])?;
         row(name, &times.map(|time| time * 1e3), &[times[0] / times[1], times[2] / times[1]]);
-        report.add(format!("{name}, two threads / one"), times[0] / times[1], 1.7);
     }
     Ok(())
 }

@@ -5,14 +5,16 @@ use std::process::Command;
 use fastrand::Rng;
 use gridcast::glam::{DVec2, IVec2};
 use gridcast::{Camera, Engine, Lidar, Pose, Target, Terrain, TileId, World, formats};
-use rayon::prelude::*;
 
-use crate::report::{Report, heading, race, row};
+use crate::report::{Report, agreement, heading, race, row, surely};
 use crate::scenes::open_pose;
 use crate::textbook::Map;
 use crate::{MAZE, Result};
 
 const BEAMS: usize = 1080;
+/// Ranges in cells that differ by less are the same. Rays that graze a corner may still pass it on either side.
+const SAME_RANGE: f32 = 0.02;
+const LEAST_SHARE_THE_SAME: f64 = 0.99;
 
 /// Poses in explored free space, as a robot's would be.
 fn poses(world: &World, count: usize) -> Vec<Pose> {
@@ -23,51 +25,52 @@ fn poses(world: &World, count: usize) -> Vec<Pose> {
         .collect()
 }
 
-/// Steps a second of two ViZDoom processes at once, if Python has the package.
-fn vizdoom() -> Option<f64> {
-    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/vizdoom_peer.py");
-    let scratch = tempfile::tempdir().ok()?;
-    let output = Command::new("python3").arg(script).current_dir(scratch.path()).output().ok()?;
-    String::from_utf8(output.stdout).ok()?.lines().last()?.parse().ok()
-}
-
-pub fn views(report: &mut Report) -> Result {
-    let world = formats::parse_grid(MAZE)?;
-    let cameras = Vec::from_iter(poses(&world, 2560).into_iter().map(|pose| {
+pub fn cameras(world: &World, count: usize) -> Vec<Camera> {
+    Vec::from_iter(poses(world, count).into_iter().map(|pose| {
         let mut camera = Camera::new(pose);
         camera.fov = 90.0;
         camera
-    }));
-    let (world, cameras, pool) = (&world, &cameras, rayon::ThreadPoolBuilder::new().num_threads(2).build()?);
-    heading(
-        "Views a second, two threads",
-        &["size", "256 a batch", "2,560 a batch", "fill of 256", "ten times the batch ×"],
-    );
-    let mut rate = 0.0;
+    }))
+}
+
+/// Steps a second of two ViZDoom processes at once, if Python has the package.
+fn vizdoom() -> Result<Option<f64>> {
+    if !Command::new("python3").args(["-c", "import vizdoom"]).output().is_ok_and(|output| output.status.success()) {
+        return Ok(None);
+    }
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/vizdoom_peer.py");
+    let scratch = tempfile::tempdir()?;
+    let output = Command::new("python3").arg(script).current_dir(scratch.path()).output()?;
+    let rate = str::from_utf8(&output.stdout)?.lines().last().filter(|_| output.status.success());
+    Ok(Some(rate.ok_or_else(|| format!("ViZDoom failed: {}", String::from_utf8_lossy(&output.stderr)))?.parse()?))
+}
+
+pub fn views() -> Result {
+    let world = &formats::parse_grid(MAZE)?;
+    let cameras = &cameras(world, 2560);
+    heading("Views a second, one thread", &["size", "256 a batch", "2,560 a batch", "fill of 256", "two threads ×"]);
+    let mut rate_of_two = 0.0;
     for (width, height) in [(64, 64), (160, 120)] {
-        let contender = |count: usize| -> Result<_> {
-            let (mut engine, mut colour) = (Engine::cpu(2)?, vec![[0; 4]; count * (width * height) as usize]);
+        let contender = |threads: usize, count: usize| -> Result<_> {
+            let mut engine = Engine::cpu(threads)?;
+            let mut colour = vec![[0; 4]; count * (width * height) as usize];
             Ok(move || {
-                _ = black_box(Target::new(width, height).and_then(|target| {
-                    engine.render_views(&[world], &cameras[..count], target.with_colour(&mut colour))
-                }))
+                let target = Target::new(width, height)?.with_colour(&mut colour);
+                Ok(engine.render_views(&[world], &cameras[..count], target).map(drop)?)
             })
         };
         let mut filled = vec![0u32; 256 * (width * height) as usize];
-        let mut fill =
-            || pool.install(|| black_box(&mut filled).par_chunks_mut(1 << 16).for_each(|part| part.fill(0xff20_4060)));
-        let [few, many, fill] = race(2.0, [&mut contender(256)?, &mut contender(2560)?, &mut fill]);
-        rate = 256.0 / few;
-        row(&format!("{width}×{height}"), &[rate, 2560.0 / many, 256.0 / fill], &[many / few]);
+        let mut fill = surely(|| black_box(&mut filled).fill(0xff20_4060));
+        let [few, many, fill, two] =
+            race(2.0, [&mut contender(1, 256)?, &mut contender(1, 2560)?, &mut fill, &mut contender(2, 256)?])?;
+        rate_of_two = 256.0 / two;
+        row(&format!("{width}×{height}"), &[256.0 / few, 2560.0 / many, 256.0 / fill], &[few / two]);
     }
-    match vizdoom() {
-        Some(peer) => {
-            println!(
-                "\nViZDoom, two processes at 160×120: {peer:.0} steps a second. gridcast is {:.1}× that.",
-                rate / peer
-            );
-            report.add("Views at 160×120 / ViZDoom steps", rate / peer, 10.0);
-        }
+    match vizdoom()? {
+        Some(peer) => println!(
+            "\nViZDoom, two processes at 160×120: {peer:.0} steps a second. Two threads draw {:.1}× as many views.",
+            rate_of_two / peer
+        ),
         None => println!("\nViZDoom was not measured; it needs `pip install vizdoom`."),
     }
     Ok(())
@@ -97,43 +100,50 @@ pub fn scans(report: &mut Report, maps: &[&str]) -> Result {
         worlds.push((stem(path), formats::load(path)?.world));
     }
     heading(
-        "Scans of 1,080 beams, million rays a second",
-        &["map", "gridcast, two threads", "one thread", "floor", "plain DDA", "plain DDA ×", "ten times the batch ×"],
+        "Scans of 1,080 beams, million rays a second, one thread",
+        &["map", "gridcast", "one scan a call", "floor", "plain DDA", "% the same", "plain DDA ×", "two threads ×"],
     );
     let turns = Vec::from_iter(
         (0..BEAMS).map(|beam| DVec2::from_angle((270.0 * (beam as f64 / (BEAMS - 1) as f64 - 0.5)).to_radians())),
     );
-    for (index, (name, world)) in worlds.iter().enumerate() {
-        let (poses, map, mut ranges) = (&poses(world, 2000), Map::of(world, |_| 1), vec![0.0; 200 * BEAMS]);
-        let contender = |threads: usize, count: usize, range: f64| -> Result<_> {
-            let (mut engine, lidar, mut ranges) =
-                (Engine::cpu(threads)?, Lidar::new(BEAMS as u32, 270.0, range)?, vec![0.0; count * BEAMS]);
-            Ok(move || _ = black_box(engine.scan(world.grid(), &lidar, &poses[..count], &mut ranges)))
+    for (name, world) in &worlds {
+        let poses = &poses(world, 200);
+        let map = Map::of(world, |_| 1);
+        let [mut ranges, mut plain_ranges] = [(); 2].map(|()| vec![0.0; poses.len() * BEAMS]);
+        let lidar = |range: f64| Lidar::new(BEAMS as u32, 270.0, range);
+        let contender = |threads: usize, poses_a_call: usize, lidar: Lidar| -> Result<_> {
+            let mut engine = Engine::cpu(threads)?;
+            let mut ranges = vec![0.0; poses.len() * BEAMS];
+            Ok(move || {
+                let mut calls = poses.chunks(poses_a_call).zip(ranges.chunks_mut(poses_a_call * BEAMS));
+                Ok(calls.try_for_each(|(poses, ranges)| engine.scan(world.grid(), &lidar, poses, ranges))?)
+            })
         };
-        let mut plain = || {
-            for (pose, ranges) in poses.iter().zip(black_box(&mut ranges).chunks_exact_mut(BEAMS)) {
+        let plain = || {
+            for (pose, ranges) in poses.iter().zip(black_box(&mut plain_ranges).chunks_exact_mut(BEAMS)) {
                 let forward = pose.direction();
                 ranges.iter_mut().zip(&turns).for_each(|(range, turn)| {
                     *range = map.cast(pose.position, forward.rotate(*turn)).map_or(f32::INFINITY, |hit| hit.0 as f32)
                 });
             }
         };
-        // The floor is a scan with no range: every ray is made and written, but goes nowhere.
-        let (far, near) = (f64::INFINITY, 0.0);
-        let [two, one, floor, plain, many] = race(
+        let [ours, singly, floor, plain, two] = race(
             2.0,
             [
-                &mut contender(2, 200, far)?,
-                &mut contender(1, 200, far)?,
-                &mut contender(2, 200, near)?,
-                &mut plain,
-                &mut contender(2, 2000, far)?,
+                &mut contender(1, poses.len(), lidar(f64::INFINITY)?)?,
+                &mut contender(1, 1, lidar(f64::INFINITY)?)?,
+                // With no range, every ray is made and written, but goes nowhere.
+                &mut contender(1, poses.len(), lidar(0.0)?)?,
+                &mut surely(plain),
+                &mut contender(2, poses.len(), lidar(f64::INFINITY)?)?,
             ],
-        );
-        row(name, &[two, one, floor, plain].map(|time| 200.0 * BEAMS as f64 / time / 1e6), &[plain / two, many / two]);
-        if index > 0 {
-            report.add(format!("Scans on {name} / plain DDA"), plain / two, 5.0);
-        }
+        )?;
+        Engine::cpu(1)?.scan(world.grid(), &lidar(f64::INFINITY)?, poses, &mut ranges)?;
+        let same = ranges.iter().zip(&plain_ranges).filter(|&(a, b)| a == b || (a - b).abs() < SAME_RANGE).count();
+        let share = agreement(name, same as f64 / ranges.len() as f64, LEAST_SHARE_THE_SAME)?;
+        let rates = [ours, singly, floor, plain].map(|time| ranges.len() as f64 / time / 1e6);
+        row(name, &[&rates[..], &[share * 100.0]].concat(), &[plain / ours, ours / two]);
+        report.add(format!("Scans on {name} / plain DDA"), plain / ours);
     }
     Ok(())
 }
@@ -165,7 +175,7 @@ pub fn loading(maps: &[&str]) -> Result {
     heading("Loading", &["map", "ms", "ns a cell"]);
     for (name, path) in paths {
         let size = formats::load(&path)?.world.size();
-        let [time] = race(0.5, [&mut || _ = black_box(formats::load(&path))]);
+        let [time] = race(0.5, [&mut || Ok(formats::load(&path).map(drop)?)])?;
         row(
             &format!("{name}, {}×{}", size.x, size.y),
             &[time * 1e3, time * 1e9 / f64::from(size.element_product())],

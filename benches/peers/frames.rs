@@ -3,14 +3,15 @@ use std::hint::black_box;
 use fastrand::Rng;
 use gridcast::glam::{DVec2, IVec2};
 use gridcast::{Camera, Engine, Frame, Light, Pose, Sprite, Terrain, Texture, World, cells_in_rectangle, formats};
-use rayon::prelude::*;
 
-use crate::report::{Report, heading, race, row};
+use crate::report::{Report, agreement, heading, race, row, surely};
 use crate::scenes::open_pose;
 use crate::{MAZE, Result, textbook};
 
 /// Both face east, the one way that every contender can be turned exactly.
 const SCENES: [(&str, [f64; 2]); 2] = [("corridor", [3.3, 3.5]), ("hall", [23.5, 30.3])];
+
+const LEAST_LIKENESS: f64 = 0.5;
 
 fn camera([x, y]: [f64; 2]) -> Camera {
     Camera::new(Pose::new(x, y, 0.0))
@@ -40,42 +41,76 @@ fn wall_share(world: &World, camera: &Camera) -> Result<usize> {
     Ok(frame.ids().iter().filter(|id| id.tile() != Some(gridcast::TileId::EMPTY)).count() * 100 / frame.ids().len())
 }
 
+/// The correlation of two frames' colours, averaged over blocks: the contenders filter and fog differently.
+fn likeness(frames: [&[u8]; 2], width: usize) -> f64 {
+    const BLOCKS_ACROSS: usize = 32;
+    let side = width / BLOCKS_ACROSS;
+    let [first, second] = frames.map(|frame| {
+        let mut sums = vec![0.0; frame.len() / 4 / (side * side) * 3];
+        for (pixel, bytes) in frame.chunks_exact(4).enumerate() {
+            let block = pixel / width / side * BLOCKS_ACROSS + pixel % width / side;
+            sums[block * 3..][..3].iter_mut().zip(bytes).for_each(|(sum, &byte)| *sum += f64::from(byte));
+        }
+        let mean = sums.iter().sum::<f64>() / sums.len() as f64;
+        Vec::from_iter(sums.iter().map(|sum| sum - mean))
+    });
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    dot(&first, &second) / (dot(&first, &first) * dot(&second, &second)).sqrt()
+}
+
 pub fn plain(report: &mut Report) -> Result {
-    let (world, mut engine) = (formats::parse_grid(MAZE)?, Engine::cpu(2)?);
-    let (textbook, mut map, mut peer) =
-        (textbook::Renderer::new(&world), crate_world(&world), raycaster::prelude::Raycaster::new());
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build()?;
+    let world = formats::parse_grid(MAZE)?;
+    let [mut alone, mut pair] = [Engine::cpu(1)?, Engine::cpu(2)?];
+    let textbook = textbook::Renderer::new(&world);
+    let mut map = crate_world(&world);
+    let mut peer = raycaster::prelude::Raycaster::new();
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
     heading(
-        "Plain frames, ms",
-        &["scene", "gridcast", "fill", "textbook", "`raycaster`", "× fill", "textbook ×", "`raycaster` ×"],
+        "Plain frames, ms, one thread",
+        &[
+            "scene",
+            "gridcast",
+            "fill",
+            "textbook",
+            "`raycaster`",
+            "least likeness",
+            "textbook ×",
+            "`raycaster` ×",
+            "two threads ×",
+        ],
     );
     for (size, width, height) in [("1080p", 1920, 1080), ("4K", 3840, 2160)] {
-        let (mut frame, pixels) = (Frame::new(width as u32, height as u32)?, width * height);
-        let (mut filled, mut drawn, mut bytes) = (vec![0u32; pixels], vec![0; pixels], vec![0; pixels * 4]);
+        let mut frame = Frame::new(width as u32, height as u32)?;
+        let mut shared_frame = frame.clone();
+        let [mut filled, mut drawn] = [(); 2].map(|()| vec![0u32; width * height]);
+        let mut bytes = vec![0; width * height * 4];
         for (scene, place) in SCENES {
             peer.set_pos(place[0] as f32, place[1] as f32);
             peer.face_east();
-            let times = race(
+            let [ours, fill, by_textbook, by_crate, two] = race(
                 2.0,
                 [
-                    &mut || _ = black_box(engine.render(&world, &camera(place), &mut frame)),
-                    &mut || {
-                        pool.install(|| {
-                            black_box(&mut filled).par_chunks_mut(1 << 16).for_each(|part| part.fill(0xff20_4060))
-                        })
-                    },
-                    &mut || textbook.draw(&camera(place), black_box(&mut drawn), width),
-                    &mut || pool.install(|| peer.render(black_box(&mut bytes), (0, 0, width, height), width, &mut map)),
+                    &mut || Ok(alone.render(&world, &camera(place), &mut frame).map(drop)?),
+                    &mut surely(|| black_box(&mut filled).fill(0xff20_4060)),
+                    &mut surely(|| textbook.draw(&camera(place), black_box(&mut drawn), width)),
+                    &mut surely(|| {
+                        one_thread
+                            .install(|| peer.render(black_box(&mut bytes), (0, 0, width, height), width, &mut map))
+                    }),
+                    &mut || Ok(pair.render(&world, &camera(place), &mut shared_frame).map(drop)?),
                 ],
-            );
-            let wall = wall_share(&world, &camera(place))?;
+            )?;
+            let name = format!("{size} {scene}");
+            let [like_textbook, like_crate] = [bytemuck::cast_slice(&drawn), &bytes[..]]
+                .map(|other| likeness([frame.colour().as_flattened(), other], width));
+            let least = agreement(&name, like_textbook.min(like_crate), LEAST_LIKENESS)?;
             row(
-                &format!("{size} {scene}, {wall}% wall"),
-                &times.map(|time| time * 1e3),
-                &[times[0] / times[1], times[2] / times[0], times[3] / times[0]],
+                &format!("{name}, {}% wall", wall_share(&world, &camera(place))?),
+                &[ours * 1e3, fill * 1e3, by_textbook * 1e3, by_crate * 1e3, least],
+                &[by_textbook / ours, by_crate / ours, ours / two],
             );
-            report.add(format!("{size} {scene} / textbook renderer"), times[2] / times[0], 6.0);
-            report.add(format!("{size} {scene} / raycaster crate"), times[3] / times[0], 20.0);
+            report.add(format!("{name} / textbook renderer"), by_textbook / ours);
+            report.add(format!("{name} / raycaster crate"), by_crate / ours);
         }
     }
     Ok(())
@@ -104,12 +139,12 @@ pub fn featured() -> Result {
     let (hall, start) = (camera(SCENES[1].1), Camera::new(castle.start().ok_or("no start")?));
     let (behind, crowded) = (crowd(maze.clone(), |place| place.x < 15.0)?, crowd(castle.clone(), |_| true)?);
     let contender = |mut world: World, camera: Camera, moving: usize| -> Result<_> {
-        let (mut engine, mut frame, mut way) = (Engine::cpu(2)?, Frame::new(1920, 1080)?, 0.13);
+        let (mut engine, mut frame, mut way) = (Engine::cpu(1)?, Frame::new(1920, 1080)?, 0.13);
         let lights: Vec<_> = world.lights().map(|(id, _)| id).take(moving).collect();
         Ok(move || {
             way = -way;
-            lights.iter().for_each(|&id| _ = black_box(world.edit_light(id, |light| light.position.x += way)));
-            _ = black_box(engine.render(&world, &camera, &mut frame));
+            lights.iter().try_for_each(|&id| world.edit_light(id, |light| light.position.x += way))?;
+            Ok(engine.render(&world, &camera, &mut frame).map(drop)?)
         })
     };
     let times = race(
@@ -121,8 +156,8 @@ pub fn featured() -> Result {
             &mut contender(crowded.clone(), start, 0)?,
             &mut contender(crowded, start, 64)?,
         ],
-    );
-    heading("Lights and sprites at 1080p", &["scene", "ms", "× plain"]);
+    )?;
+    heading("Lights and sprites at 1080p, one thread", &["scene", "ms", "× plain"]);
     let names = [
         "plain hall",
         "plain hall, with 64 moving lights and 1,000 sprites out of view",

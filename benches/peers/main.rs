@@ -1,11 +1,12 @@
 //! gridcast beside its peers and its floors, all in one run: `cargo bench`.
 //!
-//! After `--`, name any of `frames`, `areas`, `views`, `scans` and `loading` to run only those.
+//! After `--`, name any of `frames`, `areas`, `views`, `layouts`, `scans` and `loading` to run only those.
 //! `--map=FILE` adds a map to the scans and to loading, and `--chart=FILE.svg` draws the results.
 
 mod areas;
 mod batches;
 mod frames;
+mod layouts;
 mod report;
 mod textbook;
 
@@ -27,18 +28,21 @@ fn main() -> Result {
     let named: Vec<&String> = arguments.iter().filter(|argument| !argument.starts_with('-')).collect();
     let wanted = |name: &str| named.is_empty() || named.iter().any(|named| *named == name);
     let mut report = Report::default();
-    println!("The tuned path is {}. Each time is the best of interleaved runs.", gridcast::Engine::cpu(2)?);
+    println!("The tuned path is {}. Each time is the best of interleaved runs.", gridcast::Engine::cpu(1)?);
     if wanted("frames") {
         frames::plain(&mut report)?;
         frames::featured()?;
     }
     if wanted("areas") {
         areas::singly(&mut report)?;
-        areas::small_radii()?;
-        areas::on_two_threads(&mut report)?;
+        areas::small_radii(&mut report)?;
+        areas::on_two_threads()?;
     }
     if wanted("views") {
-        batches::views(&mut report)?;
+        batches::views()?;
+    }
+    if wanted("layouts") {
+        layouts::beside_rgba()?;
     }
     if wanted("scans") {
         batches::scans(&mut report, &values("--map="))?;
