@@ -156,15 +156,16 @@ impl Play {
         Ok(())
     }
 
-    pub fn switch_lantern(&mut self) {
+    pub fn switch_lantern(&mut self) -> Result<()> {
         match self.lantern.take() {
             Some(lantern) => drop(self.world.remove_light(lantern)),
             None => {
                 let mut light = Light::new(self.body.position, 12.0);
                 (light.spread, light.colour) = (50.0, [255, 245, 220]);
-                self.lantern = self.world.add_light(light).ok();
+                self.lantern = Some(self.world.add_light(light)?);
             }
         }
+        Ok(())
     }
 
     /// Sets off a blast at the crosshair.

@@ -211,3 +211,18 @@ fn verify_and_bench_cover_every_adapter() {
             && rows[1]["no_readback_ms"].as_f64() > Some(0.0)
     );
 }
+
+#[test]
+fn bench_times_one_simd_level_or_each() {
+    let folder = Folder::with(&[("room.txt", ROOM)]);
+    let adapters = |level: &str| -> Vec<String> {
+        let text = folder.ok(&format!("bench room.txt --job frame --size 64x48 --json --simd {level}"));
+        let rows: Vec<serde_json::Value> = serde_json::from_str(&text).unwrap();
+        rows.iter().map(|row| row["adapter"].as_str().unwrap().to_owned()).collect()
+    };
+    let all = adapters("all");
+    assert_eq!(all.len(), gridcast::Engine::cpu_at_each_simd_level(1).unwrap().len());
+    let last = all.last().unwrap();
+    assert_eq!(adapters(last.split(',').next().unwrap()), std::slice::from_ref(last));
+    folder.fails("bench room.txt --simd mmx", 1, "this processor has no `mmx`");
+}

@@ -383,6 +383,9 @@ pub struct BenchArgs {
     /// Pixels in a frame [default: 1920x1080], or with --job views in a view [default: 64x64]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<UVec2>,
+    /// Time only the CPU, with this instruction set, or with `all` that the processor has: avx512, avx2, sse4.2, sse2, neon
+    #[arg(long, value_name = "LEVEL", conflicts_with = "backend")]
+    pub simd: Option<String>,
     /// Print a JSON array
     #[arg(long)]
     pub json: bool,

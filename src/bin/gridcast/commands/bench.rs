@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use fastrand::Rng;
 use gridcast::app::scenes::open_pose;
@@ -162,12 +162,27 @@ fn engines(backend: BackendArg) -> Result<Vec<(&'static str, Engine)>> {
     })
 }
 
+/// An instruction set's name with only its letters and digits, in lower case.
+fn simple_name(name: &str) -> String {
+    name.to_lowercase().replace(|symbol: char| !symbol.is_alphanumeric(), "")
+}
+
+fn engines_at_level(wanted: &str) -> Result<Vec<(&'static str, Engine)>> {
+    let mut engines = Engine::cpu_at_each_simd_level(rayon::current_num_threads())?;
+    // An engine calls itself "AVX2, 8 threads".
+    let level = |engine: &Engine| simple_name(engine.to_string().split(',').next().unwrap_or_default());
+    let known = Vec::from_iter(engines.iter().map(level)).join(", ");
+    engines.retain(|engine| ["all", &level(engine)].contains(&simple_name(wanted).as_str()));
+    ensure!(!engines.is_empty(), "--simd: this processor has no `{wanted}`; choose from {known} or all");
+    Ok(engines.into_iter().map(|engine| ("cpu", engine)).collect())
+}
+
 pub fn run(args: &BenchArgs) -> Result<()> {
     let world = args.common.map.load()?;
     let camera = args.camera.camera(&world, &args.common.map)?;
     world.pick(&camera, args.size.unwrap_or(UVec2::ONE), [0, 0])?;
-    let (jobs, mut engines) =
-        (args.job.as_ref().map_or(Job::value_variants(), std::slice::from_ref), engines(args.common.backend)?);
+    let jobs = args.job.as_ref().map_or(Job::value_variants(), std::slice::from_ref);
+    let mut engines = args.simd.as_deref().map_or_else(|| engines(args.common.backend), engines_at_level)?;
     let (bar, mut rows) = (output::progress(jobs.len() * engines.len(), "measurements")?, Vec::new());
     for &job in jobs {
         let size = if job == Job::Frame {
@@ -195,7 +210,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
                     .iter()
                     .map(|times| times.batch as f64 * 1e3 / times.resident.map_or(times.whole, |(wall, _)| wall))
                     .fold(0.0, f64::max),
-                overtakes_cpu_at: wins.last().map(|(gpu, _)| gpu.batch),
+                overtakes_cpu_at: wins.last().filter(|_| *backend != "cpu").map(|(gpu, _)| gpu.batch),
                 largest_batch_tried: times[times.len() - 1].batch,
             });
             if *backend == "cpu" {

@@ -2,7 +2,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use gridcast::{Camera, Engine, Frame, PixelId, Target, World};
+use gridcast::{Camera, Engine, Frame, PixelId, PixelLayout, Target, World};
 
 use crate::args::RenderArgs;
 use crate::npy;
@@ -54,14 +54,8 @@ impl Files {
         Ok(self.ids.as_mut().map_or(Ok(()), |sink| npy::header(sink, npy::UINT32, shape))?)
     }
 
-    fn append(&mut self, colour: &[[u8; 4]], depth: &[f32], ids: &[PixelId]) -> Result<()> {
-        if let Some(sink) = &mut self.colour {
-            for pixels in colour.chunks(1 << 16) {
-                sink.write_all(
-                    pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect::<Vec<_>>().as_flattened(),
-                )?;
-            }
-        }
+    fn append(&mut self, rgb: &[u8], depth: &[f32], ids: &[PixelId]) -> Result<()> {
+        self.colour.as_mut().map_or(Ok(()), |sink| sink.write_all(rgb))?;
         self.depth.as_mut().map_or(Ok(()), |sink| sink.write_all(bytemuck::cast_slice(depth)))?;
         Ok(self.ids.as_mut().map_or(Ok(()), |sink| sink.write_all(bytemuck::cast_slice(ids)))?)
     }
@@ -81,7 +75,11 @@ fn one_frame(args: &RenderArgs, world: &World, space: Space, engine: &mut Engine
     }
     output::warn_of_overflow(engine.render(world, &camera, &mut frame)?.overflowed);
     files.begin(&[args.size.y.into(), args.size.x.into()])?;
-    files.append(frame.colour(), frame.depth(), frame.ids()).map(|()| frame)
+    let mut rgb = Vec::new();
+    if files.colour.is_some() {
+        rgb.extend(frame.colour().iter().flat_map(|pixel| &pixel[..3]));
+    }
+    files.append(&rgb, frame.depth(), frame.ids()).map(|()| frame)
 }
 
 fn many_views(
@@ -99,8 +97,8 @@ fn many_views(
     let (mut colour, mut depth, mut ids) = (Vec::new(), Vec::new(), Vec::new());
     table.batches((PIXELS_A_BATCH / pixels).clamp(1, 4096), |poses| {
         let cameras: Vec<Camera> = poses.iter().map(|&pose| args.camera.at(pose)).collect();
-        colour.resize(cameras.len() * pixels, [0; 4]);
-        let mut target = Target::new(args.size.x, args.size.y)?.with_colour(&mut colour);
+        colour.resize(cameras.len() * pixels * PixelLayout::Rgb.bytes_per_pixel(), 0);
+        let mut target = Target::new(args.size.x, args.size.y)?.with_pixels(PixelLayout::Rgb, &mut colour);
         if args.depth.is_some() {
             depth.resize(cameras.len() * pixels, 0.0);
             target = target.with_depth(&mut depth);

@@ -145,7 +145,7 @@ impl Session {
             Key::KeyH | Key::F1 => self.help ^= true,
             Key::Space if self.in_lab => self.workbench.next_method(),
             Key::KeyE => self.play.use_ahead()?,
-            Key::KeyL => self.play.switch_lantern(),
+            Key::KeyL => self.play.switch_lantern()?,
             Key::KeyM => self.minimap = [Minimap::Beside, Minimap::Off, Minimap::Overlay][self.minimap as usize],
             Key::KeyN => self.only_seen ^= true,
             Key::KeyG => self.play.camera.depth_shading ^= true,
