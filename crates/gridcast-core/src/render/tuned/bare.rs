@@ -1,10 +1,10 @@
 //! The column pass in lanes, for the commonest strip: sixteen rays that cross one kind of
-//! floor and end at a wall. It gives what `columns::trace` gives, and declines anything else.
+//! floor and end at a wall, or meet nothing. It gives what `columns::trace` gives, and declines anything else.
 
 use std::mem::offset_of;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16};
+use fearless_simd::{f32x16, i32x16, mask32x16};
 
 use glam::IVec2;
 
@@ -12,7 +12,8 @@ use super::lanes::{LANES, Lanes, load, splat};
 use super::scene::Scene;
 use super::sheet::Sheet;
 use crate::fixed::ONE;
-use crate::ray::leap::{Beams, Packet, index_at};
+use crate::grid::Terrain;
+use crate::ray::leap::{Beams, Landing, Packet, index_at};
 use crate::ray::walk::SOUTH;
 use crate::render::camera::View;
 use crate::render::columns::{flat_span, is_under_sky, sky_span};
@@ -73,16 +74,14 @@ pub fn finish<S: Simd>(
     let look = world.look(view.eye >> 16);
     let (landing, looks) = (packet.landing(), index_at(grid, packet.offset()) * Look::LAYOUT.words as u32);
     let (way, squarely, face) = (landing.way.cast_unsigned(), landing.size.cast_unsigned(), landing.face);
-    if (landing.left.simd_lt(0)
-        | landing.stayed
-        | (member(world, looks, offset_of!(Look, style)) & NOT_PLAIN).simd_ne(0)
-        | way.simd_ge(MOST_CELLS << 16)
-        | member(world, looks, offset_of!(Look, form)).simd_ne(FORM_WALL))
-    .any_true()
-    {
+    let depth = quotient(way, 1 << view.bits, squarely);
+    let is_lost = landing.left.simd_lt(0) | landing.stayed | way.simd_ge(MOST_CELLS << 16);
+    let meets_nothing = meets_nothing(scene, &landing, !is_lost & depth.simd_gt(view.range));
+    let is_other = (member(world, looks, offset_of!(Look, style)) & NOT_PLAIN).simd_ne(0)
+        | member(world, looks, offset_of!(Look, form)).simd_ne(FORM_WALL);
+    if ((is_lost | is_other) & !meets_nothing).any_true() {
         return None;
     }
-    let depth = quotient(way, 1 << view.bits, squarely);
     let scaled = mul_signed(depth.min(i32::MAX as u32), splat(simd, view.repeat), 16);
     let drops = [eye - look.floor_height, look.ceiling_height - eye].map(|drop| drop as u32);
     let mut rise = splat(simd, drops[1]);
@@ -92,7 +91,7 @@ pub fn finish<S: Simd>(
     }
     // Half a pixel must cover less than half a texture.
     let is_odd = depth.simd_gt(view.range.min(MOST_CELLS << 16)) | depth.simd_eq(0) | (scaled >> 3).simd_ge(view.focal);
-    if is_odd.any_true() || view.pixel_shift > 32 {
+    if (is_odd & !meets_nothing).any_true() || view.pixel_shift > 32 {
         return None;
     }
 
@@ -100,6 +99,10 @@ pub fn finish<S: Simd>(
     let bottom =
         ((row_offset(view, splat(simd, drops[0]), depth) + base) >> 12).max(0).min(view.height as i32).cast_unsigned();
     let top = ((-row_offset(view, rise, depth) + base) >> 12).max(0).cast_unsigned().min(bottom);
+    let last_floor = view.row(look.floor_height, view.range).clamp(0, view.height as i32);
+    let last_ceiling = if is_under_sky(look) { last_floor } else { view.row(look.ceiling_height, view.range) };
+    let bottom = meets_nothing.select(splat(simd, last_floor as u32), bottom);
+    let top = meets_nothing.select(splat(simd, last_ceiling.clamp(0, last_floor) as u32), top);
     let [floor, ceiling, wall] = sheets;
     (bottom | view.height << 16).store_array(&mut floor.rows);
     (top << 16).store_array(&mut ceiling.rows);
@@ -130,12 +133,35 @@ pub fn finish<S: Simd>(
     let clearness = if fog == 0 { splat(simd, 256) } else { quotient(splat(simd, fog), 256, (depth >> 8) + fog) };
     let glow = (member(world, looks, offset_of!(Look, glow)) & GLOWING_WALLS) * EMISSIVE;
     (clearness << CLEARNESS_SHIFT | face << FACE_SHIFT | glow | 256 << OPACITY_SHIFT).store_array(&mut wall.style);
+    if meets_nothing.any_true() {
+        let fog = sky_span(view, IVec2::X);
+        for (lanes, value) in [(&mut wall.depth, fog.depth), (&mut wall.id, fog.id), (&mut wall.style, fog.style)] {
+            meets_nothing.select(splat(simd, value), load(simd, lanes)).store_array(lanes);
+        }
+    }
     let above = if is_under_sky(look) {
         sky(view, rays, ceiling)
     } else {
         flat_span(look, drops[1], look.floor_ceiling >> 16, 0)
     };
     Some([flat_span(look, drops[0], look.floor_ceiling & 0xffff, look.glow & GLOWING_FLOOR), above, Span::default()])
+}
+
+/// The rays that see only floor as far as the draw distance, and beyond it the sky overhead or bare fog.
+#[inline(always)]
+fn meets_nothing<S: Simd>(scene: &Scene<'_>, landing: &Landing<S>, is_too_far: mask32x16<S>) -> mask32x16<S> {
+    let Scene { world, view, .. } = scene;
+    let start = view.eye >> 16;
+    // Sprites can stand beyond the map, and a sky's picture under a ceiling would need a sheet of its own.
+    if world.sprites.across != 0 || (view.sky != NO_PICTURE && !is_under_sky(world.look(start))) {
+        return mask32x16::splat(landing.face.token(), false);
+    }
+    if world.grid.index(start) != world.grid.index(IVec2::NEG_ONE) {
+        return is_too_far;
+    }
+    let [x, y] = landing.cell;
+    let has_left = x.cast_unsigned().simd_ge(world.size().x) | y.cast_unsigned().simd_ge(world.size().y);
+    is_too_far | (has_left & !landing.stayed)
 }
 
 #[inline(always)]

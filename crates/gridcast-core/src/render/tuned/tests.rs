@@ -68,3 +68,42 @@ fn sheets_that_are_handed_to_the_reference_give_its_bytes() {
         assert!(draw(Engine::cpu(1).unwrap()) == draw(Engine::reference()), "round {round}");
     }
 }
+
+#[test]
+fn rays_that_meet_nothing_are_traced_in_lanes_and_give_the_reference_bytes() {
+    let random = &mut Rng::with_seed(3);
+    for round in 0..200 {
+        let mut world = room(random);
+        let wall = world.cell([0, 0]);
+        let noise = world.tile_at([1, 1]).floor;
+        let mut cells = random.fork();
+        world.fill(|cell| if cell != [4, 4].into() && cells.u8(..8) == 0 { wall } else { TileId::EMPTY }).unwrap();
+        let is_outdoors = random.bool();
+        let has_sky_picture = random.bool();
+        world.edit_tile(TileId::EMPTY, |tile| tile.ceiling = (!is_outdoors).then_some(noise)).unwrap();
+        world.edit_atmosphere(|air| air.sky = has_sky_picture.then_some(noise)).unwrap();
+        if random.bool() {
+            world.add_light(Light::new([4.2, 4.2], 6.0)).unwrap();
+        }
+        let mut camera = Camera::new(Pose::new(4.1 + random.f64() * 0.8, 4.3, random.f64() * 360.0));
+        camera.pitch = random.f64() * 60.0 - 30.0;
+        if random.bool() {
+            camera.draw_distance = 0.5 + random.f64() * 5.0;
+        }
+        let draw = |mut engine: Engine| {
+            let mut frame = Frame::new(75, 50).unwrap().with_depth().with_ids();
+            engine.render(&world, &camera, &mut frame).map(|_| frame).unwrap()
+        };
+        let mut right = draw(Engine::reference());
+        assert!(
+            Engine::cpu_at_each_simd_level(1).unwrap().into_iter().all(|engine| draw(engine) == right),
+            "round {round}"
+        );
+
+        let view = camera.view(&world, UVec2::new(75, 50)).unwrap();
+        let mut scratch = Scratch::default();
+        Scene { world: &world, light: LightMap::default(), view: &view, level: simd::level() }
+            .draw_alone(&mut scratch, (&mut right).into());
+        assert!(scratch.column.surfaces.is_empty() || (has_sky_picture && !is_outdoors), "round {round}");
+    }
+}
