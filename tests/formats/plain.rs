@@ -8,6 +8,9 @@ fn every_way_of_writing_a_grid_gives_the_same_cells() {
     let forms = [
         "```text\n######\n#....#\n#.#..#\n######\n```\n",
         "111111\n100001\n102001\n111111",
+        "Cellar\n======\n######\n#....#\n#.#..#\n######\n",
+        "Cellar\n------\n111111\n100001\n102001\n111111\n------\nThe end",
+        "######  north side\n#....#  <- start\n#.#..#\tpillar here\n######\n",
         "######\n#    #\n# #  #\n######\n",
         "# # # # # #\n# . . . . #\n# . # . . #\n# # # # # #\n",
         " 1  1  1  1  1  1\n 1  0  0  0  0  1\n 1  0 12  0  0  1\n 1  1  1  1  1  1\n",
@@ -318,5 +321,19 @@ fn any_mix_of_marks_gives_a_map_or_an_error_with_its_place() {
         let result = std::panic::catch_unwind(|| parse_grid(&text).err().map(|error| error.to_string()));
         let error = result.unwrap_or_else(|_| panic!("{text:?} panicked"));
         assert!(error.is_none_or(|error| error.starts_with("line ") || error.contains("no rows")), "{text:?}");
+    }
+}
+
+#[test]
+fn a_first_row_that_may_be_a_ruler_or_a_size_is_named() {
+    for (text, role) in [
+        ("  01234\n0 #####\n1 #...#\n2 #####\n", "numbers the columns"),
+        ("4 4 1 1\n1 1 1 1\n1 0 0 1\n1 0 0 1\n1 1 1 1\n", "gives the size"),
+    ] {
+        let folder = Folder::new();
+        assert_warns(
+            &formats::load(folder.write("map.txt", text)).unwrap(),
+            &[&format!("line 1 is read as cells; if it {role}")],
+        );
     }
 }

@@ -229,3 +229,11 @@ fn a_damaged_log_never_crashes() {
         assert!(output.status.success() || (output.status.code() == Some(1) && names_a_line), "{output:?}");
     }
 }
+
+#[test]
+fn a_unit_on_one_axis_is_that_of_both_and_degrees_among_metres_are_doubted() {
+    let folder = maps();
+    assert_ranges(&folder, METRES, "# x, y in mm, yaw in degrees\n500,500,0\n", &[0.45], "");
+    assert_ranges(&folder, METRES, "x_cm,y,yaw\n50,50,0\n", &[0.45], "");
+    assert_ranges(&folder, METRES, "0.5,0.5,44\n", &[0.45], "look like degrees");
+}

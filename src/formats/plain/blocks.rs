@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::cell::{Cell, Symbols, is_filler};
 use super::layout::Layout;
-use super::row::{Above, Kind, Row, is_mostly};
+use super::row::{Above, Kind, Row, is_framed, is_mostly};
 
 /// The rows and columns that it takes to wall in a cell.
 pub const ROOM: usize = 3;
@@ -13,6 +13,7 @@ const WALL_PER_GAP: usize = 8;
 
 /// Every row that is not words is in exactly one block.
 pub fn group(rows: &mut [Row]) -> Vec<Range<usize>> {
+    cut_side_notes(rows);
     adopt_words(rows);
     let is_joined = |upper: &Row, lower: &Row| {
         let has_words = upper.kind == Kind::Words || lower.kind == Kind::Words;
@@ -29,6 +30,33 @@ fn ranges<'a, T: 'a>(mut start: usize, chunks: impl Iterator<Item = &'a [T]>) ->
         start += chunk.len();
         start - chunk.len()..start
     })
+}
+
+/// Cuts off the words beside a drawing, as in `#...#  <- start`.
+fn cut_side_notes(rows: &mut [Row]) {
+    let downward = (1..rows.len()).map(|lower| (lower, lower - 1));
+    let upward = (1..rows.len()).rev().map(|lower| (lower - 1, lower));
+    for (noted, model) in downward.chain(upward) {
+        let row = rows[noted];
+        if row.kind != Kind::Words || rows[model].kind != Kind::Cells || rows[noted.max(model)].above != Above::Nothing
+        {
+            continue;
+        }
+        let drawn = rows[model].text.trim_end();
+        let Some((text, note)) = row.text.split_at_checked(drawn.len()) else { continue };
+        let is_walled_by = |wall: char| [text, drawn].iter().all(|text| text.starts_with(wall) && text.ends_with(wall));
+        let has_its_ends =
+            is_walled_by('#') || ('1'..='9').any(is_walled_by) && text.contains(' ') == drawn.contains(' ');
+        let cells = Row { above: row.above, ..Row::new(row.line, text, row.is_enclosed) };
+        if has_its_ends
+            && drawn.len() >= ROOM
+            && note.starts_with([' ', '\t'])
+            && cells.kind == Kind::Cells
+            && !is_framed(row.text)
+        {
+            rows[noted] = cells;
+        }
+    }
 }
 
 /// Makes rows of the lines with words that fit the row beside them, such as `#  abc  #` or `1,null,1`.

@@ -125,10 +125,14 @@ pub fn largest(mut rows: Vec<Row<'_>>, known: Symbols) -> Result<Table<'_>> {
         table.notes.push(format!("the map is on {}, and the rows on {named}{more} are passed over", map.lines(&rows)));
     }
     match table.layout {
-        Layout::Packed => table.drop_indent(),
+        Layout::Packed => {
+            table.drop_rules();
+            table.drop_indent();
+        }
         _ => table.drop_labels(map.range.start.checked_sub(1).map(|above| &rows[above])),
     }
     table.doubt_flat_list();
+    table.doubt_head();
     Ok(table)
 }
 
@@ -152,6 +156,41 @@ fn counts_from<'a>(mut fields: impl Iterator<Item = &'a str>) -> Option<i32> {
 }
 
 impl Table<'_> {
+    /// Drops a line such as `=====` from above or below a drawing that has a whole wall there already.
+    fn drop_rules(&mut self) {
+        let is_rule = |row: &Row| row.symbols.is_within(Symbols::of("=-~* \t"));
+        let is_wall = |row: &Row| Symbols::of(row.text.trim()).is_within(Symbols::of("#123456789"));
+        let first = self.rows.iter().take_while(|row| is_rule(row)).count();
+        let end = self.rows.iter().rposition(|row| !is_rule(row)).map_or(first, |last| last + 1);
+        let body = &self.rows[first..end];
+        let [top, .., bottom] = body else { return };
+        let keeps = |rules: &[Row], wall: &Row| {
+            let is_used = |rule: &Row| body.iter().any(|row| row.symbols.meets(Symbols::of(rule.text.trim())));
+            !is_wall(wall) || rules.iter().any(is_used)
+        };
+        let first = if keeps(&self.rows[..first], top) { 0 } else { first };
+        let end = if keeps(&self.rows[end..], bottom) { self.rows.len() } else { end };
+        self.rows = self.rows[first..end].to_vec();
+        self.width = self.layout.widest(&self.rows);
+    }
+
+    /// A first row that could be cells, but could as well be a ruler or a size.
+    fn doubt_head(&mut self) {
+        let [head, second, ..] = &self.rows[..] else { return };
+        let digits = head.text.trim();
+        let counts_up =
+            |start: usize| digits.bytes().zip(start..).all(|(digit, place)| digit == b'0' + (place % 10) as u8);
+        let is_ruler = second.symbols.has('#') && digits.len() > ROOM && (counts_up(0) || counts_up(1));
+        let sides = [self.width, self.rows.len() - 1];
+        let begins_with_size =
+            |numbers: Vec<usize>| numbers.starts_with(&sides) || numbers.starts_with(&[sides[1], sides[0]]);
+        let is_size = sides[0].min(sides[1]) >= ROOM && head.few_numbers().is_some_and(begins_with_size);
+        if is_ruler || is_size {
+            let role = if is_ruler { "numbers the columns" } else { "gives the size" };
+            self.notes.push(format!("line {} is read as cells; if it {role}, remove it", head.line));
+        }
+    }
+
     /// Drops the tabs that indent a drawing in source code.
     fn drop_indent(&mut self) {
         let tabs = |row: &Row| row.text.bytes().take_while(|&byte| byte == b'\t').count();

@@ -170,9 +170,10 @@ fn simple_name(name: &str) -> String {
 fn engines_at_level(wanted: &str) -> Result<Vec<(&'static str, Engine)>> {
     let mut engines = Engine::cpu_at_each_simd_level(rayon::current_num_threads())?;
     // An engine calls itself "AVX2, 8 threads".
-    let level = |engine: &Engine| simple_name(engine.to_string().split(',').next().unwrap_or_default());
+    let level =
+        |engine: &Engine| engine.to_string().split(',').next().unwrap_or_default().to_lowercase().replace('_', ".");
     let known = Vec::from_iter(engines.iter().map(level)).join(", ");
-    engines.retain(|engine| ["all", &level(engine)].contains(&simple_name(wanted).as_str()));
+    engines.retain(|engine| ["all", &simple_name(&level(engine))].contains(&simple_name(wanted).as_str()));
     ensure!(!engines.is_empty(), "--simd: this processor has no `{wanted}`; choose from {known} or all");
     Ok(engines.into_iter().map(|engine| ("cpu", engine)).collect())
 }

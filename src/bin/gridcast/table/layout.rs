@@ -143,9 +143,25 @@ fn find_all(kind: Kind, names: &[Name]) -> Result<Option<Vec<(Column, usize)>>> 
     Ok(Some(found))
 }
 
+/// In `x, y in mm`, the unit is that of both.
+fn with_shared_unit(names: &[Name]) -> Vec<Name> {
+    let mut names = names.to_vec();
+    for second in 1..names.len() {
+        if let [x, y] = &mut names[second - 1..=second]
+            && [x.column, y.column] == [Some(X), Some(Y)]
+        {
+            x.unit = x.unit.or(y.unit);
+            y.unit = y.unit.or(x.unit);
+        }
+    }
+    names
+}
+
 impl Layout {
     /// `header` has a say only in the units that `columns` leave open.
     pub fn given(kind: Kind, Columns(names): &Columns, header: &[Name]) -> Result<Self> {
+        let names = &with_shared_unit(names);
+        let header = with_shared_unit(header);
         let Some(found) = find_all(kind, names)? else {
             bail!("--columns must name {}", if kind.is_poses() { "x,y".to_owned() } else { kind.listed() });
         };
@@ -163,7 +179,7 @@ impl Layout {
 
     /// `row` is the first row of data.
     pub fn named(kind: Kind, names: &[Name], row: &[String]) -> Result<Self> {
-        let mut names = names.to_vec();
+        let mut names = with_shared_unit(names);
         // Among more columns, these would more likely be an acceleration and a part of a quaternion.
         if let [_, _, third] = &mut names[..]
             && (third.text.eq_ignore_ascii_case("a") || (third.column == Some(Qz) && third.says("rot rotation")))

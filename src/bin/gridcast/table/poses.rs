@@ -18,6 +18,9 @@ const LEAST_UPRIGHTNESS: f64 = 0.5;
 /// The cosine of 80°. A step at a wider angle to the yaw is sideways.
 const SIDEWAYS: f64 = 0.17;
 
+/// A full turn, rounded up.
+const LARGEST_RADIANS: f64 = 7.0;
+
 /// The frame in which the user gives poses.
 #[derive(Clone, Copy)]
 pub struct Space {
@@ -107,6 +110,8 @@ struct Survey {
     has_quaternion: bool,
     lacks_yaw: bool,
     is_tipped: bool,
+    has_yaw_past_a_turn: bool,
+    has_fractional_yaw: bool,
 }
 
 impl Survey {
@@ -116,6 +121,8 @@ impl Survey {
         self.has_quaternion |= row.has(Qw);
         self.lacks_yaw |= !is_facing;
         self.is_tipped |= 1.0 - 2.0 * (row[Qx].powi(2) + row[Qy].powi(2)) < LEAST_UPRIGHTNESS;
+        self.has_yaw_past_a_turn |= row[Yaw].abs() > LARGEST_RADIANS;
+        self.has_fractional_yaw |= row[Yaw].fract() != 0.0;
         self.warning = self.warning.take().or_else(|| row.layout.warning.clone());
         if let Some(last) = self.last.replace(pose)
             && let Some(step) = (pose.position - last.position).try_normalize()
@@ -135,6 +142,10 @@ impl Survey {
                 self.sideways_steps * 2 > self.steps,
                 "psi is at right angles to the path, as where it counts from north, but is read from the x axis; \
                  to face along the path, name only x and y in --columns",
+            ),
+            (
+                space.metric().is_some() && self.has_yaw_past_a_turn && !self.has_fractional_yaw,
+                "the yaws look like degrees, but with --metric are read in radians; name the column yaw_deg for degrees",
             ),
             (
                 self.is_tipped,
