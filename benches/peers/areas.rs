@@ -14,7 +14,7 @@ use crate::textbook::Map;
 
 const SIDE: i32 = 1024;
 /// Each contender has its own rule for the edges of shadows.
-const LEAST_OVERLAP: f64 = 0.5;
+const LEAST_OVERLAP: f64 = 0.6;
 
 fn pillars(share: f64) -> Vec<bool> {
     let mut random = Rng::with_seed(7);
@@ -67,11 +67,12 @@ impl shadowcast::InputGrid for Window {
     }
 }
 
-/// The share of the cells that either marked which both did.
-fn overlap(name: &str, first: &[u8], second: &[u8]) -> Result<f64> {
-    let count =
-        |rule: fn(bool, bool) -> bool| first.iter().zip(second).filter(|&(a, b)| rule(*a != 0, *b != 0)).count() as f64;
-    agreement(name, count(|a, b| a && b) / count(|a, b| a || b), LEAST_OVERLAP)
+/// Our cells as a percentage of a peer's. Whichever found fewer must have found mostly the other's.
+fn share_of_cells(name: &str, ours: &[u8], peer: &[u8]) -> Result<f64> {
+    let count = |marks: &[u8]| marks.iter().filter(|&&mark| mark != 0).count() as f64;
+    let both = ours.iter().zip(peer).filter(|&(ours, peer)| *ours != 0 && *peer != 0).count() as f64;
+    agreement(name, both / count(ours).min(count(peer)), LEAST_OVERLAP)?;
+    Ok(100.0 * count(ours) / count(peer))
 }
 
 /// Queries of one radius on one map.
@@ -121,8 +122,9 @@ impl Case {
             }
         };
         let [ours, rays, peer] = self.microseconds_each(race(0.6, [&mut ours, &mut surely(rays), &mut surely(peer)])?);
-        let shared = overlap(name, by_us, by_rays)?.min(overlap(name, by_us, by_peer)?);
-        row(name, &[ours, rays, peer, shared * 100.0], &[rays / ours, peer / ours]);
+        share_of_cells(name, by_us, by_rays)?;
+        let share = share_of_cells(name, by_us, by_peer)?;
+        row(name, &[ours, rays, peer, share], &[rays / ours, peer / ours]);
         Ok([rays / ours, peer / ours])
     }
 
@@ -155,13 +157,13 @@ impl Case {
         };
         let [ours, unwritten, peer] =
             self.microseconds_each(race(0.6, [&mut ours, &mut unwritten, &mut surely(peer)])?);
-        row(name, &[ours, unwritten, peer, overlap(name, by_us, by_peer)? * 100.0], &[peer / ours]);
+        row(name, &[ours, unwritten, peer, share_of_cells(name, by_us, by_peer)?], &[peer / ours]);
         Ok(peer / ours)
     }
 }
 
 const BLAST_COLUMNS: [&str; 7] =
-    ["case", "gridcast", "ray to every cell", "`shadowcast`", "least overlap, %", "rays ×", "`shadowcast` ×"];
+    ["case", "gridcast", "ray to every cell", "`shadowcast`", "% of its cells", "rays ×", "`shadowcast` ×"];
 
 pub fn singly(report: &mut Report) -> Result {
     let mut cases = Vec::new();
@@ -177,7 +179,7 @@ pub fn singly(report: &mut Report) -> Result {
     report.add("Approximate blast, mean of nine / ray to every cell", means[0]);
     report.add("Approximate blast, mean of nine / shadowcast", means[1]);
 
-    heading("Sight, µs, one thread", &["case", "gridcast", "left as bits", "`adam_fov_rs`", "overlap, %", "×"]);
+    heading("Sight, µs, one thread", &["case", "gridcast", "left as bits", "`adam_fov_rs`", "% of its cells", "×"]);
     let mean = geometric_mean(&cases.iter().map(Case::sights).collect::<Result<Vec<_>>>()?);
     row("geometric mean | | | |", &[], &[mean]);
     report.add("Sight written out, mean of nine / adam_fov_rs", mean);

@@ -58,27 +58,23 @@ fn likeness(frames: [&[u8]; 2], width: usize) -> f64 {
     dot(&first, &second) / (dot(&first, &first) * dot(&second, &second)).sqrt()
 }
 
+/// A frame of `raycaster` as the others would draw it. It is mirrored, and its pixels are not square.
+fn straightened(frame: &[u8], width: usize, camera: &Camera) -> Vec<u8> {
+    let rows = Vec::from_iter(frame.as_chunks::<4>().0.chunks_exact(width));
+    let middle = rows.len() as f64 / 2.0;
+    let squash = rows.len() as f64 / (width as f64 / 2.0 / camera.plane().length());
+    let source = |row: usize| rows[(middle + (row as f64 - middle) * squash) as usize];
+    (0..rows.len()).flat_map(|row| source(row).iter().rev().flatten()).copied().collect()
+}
+
 pub fn plain(report: &mut Report) -> Result {
     let world = formats::parse_grid(MAZE)?;
     let [mut alone, mut pair] = [Engine::cpu(1)?, Engine::cpu(2)?];
     let textbook = textbook::Renderer::new(&world);
     let mut map = crate_world(&world);
     let mut peer = raycaster::prelude::Raycaster::new();
-    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-    heading(
-        "Plain frames, ms, one thread",
-        &[
-            "scene",
-            "gridcast",
-            "fill",
-            "textbook",
-            "`raycaster`",
-            "least likeness",
-            "textbook ×",
-            "`raycaster` ×",
-            "two threads ×",
-        ],
-    );
+    // The table waits, since `raycaster` prints a line for each frame.
+    let mut rows = Vec::new();
     for (size, width, height) in [("1080p", 1920, 1080), ("4K", 3840, 2160)] {
         let mut frame = Frame::new(width as u32, height as u32)?;
         let mut shared_frame = frame.clone();
@@ -93,26 +89,39 @@ pub fn plain(report: &mut Report) -> Result {
                     &mut || Ok(alone.render(&world, &camera(place), &mut frame).map(drop)?),
                     &mut surely(|| black_box(&mut filled).fill(0xff20_4060)),
                     &mut surely(|| textbook.draw(&camera(place), black_box(&mut drawn), width)),
-                    &mut surely(|| {
-                        one_thread
-                            .install(|| peer.render(black_box(&mut bytes), (0, 0, width, height), width, &mut map))
-                    }),
+                    &mut surely(|| peer.render_st(black_box(&mut bytes), (0, 0, width, height), width, &mut map)),
                     &mut || Ok(pair.render(&world, &camera(place), &mut shared_frame).map(drop)?),
                 ],
             )?;
             let name = format!("{size} {scene}");
-            let [like_textbook, like_crate] = [bytemuck::cast_slice(&drawn), &bytes[..]]
-                .map(|other| likeness([frame.colour().as_flattened(), other], width));
+            let [like_textbook, like_crate] =
+                [bytemuck::cast_slice(&drawn), &straightened(&bytes, width, &camera(place))[..]]
+                    .map(|other| likeness([frame.colour().as_flattened(), other], width));
             let least = agreement(&name, like_textbook.min(like_crate), LEAST_LIKENESS)?;
-            row(
-                &format!("{name}, {}% wall", wall_share(&world, &camera(place))?),
-                &[ours * 1e3, fill * 1e3, by_textbook * 1e3, by_crate * 1e3, least],
-                &[by_textbook / ours, by_crate / ours, ours / two],
-            );
+            rows.push((
+                format!("{name}, {}% wall", wall_share(&world, &camera(place))?),
+                [ours * 1e3, fill * 1e3, by_textbook * 1e3, by_crate * 1e3, least],
+                [by_textbook / ours, by_crate / ours, ours / two],
+            ));
             report.add(format!("{name} / textbook renderer"), by_textbook / ours);
             report.add(format!("{name} / raycaster crate"), by_crate / ours);
         }
     }
+    heading(
+        "Plain frames, ms, one thread",
+        &[
+            "scene",
+            "gridcast",
+            "fill",
+            "textbook",
+            "`raycaster`",
+            "least likeness",
+            "textbook ×",
+            "`raycaster` ×",
+            "two threads ×",
+        ],
+    );
+    rows.iter().for_each(|(name, figures, ratios)| row(name, figures, ratios));
     Ok(())
 }
 

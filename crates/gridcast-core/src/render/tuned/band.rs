@@ -51,22 +51,21 @@ impl<'a> Plane<'a> {
         Self { runs, ..*self }
     }
 
-    /// Writes the first `count` lanes, from a pixel of the band on. `IS_RGBA` spares the commonest
-    /// layout the test for the others.
+    /// Writes the first `count` lanes, from a pixel of the band on.
     #[inline(always)]
-    pub fn put<S: Simd, const IS_RGBA: bool>(&mut self, pixel: usize, count: usize, colours: Lanes<S>) {
+    pub fn put<S: Simd>(&mut self, pixel: usize, count: usize, colours: Lanes<S>) {
         // With one call, whole strips too would go by way of the memory that parts of strips are cut from.
         if count == LANES {
-            self.write::<S, IS_RGBA>(pixel, LANES, colours);
+            self.write(pixel, LANES, colours);
         } else {
-            self.write::<S, IS_RGBA>(pixel, count, colours);
+            self.write(pixel, count, colours);
         }
     }
 
     #[inline(always)]
-    fn write<S: Simd, const IS_RGBA: bool>(&mut self, pixel: usize, count: usize, colours: Lanes<S>) {
+    fn write<S: Simd>(&mut self, pixel: usize, count: usize, colours: Lanes<S>) {
         let [first, second, third] = &mut self.runs;
-        match if IS_RGBA { PixelLayout::Rgba } else { self.layout } {
+        match self.layout {
             PixelLayout::Rgba => copy::<{ 4 * LANES }>(first, pixel, count, &colours.bitcast::<u8x64<S>>().to_array()),
             PixelLayout::Rgb => copy::<{ 3 * LANES }>(first, pixel, count, &pack_rgb(colours)),
             PixelLayout::ChannelsFirst => {
@@ -87,26 +86,19 @@ impl<'a> Plane<'a> {
 
     /// Writes a line to each row, from column `left` on.
     #[inline(always)]
-    pub fn put_down<S: Simd, const IS_RGBA: bool>(
-        &mut self,
-        simd: S,
-        lines: &[Array],
-        left: usize,
-        count: usize,
-        width: usize,
-    ) {
+    pub fn put_down<S: Simd>(&mut self, simd: S, lines: &[Array], left: usize, count: usize, width: usize) {
         for (row, line) in lines.iter().enumerate() {
             let pixel = row * width + left;
             // The next strip's memory arrives while its tile is painted.
-            self.prefetch::<IS_RGBA>(pixel + 2 * LANES - 1);
-            self.put::<S, IS_RGBA>(pixel, count, load(simd, line));
+            self.prefetch(pixel + 2 * LANES - 1);
+            self.put(pixel, count, load(simd, line));
         }
     }
 
     /// Asks for the memory of a pixel ahead of its use.
     #[inline(always)]
-    pub fn prefetch<const IS_RGBA: bool>(&self, pixel: usize) {
-        match if IS_RGBA { PixelLayout::Rgba } else { self.layout } {
+    pub fn prefetch(&self, pixel: usize) {
+        match self.layout {
             PixelLayout::ChannelsFirst => self.runs.iter().for_each(|run| prefetch(run, pixel)),
             layout => prefetch(self.runs[0], pixel * layout.bytes_per_pixel()),
         }

@@ -25,7 +25,7 @@ pub struct Backdrop {
     is_sky: bool,
 }
 
-pub struct Direct<'a, S: Simd, const IS_RGBA: bool> {
+pub struct Direct<'a, S: Simd> {
     pub simd: S,
     pub scene: &'a Scene<'a>,
     pub strips: &'a [Strip],
@@ -36,7 +36,7 @@ pub struct Direct<'a, S: Simd, const IS_RGBA: bool> {
     pub width: usize,
 }
 
-impl<S: Simd, const IS_RGBA: bool> Direct<'_, S, IS_RGBA> {
+impl<S: Simd> Direct<'_, S> {
     #[inline(always)]
     pub fn paint(mut self, shapes: &mut Shapes, backdrops: &mut [Backdrop; BAND]) {
         let lowest_top = self.strips.iter().map(|strip| strip.all_wall.start).max().unwrap_or(0);
@@ -83,7 +83,7 @@ impl<S: Simd, const IS_RGBA: bool> Direct<'_, S, IS_RGBA> {
     #[inline(always)]
     fn put(&mut self, row: u32, left: usize, colours: Lanes<S>) {
         let pixel = (row - self.band.start) as usize * self.width + left;
-        self.plane.put::<S, IS_RGBA>(pixel, LANES.min(self.width - left), colours);
+        self.plane.put(pixel, LANES.min(self.width - left), colours);
     }
 
     /// Paints a row of the strips that have no wall on it.
@@ -146,7 +146,7 @@ impl<S: Simd, const IS_RGBA: bool> Direct<'_, S, IS_RGBA> {
                 rows,
                 #[inline(always)]
                 |row, colours| {
-                    self.plane.prefetch::<IS_RGBA>((row - self.band.start) as usize * self.width + left + 2 * LANES);
+                    self.plane.prefetch((row - self.band.start) as usize * self.width + left + 2 * LANES);
                     self.put(row, left, colours);
                 },
             );

@@ -33,6 +33,7 @@ pub use strip::Strip;
 
 /// Strips that a thread builds at one go.
 const STRIPS_A_TASK: usize = 4;
+const LAYOUTS: [PixelLayout; 4] = [PixelLayout::Rgba, PixelLayout::Rgb, PixelLayout::ChannelsFirst, PixelLayout::Grey];
 
 /// One thread's memory, kept from frame to frame.
 pub struct Scratch {
@@ -106,8 +107,10 @@ impl Scene<'_> {
             let mut first_column = 0;
             for run in strips.chunk_by(|a, b| a.is_direct == b.is_direct) {
                 let paint = match (run[0].is_direct && plane.number == COLOUR, plane.layout) {
-                    (true, PixelLayout::Rgba) => Self::paint_directly::<true>,
-                    (true, _) => Self::paint_directly::<false>,
+                    (true, PixelLayout::Rgba) => Self::paint_directly::<0>,
+                    (true, PixelLayout::Rgb) => Self::paint_directly::<1>,
+                    (true, PixelLayout::ChannelsFirst) => Self::paint_directly::<2>,
+                    (true, PixelLayout::Grey) => Self::paint_directly::<3>,
                     (false, _) => Self::paint_by_tiles,
                 };
                 paint(self, run, first_column, band.rows.clone(), &mut plane, brushes);
@@ -116,7 +119,8 @@ impl Scene<'_> {
         }
     }
 
-    fn paint_directly<const IS_RGBA: bool>(
+    /// There is a copy for each layout, so that no loop asks which it is.
+    fn paint_directly<const LAYOUT: usize>(
         &self,
         strips: &[Strip],
         first_column: usize,
@@ -126,7 +130,9 @@ impl Scene<'_> {
     ) {
         dispatch!(self.level, simd => {
             let width = self.view.width as usize;
-            let direct = Direct::<_, IS_RGBA> { simd, scene: self, strips, first_column, band, plane: plane.reborrow(), width };
+            let mut plane = plane.reborrow();
+            plane.layout = LAYOUTS[LAYOUT];
+            let direct = Direct { simd, scene: self, strips, first_column, band, plane, width };
             direct.paint(&mut brushes.rows.shapes, &mut brushes.backdrops)
         });
     }
@@ -147,10 +153,11 @@ impl Scene<'_> {
                 let painter = Painter { simd, scene: self, strip, first_column, band: band.clone(), plane: plane.number };
                 painter.paint(&mut brushes.tile, &mut brushes.rows);
                 let lines = &brushes.tile.0[..band.len()];
+                // The commonest case gets a loop with no tests in it.
                 if plane.layout == PixelLayout::Rgba && left + LANES <= width {
-                    plane.put_down::<_, true>(simd, lines, left, LANES, width);
+                    plane.put_down(simd, lines, left, LANES, width);
                 } else {
-                    plane.put_down::<_, false>(simd, lines, left, LANES.min(width - left), width);
+                    plane.put_down(simd, lines, left, LANES.min(width - left), width);
                 }
             }
         });
