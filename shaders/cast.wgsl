@@ -9,8 +9,12 @@ fn main(@builtin(global_invocation_id) invocation: vec3<u32>) {
     if invocation.x >= job.count {
         return;
     }
-    tables = load_Tables(job.tables, 0u);
     let number = invocation.x / max(job.beams, 1u);
+    var table_number = 0u;
+    if job.table_numbers != 0u {
+        table_number = work[job.table_numbers + number];
+    }
+    tables = load_Tables(job.tables, table_number);
     var beam = load_Beam(job.input, number);
     if job.beams != 0u {
         let address = job.second_input + 2u * (invocation.x - number * job.beams);

@@ -16,7 +16,8 @@
 //! | Build or load a level | [`World`], [`Tile`], [`Sprite`], [`Light`], [`formats`] |
 //! | Draw one view or thousands | [`Engine`], [`Camera`], [`Frame`], [`Target`] |
 //! | Play | [`Body`], [`World::activate`], [`World::hitscan`] |
-//! | Cast rays and scans | [`Ray`], [`Lidar`] |
+//! | Cast rays and scans | [`Ray`], [`Lidar`], [`Scans`] |
+//! | Train agents | [`envs`] |
 //! | Ask about an area | [`Sight`], [`Blast`], [`Tree`], on a [`Grid`] or your own [`Terrain`] |
 //! | Use your own wgpu 31 device | [`gpu`] |
 //! | Do without wgpu, or use another version of it | The `gridcast-core` crate |
@@ -30,15 +31,16 @@
 #[doc(hidden)]
 pub mod app;
 mod engine;
+pub mod envs;
 pub mod formats;
 pub mod gpu;
 
 pub use engine::{Backend, Engine};
 pub use gridcast_core::{
-    Atmosphere, Axis, Blast, BlastField, Body, Camera, Drawn, Error, ErrorKind, Explored, Face, Falloff, Frame, Grid,
-    Hit, Impact, Lidar, Light, LightId, Material, MetricFrame, Pick, PixelId, PixelLayout, Pose, Ray, Result, Seen,
-    Shape, Sight, Sprite, SpriteId, Stops, Surface, Target, Terrain, Texture, TextureId, Tile, TileId, Tree, World,
-    cells_along, cells_in_disc, cells_in_rectangle, limits,
+    Atmosphere, Axis, BeamModel, Blast, BlastField, Body, Camera, Drawn, Error, ErrorKind, Explored, Face, Falloff,
+    Frame, Grid, Hit, Impact, Lidar, Light, LightId, Material, MetricFrame, Noise, Pick, PixelId, PixelLayout, Pose,
+    Ray, Result, Scans, Seen, Shape, Sight, Sprite, SpriteId, Stops, Surface, Target, Terrain, Texture, TextureId,
+    Tile, TileId, Tree, World, cells_along, cells_in_disc, cells_in_rectangle, limits,
 };
 pub use {glam, wgpu};
 

@@ -7,9 +7,9 @@ use std::path::Path;
 const CRATES: [(&str, &str); 3] = [
     (
         "crates/gridcast-core/src",
-        "limits error record fixed tracked simd threads batch file pose grid ray area world light render engine internal lib",
+        "limits error record fixed random tracked simd threads batch file pose grid ray area world scans light render engine internal lib",
     ),
-    ("src", "formats gpu engine lib app"),
+    ("src", "formats gpu engine envs lib app"),
     ("src/bin/gridcast", "npy signals sink overlap output table map args viewer commands main"),
 ];
 

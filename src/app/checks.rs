@@ -1,8 +1,8 @@
 //! Runs each kernel on seeded inputs and reduces its whole result to words that can be compared.
 
 use crate::{
-    Blast, Camera, Engine, Falloff, Frame, Lidar, PixelId, PixelLayout, Pose, Ray, Result, Seen, Sight, Stops, Target,
-    Terrain, World,
+    Blast, Camera, Engine, Falloff, Frame, Lidar, PixelId, PixelLayout, Pose, Ray, Result, Scans, Seen, Sight, Stops,
+    Target, Terrain, World, formats,
 };
 use fastrand::Rng;
 
@@ -113,6 +113,16 @@ pub fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) -> Res
             );
             words.resize(poses.len() * lidar.beams(), 0);
             engine.scan(grid, &lidar, &poses, bytemuck::cast_slice_mut(&mut words))?;
+            // Every other pose is in a second world, and all are among obstacles.
+            let other = formats::from_walls(23, 17, |_| random.u32(0..9) == 0)?;
+            let worlds = Vec::from_iter([world, &other].into_iter().cycle().take(poses.len()));
+            let poses = Vec::from_iter(poses.iter().map(|pose| [pose.position.x, pose.position.y, pose.yaw]));
+            let discs = [(); 6].map(|()| [20.0, 20.0, 2.0].map(|most| between(random, 0.0, most)));
+            let boxes = [(); 6].map(|()| [20.0, 20.0, 360.0, 4.0, 2.0].map(|most| between(random, 0.0, most)));
+            let mut ranges = vec![0.0; words.len()];
+            engine
+                .scans(&Scans::new(&worlds, &lidar, &poses).with_discs(&discs, 1).with_boxes(&boxes, 3), &mut ranges)?;
+            words.extend(ranges.into_iter().map(f32::to_bits));
         }
         Kernel::Sight => {
             let sight = |radius: u32| {

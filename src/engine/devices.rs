@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Instant;
 
 use glam::IVec2;
-use gridcast_core::internal::{Beam, Cpu, Device, View, window_cells};
+use gridcast_core::internal::{Beam, Cpu, Device, Threads, View, window_cells};
 use gridcast_core::{Blast, Drawn, Error, Grid, Hit, Impact, Ray, Result, Seen, Sight, Target, World};
 
 use super::chooser::{Chooser, Job};
@@ -56,8 +56,8 @@ impl Device for Kind {
         self.run(Job::Rays, rays.len(), |device| device.cast(grid, rays, hits))
     }
 
-    fn scan(&mut self, grid: &Grid, beams: &[Beam], turns: &[IVec2], ranges: &mut [f32]) -> Result<()> {
-        self.run(Job::Scans, ranges.len(), |device| device.scan(grid, beams, turns, ranges))
+    fn scan(&mut self, grids: &[&Grid], beams: &[Beam], turns: &[IVec2], ranges: &mut [f32]) -> Result<()> {
+        self.run(Job::Scans, ranges.len(), |device| device.scan(grids, beams, turns, ranges))
     }
 
     fn sight(&mut self, grid: &Grid, sights: &[Sight], seen: &mut [Seen]) -> Result<()> {
@@ -68,6 +68,13 @@ impl Device for Kind {
     fn blast(&mut self, grid: &Grid, blasts: &[Blast], impacts: &mut [Vec<Impact>]) -> Result<()> {
         let cells = cells_within(blasts.iter().map(|blast| blast.tree().radius));
         self.run(Job::Blasts, cells, |device| device.blast(grid, blasts, impacts))
+    }
+
+    fn threads(&self) -> Option<&Threads> {
+        match self {
+            Self::Cpu(cpu) | Self::Auto { cpu, .. } => cpu.threads(),
+            Self::Gpu(gpu) => gpu.threads(),
+        }
     }
 }
 

@@ -3,9 +3,11 @@
 mod chooser;
 mod devices;
 
+use glam::DVec2;
 use gridcast_core::internal::Cpu;
 use gridcast_core::{
-    Blast, BlastField, Camera, Drawn, Explored, Grid, Hit, Impact, Lidar, Pose, Ray, Result, Seen, Sight, Target, World,
+    BeamModel, Blast, BlastField, Body, Camera, Drawn, Explored, Grid, Hit, Impact, Lidar, Pose, Ray, Result, Scans,
+    Seen, Sight, Target, World,
 };
 
 use crate::gpu::Headless;
@@ -44,9 +46,7 @@ impl Engine {
     /// An engine on a backend. The tuned CPU path uses rayon's global pool.
     pub fn new(backend: Backend) -> Result<Self> {
         Ok(match backend {
-            Backend::Auto => {
-                Self::of(Kind::Auto { cpu: Box::new(CpuEngine::new().device), chooser: Chooser::default(), gpu: None })
-            }
+            Backend::Auto => Self::starting_on(CpuEngine::new()),
             Backend::Gpu => Headless::new()?.into(),
             Backend::Cpu => Self::on_cpu(CpuEngine::new()),
             Backend::Reference => Self::on_cpu(CpuEngine::reference()),
@@ -58,9 +58,18 @@ impl Engine {
         CpuEngine::cpu(threads).map(Self::on_cpu)
     }
 
+    /// [`Backend::Auto`] with a pool of its own, as [`Self::cpu`] has.
+    pub fn auto(threads: usize) -> Result<Self> {
+        CpuEngine::cpu(threads).map(Self::starting_on)
+    }
+
     /// [`Self::cpu`] once for each SIMD instruction set that this processor has, the best first.
     pub fn cpu_at_each_simd_level(threads: usize) -> Result<Vec<Self>> {
         Ok(CpuEngine::cpu_at_each_simd_level(threads)?.into_iter().map(Self::on_cpu).collect())
+    }
+
+    fn starting_on(engine: CpuEngine) -> Self {
+        Self::of(Kind::Auto { cpu: Box::new(engine.device), chooser: Chooser::default(), gpu: None })
     }
 
     fn on_cpu(engine: CpuEngine) -> Self {
@@ -103,6 +112,34 @@ impl Engine {
     /// Scans from each pose: a row of ranges in cells for each, infinite where nothing returns.
     pub fn scan(&mut self, grid: &Grid, lidar: &Lidar, poses: &[Pose], ranges: &mut [f32]) -> Result<()> {
         self.0.scan(grid, lidar, poses, ranges)
+    }
+
+    /// [`Self::scan`] for many worlds, metres, obstacles and noise.
+    pub fn scans(&mut self, scans: &Scans<'_>, ranges: &mut [f32]) -> Result<()> {
+        self.0.scans(scans, ranges)
+    }
+
+    /// The log-likelihood of one measured scan from each pose, without noise, and without keeping the
+    /// ranges. A measured range of the lidar's own or more is a miss, and NaN or −∞ leaves its beam out.
+    pub fn likelihoods(
+        &mut self,
+        scans: &Scans<'_>,
+        model: &BeamModel,
+        measured: &[f32],
+        results: &mut [f64],
+    ) -> Result<()> {
+        self.0.likelihoods(scans, model, measured, results)
+    }
+
+    /// [`Body::slide`] for each body and its way. The bodies are dealt out to the worlds as cameras are.
+    /// They move on the CPU, whatever the backend.
+    pub fn slide(&mut self, worlds: &[&World], bodies: &mut [Body], ways: &[DVec2]) -> Result<()> {
+        self.0.slide(worlds, bodies, ways)
+    }
+
+    #[doc(hidden)]
+    pub fn try_each<T: Send>(&self, items: &mut [T], work: impl Fn(usize, &mut T) -> Result<()> + Sync) -> Result<()> {
+        self.0.try_each(items, work)
     }
 
     /// Finds what each viewer sees.

@@ -64,5 +64,6 @@ fn unpack(bytes: &[u8]) -> Result<World> {
     let text = reading.part(Path::new(LEVEL), |text| Ok(text.to_owned()))?;
     let mut world = level::read(&text, &mut reading).map_err(|error: Error| error.at(LEVEL))?;
     reading.part(Path::new(VACANCIES), |text| world.leave_vacant(from_json(text)?))?;
+    world.share_textures();
     Ok(world)
 }

@@ -13,7 +13,8 @@ mod cells;
 mod cub;
 mod detect;
 mod editor;
-mod fields;
+#[doc(hidden)]
+pub mod fields;
 mod files;
 mod images;
 mod ldtk;
@@ -32,9 +33,11 @@ mod xpm;
 
 use std::io;
 use std::path::Path;
+use std::sync::OnceLock;
 
+use glam::IVec2;
 use gridcast_core::internal::folder_of;
-use gridcast_core::{Error, Result, Texture, World};
+use gridcast_core::{Error, Result, Texture, TileId, World};
 
 pub use bundle::{from_bytes, to_bytes};
 pub use gridcast_core::internal::write_whole;
@@ -70,7 +73,7 @@ impl Options {
     fn read<'a>(&'a self, path: &'a Path, source: Source<'a>) -> Result<Loaded> {
         let mut reading = Reading::new(self, folder_of(path), source);
         let world = detect::read_map(path, &mut reading).map_err(|error| error.in_file(path))?;
-        Ok(reading.finish(world))
+        Ok(reading.finish(sharing_textures(world)))
     }
 }
 
@@ -86,7 +89,21 @@ pub fn load(path: impl AsRef<Path>) -> Result<Loaded> {
 pub fn parse_grid(text: &str) -> Result<World> {
     let options = Options::default();
     let mut reading = Reading::new(&options, Path::new(""), Source::Disk);
-    plain::read(&files::decode(text.into()), &mut reading).map_err(Error::in_argument)
+    plain::read(&files::decode(text.into()), &mut reading).map(sharing_textures).map_err(Error::in_argument)
+}
+
+/// A map with a wall in each cell where `is_wall` says so, which looks like a plain grid of `#` and `.`.
+pub fn from_walls(width: u32, height: u32, mut is_wall: impl FnMut(IVec2) -> bool) -> Result<World> {
+    static SAMPLE: OnceLock<Result<World>> = OnceLock::new();
+    let sample = SAMPLE.get_or_init(|| parse_grid("###\n#.#\n###")).as_ref().map_err(Error::clone)?;
+    let wall = sample.cell([0, 0]);
+    let mut world = sample.blank(width, height)?;
+    world.fill(|cell| if is_wall(cell) { wall } else { TileId::EMPTY }).map(|()| world)
+}
+
+fn sharing_textures(mut world: World) -> World {
+    world.share_textures();
+    world
 }
 
 /// Reads a level in our own format. Texture paths start from the working folder, and since there
@@ -96,7 +113,7 @@ pub fn parse_level(text: &str) -> Result<World> {
     let options = Options::default();
     let mut reading = Reading::new(&options, Path::new(""), Source::Disk);
     reading.needs_images = true;
-    level::read(&files::decode(text.into()), &mut reading).map_err(Error::in_argument)
+    level::read(&files::decode(text.into()), &mut reading).map(sharing_textures).map_err(Error::in_argument)
 }
 
 /// Writes a world in our own format, whole or not at all. Textures that are neither built in nor

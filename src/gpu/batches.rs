@@ -1,5 +1,7 @@
 //! An engine's batches on the GPU: cut into parts, streamed, and decoded.
 
+use std::cell::Cell;
+
 use glam::IVec2;
 use gridcast_core::internal::{Beam, Crossing, Device, FAR, View, runs};
 use gridcast_core::{Blast, Drawn, Grid, Hit, Impact, Ray, Result, Seen, Sight, Target, World};
@@ -64,11 +66,16 @@ impl Device for Headless {
         )
     }
 
-    fn scan(&mut self, grid: &Grid, beams: &[Beam], turns: &[IVec2], ranges: &mut [f32]) -> Result<()> {
+    fn scan(&mut self, grids: &[&Grid], beams: &[Beam], turns: &[IVec2], ranges: &mut [f32]) -> Result<()> {
+        let done = Cell::new(0);
         self.stream(
             beams.chunks(ITEMS_A_SUBMISSION / turns.len()),
             |_| turns.len(),
-            |recorder, encoder, beams, output| recorder.beams(encoder, grid, beams, turns, output),
+            |recorder, encoder, beams, output| {
+                let first = done.replace(done.get() + beams.len());
+                let grids = if grids.len() == 1 { grids } else { &grids[first..done.get()] };
+                recorder.beams(encoder, grids, beams, turns, output)
+            },
             |index, _, words| ranges[index * turns.len()..][..turns.len()].copy_from_slice(bytemuck::cast_slice(words)),
         )
     }

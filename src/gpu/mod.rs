@@ -11,6 +11,7 @@ mod context;
 mod headless;
 mod light_passes;
 mod lighting;
+mod lines;
 mod pending;
 mod planes;
 mod pool;

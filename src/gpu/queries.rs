@@ -1,8 +1,8 @@
-//! Records rays, scans, sight and blasts.
+//! Records sight and blasts.
 
 use glam::{IVec2, UVec2};
-use gridcast_core::internal::{Beam, Wedge, check_centres, check_size, runs, total, total_of, window_cells};
-use gridcast_core::{Blast, Grid, Lidar, Pose, Ray, Result, Sight, Terrain};
+use gridcast_core::internal::{Wedge, check_centres, check_size, runs, total_of, window_cells};
+use gridcast_core::{Blast, Grid, Result, Sight, Terrain};
 
 use super::context::{MOST_WORKGROUPS, alike_in_size};
 use super::pool::Source;
@@ -10,7 +10,6 @@ use super::recorder::{Dispatch, Inputs, Recorder, check_output};
 use super::shaders::{Job, Kernel, Query, Tables, WORKGROUP};
 use super::sweeps::{Sweeps, window_words};
 
-const RAYS_A_DISPATCH: usize = MOST_WORKGROUPS * WORKGROUP as usize;
 /// Bounds a dispatch's time, its output, and the trees that it needs on the device.
 pub(super) const WINDOW_CELLS_A_DISPATCH: usize = 6 << 20;
 /// The rows of the widest field that fit in one binding.
@@ -35,72 +34,6 @@ fn clear(encoder: &mut wgpu::CommandEncoder, output: wgpu::BufferSlice<'_>, word
 }
 
 impl Recorder {
-    /// Records rays. Each writes two words: the distance as an `f32`, infinite for a miss, and
-    /// `cell_x | cell_y << 13 | face << 26`, faces counting north, east, south, west, inside from 0.
-    pub fn rays(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        grid: &Grid,
-        rays: &[Ray],
-        output: wgpu::BufferSlice<'_>,
-    ) -> Result<()> {
-        self.beams(encoder, grid, &rays.iter().map(Ray::beam).collect::<Vec<_>>(), &[], output)
-    }
-
-    /// Records scans, whose beams are made on the device. Writes an `f32` range for each beam of each pose.
-    pub fn scans(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        grid: &Grid,
-        lidar: &Lidar,
-        poses: &[Pose],
-        output: wgpu::BufferSlice<'_>,
-    ) -> Result<()> {
-        self.beams(encoder, grid, &lidar.aim(poses)?, lidar.turns(), output)
-    }
-
-    /// With no turns, casts the beams as they are.
-    pub(super) fn beams(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        grid: &Grid,
-        beams: &[Beam],
-        turns: &[IVec2],
-        output: wgpu::BufferSlice<'_>,
-    ) -> Result<()> {
-        let (rays_each, words_each) = (turns.len().max(1), if turns.is_empty() { 2 } else { turns.len() });
-        check_output(output, total(beams.len(), words_each)?)?;
-        let clearance = grid.clearance(beams.len() * rays_each).map_or(Source::scratch(0, 0), Source::tracked);
-        let tables = self.sync_grid(encoder, grid, &[clearance])?;
-        let tables = Tables { clearance: self.scene.address(&clearance), ..tables };
-        let mut done = 0;
-        for beams in beams.chunks(RAYS_A_DISPATCH / rays_each) {
-            let (mut inputs, count) = (Inputs::default(), beams.len() * rays_each);
-            let job = Job {
-                tables: inputs.add(&[tables]),
-                input: inputs.add(beams),
-                second_input: inputs.add(turns),
-                ..Job::default()
-            };
-            let job = Job { count: count as u32, beams: turns.len() as u32, ..job };
-            let words = done..done + beams.len() * words_each;
-            done = words.end;
-            let (work, workgroups) = (&inputs.upload(&self.context), [count.div_ceil(WORKGROUP as usize), 1, 1]);
-            self.dispatch(
-                encoder,
-                Dispatch {
-                    kernel: Kernel::Cast,
-                    job,
-                    work,
-                    output: Some((output, words)),
-                    first_view: None,
-                    workgroups,
-                },
-            );
-        }
-        Ok(())
-    }
-
     /// Records sight. Each query writes a window of `2r + 1` rows, each padded to a multiple of 64
     /// bits, in which bit `dx + r` of row `dy + r` is set if that cell is seen.
     pub fn sight(

@@ -48,7 +48,8 @@ record! {
         beams: u32,
         /// Whether area queries go into one result instead of a window each.
         merged: u32,
-        padding: u32,
+        /// In the work buffer: which of the tables each beam uses. Zero if all use the first.
+        table_numbers: u32,
     }
 }
 

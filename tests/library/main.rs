@@ -4,6 +4,7 @@
 mod backends;
 mod blasts;
 mod bodies;
+mod envs;
 mod gpu;
 mod light;
 mod long_use;
@@ -11,6 +12,7 @@ mod oracle;
 mod pictures;
 mod play;
 mod rays;
+mod scans;
 mod sight;
 
 use fastrand::Rng;

@@ -1,6 +1,7 @@
 //! The `gridcast` program, run as a user runs it.
 
 mod commands;
+mod lidar;
 #[cfg(unix)]
 mod outputs;
 mod poses;

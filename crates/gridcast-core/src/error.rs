@@ -203,6 +203,7 @@ fn out_of_range(what: &str, value: &dyn Display, least: &dyn Display, most: &dyn
     invalid!("{what} is {value}, but must be from {least} to {most}")
 }
 
-pub(crate) fn finite(what: &str, value: f64) -> Result<f64> {
+/// Passes `value` through unless it is infinite or NaN.
+pub fn finite(what: &str, value: f64) -> Result<f64> {
     if value.is_finite() { Ok(value) } else { Err(invalid!("{what} is {value}, but must be a finite number")) }
 }

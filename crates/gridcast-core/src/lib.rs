@@ -44,11 +44,13 @@ pub mod internal;
 mod light;
 pub mod limits;
 mod pose;
+mod random;
 mod ray;
 #[doc(hidden)]
 pub mod record;
 #[cfg(feature = "render")]
 mod render;
+mod scans;
 mod simd;
 mod threads;
 mod tracked;
@@ -63,6 +65,7 @@ pub use pose::{Face, Pose};
 pub use ray::{Hit, Lidar, Ray, Stops, cells_along};
 #[cfg(feature = "render")]
 pub use render::{Camera, Drawn, Frame, Pick, PixelId, PixelLayout, Surface, Target};
+pub use scans::{BeamModel, Noise, Scans};
 pub use world::{
     Atmosphere, Axis, Body, Light, LightId, MetricFrame, Shape, Sprite, SpriteId, Texture, TextureId, Tile, TileId,
     World,

@@ -1,6 +1,6 @@
 //! Threads, each with memory of its own that it keeps from call to call.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use fearless_simd::Level;
 use rayon::prelude::*;
@@ -16,6 +16,7 @@ struct Own<T>(T);
 #[derive(Default)]
 pub struct PerThread<T>(Vec<Own<T>>);
 
+#[doc(hidden)]
 pub struct Threads {
     count: usize,
     /// Without one, rayon's current pool is used.
@@ -23,7 +24,14 @@ pub struct Threads {
     pub level: Level,
 }
 
+#[doc(hidden)]
 impl Threads {
+    /// The calling thread alone.
+    pub fn caller() -> &'static Self {
+        static CALLER: OnceLock<Threads> = OnceLock::new();
+        CALLER.get_or_init(|| Self { count: 1, pool: None, level: crate::simd::level() })
+    }
+
     pub fn shared(level: Level) -> Self {
         Self { count: rayon::current_num_threads(), pool: None, level }
     }

@@ -1,4 +1,5 @@
 //! Flat pictures: panels of text, and maps seen from above.
 
 pub mod canvas;
+pub mod overview;
 pub mod plan;

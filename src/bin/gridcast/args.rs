@@ -238,6 +238,12 @@ pub struct ScanArgs {
     /// Degrees from the first beam to the last
     #[arg(long, value_name = "DEG", default_value_t = 270.0, allow_negative_numbers = true)]
     pub fov: f64,
+    /// A CSV file with one beam's angle on each row, in place of --beams and --fov
+    #[arg(long, value_name = "F.csv", conflicts_with_all = ["beams", "fov"])]
+    pub angles: Option<PathBuf>,
+    /// The sensor's place on the body: ahead, to the side and turned, in the poses' units
+    #[arg(long, value_name = "X,Y,YAW", value_parser = numbers::<f64, 3>, allow_hyphen_values = true)]
+    pub mount: Option<[f64; 3]>,
     #[command(flatten)]
     pub line: LineArgs,
     /// Use a ROS map's own frame: poses in metres and radians, ranges in metres, beams anticlockwise

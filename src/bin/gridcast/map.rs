@@ -62,10 +62,10 @@ impl MapArgs {
         Ok(self.load_with_files()?.0)
     }
 
-    /// Loads the map for a command that also reads `table`, and refuses `outputs` that would write over either.
-    pub fn load_sparing(&self, table: Option<&Path>, outputs: &[&Path]) -> Result<World> {
+    /// Loads the map for a command that also reads `tables`, and refuses `outputs` that would write over either.
+    pub fn load_sparing<'a>(&self, tables: impl IntoIterator<Item = &'a Path>, outputs: &[&Path]) -> Result<World> {
         let (world, mut inputs) = self.load_with_files()?;
-        inputs.extend(table.map(Path::to_owned));
+        inputs.extend(tables.into_iter().map(Path::to_owned));
         overlap::check(outputs, &inputs).map(|()| world)
     }
 

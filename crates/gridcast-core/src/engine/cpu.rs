@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use fearless_simd::dispatch;
+use fearless_simd::{Level, dispatch};
 use glam::IVec2;
 
 use super::device::Device;
@@ -40,23 +40,52 @@ impl Cpu {
     }
 
     fn cast_all<T: Outcome>(&self, grid: &Grid, source: &(impl Source + ?Sized), results: &mut [T]) {
-        let plainly = |first: usize, results: &mut [T]| {
-            for (slot, beam) in results.iter_mut().zip((first..).map(|number| source.beam(number))) {
-                let (cell, crossing) = cast(grid, &beam);
-                *slot = T::of(&beam, cell, crossing);
-            }
-        };
-        let Some(threads) = &self.threads else { return plainly(0, results) };
-        let (level, clearance) = (threads.level, grid.clearance(results.len()));
+        let Some(threads) = &self.threads else { return cast_run(None, grid, source, 0, results) };
+        let leaps = grid.clearance(results.len()).map(|clearance| (threads.level, &clearance[..]));
         threads.share(&mut PerThread::default(), results.chunks_mut(RAYS_A_TASK).enumerate(), |(), (task, results)| {
-            let Some(clearance) = clearance else { return plainly(task * RAYS_A_TASK, results) };
-            dispatch!(level, simd => {
-                for (group, first) in results.chunks_mut(GROUP).zip((task * RAYS_A_TASK..).step_by(GROUP)) {
-                    cast_group(simd, grid, clearance, source, first, group);
-                }
-            });
+            cast_run(leaps, grid, source, task * RAYS_A_TASK, results);
         });
     }
+
+    fn scan_each_grid(&self, grids: &[&Grid], beams: &[Beam], turns: &[IVec2], ranges: &mut [f32]) {
+        let level = self.threads.as_ref().map(|threads| threads.level);
+        let scan = |(grids, (mut beams, mut ranges)): (&[&Grid], (&[Beam], &mut [f32]))| {
+            for same in grids.chunk_by(|a, b| std::ptr::eq(*a, *b)) {
+                let beams = beams.split_off(..same.len()).unwrap_or_default();
+                let ranges = ranges.split_off_mut(..same.len() * turns.len()).unwrap_or_default();
+                let leaps = level.and_then(|level| Some((level, &same[0].clearance(ranges.len())?[..])));
+                cast_run(leaps, same[0], &(beams, turns), 0, ranges);
+            }
+        };
+        let each = (RAYS_A_TASK / turns.len()).max(1);
+        let tasks = grids.chunks(each).zip(beams.chunks(each).zip(ranges.chunks_mut(each * turns.len())));
+        match &self.threads {
+            None => tasks.for_each(scan),
+            Some(threads) => threads.share(&mut PerThread::default(), tasks, |(), task| scan(task)),
+        }
+    }
+}
+
+/// Casts the beams from number `first` on: in lanes by the grid's clearance, or without it plainly.
+fn cast_run<T: Outcome>(
+    leaps: Option<(Level, &[u8])>,
+    grid: &Grid,
+    source: &(impl Source + ?Sized),
+    first: usize,
+    results: &mut [T],
+) {
+    let Some((level, clearance)) = leaps else {
+        for (slot, beam) in results.iter_mut().zip((first..).map(|number| source.beam(number))) {
+            let (cell, crossing) = cast(grid, &beam);
+            *slot = T::of(&beam, cell, crossing);
+        }
+        return;
+    };
+    dispatch!(level, simd => {
+        for (group, first) in results.chunks_mut(GROUP).zip((first..).step_by(GROUP)) {
+            cast_group(simd, grid, clearance, source, first, group);
+        }
+    });
 }
 
 impl Device for Cpu {
@@ -70,8 +99,11 @@ impl Device for Cpu {
         Ok(())
     }
 
-    fn scan(&mut self, grid: &Grid, beams: &[Beam], turns: &[IVec2], ranges: &mut [f32]) -> Result<()> {
-        self.cast_all(grid, &(beams, turns), ranges);
+    fn scan(&mut self, grids: &[&Grid], beams: &[Beam], turns: &[IVec2], ranges: &mut [f32]) -> Result<()> {
+        match grids {
+            [grid] => self.cast_all(grid, &(beams, turns), ranges),
+            _ => self.scan_each_grid(grids, beams, turns, ranges),
+        }
         Ok(())
     }
 
@@ -112,6 +144,10 @@ impl Device for Cpu {
             ),
         }
         Ok(())
+    }
+
+    fn threads(&self) -> Option<&Threads> {
+        self.threads.as_ref()
     }
 }
 

@@ -2,10 +2,14 @@
 
 pub mod cpu;
 pub mod device;
+mod scans;
 #[cfg(feature = "render")]
 mod views;
 
 use std::fmt;
+use std::sync::{Mutex, PoisonError};
+
+use glam::DVec2;
 
 use crate::area::{Blast, BlastField, Explored, Impact, Seen, Sight, check_centres, window_cells};
 use crate::batch::{runs, total};
@@ -13,19 +17,22 @@ use crate::error::{Result, invalid};
 use crate::grid::Grid;
 use crate::pose::Pose;
 use crate::ray::{Hit, Lidar, Ray};
+use crate::scans::{BeamModel, Scans};
 use crate::simd;
-use crate::threads::Threads;
+use crate::threads::{PerThread, Threads};
+use crate::world::{Body, World};
 #[cfg(feature = "render")]
 use crate::{
     render::camera::{View, make_views},
     render::{Camera, Drawn, Target},
-    world::World,
 };
 use cpu::Cpu;
 use device::Device;
 
 /// Results that are summed or merged are held for about this many cells at a time.
 const CELLS_AT_A_TIME: usize = 4 << 20;
+/// For work of about a microsecond an item.
+const ITEMS_A_TASK: usize = 64;
 
 /// Draws views and answers batches of queries on the CPU. Keep one and reuse it: it holds scratch
 /// memory and baked light. The type parameter is for `gridcast`'s own use; leave it out.
@@ -34,6 +41,8 @@ pub struct Engine<D = Cpu> {
     pub device: D,
     #[cfg(feature = "render")]
     views: Vec<View>,
+    /// The scans that likelihoods are being found from.
+    ranges: Vec<f32>,
 }
 
 impl Default for Engine {
@@ -75,6 +84,7 @@ impl<D: Device> Engine<D> {
             device,
             #[cfg(feature = "render")]
             views: Vec::new(),
+            ranges: Vec::new(),
         }
     }
 
@@ -109,7 +119,60 @@ impl<D: Device> Engine<D> {
     pub fn scan(&mut self, grid: &Grid, lidar: &Lidar, poses: &[Pose], ranges: &mut [f32]) -> Result<()> {
         check_room("ranges", total(poses.len(), lidar.beams())?, ranges.len())?;
         let beams = lidar.aim(poses)?;
-        self.device.scan(grid, &beams, &lidar.turns, ranges)
+        self.device.scan(&[grid], &beams, lidar.turns_as_cast(), ranges)?;
+        scans::restore_order(&self.device, lidar, ranges);
+        Ok(())
+    }
+
+    /// [`Self::scan`] for many worlds, metres, obstacles and noise.
+    pub fn scans(&mut self, scans: &Scans<'_>, ranges: &mut [f32]) -> Result<()> {
+        let rows = scans.check()?;
+        check_room("ranges", total(rows.len(), scans.lidar().beams())?, ranges.len())?;
+        scans::ranges(&mut self.device, scans, rows, ranges)
+    }
+
+    /// The log-likelihood of one measured scan from each pose, without noise, and without keeping the
+    /// ranges. A measured range of the lidar's own or more is a miss, and NaN or −∞ leaves its beam out.
+    pub fn likelihoods(
+        &mut self,
+        scans: &Scans<'_>,
+        model: &BeamModel,
+        measured: &[f32],
+        results: &mut [f64],
+    ) -> Result<()> {
+        let rows = scans.check()?;
+        check_room("likelihoods", rows.len(), results.len())?;
+        if measured.len() != scans.lidar().beams() {
+            return Err(invalid!("{} ranges were measured, for {} beams", measured.len(), scans.lidar().beams()));
+        }
+        scans::likelihoods(&mut self.device, scans, rows, (model, measured), &mut self.ranges, results)
+    }
+
+    /// [`Body::slide`] for each body and its way. The bodies are dealt out to the worlds as cameras are.
+    /// They move on the CPU, whatever the backend.
+    pub fn slide(&mut self, worlds: &[&World], bodies: &mut [Body], ways: &[DVec2]) -> Result<()> {
+        if ways.len() != bodies.len() || !bodies.len().is_multiple_of(worlds.len()) {
+            let [worlds, bodies, ways] = [worlds.len(), bodies.len(), ways.len()];
+            return Err(invalid!("{bodies} bodies with {ways} ways cannot be shared equally among {worlds} worlds"));
+        }
+        let each = bodies.len() / worlds.len().max(1);
+        self.try_each(bodies, |row, body| {
+            body.slide(worlds[row / each], ways[row]).map_err(|error| error.at(format_args!("body {row}")))
+        })
+    }
+
+    /// Works on every item, on the engine's threads. The error is that of the first item to have one.
+    #[doc(hidden)]
+    pub fn try_each<T: Send>(&self, items: &mut [T], work: impl Fn(usize, &mut T) -> Result<()> + Sync) -> Result<()> {
+        let failures = Mutex::new(Vec::new());
+        let threads = self.device.threads().unwrap_or(Threads::caller());
+        threads.share(&mut PerThread::default(), items.chunks_mut(ITEMS_A_TASK).enumerate(), |(), (task, items)| {
+            if let Err(error) = (task * ITEMS_A_TASK..).zip(items).try_for_each(|(row, item)| work(row, item)) {
+                failures.lock().unwrap_or_else(PoisonError::into_inner).push((task, error));
+            }
+        });
+        let failures = failures.into_inner().unwrap_or_else(PoisonError::into_inner);
+        failures.into_iter().min_by_key(|&(task, _)| task).map_or(Ok(()), |(_, error)| Err(error))
     }
 
     /// Finds what each viewer sees.

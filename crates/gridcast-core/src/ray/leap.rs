@@ -134,6 +134,22 @@ impl<S: Simd> Beams<S> {
         }
     }
 
+    /// The first `count` lanes of these, and the other lanes of `next`.
+    #[inline(always)]
+    fn followed_by(self, count: usize, next: Self) -> Self {
+        let lanes = i32x16::load_array(self.range.token(), std::array::from_fn(|lane| lane as i32));
+        let is_own = lanes.simd_lt(count as i32);
+        Self {
+            origin: [is_own.select(self.origin[0], next.origin[0]), is_own.select(self.origin[1], next.origin[1])],
+            direction: [
+                is_own.select(self.direction[0], next.direction[0]),
+                is_own.select(self.direction[1], next.direction[1]),
+            ],
+            range: is_own.select(self.range, next.range),
+            stops: is_own.select(self.stops, next.stops),
+        }
+    }
+
     #[inline(always)]
     fn lane(&self, lane: usize) -> Beam {
         let pair = |[x, y]: &[i32x16<S>; 2]| IVec2::new(x[lane], y[lane]);
@@ -344,10 +360,19 @@ impl Source for (&[Beam], &[IVec2]) {
 
     #[inline(always)]
     fn beams<S: Simd>(&self, simd: S, numbers: std::ops::Range<usize>) -> Beams<S> {
-        match self.1[numbers.start % self.1.len()..].first_chunk() {
-            Some(turns) => Beams::fan(simd, &self.0[numbers.start / self.1.len()], turns),
-            None => Beams::collect(simd, numbers.map(|number| self.beam(number))),
+        let (beams, turns) = *self;
+        let pose = numbers.start / turns.len();
+        let rest = &turns[numbers.start % turns.len()..];
+        if let Some(turns) = rest.first_chunk() {
+            return Beams::fan(simd, &beams[pose], turns);
+        } else if turns.len() < LANES && numbers.len() > rest.len() + turns.len() {
+            return Beams::collect(simd, numbers.map(|number| self.beam(number)));
         }
+        // The lanes hold the end of one scan and the start of the next.
+        let mut joined = [IVec2::ZERO; LANES];
+        joined.iter_mut().zip(rest.iter().chain(turns)).for_each(|(slot, &turn)| *slot = turn);
+        let next = beams.get(pose + 1).unwrap_or(&beams[pose]);
+        Beams::fan(simd, &beams[pose], &joined).followed_by(rest.len(), Beams::fan(simd, next, &joined))
     }
 }
 

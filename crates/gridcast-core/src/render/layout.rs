@@ -37,7 +37,8 @@ impl PixelLayout {
     }
 
     /// Writes one pixel among the bytes of a whole view.
-    pub(crate) fn put(self, view: &mut [u8], pixel: usize, colour: u32) {
+    #[doc(hidden)]
+    pub fn put(self, view: &mut [u8], pixel: usize, colour: u32) {
         let bytes @ [red, green, blue, _] = colour.to_le_bytes();
         let size = self.bytes_per_pixel();
         match self {

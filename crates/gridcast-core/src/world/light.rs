@@ -9,6 +9,17 @@ use crate::{fixed, limits};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct LightId(pub(super) u32);
 
+#[doc(hidden)]
+impl LightId {
+    pub fn from_index(index: u32) -> Self {
+        Self(index)
+    }
+
+    pub fn index(self) -> u32 {
+        self.0
+    }
+}
+
 /// A point or cone light. It lights every height alike, and walls and shut doors cast its shadows.
 /// It shows only as far as [`Atmosphere::ambient`](crate::Atmosphere::ambient) leaves room for it.
 #[derive(Clone, Copy, Debug, PartialEq)]

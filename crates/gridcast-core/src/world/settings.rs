@@ -72,4 +72,12 @@ impl MetricFrame {
             fixed::unit(-origin_yaw.to_degrees()).rotate(DVec2::new(x - origin_x, y - origin_y)) / self.resolution;
         Pose::new(local.x, f64::from(rows) - local.y, (origin_yaw - yaw).to_degrees())
     }
+
+    /// The reverse of [`Self::pose`]: x and y in metres, and the yaw in radians from −π to π.
+    pub fn metres(&self, pose: Pose, rows: u32) -> [f64; 3] {
+        let [origin_x, origin_y, origin_yaw] = self.origin;
+        let local = DVec2::new(pose.position.x, f64::from(rows) - pose.position.y) * self.resolution;
+        let way = fixed::unit(origin_yaw.to_degrees()).rotate(local);
+        [origin_x + way.x, origin_y + way.y, libm::remainder(origin_yaw - pose.yaw.to_radians(), std::f64::consts::TAU)]
+    }
 }

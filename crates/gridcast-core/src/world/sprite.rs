@@ -10,6 +10,17 @@ use crate::{fixed, limits};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct SpriteId(pub(crate) u32);
 
+#[doc(hidden)]
+impl SpriteId {
+    pub fn from_index(index: u32) -> Self {
+        Self(index)
+    }
+
+    pub fn index(self) -> u32 {
+        self.0
+    }
+}
+
 /// An upright picture that always faces the camera.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

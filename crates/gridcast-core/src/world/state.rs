@@ -43,12 +43,31 @@ pub struct World {
 impl World {
     /// A map of [`TileId::EMPTY`], in plain grey.
     pub fn new(width: u32, height: u32) -> Result<Self> {
-        let mut world = Self {
-            grid: Grid::new(width, height)?,
+        let mut world = Self::on(Grid::new(width, height)?, Arc::default());
+        world.add_texture(Texture::colour([150, 150, 150, 255]))?;
+        world.add_tile(Tile::default())?;
+        Ok(world)
+    }
+
+    /// An empty map of another size, with this world's textures, tiles and atmosphere under the same
+    /// ids. The textures are shared, so thousands of such worlds cost little more than their cells.
+    pub fn blank(&self, width: u32, height: u32) -> Result<Self> {
+        let mut world = Self { atmosphere: self.atmosphere, ..Self::on(Grid::new(width, height)?, self.atlas.clone()) };
+        for (tile, index) in &self.tiles {
+            let index = usize::from(*index);
+            let index = world.define_look(None, Material(self.grid.matters[index]), self.looks[index])?;
+            world.tiles.push((tile.clone(), index));
+        }
+        Ok(world)
+    }
+
+    fn on(grid: Grid, atlas: Arc<Atlas>) -> Self {
+        Self {
+            grid,
             looks: Tracked::default(),
             tiles: Vec::new(),
             free_looks: Vec::new(),
-            atlas: Arc::default(),
+            atlas,
             sprites: Sprites::default(),
             lights: Vec::new(),
             lamps: Tracked::default(),
@@ -60,10 +79,7 @@ impl World {
             start: None,
             metric_frame: None,
             time: 0.0,
-        };
-        world.add_texture(Texture::colour([150, 150, 150, 255]))?;
-        world.add_tile(Tile::default())?;
-        Ok(world)
+        }
     }
 
     /// The materials, for batches of queries.
@@ -247,6 +263,15 @@ impl World {
         let grid = [self.grid.cells.journal(), self.grid.matters.journal(), self.looks.journal()];
         let things = [billboards.journal(), links.journal(), heads.journal(), self.lamps.journal()];
         grid.iter().chain(&things).map(|journal| journal.cursor().edits).sum::<u64>() + self.atlas.textures.len() as u64
+    }
+
+    /// Shares the textures with any living world that has the same ones and has also called this.
+    pub fn share_textures(&mut self) {
+        Atlas::share(&mut self.atlas);
+    }
+
+    pub fn require_metric_frame(&self) -> Result<MetricFrame> {
+        self.metric_frame.ok_or_else(|| invalid!("metres need a map with a resolution, such as a ROS map"))
     }
 
     pub fn set_time(&mut self, seconds: f64) -> Result<()> {

@@ -1,5 +1,5 @@
 use std::hash::Hasher;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, Weak};
 
 use glam::UVec2;
 use siphasher::sip::SipHasher13;
@@ -115,6 +115,11 @@ impl TextureId {
     pub const GREY: Self = Self(0);
 
     #[doc(hidden)]
+    pub fn from_index(index: u16) -> Self {
+        Self(index)
+    }
+
+    #[doc(hidden)]
     pub fn index(self) -> usize {
         self.0.into()
     }
@@ -155,6 +160,19 @@ impl Atlas {
         self.id = self.id.rotate_left(1).wrapping_mul(3) ^ texture.fingerprint();
         self.textures.push((texture, first));
         Ok(TextureId(self.textures.len() as u16 - 1))
+    }
+
+    /// Replaces an atlas by an equal one that was shared before and is still in use.
+    pub fn share(atlas: &mut Arc<Self>) {
+        static SHARED: Mutex<Vec<Weak<Atlas>>> = Mutex::new(Vec::new());
+        // Sharing only saves memory, and a wait could last for ever in a process that has forked.
+        let Ok(mut shared) = SHARED.try_lock() else { return };
+        shared.retain(|other| other.strong_count() > 0);
+        let mut living = shared.iter().filter_map(Weak::upgrade);
+        match living.find(|other| other.id == atlas.id && other.textures == atlas.textures) {
+            Some(other) => *atlas = other,
+            None => shared.push(Arc::downgrade(atlas)),
+        }
     }
 
     fn add_picture(&mut self, mut image: Picture) {

@@ -31,6 +31,11 @@ impl TileId {
     /// The open tile that fills a new world, and everything outside the map.
     pub const EMPTY: Self = Self(0);
 
+    #[doc(hidden)]
+    pub fn from_index(index: u16) -> Self {
+        Self(index)
+    }
+
     /// How many tiles were added to the world before this one.
     pub fn index(self) -> usize {
         self.0.into()

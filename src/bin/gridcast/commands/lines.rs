@@ -4,14 +4,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use gridcast::app::draw::plan::{Plan, terrain_colour};
-use gridcast::glam::DVec2;
+use gridcast::glam::{DVec2, IVec2};
 use gridcast::{Lidar, Pose, Ray, Terrain, World, limits};
 
 use crate::args::{CastArgs, ScanArgs};
 use crate::npy;
 use crate::output::{self, has_extension};
 use crate::overlap::STANDARD_OUTPUT;
-use crate::table::{Column, Kind, PoseTable, Row, Table};
+use crate::table::{Column, Kind, PoseTable, Row, Space, Table, Units, read_angles};
 
 const RAYS_A_BATCH: usize = 1 << 20;
 /// More scans than this would only cover each other up.
@@ -23,7 +23,7 @@ pub fn cast(args: &CastArgs) -> Result<()> {
     ray([0.0, 0.0, 1.0, 0.0])?;
     let ray = |row: &Row<'_>| ray([Column::X, Column::Y, Column::Dx, Column::Dy].map(|column| row[column]));
     let output = args.output.as_deref().unwrap_or(Path::new(STANDARD_OUTPUT));
-    let world = args.common.map.load_sparing(Some(&args.rays), &[output])?;
+    let world = args.common.map.load_sparing([args.rays.as_path()], &[output])?;
     let table = Table::open(&args.rays, Kind::Rays, args.columns.as_ref())?;
     // A bad row is reported before any work.
     table.for_each(ray, |_| Ok(()))?;
@@ -48,14 +48,15 @@ pub fn scan(args: &ScanArgs) -> Result<()> {
         "{}: the name must end in .npy or .png",
         args.output.display()
     );
+    let tables = [Some(args.poses.as_path()), args.angles.as_deref()].into_iter().flatten();
     let beams = u32::try_from(args.beams)
         .ok()
         .with_context(|| format!("the number of beams is {}, but must be from 1 to {}", args.beams, limits::BEAMS))?;
     Lidar::new(beams, args.fov, args.line.range)?;
-    let world = args.common.map.load_sparing(Some(&args.poses), &[&args.output])?;
+    let world = args.common.map.load_sparing(tables, &[&args.output])?;
     let space = args.common.map.space(&world, args.metric)?;
     let unit = space.cell();
-    let lidar = Lidar::new(beams, args.fov, args.line.range / unit)?.with_stops(args.line.stops.into());
+    let lidar = lidar_in_cells(args, beams, space)?;
     let table = PoseTable::open(&args.poses, args.columns.as_ref(), space)?;
     let count = table.count;
     let (mut engine, mut ranges) = (args.common.backend.engine()?, Vec::new());
@@ -70,17 +71,15 @@ pub fn scan(args: &ScanArgs) -> Result<()> {
         }
         ranges.resize(poses.len() * lidar.beams(), 0.0);
         engine.scan(world.grid(), &lidar, &poses, &mut ranges)?;
-        return draw_scans(&world, &poses, &ranges, args, unit);
+        return draw_scans(&world, &lidar, &poses, &ranges, &args.output);
     }
     let bar = output::progress(count, "scans")?;
     output::to(Some(&args.output), |out| {
-        npy::header(out, npy::FLOAT32, &[count as u64, beams.into()])?;
+        npy::header(out, npy::FLOAT32, &[count as u64, lidar.beams() as u64])?;
         table.batches((8 * RAYS_A_BATCH / lidar.beams()).min(1 << 16), |poses| {
             ranges.resize(poses.len() * lidar.beams(), 0.0);
             engine.scan(world.grid(), &lidar, poses, &mut ranges)?;
             if args.metric {
-                // With y up, angles grow the other way round.
-                ranges.chunks_exact_mut(lidar.beams()).for_each(<[f32]>::reverse);
                 ranges.iter_mut().for_each(|range| *range = (f64::from(*range) * unit) as f32);
             }
             bar.inc(poses.len() as u64);
@@ -89,19 +88,40 @@ pub fn scan(args: &ScanArgs) -> Result<()> {
     })
 }
 
-fn draw_scans(world: &World, poses: &[Pose], ranges: &[f32], args: &ScanArgs, unit: f64) -> Result<()> {
+/// The table's poses come in cells and degrees, whatever they were given in, so the lidar must too.
+fn lidar_in_cells(args: &ScanArgs, beams: u32, space: Space) -> Result<Lidar> {
+    let range = args.line.range / space.cell();
+    let lidar = match &args.angles {
+        Some(path) => Lidar::from_degrees(&read_angles(path, space.units)?, range)?,
+        None => Lidar::new(beams, args.fov, range)?,
+    };
+    let mount @ [ahead, aside, turn] = args.mount.unwrap_or_default();
+    let lidar = lidar.with_stops(args.line.stops.into());
+    Ok(match space.units {
+        Units::CellsAndDegrees => lidar.with_mount(mount)?,
+        // With y up, angles grow the other way round.
+        Units::MetresAndRadians => {
+            lidar.mirrored().with_mount([ahead / space.cell(), -aside / space.cell(), -turn.to_degrees()])?
+        }
+    })
+}
+
+fn draw_scans(world: &World, lidar: &Lidar, poses: &[Pose], ranges: &[f32], output: &Path) -> Result<()> {
     let mut plan = Plan::of_cells([0, 0].into(), world.size().as_ivec2() - 1)?;
     plan.fill(|cell| terrain_colour(world, cell));
-    let (gaps, farthest) = ((args.beams - 1) as f64, (args.line.range / unit).min(world.size().element_sum().into()));
-    for (pose, ranges) in poses.iter().zip(ranges.chunks_exact(args.beams as usize)) {
-        let end = |(range, beam): (&f32, u32)| {
-            let yaw = pose.yaw + args.fov * (f64::from(beam) - gaps / 2.0) / gaps.max(1.0);
-            (pose.position + Pose { yaw, ..*pose }.direction() * f64::from(*range).min(farthest), range.is_finite())
+    let farthest = lidar.range().min(world.size().element_sum().into());
+    for (pose, ranges) in poses.iter().zip(ranges.chunks_exact(lidar.beams())) {
+        let [x, y, yaw] = lidar.sensor([pose.position.x, pose.position.y, pose.yaw]);
+        let pose = Pose::new(x, y, yaw);
+        let end = |(range, turn): (&f32, &IVec2)| {
+            let way = pose.direction().rotate(turn.as_dvec2().normalize());
+            (pose.position + way * f64::from(*range).min(farthest), range.is_finite())
         };
-        let ends: Vec<(DVec2, bool)> = ranges.iter().zip(0..).step_by(ranges.len().div_ceil(4096)).map(end).collect();
+        let ends: Vec<(DVec2, bool)> =
+            ranges.iter().zip(lidar.turns()).step_by(ranges.len().div_ceil(4096)).map(end).collect();
         plan.lines(ends.iter().map(|&(end, _)| (pose.position, end)), [255, 196, 70, 90]);
         plan.dots(ends.iter().filter(|(_, returned)| *returned).map(|&(end, _)| end), 1.5, [255, 70, 70, 255]);
         plan.dots([pose.position], 4.0, [90, 200, 255, 255]);
     }
-    output::save_canvas(&plan.canvas, &args.output)
+    output::save_canvas(&plan.canvas, output)
 }

@@ -1,0 +1,46 @@
+"""A grid raycaster for views, lidar, sight and blasts, with the same bytes on every backend.
+
+x runs east and y south. Lengths are in cells, and angles in degrees clockwise from east. With
+``metric=True`` they are a robot's map's metres, and radians anticlockwise.
+"""
+
+from importlib.util import find_spec
+
+from . import _native
+from ._backends import Adapter, Backend, adapters, describe, set_threads, threads
+from ._fields import AtmosphereFields, LightFields, SpriteFields, TileFields
+from ._lidar import BeamModel, Lidar
+from ._queries import Layout, Views
+from ._world import Blasts, Hits, MapWarning, World, builtin_level, builtin_textures, load
+from ._worlds import Worlds
+
+__all__ = [
+    "Adapter",
+    "AtmosphereFields",
+    "Backend",
+    "BeamModel",
+    "Blasts",
+    "Hits",
+    "Layout",
+    "Lidar",
+    "LightFields",
+    "MapWarning",
+    "SpriteFields",
+    "TileFields",
+    "Views",
+    "World",
+    "Worlds",
+    "adapters",
+    "builtin_level",
+    "builtin_textures",
+    "describe",
+    "load",
+    "set_threads",
+    "threads",
+]
+__version__: str = _native.VERSION
+
+if find_spec("gymnasium") is not None:
+    from .envs import register
+
+    register()

@@ -1,0 +1,165 @@
+"""Reading and changing what a world holds."""
+
+from __future__ import annotations
+
+from os import PathLike
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._arguments import LARGEST_ID, numbers, one_each, one_row, real, rows, whole, wholes
+from ._fields import AtmosphereFields, LightFields, LightLooks, SpriteFields, SpriteLooks, TileFields
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+LARGEST_BYTE = 255
+
+
+def one_cell(cell: ArrayLike) -> list[int]:
+    parts = one_row("cell", cell, "x, y")
+    if not all(part.is_integer() and abs(part) <= LARGEST_ID for part in parts):
+        raise ValueError(f"cell is {cell}, but must be the whole x and y of a cell")
+    return [int(part) for part in parts]
+
+
+def texels(source: ArrayLike) -> NDArray[np.uint8]:
+    array = numbers("source", source)
+    if array.ndim != 3 or array.shape[2] not in (3, 4):
+        raise ValueError(f"source has shape {array.shape}, but must be (h, w, 3) or (h, w, 4)")
+    if array.dtype.kind not in "iu":
+        raise TypeError(f"source holds {array.dtype}, whose white could be 1 or 255; give it as uint8")
+    pixels = np.full((*array.shape[:2], 4), LARGEST_BYTE, np.uint8)
+    pixels[..., : array.shape[2]] = wholes("source", array.reshape(len(array), -1), LARGEST_BYTE, np.uint8).reshape(
+        array.shape
+    )
+    return pixels
+
+
+class Editing:
+    """Cells, textures, tiles, sprites, lights and doors, all in cells. An edit that is refused changes nothing."""
+
+    _native: _native.World
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height in cells."""
+        return self._native.size()
+
+    @property
+    def cells(self) -> NDArray[np.uint16]:
+        """The id of each cell's tile, indexed by y, x. It is a read-only copy; see `set_cells`."""
+        cells = self._native.cells().reshape(self.size[::-1])
+        cells.flags.writeable = False
+        return cells
+
+    @property
+    def solid(self) -> NDArray[np.bool_]:
+        """Whether each cell blocks movement, indexed by y, x. It is a read-only copy."""
+        solid = self._native.solid().reshape(self.size[::-1])
+        solid.flags.writeable = False
+        return solid
+
+    def _tile_ids(self, name: str, tiles: ArrayLike) -> NDArray[np.uint16]:
+        return wholes(name, tiles, self._native.tile_count() - 1, np.uint16)
+
+    def set_cells(self, cells: ArrayLike, tile: ArrayLike) -> None:
+        """Puts a tile, or one for each, in cells given as rows of x, y. Tile 0 is the empty one."""
+        cells = rows("cells", cells, "x, y")[0]
+        self._native.set_cells(cells, one_each("tile", self._tile_ids("tile", tile), len(cells)))
+
+    def destroy(self, cells: ArrayLike) -> None:
+        """Turns each cell into what its tile leaves."""
+        self._native.destroy(rows("cells", cells, "x, y")[0])
+
+    def add_texture(self, source: str | PathLike[str] | ArrayLike, *, frames: int = 1, directions: int = 1) -> int:
+        """Adds a texture and gives its id.
+
+        Args:
+            source: One of `builtin_textures`, an image's path, or uint8 pixels of shape (h, w, 3) or (h, w, 4).
+            frames: The columns of a sprite sheet.
+            directions: Its rows: 1, or 8 for views from all round.
+        """
+        sheet = None if (frames, directions) == (1, 1) else (whole("frames", frames), whole("directions", directions))
+        if isinstance(source, str) and PurePath(source).suffix:
+            source = PurePath(source)
+        return self._native.add_texture(source if isinstance(source, str | PathLike) else texels(source), sheet)
+
+    def texture(self, texture: int) -> NDArray[np.uint8]:
+        """A copy of a texture's pixels, of shape (h, w, 4)."""
+        return self._native.texture(whole("texture", texture, 0, LARGEST_ID))
+
+    @property
+    def tiles(self) -> list[TileFields]:
+        """A copy of each tile's fields, by its id."""
+        return self._native.tiles()
+
+    def add_tile(self, **fields: Unpack[TileFields]) -> int:
+        """Adds a kind of cell and gives its id. As in a level file, it starts from the empty tile's looks."""
+        return self._native.add_tile(fields)
+
+    def edit_tile(self, tile: int, **fields: Unpack[TileFields]) -> None:
+        """Changes a kind of cell everywhere."""
+        self._native.edit_tile(whole("tile", tile, 0, LARGEST_ID), fields)
+
+    @property
+    def sprites(self) -> dict[int, SpriteFields]:
+        """A copy of each sprite's fields, by its id."""
+        return dict(self._native.sprites())
+
+    def add_sprite(self, texture: int, position: ArrayLike, **fields: Unpack[SpriteLooks]) -> int:
+        """Adds a sprite and gives its id."""
+        return self._native.add_sprite({"texture": texture, "position": position, **fields})
+
+    def edit_sprite(self, sprite: int, **fields: Unpack[SpriteFields]) -> None:
+        """Moves or changes a sprite."""
+        self._native.edit_sprite(whole("sprite", sprite), fields)
+
+    def remove_sprite(self, sprite: int) -> None:
+        """Removes a sprite. A later one may get its id."""
+        self._native.remove_sprite(whole("sprite", sprite))
+
+    @property
+    def lights(self) -> dict[int, LightFields]:
+        """A copy of each light's fields, by its id."""
+        return dict(self._native.lights())
+
+    def add_light(self, position: ArrayLike, radius: float, **fields: Unpack[LightLooks]) -> int:
+        """Adds a light and gives its id. It shows as far as the atmosphere's `ambient` leaves room."""
+        return self._native.add_light({"position": position, "radius": radius, **fields})
+
+    def edit_light(self, light: int, **fields: Unpack[LightFields]) -> None:
+        """Moves or changes a light."""
+        self._native.edit_light(whole("light", light), fields)
+
+    def remove_light(self, light: int) -> None:
+        """Removes a light. A later one may get its id."""
+        self._native.remove_light(whole("light", light))
+
+    @property
+    def atmosphere(self) -> AtmosphereFields:
+        """A copy of the ambient light, fog, sky and scale."""
+        return self._native.atmosphere()
+
+    def edit_atmosphere(self, **fields: Unpack[AtmosphereFields]) -> None:
+        """Changes the ambient light, fog, sky or scale."""
+        self._native.edit_atmosphere(fields)
+
+    def door(self, cell: ArrayLike) -> float | None:
+        """How far open the door in a cell is, from 0 to 1; None if there is no door."""
+        return self._native.door(one_cell(cell))
+
+    def set_door(self, cell: ArrayLike, openness: float) -> None:
+        """Puts a door at rest, from 0 (shut) to 1 (open)."""
+        self._native.set_door(one_cell(cell), real("openness", openness))
+
+    def activate(self, cell: ArrayLike, face: Literal["north", "east", "south", "west"]) -> bool:
+        """Starts a door moving, or a pushwall sliding away from that face, and says whether anything will move."""
+        return self._native.activate(one_cell(cell), face)
+
+    def advance(self, seconds: float) -> None:
+        """Lets time pass: doors and pushwalls move, and sprites animate."""
+        self._native.advance(real("seconds", seconds))

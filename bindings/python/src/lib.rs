@@ -1,0 +1,48 @@
+//! `gridcast._native`. The Python package converts arrays and makes the results' memory; this hands
+//! both to the library with the GIL released. `_native.pyi` describes it.
+
+#![forbid(unsafe_code)]
+
+mod arrays;
+mod engines;
+mod envs;
+mod errors;
+mod fields;
+mod names;
+mod queries;
+mod scans;
+mod selection;
+mod views;
+mod world;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use gridcast::limits;
+
+    #[pymodule_export]
+    use crate::{
+        engines::{adapters, describe, set_threads, threads},
+        envs::Envs,
+        queries::{blast, cast, sight, slide},
+        scans::{Lidar, likelihoods, scan},
+        views::render,
+        world::{World, builtin_textures},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const MAP_SIDE: u32 = limits::MAP_SIDE;
+    #[pymodule_export]
+    const FRAME_WIDTH: u32 = limits::FRAME_WIDTH;
+    #[pymodule_export]
+    const FRAME_HEIGHT: u32 = limits::FRAME_HEIGHT;
+    #[pymodule_export]
+    const RADIUS: u32 = limits::RADIUS;
+    #[pymodule_export]
+    const BEAMS: u32 = limits::BEAMS;
+    #[pymodule_export]
+    const STATE_BYTES: usize = gridcast::envs::STATE_BYTES;
+}

@@ -1,0 +1,95 @@
+use gridcast::{BeamModel, Noise, Scans};
+use gridcast_core::internal::total;
+use pyo3::prelude::*;
+
+use crate::arrays::{Array, input, output};
+use crate::engines::in_parts;
+use crate::errors::Result;
+use crate::names::{STOPS, choose};
+use crate::selection::{Chosen, Selection};
+
+#[pyclass(frozen, module = "gridcast._native")]
+pub struct Lidar {
+    pub beams: gridcast::Lidar,
+    pub noise: Noise,
+    miss: f32,
+}
+
+#[pymethods]
+impl Lidar {
+    #[new]
+    fn new(
+        angles: &Array<'_, f64>,
+        range: f64,
+        mount: [f64; 3],
+        stops: &str,
+        faults: (f64, f64, f32),
+        metric: bool,
+    ) -> Result<Self> {
+        let (deviation, dropout, miss) = faults;
+        let noise = Noise::new(deviation, dropout, 0);
+        noise.check()?;
+        let make = if metric { gridcast::Lidar::from_radians } else { gridcast::Lidar::from_degrees };
+        let beams = make(input(angles)?.rows()?, range)?.with_mount(mount)?.with_stops(choose("stops", stops, &STOPS)?);
+        Ok(Self { beams, noise, miss })
+    }
+}
+
+/// Obstacles have three axes: sets, rows and parts.
+#[derive(FromPyObject)]
+pub struct Request<'py>(Chosen<'py>, Bound<'py, Lidar>, Array<'py, f64>, Array<'py, f64>, Array<'py, f64>, bool);
+
+impl Request<'_> {
+    fn run(self, work: impl FnOnce(Scans<'_>, usize) -> Result) -> Result {
+        let Self(worlds, lidar, poses, discs, boxes, is_lenient) = self;
+        let [poses, discs, boxes] = [input(&poses)?, input(&discs)?, input(&boxes)?];
+        let [disc_sets, box_sets] = [&discs, &boxes].map(|array| array.shape().first().copied().unwrap_or(0));
+        let poses = poses.rows()?;
+        let worlds = Selection::new(worlds, poses.len())?;
+        let worlds = worlds.list(0..poses.len());
+        let scans = Scans::new(&worlds, &lidar.get().beams, poses).with_miss(lidar.get().miss).lenient(is_lenient);
+        work(scans.with_discs(discs.rows()?, disc_sets).with_boxes(boxes.rows()?, box_sets), poses.len())
+    }
+}
+
+#[pyfunction]
+pub fn scan(request: Request<'_>, seed: u64, first_row: u64, backend: &str, out: &Array<'_, f32>) -> Result {
+    let beams = request.1.get().beams.beams();
+    let mut noise = request.1.get().noise;
+    noise.seed = seed;
+    noise.first_row = first_row;
+    request.run(|scans, count| {
+        let scans = scans.with_noise(noise);
+        let mut ranges = output(out)?;
+        let ranges = ranges.rows(total(count, beams)?)?;
+        in_parts(out.py(), backend, count, beams, |engine, rows| {
+            engine.scans(&scans.rows(rows.clone()), &mut ranges[rows.start * beams..rows.end * beams])
+        })
+    })
+}
+
+#[pyfunction]
+pub fn likelihoods(
+    request: Request<'_>,
+    model: [f64; 6],
+    measured: &Array<'_, f32>,
+    backend: &str,
+    out: &Array<'_, f64>,
+) -> Result {
+    let [deviation, hit, short, miss, random, short_rate] = model;
+    let mut model = BeamModel::new(deviation);
+    model.hit = hit;
+    model.short = short;
+    model.miss = miss;
+    model.random = random;
+    model.short_rate = short_rate;
+    let measured = input(measured)?;
+    let measured: &[f32] = measured.rows()?;
+    request.run(|scans, count| {
+        let mut results = output(out)?;
+        let results = results.rows(count)?;
+        in_parts(out.py(), backend, count, measured.len(), |engine, rows| {
+            engine.likelihoods(&scans.rows(rows.clone()), &model, measured, &mut results[rows])
+        })
+    })
+}

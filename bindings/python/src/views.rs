@@ -1,0 +1,84 @@
+use gridcast::{Camera, PixelId, Pose, Target};
+use gridcast_core::internal::total;
+use pyo3::prelude::*;
+
+use crate::arrays::{Array, input, output};
+use crate::engines::in_parts;
+use crate::errors::{Result, in_row};
+use crate::names::{LAYOUTS, choose};
+use crate::selection::{Chosen, Selection, pose_in};
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Lens {
+    size: [u32; 2],
+    layout: String,
+    fov: f64,
+    pitch: f64,
+    eye: Option<f64>,
+    draw_distance: f64,
+    depth_shading: bool,
+    mipmaps: bool,
+    metric: bool,
+}
+
+impl Lens {
+    fn camera(&self, pose: Pose) -> Camera {
+        let mut camera = Camera::new(pose);
+        camera.fov = self.fov;
+        camera.pitch = self.pitch;
+        camera.eye = self.eye;
+        camera.draw_distance = self.draw_distance;
+        camera.depth_shading = self.depth_shading;
+        camera.mipmaps = self.mipmaps;
+        camera
+    }
+}
+
+/// Returns whether any column overflowed.
+#[pyfunction]
+pub fn render(
+    worlds: Chosen<'_>,
+    poses: &Array<'_, f64>,
+    lens: Lens,
+    backend: &str,
+    colour: &Array<'_, u8>,
+    extras: Option<(Array<'_, f32>, Array<'_, u32>)>,
+) -> Result<bool> {
+    let py = poses.py();
+    let poses = input(poses)?;
+    let poses: &[[f64; 3]] = poses.rows()?;
+    let worlds = Selection::new(worlds, poses.len())?;
+    let layout = choose("layout", &lens.layout, &LAYOUTS)?;
+    let [width, height] = lens.size;
+    let pixels = Target::new(width, height)?.pixels_per_view();
+    let bytes = pixels * layout.bytes_per_pixel();
+    let mut colour = output(colour)?;
+    let colour: &mut [u8] = colour.rows(total(poses.len(), bytes)?)?;
+    let mut depth = extras.as_ref().map(|(depth, _)| output(depth)).transpose()?;
+    let mut depth = depth.as_mut().map(|depth| depth.rows::<f32>(poses.len() * pixels)).transpose()?;
+    let mut ids = extras.as_ref().map(|(_, ids)| output(ids)).transpose()?;
+    let mut ids = ids.as_mut().map(|ids| ids.rows::<PixelId>(poses.len() * pixels)).transpose()?;
+    let mut overflowed = false;
+    in_parts(py, backend, poses.len(), pixels, |engine, rows| {
+        let camera = |row: usize| {
+            pose_in(worlds.of(row), poses[row], lens.metric).map(|pose| lens.camera(pose)).map_err(in_row("poses", row))
+        };
+        let cameras = rows.clone().map(camera).collect::<gridcast::Result<Vec<_>>>()?;
+        let part = rows.start * pixels..rows.end * pixels;
+        let mut target =
+            Target::new(width, height)?.with_pixels(layout, &mut colour[rows.start * bytes..rows.end * bytes]);
+        if let (Some(depth), Some(ids)) = (&mut depth, &mut ids) {
+            target = target.with_depth(&mut depth[part.clone()]).with_ids(&mut ids[part.clone()]);
+        }
+        overflowed |= engine.render_views(&worlds.list(rows.clone()), &cameras, target)?.overflowed;
+        if let Some(depth) = depth.as_mut().filter(|_| lens.metric) {
+            for (row, view) in rows.zip(depth[part].chunks_mut(pixels)) {
+                let cell = worlds.of(row).require_metric_frame()?.resolution();
+                view.iter_mut().for_each(|depth| *depth = (f64::from(*depth) * cell) as f32);
+            }
+        }
+        Ok(())
+    })?;
+    Ok(overflowed)
+}

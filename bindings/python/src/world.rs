@@ -1,0 +1,318 @@
+//! One world: making, saving, reading and editing it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use gridcast::app::draw::overview::{Marks, overview};
+use gridcast::formats::{self, Options, fields::inherited_from};
+use gridcast::glam::{IVec2, UVec2};
+use gridcast::{Light, LightId, MetricFrame, Pose, Sprite, SpriteId, Terrain, Texture, TextureId, TileId};
+use gridcast_core::internal::{all_cells, check_size, invalid, within, write_png};
+use numpy::{PyArray1, PyArrayMethods};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyDict};
+
+use crate::arrays::{Array, Input, input, output};
+use crate::errors::Result;
+use crate::fields::Fields;
+use crate::names::{FACES, choose};
+use crate::selection::pose_in;
+
+type Dict<'py> = Bound<'py, PyDict>;
+
+#[pyclass(module = "gridcast._native")]
+pub struct World(pub Arc<gridcast::World>);
+
+impl From<gridcast::World> for World {
+    fn from(world: gridcast::World) -> Self {
+        Self(Arc::new(world))
+    }
+}
+
+impl World {
+    fn edit(&mut self) -> &mut gridcast::World {
+        Arc::make_mut(&mut self.0)
+    }
+}
+
+/// The width and height of an array whose first two axes are y and x.
+fn size_of<T: numpy::Element + bytemuck::Pod>(array: &Input<'_, T>) -> Result<UVec2> {
+    let [height, width, ..] = *array.shape() else { return Err(invalid!("an array lacks an axis").into()) };
+    Ok(check_size(width as u64, height as u64)?)
+}
+
+fn missing(what: &str, id: impl std::fmt::Display) -> gridcast::Error {
+    invalid!("there is no {what} {id} in this world")
+}
+
+fn picture<'py>(py: Python<'py>, size: UVec2, rgba: &[u8]) -> Result<Array<'py, u8>> {
+    Ok(PyArray1::from_slice(py, rgba).reshape(vec![size.y as usize, size.x as usize, 4])?)
+}
+
+#[pyfunction]
+pub fn builtin_textures() -> Vec<&'static str> {
+    Texture::builtin_names().collect()
+}
+
+#[derive(FromPyObject)]
+enum TextureSource<'py> {
+    Builtin(String),
+    Pixels(Array<'py, u8>),
+    File(PathBuf),
+}
+
+#[pymethods]
+impl World {
+    #[staticmethod]
+    fn load(
+        py: Python<'_>,
+        path: PathBuf,
+        walls: Option<String>,
+        level: Option<String>,
+        empty_tiles: Vec<u32>,
+        wall_symbols: Option<String>,
+        unknown_solid: bool,
+    ) -> Result<(Self, Vec<String>)> {
+        let mut options = Options::default();
+        options.walls = walls;
+        options.level = level;
+        options.empty_tiles = empty_tiles;
+        options.wall_symbols = wall_symbols;
+        options.unknown_is_solid = unknown_solid;
+        let loaded = py.detach(|| options.load(path))?;
+        Ok((loaded.world.into(), loaded.warnings))
+    }
+
+    #[staticmethod]
+    fn builtin() -> Result<Self> {
+        Ok(gridcast::builtin_level()?.into())
+    }
+
+    #[staticmethod]
+    fn from_walls(walls: &Array<'_, u8>) -> Result<Self> {
+        let walls = input(walls)?;
+        let size = size_of(&walls)?;
+        let mut walls = walls.rows::<u8>()?.iter();
+        Ok(formats::from_walls(size.x, size.y, |_| walls.next().is_some_and(|&wall| wall != 0))?.into())
+    }
+
+    /// A world with this one's art, and these tiles in its cells.
+    fn with_cells(&self, tiles: &Array<'_, u16>) -> Result<Self> {
+        let tiles = input(tiles)?;
+        let size = size_of(&tiles)?;
+        let mut tiles = tiles.rows::<u16>()?.iter();
+        let mut world = self.0.blank(size.x, size.y)?;
+        world.fill(|_| tiles.next().map_or(TileId::EMPTY, |&tile| TileId::from_index(tile)))?;
+        Ok(world.into())
+    }
+
+    #[staticmethod]
+    fn from_bytes(py: Python<'_>, bytes: &[u8]) -> Result<Self> {
+        Ok(py.detach(|| formats::from_bytes(bytes))?.into())
+    }
+
+    fn to_bytes<'py>(slf: PyRef<'py, Self>, py: Python<'py>) -> Result<Bound<'py, PyBytes>> {
+        let world = snapshot(slf);
+        Ok(PyBytes::new(py, &py.detach(|| formats::to_bytes(&world))?))
+    }
+
+    fn save(slf: PyRef<'_, Self>, py: Python<'_>, path: PathBuf) -> Result {
+        let world = snapshot(slf);
+        Ok(py.detach(|| formats::save(&world, path))?)
+    }
+
+    fn copy(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn size(&self) -> (u32, u32) {
+        self.0.size().into()
+    }
+
+    fn start(&self) -> Option<(f64, f64, f64)> {
+        self.0.start().map(|start| (start.position.x, start.position.y, start.yaw))
+    }
+
+    fn set_start(&mut self, pose: [f64; 3]) -> Result {
+        Ok(self.edit().set_start(Pose::new(pose[0], pose[1], pose[2]))?)
+    }
+
+    fn frame(&self) -> Option<(f64, (f64, f64, f64))> {
+        self.0.metric_frame().map(|frame| (frame.resolution(), frame.origin().into()))
+    }
+
+    fn set_frame(&mut self, resolution: f64, origin: [f64; 3]) -> Result {
+        self.edit().set_metric_frame(Some(MetricFrame::new(resolution, origin)?));
+        Ok(())
+    }
+
+    /// Turns poses into metres, or back, in place.
+    fn convert(&self, poses: &Array<'_, f64>, count: usize, to_metres: bool) -> Result {
+        let frame = self.0.require_metric_frame()?;
+        let rows = self.0.size().y;
+        for given in output(poses)?.rows::<[f64; 3]>(count)? {
+            let pose = frame.pose(*given, rows);
+            let metres = frame.metres(Pose::new(given[0], given[1], given[2]), rows);
+            *given = if to_metres { metres } else { pose.position.extend(pose.yaw).into() };
+        }
+        Ok(())
+    }
+
+    fn cells<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<u16>> {
+        PyArray1::from_iter(py, all_cells(self.0.size()).map(|cell| self.0.cell(cell).index() as u16))
+    }
+
+    fn solid<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<bool>> {
+        PyArray1::from_iter(py, all_cells(self.0.size()).map(|cell| self.0.material(cell).is_solid()))
+    }
+
+    fn set_cells(&mut self, cells: &Array<'_, f64>, tiles: &Array<'_, u16>) -> Result {
+        let cells = input(cells)?.cells("cells", &self.0)?;
+        let world = self.edit();
+        let tiles = input(tiles)?;
+        let mut edits = cells.into_iter().zip(tiles.rows::<u16>()?);
+        Ok(edits.try_for_each(|(cell, &tile)| world.set_cell(cell, TileId::from_index(tile)))?)
+    }
+
+    fn destroy(&mut self, cells: &Array<'_, f64>) -> Result {
+        let cells = input(cells)?.cells("cells", &self.0)?;
+        Ok(self.edit().destroy(&cells)?)
+    }
+
+    fn add_texture(&mut self, source: TextureSource<'_>, sheet: Option<(u32, u32)>) -> Result<usize> {
+        let texture = match source {
+            TextureSource::Builtin(name) => Texture::builtin(&name)?,
+            TextureSource::File(path) => formats::load_texture(path)?,
+            TextureSource::Pixels(pixels) => {
+                let pixels = input(&pixels)?;
+                let size = size_of(&pixels)?;
+                Texture::from_rgba(size.x, size.y, pixels.rows()?.to_vec())?
+            }
+        };
+        let texture =
+            sheet.map_or(Ok(texture.clone()), |(frames, directions)| texture.with_sheet(frames, directions))?;
+        let id = self.edit().add_texture(texture)?;
+        self.edit().share_textures();
+        Ok(id.index())
+    }
+
+    fn texture<'py>(&self, py: Python<'py>, id: u16) -> Result<Array<'py, u8>> {
+        let texture = self.0.texture(TextureId::from_index(id)).ok_or_else(|| missing("texture", id))?;
+        picture(py, texture.extent(), texture.rgba())
+    }
+
+    fn tile_count(&self) -> usize {
+        self.0.tiles().count()
+    }
+
+    fn tiles<'py>(&self, py: Python<'py>) -> Result<Vec<Dict<'py>>> {
+        self.0.tiles().map(|(_, tile)| tile.to_dict(py)).collect()
+    }
+
+    fn add_tile(&mut self, fields: &Dict<'_>) -> Result<usize> {
+        let tile = self.0.tile(TileId::EMPTY).map(inherited_from).unwrap_or_default().with(fields)?;
+        Ok(self.edit().add_tile(tile)?.index())
+    }
+
+    fn edit_tile(&mut self, id: u16, fields: &Dict<'_>) -> Result {
+        let edited = self.0.tile(TileId::from_index(id)).ok_or_else(|| missing("tile", id))?.clone().with(fields)?;
+        Ok(self.edit().edit_tile(TileId::from_index(id), |tile| *tile = edited)?)
+    }
+
+    fn sprites<'py>(&self, py: Python<'py>) -> Result<Vec<(u32, Dict<'py>)>> {
+        self.0.sprites().map(|(id, sprite)| Ok((id.index(), sprite.to_dict(py)?))).collect()
+    }
+
+    fn add_sprite(&mut self, fields: &Dict<'_>) -> Result<u32> {
+        let sprite = Sprite::new(TextureId::GREY, [0.0; 2]).with(fields)?;
+        Ok(self.edit().add_sprite(sprite)?.index())
+    }
+
+    fn edit_sprite(&mut self, id: u32, fields: &Dict<'_>) -> Result {
+        let edited =
+            self.0.sprite(SpriteId::from_index(id)).ok_or_else(|| missing("sprite", id))?.clone().with(fields)?;
+        Ok(self.edit().edit_sprite(SpriteId::from_index(id), |sprite| *sprite = edited)?)
+    }
+
+    fn remove_sprite(&mut self, id: u32) -> Result {
+        Ok(self.edit().remove_sprite(SpriteId::from_index(id)).map(drop).ok_or_else(|| missing("sprite", id))?)
+    }
+
+    fn lights<'py>(&self, py: Python<'py>) -> Result<Vec<(u32, Dict<'py>)>> {
+        self.0.lights().map(|(id, light)| Ok((id.index(), light.to_dict(py)?))).collect()
+    }
+
+    fn add_light(&mut self, fields: &Dict<'_>) -> Result<u32> {
+        let light = Light::new([0.0; 2], 0.0).with(fields)?;
+        Ok(self.edit().add_light(light)?.index())
+    }
+
+    fn edit_light(&mut self, id: u32, fields: &Dict<'_>) -> Result {
+        let edited = self.0.light(LightId::from_index(id)).ok_or_else(|| missing("light", id))?.with(fields)?;
+        Ok(self.edit().edit_light(LightId::from_index(id), |light| *light = edited)?)
+    }
+
+    fn remove_light(&mut self, id: u32) -> Result {
+        Ok(self.edit().remove_light(LightId::from_index(id)).map(drop).ok_or_else(|| missing("light", id))?)
+    }
+
+    fn atmosphere<'py>(&self, py: Python<'py>) -> Result<Dict<'py>> {
+        self.0.atmosphere().to_dict(py)
+    }
+
+    fn edit_atmosphere(&mut self, fields: &Dict<'_>) -> Result {
+        let edited = self.0.atmosphere().with(fields)?;
+        Ok(self.edit().edit_atmosphere(|atmosphere| *atmosphere = edited)?)
+    }
+
+    fn door(&self, cell: [i32; 2]) -> Option<f64> {
+        self.0.door(cell)
+    }
+
+    fn set_door(&mut self, cell: [i32; 2], openness: f64) -> Result {
+        Ok(self.edit().set_door(cell, openness)?)
+    }
+
+    fn activate(&mut self, cell: [i32; 2], face: &str) -> Result<bool> {
+        Ok(self.edit().activate(IVec2::from(cell), choose("face", face, &FACES)?)?)
+    }
+
+    fn advance(&mut self, seconds: f64) -> Result {
+        Ok(self.edit().advance(seconds)?)
+    }
+
+    fn top_down<'py>(
+        &self,
+        scale: Option<f64>,
+        poses: &Array<'py, f64>,
+        discs: &Array<'py, f64>,
+        goals: &Array<'py, f64>,
+        metric: bool,
+    ) -> Result<Array<'py, u8>> {
+        let cell = if metric { self.0.require_metric_frame()?.resolution() } else { 1.0 };
+        let point = |x: f64, y: f64| pose_in(&self.0, [x, y, 0.0], metric).map(|pose| pose.position);
+        let disc = |[x, y, radius]: [f64; 3]| {
+            Ok((point(x, y)?, within("the radius", radius, 0.0..=gridcast::limits::COORDINATE)? / cell))
+        };
+        let marks = Marks {
+            poses: input(poses)?.map_rows("poses", |pose| pose_in(&self.0, pose, metric))?,
+            discs: input(discs)?.map_rows("discs", disc)?,
+            goals: input(goals)?.map_rows("goals", |[x, y]: [f64; 2]| point(x, y))?,
+        };
+        let canvas = overview(&self.0, scale, &marks).map_err(|cause| invalid!("{cause}"))?;
+        picture(poses.py(), canvas.size(), canvas.0.data())
+    }
+
+    fn top_down_png<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyBytes>> {
+        let marks = Marks { poses: self.0.start().into_iter().collect(), ..Marks::default() };
+        let canvas = overview(&self.0, None, &marks).map_err(|cause| invalid!("{cause}"))?;
+        let mut png = Vec::new();
+        write_png(&mut png, canvas.size(), canvas.0.data()).map_err(PyErr::from)?;
+        Ok(PyBytes::new(py, &png))
+    }
+}
+
+/// Lets go of Python's object, so that another thread may edit it during a call.
+pub fn snapshot(world: PyRef<'_, World>) -> Arc<gridcast::World> {
+    world.0.clone()
+}

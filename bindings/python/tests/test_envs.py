@@ -1,0 +1,157 @@
+import copy
+import hashlib
+import pickle
+
+import gridcast
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.vector import SyncVectorEnv
+from gymnasium.vector.utils import batch_space
+from gymnasium.wrappers.vector import RecordEpisodeStatistics
+
+TASKS = ["Maze", "Memory", "KeyDoor", "PointNav"]
+
+
+def make(task, **settings):
+    return gymnasium.make(f"gridcast:gridcast/{task}-v0", **settings).unwrapped
+
+
+def make_vec(task, count, **settings):
+    return gymnasium.make_vec(f"gridcast:gridcast/{task}-v0", count, **settings)
+
+
+def play(envs, steps):
+    return [envs.step(envs.expert_actions()) for _ in range(steps)]
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_gymnasiums_checks(task):
+    check_env(make(task, render_mode="rgb_array"))
+    envs = make_vec(task, 3, render_mode="rgb_array")
+    assert envs.observation_space == batch_space(envs.single_observation_space, 3)
+    assert envs.reset(seed=0)[0] in envs.observation_space
+    assert envs.step(envs.action_space.sample())[0] in envs.observation_space
+    assert envs.observation_space.sample() in envs.observation_space
+    assert [frame.ndim for frame in envs.render()] == [3] * 3
+
+
+@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("backend", ["cpu", "gpu"])
+def test_the_vector_form_equals_gymnasiums_own_vector_of_single_ones(task, backend):
+    native = make_vec(task, 4, max_steps=30, backend=backend)
+    singles = SyncVectorEnv([lambda: make(task, max_steps=30, backend="reference")] * 4)
+    assert data_equivalence(native.reset(seed=7), singles.reset(seed=7), exact=True)
+    for _ in range(70):
+        actions = native.expert_actions()
+        assert data_equivalence(native.step(actions), singles.step(actions), exact=True)
+
+
+@pytest.mark.parametrize(
+    ("task", "digest"),
+    [("Maze", ""), ("Memory", ""), ("KeyDoor", ""), ("PointNav", "")],
+)
+def test_a_seed_gives_the_same_trajectory_in_every_release(task, digest):
+    envs = make_vec(task, 4)
+    envs.reset(seed=0)
+    steps = b"".join(step[0].tobytes() + step[1].tobytes() for step in play(envs, 400))
+    assert hashlib.sha256(steps).hexdigest()[:16] == digest
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_the_expert_earns_its_reward_through_gymnasiums_wrappers(task):
+    envs = RecordEpisodeStatistics(make_vec(task, 8, **({} if task == "PointNav" else {"size": 9})), 10**4)
+    envs.reset(seed=1)
+    for _ in range(700):
+        envs.step(envs.unwrapped.expert_actions())
+    assert len(envs.return_queue) >= 8
+    assert np.median(envs.return_queue) >= 1
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_states_and_pickles_carry_on_alike(task):
+    envs = make_vec(task, 3, max_steps=60)
+    envs.reset(seed=2)
+    observations, *_, info = play(envs, 50)[-1]
+    state = envs.get_state()
+    copies = [pickle.loads(pickle.dumps(envs)), copy.deepcopy(envs)]
+    expected = play(envs, 30)
+    assert data_equivalence(envs.set_state(state), (observations, info), exact=True)
+    for other in [envs, *copies]:
+        assert data_equivalence(play(other, 30), expected, exact=True)
+    single = pickle.loads(pickle.dumps(make(task, max_steps=60)))
+    assert np.array_equal(single.set_state(state[2])[0], observations[2])
+    assert np.array_equal(envs.set_state(single.get_state())[0], observations[[2, 2, 2]])
+
+
+def test_levels_starts_and_masks():
+    envs = make_vec("Maze", 50, levels=range(10, 13))
+    assert set(envs.reset(seed=0)[1]["level"]) == {10, 11, 12}
+    info = envs.reset(options={"level": 2**40, "start": np.arange(50) % 25})[1]
+    assert (info["level"] == 2**40).all()
+    assert np.array_equal(info["pose"][:25], info["pose"][25:])
+    assert len(np.unique(info["pose"], axis=0)) > 20
+    assert np.array_equal(envs.world(0).cells, envs.world(1).cells)
+    mask = np.arange(50) < 5
+    assert np.array_equal(envs.reset(options={"reset_mask": mask})[1]["level"] != 2**40, mask)
+    assert not np.array_equal(make_vec("Maze", 4).reset()[1]["level"], make_vec("Maze", 4).reset()[1]["level"])
+
+
+def test_layouts_and_the_bar():
+    shapes = {"rgb": (16, 24, 3), "grey": (16, 24, 1), "channels-first": (3, 16, 24), "rgba": (16, 24, 4)}
+    views = {layout: make("Memory", view=(24, 16), layout=layout).reset(seed=3)[0] for layout in shapes}
+    assert {layout: view.shape for layout, view in views.items()} == shapes
+    assert np.array_equal(views["channels-first"].transpose(1, 2, 0), views["rgb"])
+    assert (views["rgb"][-1] == views["rgb"][-1, 0]).all()
+
+
+def test_observations_that_are_kept_are_never_written_over():
+    envs = make_vec("Maze", 100)
+    envs.reset(seed=0)
+    turns = np.ones(100, int)
+    kept = []
+    addresses = set()
+    for step in range(30):
+        observations = envs.step(turns)[0]
+        addresses.add(observations.ctypes.data)
+        if step % 10 == 0:
+            kept.append((observations[7, ::2], observations[7, ::2].copy()))
+    assert all(np.array_equal(view, original) for view, original in kept)
+    assert len(addresses) <= 6
+
+
+def test_a_robots_map_is_driven_in_metres(tmp_path):
+    cells = np.pad(np.zeros((98, 158)), 1, constant_values=1)
+    gridcast.World.from_array(cells, resolution=0.05, origin=(100, 200, 0)).save(tmp_path / "hall.toml")
+    lidar = gridcast.Lidar([0, np.pi / 2], 20)
+    env = make("PointNav", map=tmp_path / "hall.toml", lidar=lidar, people=0)
+    observation, info = env.reset(seed=0)
+    assert observation[:2] * 20 == pytest.approx(env.world().scan(lidar, info["pose"], metric=True))
+    way = info["goal"] - info["pose"][:2]
+    bearing = np.arctan2(way[1], way[0]) - info["pose"][2]
+    assert observation[2:] == pytest.approx([np.hypot(*way) / 10, np.cos(bearing), np.sin(bearing)], abs=1e-6)
+    assert np.hypot(*way) - 1e-6 <= info["distance"] <= 1.09 * np.hypot(*way)
+    turned = env.step([0, 1])[-1]["pose"][2] - info["pose"][2]
+    assert turned % (2 * np.pi) == pytest.approx(np.pi / 8)
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "words"),
+    [
+        (lambda: make("Maze", size=33), ValueError, "from 9 to 31"),
+        (lambda: make("Maze", keys=2), TypeError, "Maze has no setting 'keys'"),
+        (lambda: make("Maze", levels=range(0, 9, 2)), ValueError, "levels"),
+        (lambda: make("Maze", map="nowhere.txt"), FileNotFoundError, "nowhere"),
+        (lambda: make("Maze").reset(options={"layout": 1}), ValueError, "options has 'layout'"),
+        (lambda: make("Maze").step(4), ValueError, "must be 0, 1, 2 or 3"),
+        (lambda: make_vec("Maze", 3).step([0, 1.5, 0]), ValueError, "actions, row 1"),
+        (lambda: make_vec("Maze", 3).step([0, 1]), ValueError, r"actions has shape \(2,\)"),
+        (lambda: make_vec("PointNav", 2).step([[0, 0], [np.nan, 0]]), ValueError, "actions, row 1"),
+        (lambda: make("Maze").set_state(make("KeyDoor").get_state()), ValueError, "not from an environment"),
+        (lambda: make("Maze").set_state([1, 2]), ValueError, "state"),
+    ],
+)
+def test_bad_input_is_named(call, error, words):
+    with pytest.raises(error, match=words):
+        call()

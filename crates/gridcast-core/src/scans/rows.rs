@@ -1,0 +1,185 @@
+//! A run of a batch's rows: what a device casts for them, and what is then done to each.
+
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch};
+use glam::DVec2;
+
+use super::obstacles::{Disc, Fan, Rectangle, seen_from};
+use super::request::{Dealt, Scans};
+use crate::error::{Result, finite, invalid, within};
+use crate::grid::{Grid, Terrain};
+use crate::pose::Pose;
+use crate::ray::cast::Beam;
+use crate::world::World;
+
+/// The farthest that an obstacle may lie or reach. It leaves room for a map in UTM coordinates.
+const LARGEST_LENGTH: f64 = 1e9;
+
+pub struct Rows<'a> {
+    scans: &'a Scans<'a>,
+    pub rows: Range<usize>,
+    /// One for all rows, or one for each.
+    pub grids: Vec<&'a Grid>,
+    pub beams: Vec<Beam>,
+    /// Each row's length of a cell; `None` if its pose is spoilt.
+    cells: Vec<Option<f64>>,
+    fan: Fan,
+    /// The way that each box lies, from number `first_box` on.
+    box_directions: Vec<DVec2>,
+    first_box: usize,
+}
+
+impl<'a> Rows<'a> {
+    /// There must be at least one row.
+    pub fn new(scans: &'a Scans<'a>, rows: Range<usize>) -> Result<Self> {
+        let Scans { worlds, lidar, poses, .. } = *scans;
+        let poses_each = poses.len() / worlds.len();
+        let world_of = |row: usize| if worlds.len() == 1 { worlds[0] } else { worlds[row / poses_each] };
+        let mut beams = Vec::with_capacity(rows.len());
+        let mut cells = Vec::with_capacity(rows.len());
+        for row in rows.clone() {
+            let (sensor, cell) = in_cells(world_of(row), lidar.sensor(poses[row]), lidar.is_metric)?;
+            let beam = lidar.beam(sensor, cell);
+            if beam.is_err() && !scans.is_lenient {
+                return Err(refusal(poses[row], beam).at(format_args!("poses, row {row}")));
+            }
+            cells.push(beam.is_ok().then_some(cell));
+            beams.push(beam.or_else(|_| lidar.beam(Pose::default(), f64::MAX))?);
+        }
+        let grids = rows.clone().take(if worlds.len() == 1 { 1 } else { usize::MAX }).map(|row| world_of(row).grid());
+        let discs = check_obstacles(&scans.discs, &rows, poses.len(), ["x", "y", "the radius"], 2)?;
+        let names = ["x", "y", "the yaw", "the length", "the width"];
+        let boxes = check_obstacles(&scans.boxes, &rows, poses.len(), names, 3)?;
+        let handedness = if lidar.is_metric { -1.0 } else { 1.0 };
+        let is_clear = discs.is_empty() && boxes.is_empty();
+        Ok(Self {
+            scans,
+            grids: grids.collect(),
+            rows,
+            beams,
+            cells,
+            fan: if is_clear { Fan::default() } else { Fan::new(lidar.turns_as_cast(), handedness) },
+            first_box: boxes.start,
+            box_directions: scans.boxes.rows[boxes].iter().map(|&[_, _, yaw, ..]| lidar.direction(yaw)).collect(),
+        })
+    }
+
+    fn has_obstacles(&self) -> bool {
+        !(self.scans.discs.rows.is_empty() && self.scans.boxes.rows.is_empty())
+    }
+
+    /// Whether the device's ranges are already the results.
+    pub fn is_done_by_device(&self) -> bool {
+        let Scans { lidar, noise, miss, .. } = self.scans;
+        let is_plain = lidar.is_cast_in_order() && !lidar.is_metric && noise.is_none() && *miss == f32::INFINITY;
+        is_plain && !self.has_obstacles() && self.cells.iter().all(Option::is_some)
+    }
+
+    /// Turns the device's ranges for a row into the true ones, or says that its pose is spoilt.
+    /// Without a level it is the reference.
+    pub fn find_true_ranges(&self, level: Option<Level>, row: usize, ranges: &mut [f32], spare: &mut Vec<f32>) -> bool {
+        let Some(cell) = self.cells[row - self.rows.start] else { return false };
+        let lidar = self.scans.lidar;
+        if lidar.is_metric {
+            ranges.iter_mut().for_each(|range| *range = (f64::from(*range) * cell) as f32);
+        }
+        if self.has_obstacles() {
+            let (discs, boxes) = self.obstacles(row);
+            match level {
+                None => {
+                    discs.for_each(|disc| self.fan.cut_plainly(&disc, lidar.range, ranges));
+                    boxes.for_each(|rectangle| self.fan.cut_plainly(&rectangle, lidar.range, ranges));
+                }
+                Some(level) => dispatch!(level, simd => {
+                    for disc in discs {
+                        self.fan.cut(simd, &disc, lidar.range, ranges);
+                    }
+                    for rectangle in boxes {
+                        self.fan.cut(simd, &rectangle, lidar.range, ranges);
+                    }
+                }),
+            }
+        }
+        lidar.restore_order(ranges, spare);
+        true
+    }
+
+    /// Turns true ranges into what the sensor reports.
+    pub fn report(&self, row: usize, ranges: &mut [f32]) {
+        let Scans { lidar, noise, miss, .. } = self.scans;
+        noise.apply(row, lidar.range as f32, ranges);
+        if *miss != f32::INFINITY {
+            ranges.iter_mut().for_each(|range| *range = if *range == f32::INFINITY { *miss } else { *range });
+        }
+    }
+
+    /// What a row's sensor can meet, in its own frame.
+    #[inline(always)]
+    fn obstacles(&self, row: usize) -> (impl Iterator<Item = Disc>, impl Iterator<Item = Rectangle>) {
+        let Scans { lidar, poses, discs, boxes, .. } = self.scans;
+        let body = DVec2::from_slice(&poses[row]);
+        let [x, y, yaw] = lidar.sensor(poses[row]);
+        let heading = lidar.direction(yaw);
+        let place = move |point: DVec2| seen_from(heading, point - DVec2::new(x, y));
+        let disc = move |&[x, y, radius]: &[f64; 3]| {
+            let centre = DVec2::new(x, y);
+            let is_other = centre.distance_squared(body) > radius * radius;
+            (is_other && radius > 0.0).then(|| Disc { centre: place(centre), radius })
+        };
+        let rectangle = move |number: usize| {
+            let [x, y, _, length, width] = boxes.rows[number];
+            let centre = DVec2::new(x, y);
+            let along = self.box_directions[number - self.first_box];
+            let half_size = DVec2::new(length, width) / 2.0;
+            let is_other = seen_from(along, body - centre).abs().cmpgt(half_size).any();
+            (is_other && half_size != DVec2::ZERO).then(|| Rectangle {
+                centre: place(centre),
+                along: seen_from(heading, along),
+                half_size,
+            })
+        };
+        (
+            discs.rows[discs.of(row, poses.len())].iter().filter_map(disc),
+            boxes.of(row, poses.len()).filter_map(rectangle),
+        )
+    }
+}
+
+/// A pose in cells and degrees, and the length of a cell in the units that it came in.
+fn in_cells(world: &World, pose @ [x, y, yaw]: [f64; 3], is_metric: bool) -> Result<(Pose, f64)> {
+    if !is_metric {
+        return Ok((Pose::new(x, y, yaw), 1.0));
+    }
+    let frame = world.require_metric_frame()?;
+    Ok((frame.pose(pose, world.size().y), frame.resolution()))
+}
+
+/// Names the part that the caller gave, since a mount or a frame spreads one NaN over all three.
+#[cold]
+fn refusal(pose: [f64; 3], beam: Result<Beam>) -> crate::Error {
+    let given = ["x", "y", "the yaw"].into_iter().zip(pose).try_for_each(|(name, part)| finite(name, part).map(drop));
+    given.and(beam).err().unwrap_or_else(|| invalid!("the pose is refused"))
+}
+
+/// Checks the obstacles that some rows meet, and says which those are. Parts from `first_size` on are sizes.
+fn check_obstacles<const PARTS: usize>(
+    obstacles: &Dealt<'_, [f64; PARTS]>,
+    rows: &Range<usize>,
+    poses: usize,
+    names: [&str; PARTS],
+    first_size: usize,
+) -> Result<Range<usize>> {
+    let met = obstacles.of(rows.start, poses).start..obstacles.of(rows.end - 1, poses).end;
+    let place = |number: usize| match obstacles.rows.len() / obstacles.sets {
+        _ if obstacles.sets == 1 => format!("{}, row {number}", obstacles.what),
+        each => format!("{}, set {}, row {}", obstacles.what, number / each, number % each),
+    };
+    for number in met.clone() {
+        for (part, &value) in obstacles.rows[number].iter().enumerate() {
+            let least = if part < first_size { -LARGEST_LENGTH } else { 0.0 };
+            within(names[part], value, least..=LARGEST_LENGTH).map_err(|error| error.at(place(number)))?;
+        }
+    }
+    Ok(met)
+}
