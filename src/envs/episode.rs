@@ -129,7 +129,9 @@ impl Env {
         if stage.settings.task == Task::Memory {
             self.state.target = random.index(self.level.stops.len()) as u16;
         }
-        self.aim(stage);
+        if stage.settings.task != Task::Maze || stage.map.is_some() {
+            self.aim(stage);
+        }
         let starts = self.starts(stage);
         let paths = self.level.paths(stage);
         let position = paths.centre(starts[random.index(starts.len())]);

@@ -33,7 +33,8 @@ impl Level {
         stage.map.as_ref().map_or(&self.paths, |map| &map.paths)
     }
 
-    pub fn build(&mut self, stage: &Stage, level: u64, spare: &mut Field) -> Result<()> {
+    /// In a made `Maze`, the field is left leading to the goal.
+    pub fn build(&mut self, stage: &Stage, level: u64, field: &mut Field) -> Result<()> {
         let random = &mut Random::keyed(&[level]);
         (0..self.sprites.len()).for_each(|stop| self.take(stop));
         self.sprites.clear();
@@ -42,7 +43,7 @@ impl Level {
         self.starts.clear();
         match &stage.map {
             Some(map) => self.build_on(map, stage, random),
-            None => self.build_maze(stage, random, spare),
+            None => self.build_maze(stage, random, field),
         }
     }
 
@@ -56,11 +57,11 @@ impl Level {
         self.show_stops(stage, [map.goal])
     }
 
-    fn build_maze(&mut self, stage: &Stage, random: &mut Random, spare: &mut Field) -> Result<()> {
+    fn build_maze(&mut self, stage: &Stage, random: &mut Random, field: &mut Field) -> Result<()> {
         let Stage { settings, art, .. } = stage;
         let sizes = (settings.sizes.end() - settings.sizes.start()) / 2 + 1;
         let side = settings.sizes.start() + 2 * random.below(sizes.into()) as u32;
-        let first = carve(&mut self.paths, side, random);
+        let first = carve(&mut self.paths, side, random, field);
         match settings.task {
             Task::Memory => {
                 add_loops(&mut self.paths, side, random);
@@ -68,8 +69,8 @@ impl Level {
                     self.stops.extend(Some(random_room(side, random)).filter(|room| !self.stops.contains(room)));
                 }
             }
-            Task::KeyDoor => self.lock_the_way(first, settings.keys as usize, random, spare),
-            _ => self.stops.push(random_room(side, random)),
+            Task::KeyDoor => self.lock_the_way(first, settings.keys as usize, random, field),
+            _ => self.stops.push(first),
         }
         let world = match self.world.take().filter(|world| world.size().x == side) {
             Some(world) => self.world.insert(world),
@@ -91,10 +92,9 @@ impl Level {
     }
 
     /// Puts the exit as far as can be from `first`, doors along the way there, and each key in the part
-    /// of the maze that ends at its door. The start is in the first such part.
-    fn lock_the_way(&mut self, first: Node, keys: usize, random: &mut Random, field: &mut Field) {
+    /// of the maze that ends at its door, off the way if it can be. The start is in the first such part.
+    fn lock_the_way(&mut self, first: Node, keys: usize, random: &mut Random, field: &Field) {
         let paths = &self.paths;
-        paths.flood(first, field);
         let exit = paths.nodes_between(field, paths.greatest_distance(field), f64::INFINITY)[0];
         let home = |node: &Node| (*node != first).then(|| paths.next(field, *node));
         let mut way = Vec::from_iter(std::iter::successors(Some(exit), home));
@@ -109,8 +109,12 @@ impl Level {
             parts[node as usize] = part;
             rooms[part].extend(is_room(paths, node).then_some(node));
         }
+        let mut is_on_the_way = vec![false; parts.len()];
+        way.iter().for_each(|&node| is_on_the_way[node as usize] = true);
         for rooms in &mut rooms[..keys] {
-            self.stops.push(rooms.swap_remove(random.index(rooms.len())));
+            rooms.sort_by_key(|&room| is_on_the_way[room as usize]);
+            let aside = rooms.partition_point(|&room| !is_on_the_way[room as usize]);
+            self.stops.push(rooms.swap_remove(random.index(if aside == 0 { rooms.len() } else { aside })));
         }
         self.stops.push(exit);
         self.starts = rooms.swap_remove(0);

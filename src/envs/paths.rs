@@ -34,6 +34,20 @@ pub struct Paths {
 #[derive(Clone, Default)]
 pub struct Field(Vec<u32>);
 
+impl Field {
+    /// Starts a field whose goal is the first node to be linked.
+    pub fn begin(&mut self) {
+        self.0.clear();
+        self.0.push(0);
+    }
+
+    /// Gives the next nodes to be linked their numbers of straight steps from the goal.
+    #[inline]
+    pub fn extend_straight(&mut self, steps: [u32; 2]) {
+        self.0.extend(steps.map(|steps| steps * COSTS[0]));
+    }
+}
+
 /// How to get to a goal from some point.
 #[derive(Clone, Copy, Default)]
 pub struct Lead {

@@ -4,7 +4,7 @@ use glam::UVec2;
 use gridcast_core::internal::{Random, check_frame_size, invalid, within};
 use gridcast_core::{Lidar, Noise, PixelLayout, Result, Terrain, World};
 
-const MAZE_SIDES: RangeInclusive<u32> = 9..=31;
+pub const MAZE_SIDES: RangeInclusive<u32> = 9..=31;
 pub const MOST_TARGETS: u32 = 6;
 /// The smallest maze always has a path long enough for this many doors.
 pub const MOST_KEYS: u32 = 3;

@@ -1,8 +1,8 @@
 //! Finds where a body can walk on a user's map.
 
-use glam::{DVec2, IVec2};
+use glam::DVec2;
 use gridcast_core::internal::invalid;
-use gridcast_core::{Body, Material, Result, Stops, Terrain, World};
+use gridcast_core::{Body, Result, Stops, Terrain, World};
 
 use super::paths::{Node, Paths, WAYS};
 
@@ -43,20 +43,11 @@ fn link_all_ways(paths: &mut Paths, world: &World, radius: f64, node: Node) -> R
         let Some(other) = paths.node(paths.place(node) + step).filter(|_| !paths.leads(node, way)) else { continue };
         let to = paths.centre(other);
         let is_inside = world.contains(to.as_ivec2()) && !world.material(to.as_ivec2()).is_solid();
-        if is_inside && (is_open_ground(world, from, to, radius) || walks_both_ways(world, from, to, radius)?) {
+        if is_inside && walks_both_ways(world, from, to, radius)? {
             paths.link(node, way);
         }
     }
     Ok(())
-}
-
-/// The quick test that most of a robot's map passes: one kind of open tile all round the way.
-fn is_open_ground(world: &World, from: DVec2, to: DVec2, radius: f64) -> bool {
-    let low = (from.min(to) - radius).floor().as_ivec2();
-    let high = (from.max(to) + radius).floor().as_ivec2();
-    let ground = world.cell(low);
-    world.material(low) == Material::OPEN
-        && (low.y..=high.y).all(|y| (low.x..=high.x).all(|x| world.cell(IVec2::new(x, y)) == ground))
 }
 
 fn walks_both_ways(world: &World, from: DVec2, to: DVec2, radius: f64) -> Result<bool> {

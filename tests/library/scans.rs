@@ -250,8 +250,8 @@ fn a_blank_world_keeps_the_art_and_ids_but_not_the_things() {
     assert_eq!([copy.sprites().count(), copy.lights().count()], [0, 0]);
     castle.set_cell(door, late).unwrap();
     copy.fill(|cell| castle.cell(cell)).unwrap();
-    castle.sprites().for_each(|(_, sprite)| drop(copy.add_sprite(sprite.clone()).unwrap()));
-    castle.lights().for_each(|(_, light)| drop(copy.add_light(*light).unwrap()));
+    castle.sprites().for_each(|(_, sprite)| _ = copy.add_sprite(sprite.clone()).unwrap());
+    castle.lights().for_each(|(_, light)| _ = copy.add_light(*light).unwrap());
     let camera = Camera::new(castle.start().unwrap());
     assert!(draw(&mut reference(), &copy, &camera, [96, 64]) == draw(&mut reference(), &castle, &camera, [96, 64]));
 }

@@ -78,7 +78,11 @@ impl Value for [TextureId; 4] {
     }
 
     fn set(&mut self, value: &Object<'_>) -> PyResult<()> {
-        let faces = if value.len().is_ok() && !value.is_instance_of::<PyString>() { value.extract()? } else { [value.extract()?; 4] };
+        let faces = if value.len().is_ok() && !value.is_instance_of::<PyString>() {
+            value.extract()?
+        } else {
+            [value.extract()?; 4]
+        };
         *self = faces.map(TextureId::from_index);
         Ok(())
     }

@@ -22,7 +22,7 @@ LARGEST_BYTE = 255
 def one_cell(cell: ArrayLike) -> list[int]:
     parts = one_row("cell", cell, "x, y")
     if not all(part.is_integer() and abs(part) <= LARGEST_ID for part in parts):
-        raise ValueError(f"cell is {cell}, but must be the whole x and y of a cell")
+        raise ValueError(f"cell is {parts}, but must be the whole x and y of a cell")
     return [int(part) for part in parts]
 
 

@@ -4,39 +4,51 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 use glam::{DVec2, IVec2};
 
-use crate::grid::bits::ones;
 use crate::ray::walk::DIRECTION_BITS;
 
 const LANES: usize = 16;
 /// Far more than single precision can be out by, as a share of an obstacle's distance.
 const SLACK: f64 = 1e-5;
+const NEARLY_ALONG: f64 = 1e-100;
 
-/// The directions of a scan's beams: exact, and rounded for the first, rough test.
-#[derive(Default)]
-pub struct Fan {
-    exact: Vec<DVec2>,
-    rough: Vec<[[f32; LANES]; 2]>,
+/// Sixteen beams' cosines and sines: exact, and rounded for the first, rough test.
+struct Block {
+    exact: [[f64; LANES]; 2],
+    rough: [[f32; LANES]; 2],
 }
+
+impl Block {
+    #[inline(always)]
+    fn way(&self, lane: usize) -> DVec2 {
+        DVec2::new(self.exact[0][lane], self.exact[1][lane])
+    }
+}
+
+/// The directions of a scan's beams.
+#[derive(Default)]
+pub struct Fan(Vec<Block>);
 
 impl Fan {
     /// `handedness` is -1 to mirror the turns.
     pub fn new(turns: &[IVec2], handedness: f64) -> Self {
         let scale = DVec2::new(1.0, handedness) / f64::from(1 << DIRECTION_BITS);
-        let exact = Vec::from_iter(turns.iter().map(|turn| turn.as_dvec2() * scale));
-        // NaN fails every test, so the lanes past the last beam are never chosen.
-        let part = |block: &[DVec2], axis: usize| {
-            std::array::from_fn(|lane| block.get(lane).map_or(f32::NAN, |way| way[axis] as f32))
+        let block = |turns: &[IVec2]| {
+            // NaN fails every test, so the lanes past the last beam meet nothing.
+            let way = |lane: usize| turns.get(lane).map_or(DVec2::NAN, |turn| turn.as_dvec2() * scale);
+            let exact = [0, 1].map(|axis| std::array::from_fn(|lane| way(lane)[axis]));
+            Block { exact, rough: exact.map(|parts| parts.map(|part| part as f32)) }
         };
-        let rough = exact.chunks(LANES).map(|block| [part(block, 0), part(block, 1)]).collect();
-        Self { exact, rough }
+        Self(turns.chunks(LANES).map(block).collect())
     }
 
     /// Shortens every range whose beam meets the obstacle within `farthest`.
     pub fn cut_plainly(&self, obstacle: &impl Obstacle, farthest: f64, ranges: &mut [f32]) {
-        ranges.iter_mut().zip(&self.exact).for_each(|(range, &way)| cut(obstacle, way, farthest, range));
+        for (beam, range) in ranges.iter_mut().enumerate() {
+            *range = shorter(*range, meet(obstacle, self.0[beam / LANES].way(beam % LANES), farthest));
+        }
     }
 
-    /// [`Self::cut_plainly`] for only the beams that pass through the circle round the obstacle.
+    /// [`Self::cut_plainly`] for only the blocks of beams that pass through the circle round the obstacle.
     #[inline(always)]
     pub fn cut<S: Simd>(&self, simd: S, obstacle: &impl Obstacle, farthest: f64, ranges: &mut [f32]) {
         let (centre, radius) = obstacle.bounds();
@@ -45,23 +57,46 @@ impl Fan {
             return;
         }
         let [x, y, reach] = [centre.x as f32, centre.y as f32, reach as f32];
-        for (block, &[cosine, sine]) in self.rough.iter().enumerate() {
-            let cosine = f32x16::load_array(simd, cosine);
-            let sine = f32x16::load_array(simd, sine);
-            let is_near = (cosine * y - sine * x).abs().simd_le(reach) & (cosine * x + sine * y).simd_ge(-reach);
-            for lane in ones(is_near.to_bitmask()) {
-                let beam = block * LANES + lane as usize;
-                cut(obstacle, self.exact[beam], farthest, &mut ranges[beam]);
+        for (block, ranges) in self.0.iter().zip(ranges.chunks_mut(LANES)) {
+            let cosine = f32x16::load_array(simd, block.rough[0]);
+            let sine = f32x16::load_array(simd, block.rough[1]);
+            if ((cosine * y - sine * x).abs().simd_le(reach) & (cosine * x + sine * y).simd_ge(-reach)).any_true() {
+                // These loops have no branches, so the compiler does them in lanes.
+                let mut distances = [0.0; LANES];
+                for (lane, distance) in distances.iter_mut().enumerate() {
+                    *distance = meet(obstacle, block.way(lane), farthest);
+                }
+                match ranges.first_chunk_mut::<LANES>() {
+                    Some(whole) => shorten(whole, &distances),
+                    None => shorten(ranges, &distances),
+                }
             }
         }
     }
 }
 
 #[inline(always)]
-fn cut(obstacle: &impl Obstacle, way: DVec2, farthest: f64, range: &mut f32) {
+fn meet(obstacle: &impl Obstacle, way: DVec2, farthest: f64) -> f32 {
     let distance = obstacle.distance(way);
-    let distance = if distance <= farthest { distance as f32 } else { f32::INFINITY };
-    *range = if distance < *range { distance } else { *range };
+    (if distance <= farthest { distance } else { f64::INFINITY }) as f32
+}
+
+#[inline(always)]
+fn shorten(ranges: &mut [f32], distances: &[f32; LANES]) {
+    for (range, &distance) in ranges.iter_mut().zip(distances) {
+        *range = shorter(*range, distance);
+    }
+}
+
+/// Unlike `min` and `max`, these two never leave NaN or the sign of zero to the platform.
+#[inline(always)]
+fn shorter<T: PartialOrd>(length: T, other: T) -> T {
+    if other < length { other } else { length }
+}
+
+#[inline(always)]
+fn longer(length: f64, other: f64) -> f64 {
+    if other > length { other } else { length }
 }
 
 pub trait Obstacle {
@@ -88,7 +123,7 @@ impl Obstacle for Disc {
         let aside = way.perp_dot(self.centre);
         // NaN for a beam that passes by.
         let half_chord = (self.radius * self.radius - aside * aside).sqrt();
-        if ahead + half_chord > 0.0 { at_least_zero(ahead - half_chord) } else { f64::INFINITY }
+        if ahead + half_chord > 0.0 { longer(0.0, ahead - half_chord) } else { f64::INFINITY }
     }
 }
 
@@ -111,27 +146,19 @@ impl Obstacle for Rectangle {
         let way = seen_from(self.along, way);
         let (enter_x, leave_x) = crossing(centre.x, self.half_size.x, way.x);
         let (enter_y, leave_y) = crossing(centre.y, self.half_size.y, way.y);
-        let enter = enter_x.max(enter_y);
-        let leave = leave_x.min(leave_y);
-        if enter <= leave && leave > 0.0 { at_least_zero(enter) } else { f64::INFINITY }
+        let enter = longer(enter_x, enter_y);
+        let leave = shorter(leave_x, leave_y);
+        if (enter <= leave) & (leave > 0.0) { longer(0.0, enter) } else { f64::INFINITY }
     }
 }
 
 /// Where a beam enters and leaves the band `half` to either side of `centre` on one axis.
 #[inline(always)]
 fn crossing(centre: f64, half: f64, way: f64) -> (f64, f64) {
-    if way == 0.0 {
-        let enter = if centre.abs() <= half { f64::NEG_INFINITY } else { f64::INFINITY };
-        return (enter, -enter);
-    }
+    // Along the band, a finite factor keeps a beam on its edge from giving NaN.
+    let per_way = 1.0 / longer(NEARLY_ALONG, way.abs()).copysign(way);
     let half = half.copysign(way);
-    ((centre - half) / way, (centre + half) / way)
-}
-
-/// Unlike `max`, this never leaves the sign of zero to the platform.
-#[inline(always)]
-fn at_least_zero(distance: f64) -> f64 {
-    if distance > 0.0 { distance } else { 0.0 }
+    ((centre - half) * per_way, (centre + half) * per_way)
 }
 
 /// A vector in the frame whose x axis is `heading`.

@@ -12,7 +12,7 @@
 
 use glam::{DVec2, IVec2};
 
-use super::solids::{Cylinder, HAIR, Solid, TOUCHING, heights, is_filled};
+use super::solids::{Cylinder, HAIR, Solid, TOUCHING, heights, is_filled, is_open_ground};
 use super::state::World;
 use crate::error::{Result, finite, within};
 use crate::grid::Terrain;
@@ -67,12 +67,15 @@ impl Body {
         let strides = (way.length() / self.radius * STRIDES_A_RADIUS).ceil().max(1.0);
         for _ in 0..strides as u32 {
             let before = self.position;
-            let end = Stride::new(self.cylinder(world), before, way / strides).end();
+            let straight = before + way / strides;
+            let is_free = is_open_ground(world, before, straight, self.radius + 2.0 * HAIR);
+            let end = if is_free { straight } else { Stride::new(self.cylinder(world), before, way / strides).end() };
             if end == before || end.abs().max_element() > limits::COORDINATE {
                 break;
             }
             self.position = end;
-            let (ground @ (floor, _), _) = self.room(world);
+            let ground @ (floor, _) =
+                if is_free { (world.floor_height(end), end.floor().as_ivec2()) } else { self.room(world).0 };
             if floor > self.feet {
                 self.feet = floor;
                 self.ground = Some(ground);

@@ -84,6 +84,15 @@ fn cells_between(low: DVec2, high: DVec2) -> impl Iterator<Item = IVec2> {
     (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec2::new(x, y)))
 }
 
+/// Whether all within `radius` of a way is one kind of cell with nothing in it, so that a body meets nothing there.
+pub fn is_open_ground(world: &World, from: DVec2, to: DVec2, radius: f64) -> bool {
+    let low = (from.min(to) - radius).floor().as_ivec2();
+    let high = (from.max(to) + radius).floor().as_ivec2();
+    let ground = world.grid.index(low);
+    world.material(low).0.flags & STOPS_MOVEMENT == 0
+        && (low.y..high.y + 1).all(|y| (low.x..high.x + 1).all(|x| world.grid.index(IVec2::new(x, y)) == ground))
+}
+
 /// A body's measures, at one height in one world.
 #[derive(Clone, Copy)]
 pub struct Cylinder<'a> {

@@ -26,6 +26,9 @@ use crate::world::tile::{FORM_OPEN, FORM_WALL, GLOWING_FLOOR, GLOWING_WALLS, Loo
 /// Longer rays are left to the scalar walk, which skips runs of like cells.
 const MOST_CELLS: u32 = 128;
 
+/// Comparing with this many sprites' cells is quicker than one gather from their lists.
+const FEW_LINKS: usize = 12;
+
 /// Strips that are walked together: one's gather is slow to arrive, and the others use the wait.
 pub const STRIPS: usize = 4;
 
@@ -186,6 +189,14 @@ fn sky<S: Simd>(view: &View, [x, y]: [Lanes<S>; 2], sheet: &mut Sheet) -> Span {
 
 #[inline(always)]
 fn meets_sprites<S: Simd>(world: &World, packet: &Packet<S>) -> bool {
+    if let Some(links) = world.sprites.links.get(1..).filter(|links| links.len() <= FEW_LINKS) {
+        // A link that is no longer in use, or lies off the map, at worst declines a strip needlessly.
+        let mut meets = mask32x16::splat(packet.offset().token(), false);
+        for link in links {
+            meets |= packet.offset().simd_eq((link.cell >> 16) * world.size().x + (link.cell & 0xffff));
+        }
+        return meets.any_true();
+    }
     let ([x, y], across) = (packet.landing().cell, world.sprites.across);
     let list = (y.cast_unsigned() & (across - 1)) * across + (x.cast_unsigned() & (across - 1));
     gather(&world.sprites.heads, list).simd_ne(0).any_true()
