@@ -17,7 +17,7 @@ const SAME_RANGE: f32 = 0.02;
 const LEAST_SHARE_THE_SAME: f64 = 0.99;
 
 /// Poses in explored free space, as a robot's would be.
-fn poses(world: &World, count: usize) -> Vec<Pose> {
+pub fn poses(world: &World, count: usize) -> Vec<Pose> {
     let mut random = Rng::with_seed(2);
     std::iter::repeat_with(|| open_pose(world, &mut random))
         .filter(|pose| world.cell(pose.cell()) == TileId::EMPTY)

@@ -1,10 +1,11 @@
 //! gridcast beside its peers and its floors, all in one run: `cargo bench`.
 //!
-//! After `--`, name any of `frames`, `areas`, `views`, `layouts`, `scans` and `loading` to run only those.
+//! After `--`, name any of `frames`, `areas`, `views`, `layouts`, `scans`, `envs` and `loading` to run only those.
 //! `--map=FILE` adds a map to the scans and to loading, and `--chart=FILE.svg` draws the results.
 
 mod areas;
 mod batches;
+mod envs;
 mod frames;
 mod layouts;
 mod report;
@@ -46,6 +47,9 @@ fn main() -> Result {
     }
     if wanted("scans") {
         batches::scans(&mut report, &values("--map="))?;
+    }
+    if wanted("envs") {
+        envs::beside_python(&values("--map="))?;
     }
     if wanted("loading") {
         batches::loading(&values("--map="))?;
