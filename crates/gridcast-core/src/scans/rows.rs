@@ -7,7 +7,7 @@ use glam::DVec2;
 
 use super::obstacles::{Disc, Fan, Rectangle, seen_from};
 use super::request::{Dealt, Scans};
-use crate::error::{Result, finite, invalid, within};
+use crate::error::{Error, Result, finite, invalid, within};
 use crate::grid::{Grid, Terrain};
 use crate::pose::Pose;
 use crate::ray::cast::Beam;
@@ -157,7 +157,7 @@ fn in_cells(world: &World, pose @ [x, y, yaw]: [f64; 3], is_metric: bool) -> Res
 
 /// Names the part that the caller gave, since a mount or a frame spreads one NaN over all three.
 #[cold]
-fn refusal(pose: [f64; 3], beam: Result<Beam>) -> crate::Error {
+fn refusal(pose: [f64; 3], beam: Result<Beam>) -> Error {
     let given = ["x", "y", "the yaw"].into_iter().zip(pose).try_for_each(|(name, part)| finite(name, part).map(drop));
     given.and(beam).err().unwrap_or_else(|| invalid!("the pose is refused"))
 }
