@@ -205,7 +205,12 @@ def scans_beside_peers(world: gridcast.World, cell: float) -> None:
         far_off = np.mean(np.abs(np.minimum(found, lidar.range) - exact) * cell > FAR_OFF_IN_METRES)
         if far_off > MOST_FAR_OFF:
             raise RuntimeError(f"{name} disagrees on {far_off:.0%} of the beams")
-        row(f"range_libc {name}", f"{rates[name] / 1e6:.1f}", f"{far_off:.2%}", f"{rates['gridcast'] / rates[name]:.2f}×")
+        row(
+            f"range_libc {name}",
+            f"{rates[name] / 1e6:.1f}",
+            f"{far_off:.2%}",
+            f"{rates['gridcast'] / rates[name]:.2f}×",
+        )
 
 
 def scan_options(world: gridcast.World, cell: float) -> None:

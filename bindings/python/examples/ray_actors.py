@@ -55,7 +55,9 @@ class Team:
 
     def play(self, steps: int) -> Rollout:
         shares = zip(self.players, np.split(self.states, len(self.players)), strict=True)
-        observations, rewards, states = zip(*ray.get([each.play.remote(own, steps) for each, own in shares]), strict=True)
+        observations, rewards, states = zip(
+            *ray.get([each.play.remote(own, steps) for each, own in shares]), strict=True
+        )
         self.states = np.concatenate(states)
         return Rollout(np.concatenate(observations, axis=1), np.concatenate(rewards, axis=1), self.states)
 

@@ -50,7 +50,12 @@ def test_the_vector_form_equals_gymnasiums_own_vector_of_single_ones(task, backe
 
 @pytest.mark.parametrize(
     ("task", "digest"),
-    [("Maze", ""), ("Memory", ""), ("KeyDoor", ""), ("PointNav", "")],
+    [
+        ("Maze", "5a15ac4179720344"),
+        ("Memory", "afd24a59f6749969"),
+        ("KeyDoor", "ee7a84f75921fa5b"),
+        ("PointNav", "98b71a271bb4a8f4"),
+    ],
 )
 def test_a_seed_gives_the_same_trajectory_in_every_release(task, digest):
     envs = make_vec(task, 4)

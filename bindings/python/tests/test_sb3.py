@@ -45,14 +45,16 @@ def make(monkeypatch):
     return importlib.import_module("gridcast.sb3").VecEnv
 
 
-@pytest.mark.parametrize(("task", "settings"), [("Maze", {"size": 9}), ("PointNav", {})])
+@pytest.mark.parametrize(
+    ("task", "settings"), [("Maze", {"size": 9, "max_steps": 90}), ("PointNav", {"max_steps": 40})]
+)
 def test_it_steps_as_single_environments_that_are_reset_at_once(make, task, settings):
-    envs = make(task, 4, max_steps=40, **settings)
-    singles = [Env(task, max_steps=40, **settings) for _ in range(4)]
+    envs = make(task, 4, **settings)
+    singles = [Env(task, **settings) for _ in range(4)]
     envs.seed(3)
     assert np.array_equal(envs.reset(), [env.reset(seed=3 + number)[0] for number, env in enumerate(singles)])
     endings = set()
-    for _ in range(200):
+    for _ in range(400):
         actions = envs.expert_actions()
         for env, action, *found in zip(singles, actions, *envs.step(actions), strict=True):
             observation, reward, terminated, truncated, info = env.step(action)

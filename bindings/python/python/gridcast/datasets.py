@@ -117,7 +117,9 @@ def _write(job: _Job, path: str | os.PathLike[str], rows_per_file: int | None) -
         # Ray would fetch a bare reference anew for every task.
         fn_kwargs={"jobs": [ray.put(job)], "rows_per_file": rows_per_file},
     )
-    tables.write_parquet(os.fspath(path), mode=SaveMode.ERROR)
+    path = os.fspath(path)
+    # The workers have working folders of their own.
+    tables.write_parquet(path if "://" in path else os.path.abspath(os.path.expanduser(path)), mode=SaveMode.ERROR)
 
 
 def write_views(
