@@ -44,9 +44,12 @@ pub use gridcast_core::{
 };
 pub use {glam, wgpu};
 
+#[doc(hidden)]
+pub const BUILTIN_LEVEL: &str = include_str!("../assets/levels/castle.toml");
+
 /// The level that comes with gridcast: a torch-lit castle that shows every feature.
 pub fn builtin_level() -> Result<World> {
-    formats::parse_level(include_str!("../assets/levels/castle.toml"))
+    formats::parse_level(BUILTIN_LEVEL)
 }
 
 /// Makes the tests compile and run the code in the manual.

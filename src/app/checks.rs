@@ -21,6 +21,12 @@ pub enum Kernel {
 pub const KERNELS: [Kernel; 6] =
     [Kernel::Frames, Kernel::Views, Kernel::Rays, Kernel::Scans, Kernel::Sight, Kernel::Blasts];
 
+impl Kernel {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
 /// Says where two results first differ, if they do.
 pub fn difference(found: &[u32], expected: &[u32]) -> Option<String> {
     if found.len() != expected.len() {
@@ -37,7 +43,7 @@ pub fn difference(found: &[u32], expected: &[u32]) -> Option<String> {
     ))
 }
 
-pub fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) -> Result<Vec<u32>> {
+pub async fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) -> Result<Vec<u32>> {
     let (random, grid, mut words) = (&mut Rng::with_seed(seed), world.grid(), Vec::<u32>::new());
     let cone = |random: &mut Rng| {
         (
@@ -50,7 +56,7 @@ pub fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) -> Res
             // The tall ones sample light on every second, fourth and eighth row.
             for (width, height) in [(1, 1), (161, 97), (19, 531), (17, 1080), (5, 2161)] {
                 let mut frame = Frame::new(width, height)?.with_depth().with_ids();
-                let drawn = engine.render(world, &awkward_camera(world, random), &mut frame)?;
+                let drawn = engine.render_views_async(&[world], &[awkward_camera(world, random)], &mut frame).await?;
                 words.extend(
                     [
                         bytemuck::cast_slice(frame.colour()),
@@ -70,7 +76,7 @@ pub fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) -> Res
                 .with_colour(bytemuck::cast_slice_mut(&mut colour))
                 .with_depth(&mut depth)
                 .with_ids(&mut ids);
-            engine.render_views(&[world], &cameras, target)?;
+            engine.render_views_async(&[world], &cameras, target).await?;
             words = [&colour, bytemuck::cast_slice(&depth), bytemuck::cast_slice(&ids)].concat();
             // Rows of the first two sizes begin at every byte of a word.
             for (layout, (width, height)) in [PixelLayout::Rgb, PixelLayout::ChannelsFirst, PixelLayout::Grey]
@@ -79,7 +85,9 @@ pub fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) -> Res
             {
                 let cameras: Vec<Camera> = (0..3).map(|_| awkward_camera(world, random)).collect();
                 let mut bytes = vec![0; cameras.len() * (width * height) as usize * layout.bytes_per_pixel()];
-                engine.render_views(&[world], &cameras, Target::new(width, height)?.with_pixels(layout, &mut bytes))?;
+                engine
+                    .render_views_async(&[world], &cameras, Target::new(width, height)?.with_pixels(layout, &mut bytes))
+                    .await?;
                 words.extend(bytes.into_iter().map(u32::from));
             }
         }
@@ -91,7 +99,7 @@ pub fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) -> Res
             };
             let rays = (0..3001).map(ray).collect::<Result<Vec<_>>>()?;
             let mut hits = vec![None; rays.len()];
-            engine.cast(grid, &rays, &mut hits)?;
+            engine.cast_async(grid, &rays, &mut hits).await?;
             for hit in hits {
                 let parts = hit.map(|hit| {
                     [
@@ -112,7 +120,7 @@ pub fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) -> Res
                 Vec::from_iter((0..60).map(|_| awkward_pose(world, random))),
             );
             words.resize(poses.len() * lidar.beams(), 0);
-            engine.scan(grid, &lidar, &poses, bytemuck::cast_slice_mut(&mut words))?;
+            engine.scan_async(grid, &lidar, &poses, bytemuck::cast_slice_mut(&mut words)).await?;
             // Every other pose is in a second world, and all are among obstacles.
             let other = formats::from_walls(23, 17, |_| random.u32(0..9) == 0)?;
             let worlds = Vec::from_iter([world, &other].into_iter().cycle().take(poses.len()));
@@ -121,7 +129,11 @@ pub fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) -> Res
             let boxes = [(); 6].map(|()| [20.0, 20.0, 360.0, 4.0, 2.0].map(|most| between(random, 0.0, most)));
             let mut ranges = vec![0.0; words.len()];
             engine
-                .scans(&Scans::new(&worlds, &lidar, &poses).with_discs(&discs, 1).with_boxes(&boxes, 3), &mut ranges)?;
+                .scans_async(
+                    &Scans::new(&worlds, &lidar, &poses).with_discs(&discs, 1).with_boxes(&boxes, 3),
+                    &mut ranges,
+                )
+                .await?;
             words.extend(ranges.into_iter().map(f32::to_bits));
         }
         Kernel::Sight => {
@@ -131,7 +143,7 @@ pub fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) -> Res
             };
             let sights = (0..14).chain([31, 32, 70]).map(sight).collect::<Result<Vec<_>>>()?;
             let mut seen = vec![Seen::new(); sights.len()];
-            engine.sight(grid, &sights, &mut seen)?;
+            engine.sight_async(grid, &sights, &mut seen).await?;
             for seen in seen {
                 words.extend(seen.iter().map(|cell| cell.y as u32 * world.size().x + cell.x as u32).chain([u32::MAX]));
             }
@@ -147,7 +159,7 @@ pub fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) -> Res
             };
             let blasts = (0..43).map(blast).collect::<Result<Vec<_>>>()?;
             let mut impacts = vec![Vec::new(); blasts.len()];
-            engine.blast(grid, &blasts, &mut impacts)?;
+            engine.blast_async(grid, &blasts, &mut impacts).await?;
             for impacts in impacts {
                 let parts = impacts.iter().flat_map(|hit| {
                     [hit.cell.x as u32, hit.cell.y as u32, (hit.force() * 1000.0).round() as u32, hit.destroyed.into()]

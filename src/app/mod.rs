@@ -4,11 +4,14 @@
 
 #![allow(missing_docs)]
 
+pub mod bench;
 pub mod checks;
 pub mod draw;
 pub mod hud;
 pub mod lab;
 pub mod play;
+pub mod present;
 pub mod scenes;
 pub mod verify;
+pub mod viewer;
 pub mod workbench;

@@ -78,6 +78,11 @@ impl Play {
         self.world.atmosphere().eye_height.max(0.05)
     }
 
+    /// Whether a blast has yet to go off or fade.
+    pub fn is_exploding(&self) -> bool {
+        !(self.flashes.is_empty() && self.fuses.is_empty())
+    }
+
     pub fn turn(&mut self, yaw: f64, pitch: f64) {
         self.camera.pose.yaw = (self.camera.pose.yaw + yaw).rem_euclid(360.0);
         self.camera.pitch = (self.camera.pitch + pitch).clamp(-45.0, 45.0);

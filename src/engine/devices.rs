@@ -1,11 +1,11 @@
 //! The device behind an engine, and the automatic choice between two.
 
 use std::fmt;
-use std::time::Instant;
 
 use glam::IVec2;
 use gridcast_core::internal::{Beam, Cpu, Device, Threads, View, window_cells};
 use gridcast_core::{Blast, Drawn, Error, Grid, Hit, Impact, Ray, Result, Seen, Sight, Target, World};
+use web_time::Instant;
 
 use super::chooser::{Chooser, Job};
 use crate::gpu::{self, Headless};

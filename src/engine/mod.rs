@@ -1,5 +1,6 @@
 //! One set of blocking calls over all three backends.
 
+mod awaited;
 mod chooser;
 mod devices;
 
@@ -21,7 +22,7 @@ type CpuEngine = gridcast_core::Engine<Cpu>;
 #[non_exhaustive]
 pub enum Backend {
     /// Starts on the tuned CPU path. Once one kind of call has taken a second there, it tries a
-    /// hardware GPU and keeps the faster. It goes back to the CPU if the GPU fails.
+    /// hardware GPU and keeps the faster. It goes back to the CPU if the GPU fails. In a browser it stays on the CPU.
     #[default]
     Auto,
     /// The first of [`gpu::adapters`](crate::gpu::adapters), software ones included. It never falls back to the CPU.

@@ -11,10 +11,11 @@ use super::headless::Headless;
 use super::queries::{WINDOW_CELLS_A_DISPATCH, blast_cost, blast_words, sight_cost};
 use super::recorder::Recorder;
 use super::sweeps::window_words;
+use super::waiting::blocking;
 
 impl Headless {
     /// Runs each part of a batch while the one before is read. `take` gets each item's words in turn.
-    fn stream<'a, T: 'a>(
+    async fn stream<'a, T: 'a>(
         &mut self,
         parts: impl Iterator<Item = &'a [T]>,
         words: impl Fn(&T) -> usize,
@@ -33,23 +34,18 @@ impl Headless {
             };
             let next: Result<_> = part.map(launch).transpose();
             let Some((flight, part)) = std::mem::replace(&mut flying, next?) else { continue };
-            self.readback.land(flight, |_, mut output| {
+            let take_all = |_, mut output: &[u32]| {
                 for (item, index) in part.iter().zip(done..) {
                     take(index, item, output.split_off(..words(item)).unwrap_or_default());
                 }
-            })?;
+            };
+            self.readback.land(flight, take_all).await?;
             done += part.len();
         }
         Ok(())
     }
-}
 
-impl Device for Headless {
-    fn views(&mut self, worlds: &[&World], views: &[View], target: Target<'_>) -> Result<Drawn> {
-        self.launch_views(worlds, views, target, 1).and_then(|last| self.finish_views(last))
-    }
-
-    fn cast(&mut self, grid: &Grid, rays: &[Ray], hits: &mut [Option<Hit>]) -> Result<()> {
+    pub(crate) async fn stream_rays(&mut self, grid: &Grid, rays: &[Ray], hits: &mut [Option<Hit>]) -> Result<()> {
         self.stream(
             rays.chunks(ITEMS_A_SUBMISSION / 4),
             |_| 2,
@@ -64,9 +60,16 @@ impl Device for Headless {
                 );
             },
         )
+        .await
     }
 
-    fn scan(&mut self, grids: &[&Grid], beams: &[Beam], turns: &[IVec2], ranges: &mut [f32]) -> Result<()> {
+    pub(crate) async fn stream_scans(
+        &mut self,
+        grids: &[&Grid],
+        beams: &[Beam],
+        turns: &[IVec2],
+        ranges: &mut [f32],
+    ) -> Result<()> {
         let done = Cell::new(0);
         self.stream(
             beams.chunks(ITEMS_A_SUBMISSION / turns.len()),
@@ -78,18 +81,25 @@ impl Device for Headless {
             },
             |index, _, words| ranges[index * turns.len()..][..turns.len()].copy_from_slice(bytemuck::cast_slice(words)),
         )
+        .await
     }
 
-    fn sight(&mut self, grid: &Grid, sights: &[Sight], seen: &mut [Seen]) -> Result<()> {
+    pub(crate) async fn stream_sight(&mut self, grid: &Grid, sights: &[Sight], seen: &mut [Seen]) -> Result<()> {
         self.stream(
             runs(sights, usize::MAX, WINDOW_CELLS_A_DISPATCH, sight_cost),
             |sight| window_words(sight.radius()),
             |recorder, encoder, sights, output| recorder.sight(encoder, grid, sights, output),
             |index, sight, words| seen[index].load(sight, words),
         )
+        .await
     }
 
-    fn blast(&mut self, grid: &Grid, blasts: &[Blast], impacts: &mut [Vec<Impact>]) -> Result<()> {
+    pub(crate) async fn stream_blasts(
+        &mut self,
+        grid: &Grid,
+        blasts: &[Blast],
+        impacts: &mut [Vec<Impact>],
+    ) -> Result<()> {
         let take = |index: usize, blast: &Blast, window: &[u32]| {
             let radius = blast.tree().radius as i32;
             impacts[index].clear();
@@ -105,5 +115,28 @@ impl Device for Headless {
             |recorder, encoder, blasts, output| recorder.blasts(encoder, grid, blasts, output),
             take,
         )
+        .await
+    }
+}
+
+impl Device for Headless {
+    fn views(&mut self, worlds: &[&World], views: &[View], target: Target<'_>) -> Result<Drawn> {
+        blocking(self.stream_views(worlds, views, target))
+    }
+
+    fn cast(&mut self, grid: &Grid, rays: &[Ray], hits: &mut [Option<Hit>]) -> Result<()> {
+        blocking(self.stream_rays(grid, rays, hits))
+    }
+
+    fn scan(&mut self, grids: &[&Grid], beams: &[Beam], turns: &[IVec2], ranges: &mut [f32]) -> Result<()> {
+        blocking(self.stream_scans(grids, beams, turns, ranges))
+    }
+
+    fn sight(&mut self, grid: &Grid, sights: &[Sight], seen: &mut [Seen]) -> Result<()> {
+        blocking(self.stream_sight(grid, sights, seen))
+    }
+
+    fn blast(&mut self, grid: &Grid, blasts: &[Blast], impacts: &mut [Vec<Impact>]) -> Result<()> {
+        blocking(self.stream_blasts(grid, blasts, impacts))
     }
 }

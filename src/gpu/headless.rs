@@ -7,9 +7,12 @@ use super::adapters::adapters;
 use super::context::{Context, required_limits};
 use super::readback::{Flight, Readback};
 use super::recorder::Recorder;
+use super::waiting::{CAN_BLOCK, blocking};
 
 /// A device of gridcast's own, with blocking calls. Turn it into an [`Engine`](crate::Engine) for
 /// the full set of them. After an [`Error::Gpu`] every call fails; make a new one or use the CPU.
+///
+/// In a browser, the calls that would wait give an error. Use those that end in `_async`.
 #[derive(Debug)]
 pub struct Headless {
     info: wgpu::AdapterInfo,
@@ -20,20 +23,38 @@ pub struct Headless {
 impl Headless {
     /// Opens the first of [`adapters`], even if it is a software one.
     pub fn new() -> Result<Self> {
-        let none =
-            || Error::NoAdapter("none was found; check the drivers, WGPU_BACKEND and WGPU_ADAPTER_NAME".to_owned());
-        Self::on(adapters().first().ok_or_else(none)?)
+        let advice = match CAN_BLOCK {
+            true => "none was found; check the drivers, WGPU_BACKEND and WGPU_ADAPTER_NAME",
+            false => "in a browser, await Headless::new_async",
+        };
+        Self::on(adapters().first().ok_or_else(|| Error::NoAdapter(advice.to_owned()))?)
+    }
+
+    /// [`Self::new`], awaited. In a browser it asks for the fastest adapter.
+    pub async fn new_async() -> Result<Self> {
+        if CAN_BLOCK {
+            return Self::new();
+        }
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+        let power_preference = wgpu::PowerPreference::HighPerformance;
+        let adapter = instance.request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() });
+        Self::on_async(&adapter.await.map_err(|_| Error::NoAdapter("this browser offers none".to_owned()))?).await
     }
 
     /// Opens an adapter, with no more than the [`required_limits`] and the adapter's size of texture.
     pub fn on(adapter: &wgpu::Adapter) -> Result<Self> {
+        blocking(Self::on_async(adapter))
+    }
+
+    /// [`Self::on`], awaited.
+    pub async fn on_async(adapter: &wgpu::Adapter) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
             required_limits: required_limits().using_resolution(adapter.limits()),
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(|cause| Error::NoAdapter(cause.to_string()))?;
+        let (device, queue) =
+            adapter.request_device(&descriptor).await.map_err(|cause| Error::NoAdapter(cause.to_string()))?;
         let readback = Readback::new(Context { device: device.clone(), queue: queue.clone() });
         Ok(Self { info: adapter.get_info(), recorder: Recorder::new(&device, &queue)?, readback })
     }
@@ -81,6 +102,16 @@ impl Headless {
         record: impl FnOnce(&mut Recorder, &mut wgpu::CommandEncoder, wgpu::BufferSlice<'_>) -> Result<()>,
         read: impl FnOnce(&[u32]) -> T,
     ) -> Result<T> {
+        blocking(self.read_async(words, record, read))
+    }
+
+    /// [`Self::read`], awaited.
+    pub async fn read_async<T>(
+        &mut self,
+        words: usize,
+        record: impl FnOnce(&mut Recorder, &mut wgpu::CommandEncoder, wgpu::BufferSlice<'_>) -> Result<()>,
+        read: impl FnOnce(&[u32]) -> T,
+    ) -> Result<T> {
         let most = (self.device().limits().max_buffer_size / 4).min(usize::MAX as u64 / 4) as usize;
         within("the number of words to read", words, 0..=most)?;
         let flight = self.launch(words, |recorder, encoder, output| {
@@ -90,7 +121,7 @@ impl Headless {
         })?;
         let mut read = Some(read);
         let mut result = None;
-        self.readback.land(flight, |_, words| result = read.take().map(|read| read(words)))?;
+        self.readback.land(flight, |_, words| result = read.take().map(|read| read(words))).await?;
         result.ok_or_else(|| Error::Gpu("the device gave no result".to_owned()))
     }
 

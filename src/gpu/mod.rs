@@ -24,6 +24,7 @@ mod sweeps;
 mod timing;
 mod view_passes;
 mod views;
+mod waiting;
 
 pub use adapters::{adapters, adapters_of, is_software};
 pub use blit::Blitter;

@@ -9,6 +9,7 @@ use super::context::ITEMS_A_SUBMISSION;
 use super::headless::Headless;
 use super::planes::Planes;
 use super::readback::Flight;
+use super::waiting::blocking;
 
 /// Views that are being drawn. [`Headless::finish_views`] waits for them and fills their target.
 #[must_use = "the target is filled only by finish_views"]
@@ -30,16 +31,26 @@ impl Headless {
         let (target, mut views) = (target.into(), Vec::new());
         make_views(worlds, cameras, target.size(), &mut views)?;
         target.check(views.len())?;
-        self.launch_views(worlds, &views, target, usize::MAX)
+        blocking(self.launch_views(worlds, &views, target, usize::MAX))
     }
 
     /// Waits for views and fills their target.
     pub fn finish_views(&mut self, mut pending: PendingViews<'_>) -> Result<Drawn> {
-        self.land_views(&mut pending, 0).map(|()| pending.drawn)
+        blocking(self.land_views(&mut pending, 0)).map(|()| pending.drawn)
+    }
+
+    pub(crate) async fn stream_views(
+        &mut self,
+        worlds: &[&World],
+        views: &[View],
+        target: Target<'_>,
+    ) -> Result<Drawn> {
+        let mut pending = self.launch_views(worlds, views, target, 1).await?;
+        self.land_views(&mut pending, 0).await.map(|()| pending.drawn)
     }
 
     /// Lands early parts as it goes, so that no more than `most_in_flight` wait.
-    pub(super) fn launch_views<'a>(
+    async fn launch_views<'a>(
         &mut self,
         worlds: &[&World],
         views: &[View],
@@ -66,18 +77,19 @@ impl Headless {
                 self.readback.submit(encoder, outputs.into_iter().flatten().collect(), &self.recorder.spans)?,
                 part,
             ));
-            self.land_views(&mut pending, most_in_flight)?;
+            self.land_views(&mut pending, most_in_flight).await?;
         }
         Ok(pending)
     }
 
-    fn land_views(&mut self, pending: &mut PendingViews<'_>, leave: usize) -> Result<()> {
+    async fn land_views(&mut self, pending: &mut PendingViews<'_>, leave: usize) -> Result<()> {
         for (flight, mut part) in pending.flights.drain(..pending.flights.len().saturating_sub(leave)) {
             let mut planes: Vec<_> = part.wanted().collect();
-            pending.drawn.overflowed |= self.readback.land(flight, |number, words| {
+            let copy = |number: usize, words: &[u32]| {
                 let (_, _, bytes) = &mut planes[number];
                 bytes.copy_from_slice(&bytemuck::cast_slice(words)[..bytes.len()]);
-            })?;
+            };
+            pending.drawn.overflowed |= self.readback.land(flight, copy).await?;
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use futures_channel::oneshot;
 use gridcast_core::{Error, Result};
 
 use super::context::{Context, PATIENCE};
@@ -20,6 +21,7 @@ pub struct Output {
 pub struct Flight {
     /// The last holds the status: a ticket, then the overflow flag.
     outputs: Vec<Output>,
+    mappings: Vec<oneshot::Receiver<Result<(), wgpu::BufferAsyncError>>>,
     ticket: u32,
     submission: wgpu::SubmissionIndex,
 }
@@ -74,13 +76,16 @@ impl Readback {
         self.context.queue.write_buffer(&status.storage, 0, &self.tickets.to_le_bytes());
         encoder.copy_buffer_to_buffer(flag, 0, &status.storage, 4, 4);
         outputs.push(status);
+        let mut mappings = Vec::new();
         for output in &outputs {
+            let (mapped, mapping) = oneshot::channel();
+            mappings.push(mapping);
             encoder.copy_buffer_to_buffer(&output.storage, 0, &output.readable, 0, output.words as u64 * 4);
-            encoder.map_buffer_on_submit(&output.readable, wgpu::MapMode::Read, .., drop);
+            encoder.map_buffer_on_submit(&output.readable, wgpu::MapMode::Read, .., |result| drop(mapped.send(result)));
         }
         let submission =
             self.context.queue.submit([encoder.finish()]).ok_or_else(|| self.fail("the device took no work"))?;
-        self.check().map(|()| Flight { outputs, ticket: self.tickets, submission })
+        self.check().map(|()| Flight { outputs, mappings, ticket: self.tickets, submission })
     }
 
     pub fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
@@ -90,8 +95,13 @@ impl Readback {
     }
 
     /// Waits, and hands each output to `take` with its number. Returns the flag.
-    pub fn land(&mut self, flight: Flight, mut take: impl FnMut(usize, &[u32])) -> Result<bool> {
+    pub async fn land(&mut self, flight: Flight, mut take: impl FnMut(usize, &[u32])) -> Result<bool> {
         self.wait(flight.submission)?;
+        // In a browser that returned at once, and this is what waits.
+        for mapping in flight.mappings {
+            mapping.await.unwrap_or(Err(wgpu::BufferAsyncError)).map_err(|cause| self.fail(cause))?;
+        }
+        self.check()?;
         let (last, mut flag) = (flight.outputs.len() - 1, false);
         for (number, output) in flight.outputs.into_iter().enumerate().rev() {
             let bytes = output.readable.get_mapped_range(..).map_err(|cause| self.fail(cause))?;

@@ -1,11 +1,13 @@
 //! Times recorded work, by the clock and by the device.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use gridcast_core::Result;
+use web_time::Instant;
 
 use super::headless::Headless;
 use super::recorder::Recorder;
+use super::waiting::blocking;
 
 /// The recorder's own passes write the first two. Empty passes write the others, so that the caller's
 /// passes count too; some devices give those no time.
@@ -24,6 +26,14 @@ pub struct Timing {
 impl Headless {
     /// Runs what `record` records, waits for it, and says how long it took.
     pub fn time(
+        &mut self,
+        record: impl FnOnce(&mut Recorder, &mut wgpu::CommandEncoder) -> Result<()>,
+    ) -> Result<Timing> {
+        blocking(self.time_async(record))
+    }
+
+    /// [`Self::time`], awaited.
+    pub async fn time_async(
         &mut self,
         record: impl FnOnce(&mut Recorder, &mut wgpu::CommandEncoder) -> Result<()>,
     ) -> Result<Timing> {
@@ -53,11 +63,12 @@ impl Headless {
             encoder.copy_buffer_to_buffer(&resolved, 0, output.buffer(), 0, bytes as u64);
             recorded
         })?;
-        self.readback.land(flight, |_, words| {
+        let read = |_, words: &[u32]| {
             let times: [u64; STAMPS as usize] = bytemuck::pod_read_unaligned(bytemuck::cast_slice(words));
             let written = || times.into_iter().filter(|&time| time != 0);
             ticks = written().max().zip(written().min()).map_or(0, |(last, first)| last - first);
-        })?;
+        };
+        self.readback.land(flight, read).await?;
         let nanoseconds = ticks as f64 * f64::from(self.queue().get_timestamp_period());
         Ok(Timing { wall: start.elapsed(), device: (ticks > 0).then(|| Duration::from_nanos(nanoseconds as u64)) })
     }

@@ -1,6 +1,10 @@
 use super::*;
-use crate::checks::{KERNELS, Kernel, difference, run};
+use crate::checks::{KERNELS, Kernel, difference};
 use crate::scenes::{FEATURES, open_pose, random_world, stir};
+
+fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) -> Result<Vec<u32>> {
+    pollster::block_on(checks::run(kernel, engine, world, seed))
+}
 
 fn assert_all_equal(engines: &mut [Engine], mut world: World, seed: u64, name: &str) {
     let mut reference = reference();
@@ -200,5 +204,41 @@ fn empty_batches_work() {
         assert_eq!(engine.scan(&grid, &Lidar::new(3, 90.0, 9.0).unwrap(), &[], &mut []), Ok(()));
         assert_eq!(engine.sight(&grid, &[], &mut []), Ok(()));
         assert_eq!(engine.blast(&grid, &[], &mut []), Ok(()));
+    }
+}
+
+/// The browser's tests hold their own results against the same file.
+#[test]
+fn the_fingerprints_of_verify_are_those_on_file() {
+    let mut verifier = app::verify::Verifier::new(Vec::new()).unwrap();
+    let worlds = [(String::new(), builtin_level().unwrap())].into_iter().chain(app::verify::random_worlds().unwrap());
+    worlds.for_each(|(name, world)| pollster::block_on(verifier.check(&name, world, checks::run)).unwrap());
+    let found = verifier.fingerprints().join("\n") + "\n";
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden/fingerprints.txt");
+    if std::env::var_os("GRIDCAST_BLESS").is_some() {
+        std::fs::write(path, &found).unwrap();
+    }
+    assert_eq!(std::fs::read_to_string(path).unwrap(), found, "if that is meant, run with GRIDCAST_BLESS=1");
+}
+
+#[test]
+fn awaited_calls_refuse_what_blocking_ones_do() {
+    let world = World::new(4, 4).unwrap();
+    let lidar = Lidar::new(3, 90.0, 9.0).unwrap();
+    let ray = Ray::new([1.0, 1.0], [1.0, 0.0], Stops::Sight).unwrap();
+    for mut engine in fast_engines() {
+        pollster::block_on(async {
+            let target = Target::new(2, 2).unwrap().with_depth(&mut []);
+            assert_refused(engine.render_views_async(&[&world], &[camera(1.0, 1.0, 0.0)], target).await, "need 4");
+            assert_refused(engine.cast_async(world.grid(), &[ray], &mut []).await, "1 hits");
+            assert_refused(engine.scan_async(world.grid(), &lidar, &[Pose::default()], &mut []).await, "3 ranges");
+            assert_refused(engine.scans_async(&Scans::new(&[&world], &lidar, &[[1.0; 3]]), &mut []).await, "3 ranges");
+            let sights = [Sight::new([9, 1], 2).unwrap()];
+            assert_refused(engine.sight_async(world.grid(), &sights, &mut []).await, "1 results");
+            assert_refused(engine.sight_async(world.grid(), &sights, &mut [Seen::new()]).await, "outside");
+            let blasts = [Blast::new([9, 1], 2, 1.0).unwrap()];
+            assert_refused(engine.blast_async(world.grid(), &blasts, &mut []).await, "1 results");
+            assert_refused(engine.blast_async(world.grid(), &blasts, &mut [Vec::new()]).await, "outside");
+        });
     }
 }

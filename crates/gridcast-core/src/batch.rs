@@ -25,6 +25,15 @@ pub fn runs<T>(mut items: &[T], most: usize, budget: usize, cost: impl Fn(&T) ->
     })
 }
 
+/// Refuses a slice that is not the length of its results.
+pub fn check_room(what: &str, needed: usize, given: usize) -> Result<()> {
+    if needed == given {
+        Ok(())
+    } else {
+        Err(invalid!("the batch gives {needed} {what}, but the slice for them holds {given}"))
+    }
+}
+
 #[test]
 fn sizes_that_would_wrap_are_refused() {
     let half = 1 << (usize::BITS / 2);

@@ -3,9 +3,10 @@
 
 pub use crate::area::cone::Wedge;
 pub use crate::area::{check_centres, window_cells};
-pub use crate::batch::{runs, total, total_of};
+pub use crate::batch::{check_room, runs, total, total_of};
 pub use crate::engine::cpu::Cpu;
 pub use crate::engine::device::Device;
+pub use crate::engine::scans::{restore_order, scan_runs};
 pub use crate::error::{finite, invalid, within};
 #[cfg(feature = "png")]
 pub use crate::file::{folder_of, write_png, write_whole};

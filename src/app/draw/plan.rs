@@ -43,7 +43,7 @@ impl Plan {
         Self::new(cells * scale, (first + last + 1).as_dvec2() / 2.0, scale.into())
     }
 
-    pub fn cell_at(&self, pixel: DVec2) -> IVec2 {
+    fn cell_at(&self, pixel: DVec2) -> IVec2 {
         (self.corner + pixel / self.scale).floor().as_ivec2()
     }
 

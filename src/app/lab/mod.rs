@@ -2,11 +2,12 @@
 
 mod methods;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::{Seen, Sight, Terrain, World, cells_in_disc};
 use anyhow::Result;
 use glam::{IVec2, UVec2};
+use web_time::Instant;
 
 use crate::app::draw::canvas::{Canvas, Colour, INK, blend};
 use crate::app::draw::plan::{Plan, terrain_colour};
@@ -17,6 +18,7 @@ const ONCE: Colour = [70, 160, 110, 255];
 const OFTEN: Colour = [250, 225, 90, 255];
 const SOLID: Colour = [245, 245, 250, 255];
 const NEVER: Colour = [66, 70, 110, 255];
+const NEVER_AS_TEXT: Colour = [130, 136, 200, 255];
 const DROPPED: Colour = [245, 60, 70, 255];
 const REACHED: Colour = [215, 90, 245, 255];
 /// More lines than this would hide the cells.
@@ -116,7 +118,7 @@ impl Trial {
         }
     }
 
-    /// Draws the cells, the rays or branches, and a legend with the counts.
+    /// Draws the cells, and the rays or branches.
     pub fn draw(&self, world: &World, plan: &mut Plan, zoom: u32) {
         plan.fill(|cell| self.colour(world, cell));
         let middle = |cell: IVec2| cell.as_dvec2() + 0.5;
@@ -131,27 +133,29 @@ impl Trial {
             plan.lines(self.tally.lines.iter().map(|&(from, to)| (middle(from), middle(to))), [10, 20, 20, alpha]);
         }
         plan.dots([middle(self.tally.centre)], 4.0 * zoom as f32, [90, 200, 255, 255]);
+    }
+
+    /// Each count, what it counts, and the colour of such cells.
+    pub fn legend(&self) -> [(usize, &'static str, Colour); 6] {
         let [visits, cells, solids, never, dropped, reached] = self.counts;
-        let row = |count: usize, label: &str, colour: Colour| (format!("{count:>8} {label}"), colour);
-        let legend = [
-            (
-                format!(
-                    "{}, radius {}: {:.1} µs",
-                    self.method.title(),
-                    self.tally.radius,
-                    self.time.as_secs_f64() * 1e6
-                ),
-                INK,
-            ),
-            row(cells, "cells visited (green: once)", ONCE),
-            row(visits, "visits (yellow: 32 or more)", OFTEN),
-            row(solids, "solids found", SOLID),
-            row(never, "never visited", [130, 136, 200, 255]),
-            row(dropped, "wrongly dropped", DROPPED),
-            row(reached, "wrongly reached", REACHED),
-        ];
-        if let Ok(panel) = Canvas::panel(&legend, zoom) {
-            plan.canvas.paste(&panel, UVec2::splat(12 * zoom));
+        [
+            (cells, "cells visited (green: once)", ONCE),
+            (visits, "visits (yellow: 32 or more)", OFTEN),
+            (solids, "solids found", SOLID),
+            (never, "never visited", NEVER),
+            (dropped, "wrongly dropped", DROPPED),
+            (reached, "wrongly reached", REACHED),
+        ]
+    }
+
+    pub fn draw_legend(&self, canvas: &mut Canvas, zoom: u32) {
+        let microseconds = self.time.as_secs_f64() * 1e6;
+        let heading = (format!("{}, radius {}: {microseconds:.1} µs", self.method.title(), self.tally.radius), INK);
+        let rows = self.legend().map(|(count, label, colour)| {
+            (format!("{count:>8} {label}"), if colour == NEVER { NEVER_AS_TEXT } else { colour })
+        });
+        if let Ok(panel) = Canvas::panel(&[&[heading], &rows[..]].concat(), zoom) {
+            canvas.paste(&panel, UVec2::splat(12 * zoom));
         }
     }
 }

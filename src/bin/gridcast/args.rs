@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use gridcast::app::bench::Job;
 use gridcast::app::lab::Method;
 use gridcast::glam::{IVec2, UVec2};
 use gridcast::{Backend, Camera, Engine, Pose, Shape, Stops, TileId, World};
@@ -366,15 +367,6 @@ pub struct ConvertArgs {
 pub struct VerifyArgs {
     #[command(flatten)]
     pub common: Common,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Job {
-    Frame,
-    Views,
-    Rays,
-    Sight,
-    Blast,
 }
 
 #[derive(Args)]

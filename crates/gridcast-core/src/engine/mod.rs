@@ -2,7 +2,7 @@
 
 pub mod cpu;
 pub mod device;
-mod scans;
+pub mod scans;
 #[cfg(feature = "render")]
 mod views;
 
@@ -12,7 +12,7 @@ use std::sync::{Mutex, PoisonError};
 use glam::DVec2;
 
 use crate::area::{Blast, BlastField, Explored, Impact, Seen, Sight, check_centres, window_cells};
-use crate::batch::{runs, total};
+use crate::batch::{check_room, runs, total};
 use crate::error::{Result, invalid};
 use crate::grid::Grid;
 use crate::pose::Pose;
@@ -126,9 +126,11 @@ impl<D: Device> Engine<D> {
 
     /// [`Self::scan`] for many worlds, metres, obstacles and noise.
     pub fn scans(&mut self, scans: &Scans<'_>, ranges: &mut [f32]) -> Result<()> {
-        let rows = scans.check()?;
-        check_room("ranges", total(rows.len(), scans.lidar().beams())?, ranges.len())?;
-        scans::ranges(&mut self.device, scans, rows, ranges)
+        scans::scan_runs(scans, ranges)?.try_for_each(|run| {
+            let mut run = run?;
+            let (grids, beams, turns, ranges) = run.scan_arguments();
+            self.device.scan(grids, beams, turns, ranges).map(|()| run.finish(&self.device))
+        })
     }
 
     /// The log-likelihood of one measured scan from each pose, without noise, and without keeping the
@@ -212,14 +214,6 @@ impl<D: Device> Engine<D> {
         }
         field.find_destroyed(grid);
         Ok(field)
-    }
-}
-
-fn check_room(what: &str, needed: usize, given: usize) -> Result<()> {
-    if needed == given {
-        Ok(())
-    } else {
-        Err(invalid!("the batch gives {needed} {what}, but the slice for them holds {given}"))
     }
 }
 

@@ -2,9 +2,14 @@
 
 use std::ops::Range;
 
+use glam::IVec2;
+
 use super::device::Device;
+use crate::batch::{check_room, total};
 use crate::error::Result;
+use crate::grid::Grid;
 use crate::ray::Lidar;
+use crate::ray::cast::Beam;
 use crate::scans::rows::Rows;
 use crate::scans::{BeamModel, Scans};
 use crate::threads::PerThread;
@@ -34,6 +39,7 @@ fn share<T>(
     }
 }
 
+#[doc(hidden)]
 pub fn restore_order(device: &impl Device, lidar: &Lidar, ranges: &mut [f32]) {
     if !lidar.is_cast_in_order() {
         share(device, ranges.chunks_mut(rows_a_task(lidar) * lidar.beams()), |spare, ranges| {
@@ -42,16 +48,41 @@ pub fn restore_order(device: &impl Device, lidar: &Lidar, ranges: &mut [f32]) {
     }
 }
 
-pub fn ranges(device: &mut impl Device, scans: &Scans<'_>, rows: Range<usize>, mut results: &mut [f32]) -> Result<()> {
+/// The rows that a device casts at one go, and the place for their ranges.
+#[doc(hidden)]
+pub struct Run<'a> {
+    rows: Rows<'a>,
+    lidar: &'a Lidar,
+    ranges: &'a mut [f32],
+}
+
+#[doc(hidden)]
+pub fn scan_runs<'a>(
+    scans: &'a Scans<'a>,
+    mut results: &'a mut [f32],
+) -> Result<impl Iterator<Item = Result<Run<'a>>>> {
+    let rows = scans.check()?;
     let lidar = scans.lidar();
-    let level = device.threads().map(|threads| threads.level);
-    for rows in runs_of(rows, lidar) {
+    check_room("ranges", total(rows.len(), lidar.beams())?, results.len())?;
+    Ok(runs_of(rows, lidar).map(move |rows| {
         let ranges = results.split_off_mut(..rows.len() * lidar.beams()).unwrap_or_default();
-        let run = Rows::new(scans, rows)?;
-        device.scan(&run.grids, &run.beams, lidar.turns_as_cast(), ranges)?;
+        Ok(Run { rows: Rows::new(scans, rows)?, lidar, ranges })
+    }))
+}
+
+impl Run<'_> {
+    /// The arguments of [`Device::scan`].
+    pub fn scan_arguments(&mut self) -> (&[&Grid], &[Beam], &[IVec2], &mut [f32]) {
+        (&self.rows.grids, &self.rows.beams, self.lidar.turns_as_cast(), self.ranges)
+    }
+
+    /// Turns what the device found into the results.
+    pub fn finish(self, device: &impl Device) {
+        let Self { rows: run, lidar, ranges } = self;
         if run.is_done_by_device() {
-            continue;
+            return;
         }
+        let level = device.threads().map(|threads| threads.level);
         let firsts = run.rows.clone().step_by(rows_a_task(lidar));
         share(device, firsts.zip(ranges.chunks_mut(rows_a_task(lidar) * lidar.beams())), |spare, (first, ranges)| {
             for (row, ranges) in (first..).zip(ranges.chunks_mut(lidar.beams())) {
@@ -62,7 +93,6 @@ pub fn ranges(device: &mut impl Device, scans: &Scans<'_>, rows: Range<usize>, m
             }
         });
     }
-    Ok(())
 }
 
 pub fn likelihoods(

@@ -128,7 +128,8 @@ impl Lidar {
         &self.turns
     }
 
-    pub(crate) fn turns_as_cast(&self) -> &[IVec2] {
+    #[doc(hidden)]
+    pub fn turns_as_cast(&self) -> &[IVec2] {
         self.sorted.as_ref().map_or(&self.turns, |sorted| &sorted.turns)
     }
 

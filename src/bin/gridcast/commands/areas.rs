@@ -166,6 +166,7 @@ pub fn lab(args: &LabArgs) -> Result<()> {
                 scale,
             )?;
             trial.draw(&world, &mut plan, 1);
+            trial.draw_legend(&mut plan.canvas, 1);
             sheet.paste(&plan.canvas, UVec2::new(index % columns, index / columns) * panel);
         }
         output::save_canvas(&sheet, path)?;

@@ -27,7 +27,7 @@ pub fn run(VerifyArgs { common }: &VerifyArgs) -> Result<()> {
 
     let (mut verifier, bar) = (Verifier::new(engines)?, output::progress(worlds.len(), "worlds")?);
     for (name, world) in worlds {
-        verifier.check(&name, world, checks::run)?;
+        pollster::block_on(verifier.check(&name, world, checks::run))?;
         bar.inc(1);
     }
     drop(bar);
@@ -44,12 +44,12 @@ fn conclude(verifier: &Verifier) -> Result<()> {
 fn one_wrong_bit_in_any_kernel_fails_the_command() {
     for wrong in checks::KERNELS.map(Some).into_iter().chain([None]) {
         let mut verifier = Verifier::new(vec![Engine::cpu(1).unwrap()]).unwrap();
-        let run = |kernel, engine: &mut Engine, world: &_, seed| {
-            let mut words = checks::run(kernel, engine, world, seed)?;
+        let run = async |kernel, engine: &mut Engine, world: &_, seed| {
+            let mut words = checks::run(kernel, engine, world, seed).await?;
             words[0] ^= u32::from(Some(kernel) == wrong && seed == 1);
             Ok(words)
         };
-        verifier.check("the room", gridcast::World::new(4, 4).unwrap(), run).unwrap();
+        pollster::block_on(verifier.check("the room", gridcast::World::new(4, 4).unwrap(), run)).unwrap();
         let failure = conclude(&verifier).err().map(|error| error.to_string());
         assert_eq!(failure.as_deref(), wrong.map(|_| "1 of the kernels differ from the reference"));
         assert_eq!(verifier.to_string().matches("DIFFERS on the room: 1 of").count(), usize::from(wrong.is_some()));

@@ -89,14 +89,13 @@ impl App {
 
     /// Forgets the keys and buttons whose release this window will not hear of.
     fn let_go(&mut self, window: &Window) {
-        self.session.held.clear();
-        self.session.workbench.brush = None;
+        self.session.viewer.let_go();
         self.grab(window, false);
     }
 
     fn look(&mut self, turn: DVec2) {
         if self.grabbed {
-            self.session.play.turn(turn.x, turn.y);
+            self.session.viewer.play.turn(turn.x, turn.y);
         }
     }
 
@@ -123,29 +122,30 @@ impl App {
             WindowEvent::Focused(false) => self.let_go(window),
             WindowEvent::CursorMoved { position, .. } => {
                 let cursor = DVec2::new(position.x, position.y);
-                session.workbench.cursor = Some(cursor);
+                session.viewer.workbench.cursor = Some(cursor);
                 let turn = self.mouse.pointed(cursor, self.width);
                 self.look(turn);
             }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. } => {
-                session.scroll(lines.into())
+                session.viewer.scroll(lines.into())
             }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
-                session.scroll(pixels.y / 40.0)
+                session.viewer.scroll(pixels.y / 40.0)
             }
-            WindowEvent::MouseInput { state: ElementState::Released, .. } => session.workbench.brush = None,
+            WindowEvent::MouseInput { state: ElementState::Released, .. } => session.viewer.workbench.brush = None,
             WindowEvent::MouseInput { button, .. } => {
-                let clicked = session.click(button == MouseButton::Left, screen);
+                let clicked = session.viewer.click(button == MouseButton::Left, screen.cpu());
                 session.carry_on(clicked);
-                self.grab(window, !self.session.in_lab);
+                self.grab(window, !self.session.viewer.in_lab);
             }
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
                 let PhysicalKey::Code(key) = event.physical_key else { return Ok(()) };
+                // winit names the keys as browsers do.
+                let name = format!("{key:?}");
+                session.viewer.hold(&name, event.state == ElementState::Pressed);
                 if event.state == ElementState::Released {
-                    session.held.remove(&key);
                     return Ok(());
                 }
-                session.held.insert(key);
                 match key {
                     _ if event.repeat || is_synthetic => {}
                     KeyCode::Escape if self.grabbed => self.grab(window, false),
@@ -154,9 +154,9 @@ impl App {
                         window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)))
                     }
                     _ => {
-                        let pressed = session.press(key, screen);
+                        let pressed = session.press(&name, screen);
                         session.carry_on(pressed);
-                        if self.session.in_lab {
+                        if self.session.viewer.in_lab {
                             self.grab(window, false);
                         }
                     }

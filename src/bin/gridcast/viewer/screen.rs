@@ -5,12 +5,13 @@ use std::time::Instant;
 
 use anyhow::Result;
 use gridcast::app::draw::canvas::Canvas;
+use gridcast::app::present::{GpuSurface, Picture, Scene};
 use gridcast::glam::UVec2;
 use gridcast::{Backend, Engine, Error, Frame};
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
-use super::surfaces::{GpuSurface, Picture, Scene, SoftSurface};
+use super::surfaces::{SoftSurface, open_gpu};
 use crate::args::BackendArg;
 
 const MARK: [u8; 4] = [255, 0, 255, 255];
@@ -47,8 +48,8 @@ pub struct Screen {
 impl Screen {
     pub fn new(window: Arc<Window>, display: OwnedDisplayHandle, wanted: BackendArg) -> Result<Self> {
         let opened = match wanted {
-            BackendArg::Gpu => Some(GpuSurface::open(&window, display, true)?),
-            BackendArg::Auto => GpuSurface::open(&window, display, false).ok(),
+            BackendArg::Gpu => Some(open_gpu(&window, display, true)?),
+            BackendArg::Auto => open_gpu(&window, display, false).ok(),
             BackendArg::Cpu | BackendArg::Reference => None,
         };
         let (surface, gpu) = opened.map(|(surface, gpu)| (Surface::Gpu(Box::new(surface)), gpu.into())).unzip();
@@ -150,7 +151,9 @@ impl Screen {
             self.surface = Some(Surface::Soft(SoftSurface::open(&self.window)?));
         }
         match (&mut self.surface, self.gpu.as_mut().and_then(Engine::gpu)) {
-            (Some(Surface::Gpu(surface)), Some(gpu)) => surface.present(gpu, window, direct, &pictures)?,
+            (Some(Surface::Gpu(surface)), Some(gpu)) => {
+                surface.present(gpu, window, direct, &pictures, || self.window.pre_present_notify())?
+            }
             (Some(Surface::Soft(surface)), _) => surface.present(window, &pictures)?,
             _ => self.surface = None,
         }

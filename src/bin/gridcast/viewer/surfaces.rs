@@ -1,35 +1,16 @@
 //! The two ways of getting pixels into a window.
 
-use std::borrow::Cow;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
+use gridcast::app::present::{GpuSurface, Picture};
 use gridcast::glam::UVec2;
-use gridcast::gpu::{self, Blitter, Headless, Planes};
-use gridcast::{Camera, Error, World, limits, wgpu};
+use gridcast::gpu::{self, Headless};
+use gridcast::wgpu;
 use rayon::prelude::*;
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
-
-#[derive(Clone, Copy)]
-pub struct Scene<'a> {
-    pub world: &'a World,
-    pub camera: &'a Camera,
-    /// The pixels to render, and the part of the window that they are stretched over.
-    pub size: UVec2,
-    pub area: UVec2,
-    /// Whether to mark the pixels that differ from the reference.
-    pub differences: bool,
-}
-
-/// Premultiplied pixels, and the part of the window to stretch them over.
-pub struct Picture<'a> {
-    pub pixels: &'a [[u8; 4]],
-    pub size: UVec2,
-    pub corner: UVec2,
-    pub area: UVec2,
-}
 
 /// Needs no GPU.
 pub struct SoftSurface(softbuffer::Surface<Arc<Window>, Arc<Window>>);
@@ -51,7 +32,7 @@ impl SoftSurface {
         self.0.resize(width, height).map_err(soft_error)?;
         let mut buffer = self.0.buffer_mut().map_err(soft_error)?;
         buffer.par_chunks_exact_mut(width.get() as usize).enumerate().with_min_len(32).for_each(|(y, line)| {
-            pictures.iter().enumerate().for_each(|(index, picture)| picture.draw_line(y as u32, line, index == 0));
+            pictures.iter().enumerate().for_each(|(index, picture)| draw_line(picture, y as u32, line, index == 0));
         });
         // On Wayland, this makes the next frame wait until the display wants one.
         target.pre_present_notify();
@@ -59,198 +40,39 @@ impl SoftSurface {
     }
 }
 
-impl Picture<'_> {
-    /// The corners and sizes of pieces that are no larger than a frame, which is all that a blitter takes.
-    fn pieces(&self) -> impl Iterator<Item = (UVec2, UVec2)> {
-        let most = UVec2::new(limits::FRAME_WIDTH, limits::FRAME_HEIGHT);
-        let size = self.size;
-        let rows = (0..size.y).step_by(most.y as usize);
-        let corners = rows.flat_map(move |y| (0..size.x).step_by(most.x as usize).map(move |x| UVec2::new(x, y)));
-        corners.map(move |corner| (corner, most.min(size - corner)))
-    }
-
-    fn crop(&self, corner: UVec2, size: UVec2) -> Cow<'_, [[u8; 4]]> {
-        if size == self.size {
-            return self.pixels.into();
+fn draw_line(picture: &Picture<'_>, y: u32, line: &mut [u32], opaque: bool) {
+    let Some(y) = y.checked_sub(picture.corner.y).filter(|&y| y < picture.area.y) else { return };
+    let source =
+        &picture.pixels[(y * picture.size.y / picture.area.y * picture.size.x) as usize..][..picture.size.x as usize];
+    let start = line.len().min(picture.corner.x as usize);
+    let line = line[start..].iter_mut().take(picture.area.x as usize);
+    let pack = |[red, green, blue, _]: [u8; 4]| u32::from_be_bytes([0, red, green, blue]);
+    if !opaque {
+        for (under, &over) in line.zip(source) {
+            let keep = |mask: u32| (((*under & mask) * u32::from(255 - over[3])) >> 8) & mask;
+            *under = (keep(0xff_00ff) | keep(0xff00)) + pack(over);
         }
-        let lines = self.pixels.chunks_exact(self.size.x as usize).skip(corner.y as usize).take(size.y as usize);
-        lines.map(|line| &line[corner.x as usize..][..size.x as usize]).collect::<Vec<_>>().concat().into()
-    }
-
-    fn draw_line(&self, y: u32, line: &mut [u32], opaque: bool) {
-        let Some(y) = y.checked_sub(self.corner.y).filter(|&y| y < self.area.y) else { return };
-        let source = &self.pixels[(y * self.size.y / self.area.y * self.size.x) as usize..][..self.size.x as usize];
-        let start = line.len().min(self.corner.x as usize);
-        let line = line[start..].iter_mut().take(self.area.x as usize);
-        let pack = |[red, green, blue, _]: [u8; 4]| u32::from_be_bytes([0, red, green, blue]);
-        if !opaque {
-            for (under, &over) in line.zip(source) {
-                let keep = |mask: u32| (((*under & mask) * u32::from(255 - over[3])) >> 8) & mask;
-                *under = (keep(0xff_00ff) | keep(0xff00)) + pack(over);
-            }
-        } else if self.size.x == self.area.x {
-            line.zip(source).for_each(|(pixel, &source)| *pixel = pack(source));
-        } else {
-            let step = (u64::from(self.size.x) << 32) / u64::from(self.area.x);
-            line.zip(0..)
-                .for_each(|(pixel, x): (_, u64)| *pixel = pack(source[((x * step + step / 2) >> 32) as usize]));
-        }
+    } else if picture.size.x == picture.area.x {
+        line.zip(source).for_each(|(pixel, &source)| *pixel = pack(source));
+    } else {
+        let step = (u64::from(picture.size.x) << 32) / u64::from(picture.area.x);
+        line.zip(0..).for_each(|(pixel, x): (_, u64)| *pixel = pack(source[((x * step + step / 2) >> 32) as usize]));
     }
 }
 
-/// Frames drawn on this surface's device reach the screen with no readback.
-pub struct GpuSurface {
-    instance: wgpu::Instance,
-    window: Arc<Window>,
-    surface: Option<wgpu::Surface<'static>>,
-    config: wgpu::SurfaceConfiguration,
-    configured: bool,
-    suboptimal: bool,
-    blitter: Blitter,
-    /// One for the frame, then one for each piece of a picture.
-    buffers: Vec<Option<wgpu::Buffer>>,
-}
-
-impl GpuSurface {
-    pub fn open(window: &Arc<Window>, display: OwnedDisplayHandle, allow_software: bool) -> Result<(Self, Headless)> {
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)));
-        let surface = instance.create_surface(Arc::clone(window))?;
-        let mut adapters = gpu::adapters_of(&instance)
-            .into_iter()
-            .filter(|adapter| allow_software || !gpu::is_software(&adapter.get_info()));
-        let found = adapters.find_map(|adapter| Some((surface.get_default_config(&adapter, 1, 1)?, adapter)));
-        let (mut config, adapter) = found.context("no GPU adapter can draw in the window")?;
-        // Overlays blend as they do on the CPU only if the surface takes the bytes as they are.
-        let plain = config.format.remove_srgb_suffix();
-        if surface.get_capabilities(&adapter).formats.contains(&plain) {
-            config.format = plain;
-        }
-        config.present_mode = wgpu::PresentMode::AutoVsync;
-        let gpu = Headless::on(&adapter)?;
-        let blitter = Blitter::new(gpu.device(), gpu.queue(), config.format);
-        Ok((
-            Self {
-                instance,
-                window: Arc::clone(window),
-                surface: Some(surface),
-                config,
-                configured: false,
-                suboptimal: false,
-                blitter,
-                buffers: Vec::new(),
-            },
-            gpu,
-        ))
-    }
-
-    fn acquire(&mut self, gpu: &mut Headless, window: UVec2) -> Result<Option<wgpu::SurfaceTexture>, Error> {
-        let surface = match &self.surface {
-            Some(surface) => surface,
-            None => self.surface.insert(
-                self.instance
-                    .create_surface(Arc::clone(&self.window))
-                    .map_err(|cause| Error::Gpu(cause.to_string()))?,
-            ),
-        };
-        if !std::mem::replace(&mut self.configured, true) || window != UVec2::new(self.config.width, self.config.height)
-        {
-            (self.config.width, self.config.height) = window.into();
-            surface.configure(gpu.device(), &self.config);
-            // A surface that could not be configured, as for too large a window, must not be asked for a texture.
-            gpu.submit(|_, _| Ok(()))?;
-        }
-        use wgpu::CurrentSurfaceTexture::{Lost, Occluded, Outdated, Suboptimal, Success, Timeout, Validation};
-        match surface.get_current_texture() {
-            Success(texture) => {
-                self.suboptimal = false;
-                return Ok(Some(texture));
-            }
-            Suboptimal(texture) => {
-                // It is configured anew for the next frame, but only once: some surfaces never get better.
-                self.configured = std::mem::replace(&mut self.suboptimal, true);
-                return Ok(Some(texture));
-            }
-            Timeout | Occluded => {}
-            Outdated => self.configured = false,
-            Lost => (self.surface, self.configured) = (None, false),
-            Validation => return Err(Error::Gpu("the window's surface cannot be used".to_owned())),
-        }
-        Ok(None)
-    }
-
-    fn buffer(&mut self, gpu: &Headless, index: usize, size: UVec2) -> wgpu::Buffer {
-        let (size, usage) =
-            (u64::from(size.element_product()) * 4, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST);
-        self.buffers.resize(self.buffers.len().max(index + 1), None);
-        self.buffers[index].take_if(|buffer| buffer.size() < size);
-        let make = || {
-            gpu.device().create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
-        };
-        self.buffers[index].get_or_insert_with(make).clone()
-    }
-
-    /// Renders `scene` on the device, beneath the pictures.
-    pub fn present(
-        &mut self,
-        gpu: &mut Headless,
-        window: UVec2,
-        scene: Option<Scene<'_>>,
-        pictures: &[Picture<'_>],
-    ) -> Result<(), Error> {
-        // This reports a failed device before the surface is touched.
-        gpu.submit(|_, _| Ok(()))?;
-        let Some(texture) = self.acquire(gpu, window)? else { return Ok(()) };
-        let mut layers = Vec::new();
-        if let Some(Scene { world, camera, size, area, .. }) = scene {
-            let buffer = self.buffer(gpu, 0, size);
-            let planes = Planes::new(size.x, size.y)?.with_colour(buffer.slice(..));
-            gpu.submit(|recorder, encoder| recorder.views(encoder, &[world], &[*camera], planes))?;
-            layers.push((buffer, size, UVec2::ZERO, area));
-        }
-        let pieces = pictures.iter().flat_map(|picture| picture.pieces().map(move |piece| (picture, piece)));
-        for ((picture, (corner, size)), index) in pieces.zip(1..) {
-            let buffer = self.buffer(gpu, index, size);
-            gpu.queue().write_buffer(&buffer, 0, picture.crop(corner, size).as_flattened());
-            // Only frames are stretched, and they are of one piece.
-            let area = if size == picture.size { picture.area } else { size };
-            layers.push((buffer, size, picture.corner + corner, area));
-        }
-        let view = &texture.texture.create_view(&Default::default());
-        gpu.submit(|_, encoder| {
-            let attachment = wgpu::RenderPassColorAttachment {
-                view,
-                depth_slice: None,
-                resolve_target: None,
-                ops: Default::default(),
-            };
-            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                color_attachments: &[Some(attachment)],
-                ..Default::default()
-            });
-            layers.iter().try_for_each(|(buffer, size, corner, area)| {
-                pass.set_viewport(corner.x as f32, corner.y as f32, area.x as f32, area.y as f32, 0.0, 1.0);
-                self.blitter.draw(&mut pass, buffer.slice(..), *size)
-            })
-        })?;
-        self.window.pre_present_notify();
-        gpu.queue().present(texture);
-        Ok(())
-    }
-}
-
-#[test]
-fn the_pieces_of_a_large_picture_add_up_to_it() {
-    for size in [UVec2::new(2 * limits::FRAME_WIDTH + 1, 2), UVec2::new(3, limits::FRAME_HEIGHT + 1)] {
-        let pixels: Vec<[u8; 4]> = (1..=size.element_product()).map(u32::to_le_bytes).collect();
-        let picture = Picture { pixels: &pixels, size, corner: UVec2::ZERO, area: size };
-        let mut joined = vec![[0; 4]; pixels.len()];
-        for (corner, piece) in picture.pieces() {
-            assert!(gridcast::Target::new(piece.x, piece.y).is_ok());
-            for (&pixel, index) in picture.crop(corner, piece).iter().zip(0..) {
-                joined[((corner.y + index / piece.x) * size.x + corner.x + index % piece.x) as usize] = pixel;
-            }
-        }
-        assert!(joined == pixels);
-    }
+pub fn open_gpu(
+    window: &Arc<Window>,
+    display: OwnedDisplayHandle,
+    allow_software: bool,
+) -> Result<(GpuSurface, Headless)> {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)));
+    let surface = instance.create_surface(Arc::clone(window))?;
+    let is_fit = |adapter: &wgpu::Adapter| {
+        (allow_software || !gpu::is_software(&adapter.get_info()))
+            && surface.get_default_config(adapter, 1, 1).is_some()
+    };
+    let adapter =
+        gpu::adapters_of(&instance).into_iter().find(is_fit).context("no GPU adapter can draw in the window")?;
+    let window = Arc::clone(window);
+    Ok(pollster::block_on(GpuSurface::open(&adapter, surface, move || instance.create_surface(Arc::clone(&window))))?)
 }

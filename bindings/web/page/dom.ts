@@ -1,0 +1,77 @@
+// Small helpers for the page. Text only ever enters it as text nodes, so nothing from a map becomes markup.
+
+const NOTICE_MS = 6000;
+const DOWNLOAD_MS = 60_000;
+
+export function element<T extends HTMLElement>(id: string, kind: new () => T): T {
+  const found = document.getElementById(id);
+  if (!(found instanceof kind)) {
+    throw new Error(`the page has no ${kind.name} called ${id}`);
+  }
+  return found;
+}
+
+export function make<K extends keyof HTMLElementTagNameMap>(
+  tag: K,
+  className: string,
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[K] {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+export function onClick(id: string, action: () => unknown): void {
+  element(id, HTMLButtonElement).addEventListener("click", () => attempt(action));
+}
+
+/** Leaves equal text alone, so that a screen reader does not say it again. */
+export function setText(id: string, text: string): void {
+  const target = element(id, HTMLElement);
+  if (target.textContent !== text) {
+    target.textContent = text;
+  }
+}
+
+let noticeTimer: number | undefined;
+
+export function notify(text: string): void {
+  setText("notice", text);
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => setText("notice", ""), NOTICE_MS);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Tells the user of a failure that the page can live with. */
+export async function attempt(action: () => unknown): Promise<void> {
+  try {
+    await action();
+  } catch (error) {
+    notify(messageOf(error));
+  }
+}
+
+export function download(name: string, contents: BlobPart): void {
+  const link = make("a", "");
+  link.download = name;
+  // With a type that says nothing, browsers add no extension to the name.
+  link.href = URL.createObjectURL(new Blob([contents], { type: "application/octet-stream" }));
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), DOWNLOAD_MS);
+}
+
+export async function copy(text: string, success: string): Promise<void> {
+  try {
+    await navigator.clipboard.writeText(text);
+    notify(success);
+  } catch {
+    const field = element("copy-text", HTMLTextAreaElement);
+    field.value = text;
+    element("copy-dialog", HTMLDialogElement).showModal();
+    field.select();
+  }
+}

@@ -1,0 +1,4 @@
+declare module "#gridcast.wasm" {
+  const address: string;
+  export default address;
+}

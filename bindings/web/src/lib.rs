@@ -1,0 +1,10 @@
+//! What the page calls. The viewer, the lab, `verify` and `bench` are `gridcast::app`'s, as on the desktop.
+
+#![cfg(target_arch = "wasm32")]
+
+mod files;
+mod level;
+mod measure;
+mod screen;
+mod stage;
+mod values;

@@ -1,0 +1,68 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "@playwright/test";
+import { CHECKOUT, copied, drop, open, tab, test } from "./site.ts";
+
+const LONG = { timeout: 540_000 };
+
+function hasGpu() {
+  return test.info().project.name === "webgpu";
+}
+
+async function finish(page, button) {
+  await page.getByRole("button", { name: button }).click();
+  await expect(page.getByRole("button", { name: "Cancel" })).toBeHidden(LONG);
+}
+
+test("every kernel equals the native reference @both", async ({ page }) => {
+  await open(page);
+  await tab(page, "Your GPU");
+  await expect(page.locator("#adapter")).toContainText(hasGpu() ? "software adapter" : "no WebGPU adapter");
+  await finish(page, "Verify");
+  await expect(page.locator("#outcome")).toContainText(hasGpu() ? "and by WebGPU" : "No GPU was checked");
+  await expect(page.locator("#verified td", { hasText: /^[1-9][\d,]+ equal$/ })).toHaveCount(hasGpu() ? 12 : 6);
+  const native = readFileSync(join(CHECKOUT, "tests/golden/fingerprints.txt"), "utf8").trim().split("\n");
+  await expect(page.locator("#verified td:last-child")).toHaveText(native);
+});
+
+test("a device that gives wrong bytes fails @webgpu", async ({ page, context }) => {
+  await context.route("**/worker.js", async (route) => {
+    const spoil = `const range = GPUBuffer.prototype.getMappedRange;
+      GPUBuffer.prototype.getMappedRange = function (...all) {
+        const bytes = range.apply(this, all);
+        new Uint8Array(bytes)[100] ^= 1;
+        return bytes;
+      };`;
+    const response = await route.fetch();
+    await route.fulfill({ response, body: spoil + (await response.text()) });
+  });
+  await open(page, "view=gpu");
+  await finish(page, "Verify");
+  await expect(page.locator("#outcome")).toHaveText("6 of the kernels differ from the reference.");
+  await expect(page.locator("#verified .bad").first()).toContainText("DIFFERS on this map");
+});
+
+test("a run shows progress, leaves the page alive, and can be cancelled", async ({ page }) => {
+  await open(page, "view=gpu");
+  await page.getByRole("button", { name: "Benchmark" }).click();
+  await expect(page.locator("#progress")).toHaveAttribute("value", /^0\.\d/);
+  await page.keyboard.press("Enter");
+  await expect(page.locator("#outcome")).toHaveText("Cancelled.");
+  await expect.poll(() => page.workers()).toEqual([]);
+  await expect(page.getByRole("button", { name: "Benchmark" })).toBeFocused();
+});
+
+test("the benchmark gives a table, a chart and text @both", async ({ page }) => {
+  await open(page);
+  await drop(page, [["cell.txt", "####\n#P.#\n####"]]);
+  await expect(page.locator("#messages")).toContainText("cell.txt is open");
+  await tab(page, "Your GPU");
+  await page.getByLabel("Frame").selectOption("720p");
+  await finish(page, "Benchmark");
+  await expect(page.locator("#timed tbody th")).toHaveText([/1280×720/, /views/, /scans/, /sights/, /blasts/]);
+  const bars = await page.locator("#timed .bar").allTextContents();
+  expect(bars.filter((text) => Number.parseFloat(text) > 0)).toHaveLength(hasGpu() ? 15 : 5);
+  const text = await copied(page, "Copy the results");
+  expect(text).toContain(hasGpu() ? "| Job | CPU | Software GPU |" : "| Job | CPU |\n");
+  expect(text).toContain(hasGpu() ? "say nothing about real ones" : "only the CPU");
+});

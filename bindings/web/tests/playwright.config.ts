@@ -1,0 +1,35 @@
+import { execFileSync } from "node:child_process";
+import { defineConfig } from "@playwright/test";
+
+const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
+/** With only some of these, drawing loses the device. */
+const SOFTWARE_WEBGPU = [
+  "--enable-unsafe-webgpu",
+  "--enable-features=Vulkan",
+  "--use-vulkan=swiftshader",
+  "--use-angle=swiftshader",
+];
+const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+
+export default defineConfig({
+  outputDir: `${process.env.GRIDCAST_BUILD}/web-tests`,
+  reporter: "list",
+  workers: 1,
+  forbidOnly: true,
+  // A software adapter takes long to compile the kernels.
+  timeout: 600_000,
+  expect: { timeout: 60_000 },
+  use: { viewport: { width: 960, height: 560 }, actionTimeout: 60_000 },
+  projects: [
+    {
+      name: "plain",
+      grepInvert: /@webgpu/,
+      use: { launchOptions: { executablePath, args: QUIET } },
+    },
+    {
+      name: "webgpu",
+      grep: /@webgpu|@both/,
+      use: { launchOptions: { executablePath, args: [...QUIET, ...SOFTWARE_WEBGPU] } },
+    },
+  ],
+});

@@ -1,0 +1,180 @@
+//! The viewer that the window and the page share: what the keys have chosen, and what they do.
+//!
+//! Keys go by their place on the keyboard, with the names of a browser's `KeyboardEvent.code`.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use glam::{DVec2, UVec2};
+
+use super::draw::canvas::Canvas;
+use super::hud;
+use super::lab::{Method, Trial};
+use super::play::{Play, Wish};
+use super::workbench::Workbench;
+use crate::{Camera, Engine, Terrain, World, limits};
+
+pub const SCALES: [f64; 7] = [0.125, 0.25, 1.0 / 3.0, 0.5, 0.75, 1.0, 2.0];
+const FULL_SCALE: usize = 5;
+/// After a pause this long, such as a drag of the window, the world does not leap ahead.
+const LONGEST_FRAME: f64 = 0.5;
+/// The minimap's width, in eye heights.
+const MINIMAP_SPAN: f64 = 56.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Minimap {
+    Overlay,
+    Beside,
+    Off,
+}
+
+impl Minimap {
+    pub const ALL: [Self; 3] = [Self::Overlay, Self::Beside, Self::Off];
+}
+
+pub struct Viewer {
+    pub play: Play,
+    pub workbench: Workbench,
+    held: HashSet<String>,
+    /// A thumb's push: forward, and to the right.
+    pub stick: DVec2,
+    pub in_lab: bool,
+    pub minimap: Minimap,
+    pub only_seen: bool,
+    /// One of the [`SCALES`].
+    pub scale: usize,
+}
+
+impl Viewer {
+    pub fn new(world: World, camera: Camera) -> Self {
+        Self {
+            play: Play::new(world, camera),
+            workbench: Workbench::default(),
+            held: HashSet::new(),
+            stick: DVec2::ZERO,
+            in_lab: false,
+            minimap: Minimap::Overlay,
+            only_seen: false,
+            scale: FULL_SCALE,
+        }
+    }
+
+    /// Goes to another level, with the same settings.
+    pub fn enter(&mut self, world: World, camera: Camera) {
+        self.play = Play::new(world, camera);
+        self.workbench.brush = None;
+        self.workbench.painting.clear();
+    }
+
+    pub fn hold(&mut self, key: &str, is_down: bool) {
+        if is_down {
+            self.held.insert(key.to_owned());
+        } else {
+            self.held.remove(key);
+        }
+    }
+
+    /// Forgets the keys and buttons whose release will not be heard of.
+    pub fn let_go(&mut self) {
+        self.held.clear();
+        self.stick = DVec2::ZERO;
+        self.workbench.brush = None;
+    }
+
+    /// Whether the player, or something that they set off, is changing the picture.
+    pub fn is_busy(&self) -> bool {
+        let wish = self.wish();
+        wish.movement != DVec2::ZERO || wish.turn != DVec2::ZERO || wish.jump || self.play.is_exploding()
+    }
+
+    pub fn scroll(&mut self, notches: f64) {
+        if self.in_lab { self.workbench.scroll(notches) } else { self.set_fov(self.play.camera.fov - 3.0 * notches) }
+    }
+
+    pub fn set_fov(&mut self, degrees: f64) {
+        self.play.camera.fov = degrees.clamp(10.0, 170.0);
+    }
+
+    pub fn click(&mut self, is_left: bool, engine: &mut Engine) -> Result<()> {
+        let bench = &mut self.workbench;
+        match (self.in_lab, is_left) {
+            (true, true) => bench.start_stroke(&mut self.play.world),
+            (true, false) => self.play.explode(bench.cell.as_dvec2() + 0.5, bench.radius(), engine),
+            (false, true) => self.play.shoot(engine),
+            (false, false) => self.play.use_ahead(),
+        }
+    }
+
+    pub fn press(&mut self, key: &str) -> Result<()> {
+        match key {
+            "Space" if self.in_lab => self.workbench.next_method(),
+            "KeyE" => self.play.use_ahead()?,
+            "KeyL" => self.play.switch_lantern()?,
+            "KeyM" => self.minimap = Minimap::ALL[(self.minimap as usize + 1) % Minimap::ALL.len()],
+            "KeyN" => self.only_seen ^= true,
+            "KeyG" => self.play.camera.depth_shading ^= true,
+            "KeyP" => self.play.camera.mipmaps ^= true,
+            "BracketLeft" => self.set_fov(self.play.camera.fov - 5.0),
+            "BracketRight" => self.set_fov(self.play.camera.fov + 5.0),
+            "Minus" => self.scale = self.scale.saturating_sub(1),
+            "Equal" => self.scale = (self.scale + 1).min(SCALES.len() - 1),
+            _ => {
+                let chosen = Method::ALL.into_iter().zip(1..).find(|(_, digit)| key == format!("Digit{digit}"));
+                self.workbench.method = chosen.map_or(self.workbench.method, |(method, _)| method);
+            }
+        }
+        Ok(())
+    }
+
+    fn wish(&self) -> Wish {
+        let down = |keys: &[&str]| keys.iter().any(|&key| self.held.contains(key));
+        let axis = |more: &[&str], less: &[&str]| f64::from(i8::from(down(more)) - i8::from(down(less)));
+        let forward = axis(&["KeyW", "ArrowUp"], &["KeyS", "ArrowDown"]);
+        Wish {
+            movement: DVec2::new(forward, axis(&["KeyD"], &["KeyA"])) + self.stick,
+            turn: DVec2::new(axis(&["ArrowRight"], &["ArrowLeft"]), axis(&["PageUp"], &["PageDown"])),
+            run: down(&["ShiftLeft", "ShiftRight"]),
+            jump: down(&["Space"]),
+            crouch: down(&["KeyC"]),
+        }
+    }
+
+    pub fn update(&mut self, seconds: f64, engine: &mut Engine) -> Result<()> {
+        let mut wish = self.wish();
+        let seconds = seconds.min(LONGEST_FRAME);
+        if self.in_lab {
+            let way = DVec2::new(wish.movement.y + wish.turn.x, -wish.movement.x);
+            self.workbench.pan += way * seconds * f64::from(self.workbench.radius().max(16) * 3);
+            wish = Wish::default();
+        }
+        self.play.update(wish, seconds, engine)
+    }
+
+    /// The part of a window that the view fills.
+    pub fn area(&self, window: UVec2) -> UVec2 {
+        if self.minimap == Minimap::Beside { window.with_x((window.x * 3 / 5).max(1)) } else { window }
+    }
+
+    /// The pixels to render for an area.
+    pub fn frame_size(&self, area: UVec2) -> UVec2 {
+        let limit = DVec2::new(limits::FRAME_WIDTH.into(), limits::FRAME_HEIGHT.into());
+        let scale = SCALES[self.scale].min((limit / area.as_dvec2()).min_element());
+        (area.as_dvec2() * scale).round().as_uvec2().max(UVec2::ONE)
+    }
+
+    pub fn minimap(&self, window: UVec2, zoom: u32) -> Result<Option<Canvas>> {
+        let area = self.area(window);
+        let across = self.play.unit() * MINIMAP_SPAN;
+        let map = f64::from(self.play.world.size().max_element());
+        let (size, across) = match self.minimap {
+            Minimap::Overlay => (UVec2::splat(window.min_element() / 4), across),
+            Minimap::Beside => (window.with_x(window.x - area.x), (2.0 * across).min(map * 1.2)),
+            Minimap::Off => return Ok(None),
+        };
+        hud::minimap(&self.play, size, across, self.frame_size(area).x, self.only_seen, zoom).map(Some)
+    }
+
+    pub fn lab(&mut self, size: UVec2, zoom: u32) -> Result<(Canvas, Trial)> {
+        self.workbench.draw(&mut self.play, size, zoom)
+    }
+}
