@@ -42,6 +42,13 @@ pub struct Envs {
 impl Envs {
     /// Environment `i` begins as if reset with the stream seed `i`.
     pub fn new(settings: Settings, count: usize) -> Result<Self> {
+        let mut envs = Self::unbegun(settings, count)?;
+        envs.reset(&Engine::cpu(1)?, |env| Some(Seeds::stream(env as u64))).map(|()| envs)
+    }
+
+    /// Every one must be reset before anything else.
+    #[doc(hidden)]
+    pub fn unbegun(settings: Settings, count: usize) -> Result<Self> {
         within("the number of environments", count, 1..=MOST_ENVS)?;
         let stage = Stage::new(settings)?;
         if let Some(map) = &stage.map {
@@ -49,8 +56,7 @@ impl Envs {
             let bytes = count as u64 * BYTES_EACH * (u64::from(copied) + map.paths.nodes().len() as u64);
             within("the memory that so many environments need on this map, in bytes,", bytes, 0..=MOST_MAP_BYTES)?;
         }
-        let mut envs = Self { stage, envs: std::iter::repeat_with(Env::default).take(count).collect() };
-        envs.reset(&Engine::cpu(1)?, |env| Some(Seeds::stream(env as u64))).map(|()| envs)
+        Ok(Self { stage, envs: std::iter::repeat_with(Env::default).take(count).collect() })
     }
 
     /// The number of environments.

@@ -50,7 +50,7 @@ impl Stage {
         let world = settings.map.clone().map(Ok).or_else(|| drives.then(office)).transpose()?;
         let frame = world.as_ref().and_then(World::metric_frame);
         let unit = match (&world, frame) {
-            (_, Some(frame)) if drives => 1.0 / frame.resolution(),
+            (_, Some(frame)) => 1.0 / frame.resolution(),
             (Some(world), _) if !drives => (2.0 * world.atmosphere().eye_height).max(1.0),
             _ => 1.0,
         };
@@ -70,16 +70,16 @@ impl Stage {
         })
     }
 
-    /// A pose in the units in which the task is told: metres and radians for a robot that has them.
+    /// A pose in the units in which the task is told: metres and radians on a map that has them.
     pub fn told(&self, pose: Pose) -> [f64; 3] {
-        let world = self.map.as_ref().map(|map| &map.world).filter(|_| self.settings.task == Task::PointNav);
+        let world = self.map.as_ref().map(|map| &map.world);
         let metres = world.and_then(|world| Some(world.metric_frame()?.metres(pose, world.size().y)));
         metres.unwrap_or([pose.position.x, pose.position.y, pose.yaw])
     }
 
     /// Cells in the length of [`Self::told`].
     pub fn told_length(&self) -> f64 {
-        if self.settings.task == Task::PointNav { self.unit } else { 1.0 }
+        if self.map.as_ref().is_some_and(|map| map.world.metric_frame().is_some()) { self.unit } else { 1.0 }
     }
 }
 
@@ -94,9 +94,12 @@ impl Map {
             paths.flood(first, &mut field);
         }
         if paths.greatest_distance(&field) < SHORTEST_MAP * unit {
+            let (name, cells) = if world.metric_frame().is_some() { ("metres", unit) } else { ("cells", 1.0) };
             return Err(invalid!(
-                "a body with a radius of {radius} cells cannot walk {} cells from the map's start; set another start",
-                SHORTEST_MAP * unit
+                "a body with a radius of {:.2} {name} cannot walk {:.1} {name} from the map's start: the map is too \
+                 small or narrow, or needs another start",
+                radius / cells,
+                SHORTEST_MAP * unit / cells
             ));
         }
         Ok(Self { goal: world.add_texture(ball(COLOURS[GOAL_COLOUR])?)?, world, paths })

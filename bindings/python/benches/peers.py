@@ -183,7 +183,7 @@ def scans_beside_peers(world: gridcast.World, cell: float) -> None:
     poses = spread_poses(world, PARTICLES)
     exact = np.minimum(world.scan(lidar, poses), lidar.range).ravel()
     # Its array is indexed x first, and it takes square ones only.
-    solid = np.isin(world.cells, [number for number, tile in enumerate(world.tiles) if tile["shape"] == "block"])
+    solid = world.solid
     side = max(solid.shape)
     grid = range_libc.PyOMap(np.pad(solid, [(0, side - length) for length in solid.shape]).T.copy())
     methods = {

@@ -118,7 +118,7 @@ def plot(world: gridcast.World, run: Track, path: Path) -> None:
     figure = Figure(figsize=(10, 4.2), layout="constrained")
     above, chart = figure.subplots(1, 2, width_ratios=(3, 2))
     width, height = world.size
-    above.imshow(world.cells != 0, cmap="Greys", vmax=1.3, extent=(0, width, height, 0))
+    above.imshow(world.solid, cmap="Greys", vmax=1.3, extent=(0, width, height, 0))
     for name, poses, style in [
         ("Truth", run.truth, {"color": "tab:green", "linewidth": 4, "alpha": 0.4}),
         ("Dead reckoning", run.odometry, {"color": "tab:orange", "linewidth": 1}),

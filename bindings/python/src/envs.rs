@@ -11,6 +11,9 @@ use crate::names::{LAYOUTS, TASKS, choose};
 use crate::scans::Lidar;
 use crate::world::{World, snapshot};
 
+/// In pixels, for a large map.
+const RESET_COST: usize = 1 << 13;
+
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 struct Given<'py> {
@@ -79,10 +82,11 @@ fn table<'py, T: Element + Copy, const PARTS: usize>(py: Python<'py>, rows: Vec<
 
 #[pymethods]
 impl Envs {
+    /// The caller resets them all at once.
     #[new]
     fn new(py: Python<'_>, settings: Given<'_>, count: usize) -> Result<Self> {
         let settings = settings.settings()?;
-        Ok(Self(py.detach(|| envs::Envs::new(settings, count))?))
+        Ok(Self(py.detach(|| envs::Envs::unbegun(settings, count))?))
     }
 
     fn observation_size(&self) -> usize {
@@ -102,7 +106,10 @@ impl Envs {
             seeds.start = given(2);
             Some(seeds)
         };
-        self.on_cpu(py, |envs, engine| envs.reset(engine, seeds))
+        let envs = &mut self.0;
+        in_parts(py, "cpu", envs.count(), RESET_COST, |engine, part| {
+            envs.reset(engine, |number| seeds(number).filter(|_| part.contains(&number)))
+        })
     }
 
     /// Takes a number for each discrete action, and a speed and a turn for each other.
@@ -112,7 +119,8 @@ impl Envs {
             let action = Action::DISCRETE.get(number as usize).filter(|_| number >= 0.0 && number.fract() == 0.0);
             action.copied().ok_or_else(|| invalid!("it is {number}, but must be 0, 1, 2 or 3"))
         };
-        let continuous = |[speed, turn]: [f64; 2]| Ok(Action { speed: speed as f32, turn: turn as f32 });
+        let narrow = |part: f64| (if part.is_finite() { part.clamp(-1.0, 1.0) } else { part }) as f32;
+        let continuous = |[speed, turn]: [f64; 2]| Ok(Action { speed: narrow(speed), turn: narrow(turn) });
         let actions = match self.0.settings().task {
             Task::PointNav => actions.map_rows("actions", continuous)?,
             _ => actions.map_rows("actions", discrete)?,

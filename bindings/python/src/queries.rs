@@ -185,7 +185,8 @@ pub fn slide(worlds: Chosen<'_>, positions: &Array<'_, f64>, ways: &Array<'_, f6
     let mut positions = output(positions)?;
     let positions: &mut [DVec2] = positions.rows(ways.len())?;
     radius.map(|radius| within("the radius", radius, 0.01..=64.0)).transpose()?;
-    in_parts(py, "cpu", ways.len(), MOVE_COST, |engine, rows| {
+    let longest = ways.iter().map(|way| way.length()).fold(1.0, f64::max);
+    in_parts(py, "cpu", ways.len(), MOVE_COST.saturating_mul(longest as usize), |engine, rows| {
         let body = |row: usize| {
             Pose { position: positions[row], yaw: 0.0 }.check().map_err(in_row("positions", row))?;
             Pose { position: ways[row], yaw: 0.0 }.check().map_err(in_row("ways", row))?;

@@ -1,5 +1,6 @@
 use gridcast::{BeamModel, Noise, Scans};
 use gridcast_core::internal::total;
+use numpy::PyUntypedArrayMethods;
 use pyo3::prelude::*;
 
 use crate::arrays::{Array, input, output};
@@ -7,6 +8,8 @@ use crate::engines::in_parts;
 use crate::errors::Result;
 use crate::names::{STOPS, choose};
 use crate::selection::{Chosen, Selection};
+
+const OBSTACLES_A_RAY: usize = 8;
 
 #[pyclass(frozen, module = "gridcast._native")]
 pub struct Lidar {
@@ -40,6 +43,12 @@ impl Lidar {
 pub struct Request<'py>(Chosen<'py>, Bound<'py, Lidar>, Array<'py, f64>, Array<'py, f64>, Array<'py, f64>, bool);
 
 impl Request<'_> {
+    /// A row's work, in rays.
+    fn cost(&self) -> usize {
+        let obstacles: usize = [&self.3, &self.4].iter().filter_map(|sets| sets.shape().get(1)).sum();
+        self.1.get().beams.beams().saturating_mul(1 + obstacles / OBSTACLES_A_RAY)
+    }
+
     fn run(self, work: impl FnOnce(Scans<'_>, usize) -> Result) -> Result {
         let Self(worlds, lidar, poses, discs, boxes, is_lenient) = self;
         let [poses, discs, boxes] = [input(&poses)?, input(&discs)?, input(&boxes)?];
@@ -58,11 +67,12 @@ pub fn scan(request: Request<'_>, seed: u64, first_row: u64, backend: &str, out:
     let mut noise = request.1.get().noise;
     noise.seed = seed;
     noise.first_row = first_row;
+    let cost = request.cost();
     request.run(|scans, count| {
         let scans = scans.with_noise(noise);
         let mut ranges = output(out)?;
         let ranges = ranges.rows(total(count, beams)?)?;
-        in_parts(out.py(), backend, count, beams, |engine, rows| {
+        in_parts(out.py(), backend, count, cost, |engine, rows| {
             engine.scans(&scans.rows(rows.clone()), &mut ranges[rows.start * beams..rows.end * beams])
         })
     })
@@ -85,10 +95,11 @@ pub fn likelihoods(
     model.short_rate = short_rate;
     let measured = input(measured)?;
     let measured: &[f32] = measured.rows()?;
+    let cost = request.cost();
     request.run(|scans, count| {
         let mut results = output(out)?;
         let results = results.rows(count)?;
-        in_parts(out.py(), backend, count, measured.len(), |engine, rows| {
+        in_parts(out.py(), backend, count, cost, |engine, rows| {
             engine.likelihoods(&scans.rows(rows.clone()), &model, measured, &mut results[rows])
         })
     })

@@ -94,7 +94,7 @@ def test_noisy_scans_of_many_worlds_among_obstacles_are_the_same(random, tmp_pat
 
 def test_a_data_set_is_never_added_to(room, tmp_path):
     datasets.write_views(room, [2.5, 2.5, 0], tmp_path / "views", layout="grey")
-    with pytest.raises(ValueError, match="already exists"):
+    with pytest.raises(FileExistsError, match="already exists"):
         datasets.write_views(room, [3.5, 3.5, 0], tmp_path / "views")
     poses = np.array([[2.5, 2.5, 0]])
     expected = {"row": np.arange(1), "pose": poses, "colour": room.render(poses, layout="grey")}

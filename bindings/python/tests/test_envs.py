@@ -160,3 +160,23 @@ def test_a_robots_map_is_driven_in_metres(tmp_path):
 def test_bad_input_is_named(call, error, words):
     with pytest.raises(error, match=words):
         call()
+
+
+@pytest.mark.parametrize("settings", [{"levels": [7, 1000]}, {"levels": (7, 1000)}, {"size": range(9, 11)}])
+def test_settings_that_could_be_read_two_ways_are_refused(settings):
+    with pytest.raises(ValueError, match=f"{next(iter(settings))} is .*, but must be a"):
+        make_vec("Maze", 1, **settings)
+
+
+def test_a_level_that_a_float_would_round_past_the_last_is_refused():
+    with pytest.raises(ValueError, match="level"):
+        make_vec("Maze", 1).reset(options={"level": 2.0**63})
+
+
+def test_a_maze_on_a_robots_map_is_in_metres_and_fits_its_corridors():
+    corridor = np.pad(np.zeros((14, 200)), 1, constant_values=1)
+    envs = make_vec("Maze", 4, map=gridcast.World.from_array(corridor, resolution=0.05, origin=(100, 200, 0)))
+    info = envs.reset(seed=0)[1]
+    assert (np.abs(info["pose"][:, :2] - (105, 200.4)) < (5, 0.3)).all()
+    assert (info["distance"] < 10).all()
+    assert sum(envs.step(envs.expert_actions())[1].sum() for _ in range(100)) >= 4

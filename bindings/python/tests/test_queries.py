@@ -157,3 +157,24 @@ def test_many_worlds_in_one_call_equal_each_alone(random, backend):
 
 def test_a_move_slides_along_a_wall(room):
     assert room.move([[2, 2]], [[-3, 1]], 0.25) == pytest.approx(np.array([[1.25, 3]]))
+
+
+@pytest.mark.parametrize("miss", [0, -1, -np.inf, 99])
+def test_a_likelihood_knows_its_lidars_own_misses(room, miss):
+    def score(lidar):
+        ranges = room.scan(lidar, [2.5, 2.5, 0])
+        return room.log_likelihood(lidar, [2.5, 2.5, 0], ranges, gridcast.BeamModel(0.1))
+
+    assert score(gridcast.Lidar.circle(16, 3, miss=miss)) == score(gridcast.Lidar.circle(16, 3))
+
+
+def test_angles_in_the_wrong_unit_get_a_warning(robot_room):
+    with pytest.warns(UserWarning, match="look like radians"):
+        robot_room.scan(gridcast.Lidar(np.linspace(-2.35, 2.35, 5)), [2, 2, 0])
+    with pytest.warns(UserWarning, match="look like degrees"):
+        robot_room.scan(gridcast.Lidar([0], mount=(0, 0, 90)), [12, 22, 0], metric=True)
+
+
+def test_a_far_off_pose_is_named_briefly_and_with_its_unit(robot_room):
+    with pytest.raises(ValueError, match=r"row 0: in the map's cells: x is 2e300, but"):
+        robot_room.scan(gridcast.Lidar([0]), [1e300, 0, 0], metric=True)

@@ -161,3 +161,17 @@ print((kilobytes() - before) / 2500)
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 def test_a_small_world_takes_under_16_kilobytes_even_after_pickling():
     assert 0.5 < float(subprocess.check_output([sys.executable, "-c", MEMORY])) < 16
+
+
+def test_pickled_worlds_hold_their_art_once(room, random):
+    room.edit_tile(1, walls=room.add_texture(random.integers(0, 255, (64, 64, 3), np.uint8)))
+    worlds = gridcast.Worlds.from_array(random.integers(0, 2, (50, 9, 9)), like=room)
+    pickled = pickle.dumps(worlds)
+    assert len(pickled) < 5 * len(room.to_bytes())
+    assert [world.to_bytes() for world in pickle.loads(pickled)] == [world.to_bytes() for world in worlds]
+
+
+def test_a_level_is_never_saved_under_another_formats_name(room, tmp_path):
+    with pytest.raises(ValueError, match=r"\.toml"):
+        room.save(tmp_path / "room.png")
+    assert list(tmp_path.iterdir()) == []

@@ -200,7 +200,11 @@ pub fn within<T: PartialOrd + Display>(what: &str, value: T, range: RangeInclusi
 
 #[cold]
 fn out_of_range(what: &str, value: &dyn Display, least: &dyn Display, most: &dyn Display) -> Error {
-    invalid!("{what} is {value}, but must be from {least} to {most}")
+    const LONGEST_NUMBER: usize = 40;
+    // Written out, 1e300 would fill four lines.
+    let value = value.to_string();
+    let short = value.parse::<f64>().ok().filter(|_| value.len() > LONGEST_NUMBER).map(|number| format!("{number:e}"));
+    invalid!("{what} is {}, but must be from {least} to {most}", short.unwrap_or(value))
 }
 
 /// Passes `value` through unless it is infinite or NaN.

@@ -86,7 +86,8 @@ def wholes(name: str, value: ArrayLike, most: int, kind: type[Scalar]) -> NDArra
     checked = array.astype(np.float64) if array.dtype.kind in "bf" else array
     is_bad = (checked < 0) | (checked > most)
     if array.dtype.kind == "f":
-        is_bad |= checked != np.floor(checked)
+        # As a float, `most` may have been rounded up.
+        is_bad |= (checked != np.floor(checked)) | (checked >= most + 1)
     if is_bad.any():
         raise ValueError(f"{blame(name, array, is_bad)}, but must be a whole number from 0 to {most}")
     return plain(array, kind)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import secrets
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, TypedDict, cast
 
 import numpy as np
 from gymnasium import spaces
@@ -33,7 +33,7 @@ class Settings(TypedDict, total=False):
     Attributes:
         map: Your own world or its path, for Maze and PointNav.
         size: The width of made mazes, odd and from 9 to 31, or the least and the greatest; 15.
-        levels: The layouts that episodes are drawn from, such as ``range(1000)``; ``range(2**32)``.
+        levels: The layouts that episodes are drawn from, as a count or a range; 2**32.
         max_steps: The steps after which an episode is truncated; ample for the level.
         view: An observation's width and height; (64, 64).
         layout: Its pixel layout; "rgb". "grey" has shape (h, w, 1).
@@ -48,7 +48,7 @@ class Settings(TypedDict, total=False):
 
     map: World | str | os.PathLike[str] | None
     size: int | tuple[int, int]
-    levels: range | tuple[int, int]
+    levels: range | int
     max_steps: int | None
     view: tuple[int, int]
     layout: Layout
@@ -71,16 +71,22 @@ APPLIES = {
 }
 
 
-def pair(name: str, given: Any, most: int) -> tuple[int, int]:  # noqa: ANN401
-    if isinstance(given, range) and given.step == 1:
-        given = (given.start, given.stop)
-    if isinstance(given, range) or np.shape(given) != (2,):
-        raise ValueError(f"{name} is {given!r}, but must be two whole numbers, or a range in steps of 1")
-    return whole(name, given[0], 0, most), whole(name, given[1], 0, most)
+def size_bounds(size: int | tuple[int, int]) -> tuple[int, int]:
+    if isinstance(size, range) or np.shape(size) not in ((), (2,)):
+        raise ValueError(f"size is {size!r}, but must be a width, or (least, greatest)")
+    least, greatest = np.broadcast_to(size, 2).tolist()
+    return whole("size", least, 0, _native.MAP_SIDE), whole("size", greatest, 0, _native.MAP_SIDE)
+
+
+def level_bounds(levels: range | int) -> tuple[int, int]:
+    if isinstance(levels, int | np.integer):
+        levels = range(levels)
+    if not isinstance(levels, range) or levels.step != 1:
+        raise ValueError(f"levels is {levels!r}, but must be a count, or a range in steps of 1")
+    return whole("levels", levels.start, 0, LARGEST_SEED), whole("levels", levels.stop, 0, LARGEST_SEED)
 
 
 def native_settings(task: Task, world: World | None, settings: Settings) -> Mapping[str, object]:
-    size = settings.get("size", 15)
     if world is not None and "size" in settings:
         raise ValueError("size is the width of made mazes, so it does not go with a map")
     lidar = settings.get("lidar")
@@ -90,8 +96,8 @@ def native_settings(task: Task, world: World | None, settings: Settings) -> Mapp
     return {
         "task": task,
         "map": None if world is None else world._native,
-        "sizes": pair("size", (size, size) if np.ndim(size) == 0 else tuple(np.ravel(size)), _native.MAP_SIDE),
-        "levels": pair("levels", settings.get("levels", range(2**32)), LARGEST_SEED),
+        "sizes": size_bounds(settings.get("size", 15)),
+        "levels": level_bounds(settings.get("levels", 2**32)),
         "max_steps": None if max_steps is None else whole("max_steps", max_steps, 1),
         "view": frame_size("view", settings.get("view", (64, 64))),
         "layout": settings.get("layout", "rgb"),
@@ -116,10 +122,12 @@ class Batch:
         self.backend = settings.get("backend", "auto")
         describe(self.backend)
         world = settings.get("map")
+        if not isinstance(world, World | str | os.PathLike | None):
+            raise TypeError(f"map must be a path or a World, as World.from_array makes, not {type(world).__name__}")
         if world is not None:
             world = self.settings["map"] = world.copy() if isinstance(world, World) else load(world)
         self.native = _native.Envs(native_settings(task, world, settings), self.count)
-        self.is_metric = self.drives and world is not None and world.resolution is not None
+        self.is_metric = world is not None and world.resolution is not None
         self.observation_space, self.action_space = self.spaces()
         self.buffers = Buffers((self.count, *self.observation_space.shape))
         self.reset(secrets.randbelow(LARGEST_SEED), {})
@@ -150,13 +158,15 @@ class Batch:
         for unknown in options.keys() - {"level", "start", "reset_mask"}:
             raise ValueError(f"options has {unknown!r}, but may only have level, start and reset_mask")
         seeds = np.zeros((self.count, 2 * len(SEEDS) + 1), np.uint64)
-        if isinstance(seed, Sequence | np.ndarray):
+        if isinstance(seed, Sequence | np.ndarray) and np.ndim(seed) > 0:
             if len(seed) != self.count:
                 raise ValueError(f"seed has {len(seed)} numbers, but there are {self.count} environments")
             seeds[:, 0] = [0 if each is None else whole("seed", each, 0, 2**64 - 1) for each in seed]
             seeds[:, len(SEEDS)] = [each is not None for each in seed]
         elif seed is not None:
-            seeds[:, 0] = np.arange(self.count, dtype=np.uint64) + np.uint64(whole("seed", seed, 0, 2**64 - 1))
+            seeds[:, 0] = np.arange(self.count, dtype=np.uint64) + np.uint64(
+                whole("seed", cast(int, seed), 0, 2**64 - 1)
+            )
             seeds[:, len(SEEDS)] = True
         for column, name in enumerate(SEEDS):
             if options.get(name) is not None:
@@ -209,7 +219,7 @@ class Batch:
     def frame(self, number: int, pose: NDArray[np.float64], goal: NDArray[np.float64]) -> NDArray[np.uint8]:
         world = self.world(number)
         if not self.drives:
-            return world.render(pose, FRAME_SIZE, self.settings.get("fov", 90.0), self.backend)
+            return world.render(pose, FRAME_SIZE, self.settings.get("fov", 90.0), self.backend, metric=self.is_metric)
         people = self.native.people(number)
         discs = np.column_stack([people, np.full(len(people), self.settings.get("radius", 0.2))])
         return world.top_down(pose, discs, self.is_metric, goals=goal)

@@ -65,7 +65,7 @@ class Lidar:
         self._faults = (real("noise", noise), real("dropout", dropout), real("miss", miss))
         self._is_circle = False
         self._natives: dict[bool, _native.Lidar] = {}
-        self._in_units(metric=False)
+        self._make(metric=False)
 
     @classmethod
     def fan(cls, beams: int, fov: float, range: float = 30.0, **options: Unpack[LidarOptions]) -> Lidar:
@@ -99,12 +99,18 @@ class Lidar:
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_natives": {}}
 
+    def _make(self, metric: bool) -> _native.Lidar:
+        angles = np.radians(self._angles) if metric and self._is_circle else self._angles
+        return _native.Lidar(angles, self._range, self._mount, self._stops, self._faults, metric)
+
     def _in_units(self, metric: bool) -> _native.Lidar:
         if metric not in self._natives:
-            angles = np.radians(self._angles) if metric and self._is_circle else self._angles
-            if metric and np.abs(angles).max() > LARGEST_RADIANS:
+            widest = 0.0 if self._is_circle else float(np.abs(self._angles).max())
+            if metric and max(widest, abs(self._mount[2])) > LARGEST_RADIANS:
                 warnings.warn("the lidar's angles look like degrees, but here are read as radians", stacklevel=4)
-            self._natives[metric] = _native.Lidar(angles, self._range, self._mount, self._stops, self._faults, metric)
+            elif not metric and self._angles.size > 1 and 0 < widest <= LARGEST_RADIANS and not widest.is_integer():
+                warnings.warn("the lidar's angles look like radians, but here are read as degrees", stacklevel=4)
+            self._natives[metric] = self._make(metric)
         return self._natives[metric]
 
 

@@ -240,8 +240,9 @@ class Queries(ABC):
     ) -> NDArray[np.float64]:
         """The log-likelihood of one measured scan from each pose, without keeping the ranges.
 
-        A measured range of the lidar's own or more is a miss, and NaN or -inf leaves its beam out. The
-        lidar's noise, dropout and miss play no part. With `lenient`, a NaN or far-off pose gives -inf.
+        A measured range of the lidar's own or more is a miss, as is the lidar's `miss`. Otherwise NaN or -inf
+        leaves its beam out. The lidar's noise and dropout play no part. With `lenient`, a NaN or far-off
+        pose gives -inf.
         """
         request, shape = self._request(lidar, poses, (discs, boxes), metric, index, lenient)
         measured = numbers("measured", measured)

@@ -83,6 +83,8 @@ class World(Editing, Queries):
             raise ValueError(f"cells has shape {cells.shape}, but must be (H, W), each from 1 to {_native.MAP_SIDE}")
         if cells.dtype.kind == "f" and np.isnan(cells).any():
             raise ValueError(f"{blame('cells', cells, np.isnan(cells))}, which is neither a wall nor open")
+        if not isinstance(like, World | None):
+            raise TypeError(f"like must be a gridcast.World, not {type(like).__name__}")
         if like is None:
             world = cls(_native.World.from_walls(plain(cells != 0, np.uint8)))
         else:
@@ -105,6 +107,8 @@ class World(Editing, Queries):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a level file, whole or not at all. Textures that are not built in go to a folder beside it."""
+        if os.path.splitext(path)[1].lower() != ".toml":
+            raise ValueError(f"path is {os.fspath(path)!r}, but a level's name must end in .toml")
         self._native.save(path)
 
     def copy(self) -> World:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from io import BytesIO
 from typing import overload
+from zipfile import ZipFile
 
 from numpy.typing import ArrayLike
 
@@ -11,6 +13,9 @@ from . import _native
 from ._arguments import numbers
 from ._queries import Queries
 from ._world import World
+
+# The files of the archive that `World.to_bytes` makes.
+Parts = dict[str, bytes]
 
 
 class Worlds(Queries, Sequence[World]):
@@ -27,7 +32,7 @@ class Worlds(Queries, Sequence[World]):
             raise ValueError("worlds is empty")
 
     @classmethod
-    def from_array(cls, cells: ArrayLike, *, like: World | None = None) -> Worlds:
+    def from_array(cls, cells: ArrayLike, *, like: World | None = None, resolution: float | None = None) -> Worlds:
         """A world from each layer of an (N, H, W) array, as by `World.from_array`."""
         cells = numbers("cells", cells)
         if cells.ndim != 3:
@@ -35,7 +40,7 @@ class Worlds(Queries, Sequence[World]):
         worlds = []
         for number, layer in enumerate(cells):
             try:
-                worlds.append(World.from_array(layer, like=like))
+                worlds.append(World.from_array(layer, like=like, resolution=resolution))
             except ValueError as error:
                 raise ValueError(f"world {number}: {error}") from None
         return cls(worlds)
@@ -57,8 +62,10 @@ class Worlds(Queries, Sequence[World]):
         self._native_worlds[index] = checked(world, index)._native
         self._worlds[index] = world
 
-    def __reduce__(self) -> tuple[Callable[[list[World]], Worlds], tuple[list[World]]]:
-        return type(self), (self._worlds,)
+    def __reduce__(self) -> tuple[Callable[[list[Parts]], Worlds], tuple[list[Parts]]]:
+        # Pickle writes an object once however often it is named, so equal textures are made one object.
+        known: dict[bytes, bytes] = {}
+        return _joined, ([split(world, known) for world in self._worlds],)
 
     def __repr__(self) -> str:
         return f"<gridcast.Worlds: {len(self)}>"
@@ -68,3 +75,20 @@ def checked(world: object, number: int) -> World:
     if not isinstance(world, World):
         raise TypeError(f"worlds, row {number} must be a gridcast.World, not {type(world).__name__}")
     return world
+
+
+def split(world: World, known: dict[bytes, bytes]) -> Parts:
+    with ZipFile(BytesIO(world.to_bytes())) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    return {name: known.setdefault(part, part) for name, part in parts.items()}
+
+
+def _joined(worlds: list[Parts]) -> Worlds:
+    def join(parts: Parts) -> World:
+        packed = BytesIO()
+        with ZipFile(packed, "w") as archive:
+            for name, part in parts.items():
+                archive.writestr(name, part)
+        return World.from_bytes(packed.getvalue())
+
+    return Worlds(map(join, worlds))

@@ -108,6 +108,12 @@ def _write(job: _Job, path: str | os.PathLike[str], rows_per_file: int | None) -
     if rows_per_file is None:
         rows_per_file = max(BYTES_A_FILE // one_row_bytes, 1)
     rows_per_file = whole("rows_per_file", rows_per_file, 1)
+    path = os.fspath(path)
+    if "://" not in path:
+        # The workers have working folders of their own.
+        path = os.path.abspath(os.path.expanduser(path))
+        if os.path.lexists(path):
+            raise FileExistsError(f"{path} already exists; a data set needs a new folder")
     if not ray.is_initialized():
         raise RuntimeError("call ray.init() first, to start a cluster or join one")
     parts = math.ceil(len(job.poses) / rows_per_file)
@@ -117,9 +123,7 @@ def _write(job: _Job, path: str | os.PathLike[str], rows_per_file: int | None) -
         # Ray would fetch a bare reference anew for every task.
         fn_kwargs={"jobs": [ray.put(job)], "rows_per_file": rows_per_file},
     )
-    path = os.fspath(path)
-    # The workers have working folders of their own.
-    tables.write_parquet(path if "://" in path else os.path.abspath(os.path.expanduser(path)), mode=SaveMode.ERROR)
+    tables.write_parquet(path, mode=SaveMode.ERROR)
 
 
 def write_views(
@@ -162,15 +166,16 @@ def write_scans(
     poses: ArrayLike,
     path: str | os.PathLike[str],
     *,
-    discs: ArrayLike = (),
-    boxes: ArrayLike = (),
+    discs: ArrayLike | None = None,
+    boxes: ArrayLike | None = None,
     metric: bool = False,
     seed: int | None = None,
     index: ArrayLike | None = None,
     rows_per_file: int | None = None,
 ) -> None:
     """Writes the column `ranges` as `World.scan` gives it. `path` and `rows_per_file` are as for `write_views`."""
-    obstacles = {"discs": sets_of_rows("discs", discs, DISC), "boxes": sets_of_rows("boxes", boxes, BOX)}
+    kinds = [("discs", discs, DISC), ("boxes", boxes, BOX)]
+    obstacles = {name: sets_of_rows(name, given, parts) for name, given, parts in kinds if given is not None}
     if seed is None:
         seed = secrets.randbelow(LARGEST_SEED)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from stable_baselines3.common import vec_env
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
@@ -66,6 +66,15 @@ class VecEnv(vec_env.VecEnv):  # type: ignore[misc, unused-ignore]
                 infos[number]["is_success"] = bool(terminations[number])
                 self.reset_infos[number] = info
         return self._batch.observe(), rewards.astype(np.float32), dones, infos
+
+    def get_state(self) -> NDArray[np.uint8]:
+        """A row of bytes for each environment, with its whole state."""
+        return self._batch.native.states()
+
+    def set_state(self, state: ArrayLike) -> NDArray[Any]:
+        """Takes a row for each environment, or one for all, and gives the observations there."""
+        self._batch.set_states(state)
+        return self._batch.observe()
 
     def expert_actions(self) -> NDArray[Any]:
         """What a scripted expert would do now in each."""

@@ -134,7 +134,8 @@ impl<D: Device> Engine<D> {
     }
 
     /// The log-likelihood of one measured scan from each pose, without noise, and without keeping the
-    /// ranges. A measured range of the lidar's own or more is a miss, and NaN or −∞ leaves its beam out.
+    /// ranges. A measured range of the lidar's own or more is a miss, as is the value of [`Scans::with_miss`].
+    /// Otherwise NaN or −∞ leaves its beam out.
     pub fn likelihoods(
         &mut self,
         scans: &Scans<'_>,

@@ -105,7 +105,7 @@ pub fn likelihoods(
 ) -> Result<()> {
     let lidar = scans.lidar();
     let level = device.threads().map(|threads| threads.level);
-    let comparison = model.compare(measured, lidar.range)?;
+    let comparison = model.compare(measured, lidar.range, scans.miss())?;
     for rows in runs_of(rows, lidar) {
         let results = results.split_off_mut(..rows.len()).unwrap_or_default();
         ranges.resize(rows.len() * lidar.beams(), 0.0);

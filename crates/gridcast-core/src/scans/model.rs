@@ -53,7 +53,7 @@ impl BeamModel {
         Self { deviation, hit: 0.8, short: 0.05, miss: 0.05, random: 0.1, short_rate: 0.1 }
     }
 
-    pub(crate) fn compare(&self, measured: &[f32], range: f64) -> Result<Comparison> {
+    pub(crate) fn compare(&self, measured: &[f32], range: f64, no_return: f32) -> Result<Comparison> {
         within("the range of a lidar for a likelihood", range, 1.0 / LARGEST..=LARGEST)?;
         let deviation = within("the model's deviation", self.deviation, 1.0 / LARGEST..=LARGEST)?;
         let rate = within("the model's short rate", self.short_rate, 0.0..=LARGEST)?;
@@ -64,6 +64,7 @@ impl BeamModel {
         let peak = hit / (deviation * TAU.sqrt());
         let farthest = range as f32;
         let term = |(beam, &measured): (usize, &f32)| {
+            let measured = if measured == no_return { farthest } else { measured };
             if measured.is_nan() || measured == f32::NEG_INFINITY {
                 return Ok(None);
             } else if measured < 0.0 {

@@ -106,6 +106,10 @@ impl<'a> Scans<'a> {
         Self { rows, ..self.clone() }
     }
 
+    pub(crate) fn miss(&self) -> f32 {
+        self.miss
+    }
+
     pub(crate) fn lidar(&self) -> &'a Lidar {
         self.lidar
     }

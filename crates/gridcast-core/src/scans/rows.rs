@@ -42,6 +42,7 @@ impl<'a> Rows<'a> {
             let (sensor, cell) = in_cells(world_of(row), lidar.sensor(poses[row]), lidar.is_metric)?;
             let beam = lidar.beam(sensor, cell);
             if beam.is_err() && !scans.is_lenient {
+                let beam = beam.map_err(|error| if lidar.is_metric { error.at("in the map's cells") } else { error });
                 return Err(refusal(poses[row], beam).at(format_args!("poses, row {row}")));
             }
             cells.push(beam.is_ok().then_some(cell));
