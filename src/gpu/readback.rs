@@ -6,6 +6,7 @@ use futures_channel::oneshot;
 use gridcast_core::{Error, Result};
 
 use super::context::{Context, PATIENCE};
+use super::waiting::CAN_BLOCK;
 
 /// An output buffer and its twin that the host can read.
 #[derive(Debug)]
@@ -23,7 +24,8 @@ pub struct Flight {
     outputs: Vec<Output>,
     mappings: Vec<oneshot::Receiver<Result<(), wgpu::BufferAsyncError>>>,
     ticket: u32,
-    submission: wgpu::SubmissionIndex,
+    /// A browser gives none.
+    submission: Option<wgpu::SubmissionIndex>,
 }
 
 #[derive(Debug)]
@@ -83,20 +85,18 @@ impl Readback {
             encoder.copy_buffer_to_buffer(&output.storage, 0, &output.readable, 0, output.words as u64 * 4);
             encoder.map_buffer_on_submit(&output.readable, wgpu::MapMode::Read, .., |result| drop(mapped.send(result)));
         }
-        let submission =
-            self.context.queue.submit([encoder.finish()]).ok_or_else(|| self.fail("the device took no work"))?;
+        let submission = self.context.queue.submit([encoder.finish()]);
+        if submission.is_none() && CAN_BLOCK {
+            return Err(self.fail("the device took no work"));
+        }
         self.check().map(|()| Flight { outputs, mappings, ticket: self.tickets, submission })
-    }
-
-    pub fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
-        let until = wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(PATIENCE) };
-        self.context.device.poll(until).map_err(|cause| self.fail(cause))?;
-        self.check()
     }
 
     /// Waits, and hands each output to `take` with its number. Returns the flag.
     pub async fn land(&mut self, flight: Flight, mut take: impl FnMut(usize, &[u32])) -> Result<bool> {
-        self.wait(flight.submission)?;
+        let until = wgpu::PollType::Wait { submission_index: flight.submission, timeout: Some(PATIENCE) };
+        self.context.device.poll(until).map_err(|cause| self.fail(cause))?;
+        self.check()?;
         // In a browser that returned at once, and this is what waits.
         for mapping in flight.mappings {
             mapping.await.unwrap_or(Err(wgpu::BufferAsyncError)).map_err(|cause| self.fail(cause))?;

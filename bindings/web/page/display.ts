@@ -19,6 +19,12 @@ function plainContext(canvas: HTMLCanvasElement): CanvasRenderingContext2D {
   return context;
 }
 
+/** Only the browser knows how it snapped a box to the screen's pixels, but not all say, or say it right. */
+function pixels(length: number, snapped: number | undefined): number {
+  const exact = length * devicePixelRatio;
+  return snapped !== undefined && Math.abs(snapped - exact) < 1 ? snapped : Math.round(exact);
+}
+
 export class Display {
   readonly screen = element("screen", HTMLElement);
   private readonly gpuCanvas = element("gpu-canvas", HTMLCanvasElement);
@@ -43,7 +49,8 @@ export class Display {
   private resize(entry: ResizeObserverEntry): void {
     const { width, height } = entry.contentRect;
     this.isVisible = width > 0 && height > 0;
-    this.stage.resize(Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio));
+    const snapped = entry.devicePixelContentBoxSize?.[0];
+    this.stage.resize(pixels(width, snapped?.inlineSize), pixels(height, snapped?.blockSize));
     this.screen.style.setProperty("--side", `${Math.min(width, height)}px`);
     this.redraw();
   }

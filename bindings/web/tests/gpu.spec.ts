@@ -39,7 +39,7 @@ test("a device that gives wrong bytes fails @webgpu", async ({ page, context }) 
   await open(page, "view=gpu");
   await finish(page, "Verify");
   await expect(page.locator("#outcome")).toHaveText("6 of the kernels differ from the reference.");
-  await expect(page.locator("#verified .bad").first()).toContainText("DIFFERS on this map");
+  await expect(page.locator("#verified .bad")).toHaveText(Array(6).fill(/^DIFFERS on this map: \d+ (of \d+ )?values/));
 });
 
 test("a run shows progress, leaves the page alive, and can be cancelled", async ({ page }) => {

@@ -4,7 +4,7 @@ import { expect } from "@playwright/test";
 import { copied, downloaded, drop, expectReference, open, picture, pose, ready, SAMPLES, tab, test } from "./site.ts";
 
 const ROOM = "#######\n#.....#\n#P..#.#\n#.....#\n#######\n";
-const BROKEN = "version = 1\ngrid = '''\n#P#\n'''\nstart = [1.5, oops]\n";
+const BROKEN = "version = 1\ngrid = '''\n#.#\n'''\nstart = [1.5, oops]\n[legend]\n'.' = {}\n'#' = { shape = 'block' }";
 
 function samples(...names) {
   return names.map((name) => [name, readFileSync(join(SAMPLES, name))]);
@@ -39,7 +39,7 @@ test("a folder opens, and each kind of map in it is the program's", async ({ pag
   for (const name of maps) {
     await page.getByLabel("Map", { exact: true }).selectOption(`fixtures/${name}`);
     await expect(page.locator("#messages")).toContainText(`${name} is open`);
-    expectReference(await picture(page), join(SAMPLES, name));
+    expectReference(await picture(page), join(SAMPLES, name), `--pose=${(await pose(page)).slice(0, 3)}`);
   }
 });
 

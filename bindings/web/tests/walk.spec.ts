@@ -35,14 +35,11 @@ test("keys walk and turn, and walls stop the player @both", async ({ page }) => 
 });
 
 test("a click takes the mouse, which then looks about and blasts", async ({ page }) => {
-  await open(page, SMALL);
+  await open(page, `${SMALL}&pose=2.5_2.9_348_3`);
   await page.mouse.click(300, 300);
   await expect.poll(() => page.evaluate(() => document.pointerLockElement?.id)).toBe("screen");
   await page.dispatchEvent("#screen", "pointermove", { movementX: 100, movementY: 50 });
-  expect((await pose(page)).slice(2)).toEqual([12, -6]);
-
-  await page.evaluate(() => location.assign("#pose=2.5_2.9_0_-3"));
-  await expect.poll(() => pose(page)).toEqual([2.5, 2.9, 0, -3]);
+  expect((await pose(page)).slice(2)).toEqual([0, -3]);
   await page.dispatchEvent("#screen", "pointerdown", { button: 0 });
   // The barrels take the cracked wall at x = 8 with them.
   await holdUntil(page, "KeyW", ([x]) => x > 9);
