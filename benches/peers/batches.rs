@@ -40,6 +40,8 @@ fn vizdoom() -> Result<Option<f64>> {
     }
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/vizdoom_peer.py");
     let scratch = tempfile::tempdir()?;
+    // Both games would make this, and the slower would fail.
+    std::fs::create_dir(scratch.path().join("_vizdoom"))?;
     let output = Command::new("python3").arg(script).current_dir(scratch.path()).output()?;
     let rate = str::from_utf8(&output.stdout)?.lines().last().filter(|_| output.status.success());
     Ok(Some(rate.ok_or_else(|| format!("ViZDoom failed: {}", String::from_utf8_lossy(&output.stderr)))?.parse()?))

@@ -22,7 +22,7 @@ type Run = Box<dyn FnMut(Option<&mut Vec<u8>>) -> Result>;
 type Job = (String, Box<dyn FnOnce() -> Result<Run>>);
 
 const TURN: Duration = Duration::from_millis(15);
-const RACE: Duration = Duration::from_millis(900);
+const RACE: Duration = Duration::from_millis(2000);
 const FEWEST_TURNS: u32 = 4;
 
 /// The best seconds of each.

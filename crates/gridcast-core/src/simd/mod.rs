@@ -2,6 +2,9 @@
 
 #![allow(unsafe_code)]
 
+#[cfg(target_arch = "x86_64")]
+mod gathers;
+
 use std::sync::OnceLock;
 
 use fearless_simd::prelude::*;
@@ -13,7 +16,12 @@ use crate::fixed::FAR;
 #[inline]
 pub fn level() -> Level {
     static LEVEL: OnceLock<Level> = OnceLock::new();
-    *LEVEL.get_or_init(Level::new)
+    *LEVEL.get_or_init(|| {
+        let level = Level::new();
+        #[cfg(target_arch = "x86_64")]
+        gathers::choose(level);
+        level
+    })
 }
 
 /// Every instruction set that this processor has, the best first.
@@ -47,20 +55,19 @@ pub fn gather_at<S: Simd, const SCALE: i32>(bytes: &[u8], indices: u32x16<S>) ->
     let indices = indices.min(((bytes.len() - 4) / SCALE as usize).min(i32::MAX as usize) as u32);
     #[cfg(target_arch = "x86_64")]
     {
-        use std::arch::x86_64::{__m256i, __m512i, _mm256_i32gather_epi32, _mm512_i32gather_epi32};
+        use std::arch::x86_64::{__m512i, _mm512_i32gather_epi32};
         let (base, indices) = (bytes.as_ptr().cast(), indices.to_array());
-        if simd.level().as_avx512().is_some() {
+        let by_loads = gathers::are_slow();
+        if simd.level().as_avx512().is_some() && !by_loads {
             // SAFETY: the token proves that the instruction exists, and the clamp above keeps every
             // index positive and every read inside `bytes`. Gathers need no alignment.
             let read: __m512i = unsafe { _mm512_i32gather_epi32::<SCALE>(bytemuck::cast(indices), base) };
             return u32x16::load_array(simd, bytemuck::cast(read));
         }
         if simd.level().as_avx2().is_some() {
-            let [low, high]: [__m256i; 2] = bytemuck::cast(indices);
             // SAFETY: as above.
-            let read =
-                unsafe { [_mm256_i32gather_epi32::<SCALE>(base, low), _mm256_i32gather_epi32::<SCALE>(base, high)] };
-            return u32x16::load_array(simd, bytemuck::cast(read));
+            let read = unsafe { gathers::read::<SCALE>(base, indices, by_loads) };
+            return u32x16::load_array(simd, read);
         }
     }
     let mut read = indices.to_array();
@@ -75,14 +82,12 @@ pub fn gather_at<S: Simd, const SCALE: i32>(bytes: &[u8], indices: u32x16<S>) ->
 pub fn high_products<S: Simd>(a: u16x32<S>, b: u16x32<S>) -> u16x32<S> {
     #[cfg(target_arch = "x86_64")]
     {
-        use std::arch::x86_64::{__m256i, _mm512_mulhi_epu16};
+        use std::arch::x86_64::__m256i;
         let (simd, a, b) = (a.token(), a.to_array(), b.to_array());
         if simd.level().as_avx512().is_some() {
             // SAFETY: the token proves that the instruction exists.
-            return u16x32::load_array(
-                simd,
-                bytemuck::cast(unsafe { _mm512_mulhi_epu16(bytemuck::cast(a), bytemuck::cast(b)) }),
-            );
+            let high = unsafe { high_products_avx512(bytemuck::cast(a), bytemuck::cast(b)) };
+            return u16x32::load_array(simd, bytemuck::cast(high));
         }
         if simd.level().as_avx2().is_some() {
             let (a, b): ([__m256i; 2], [__m256i; 2]) = (bytemuck::cast(a), bytemuck::cast(b));
@@ -110,6 +115,19 @@ fn high_products_avx2(a: std::arch::x86_64::__m256i, b: std::arch::x86_64::__m25
     // SAFETY: the instruction is part of AVX2, and touches only these registers.
     unsafe {
         std::arch::asm!("vpmulhuw {}, {}, {}", lateout(ymm_reg) high, in(ymm_reg) a, in(ymm_reg) b, options(pure, nomem, nostack, preserves_flags));
+    }
+    high
+}
+
+/// As for AVX2, where the intrinsic becomes nine instructions.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx512bw")]
+#[inline]
+fn high_products_avx512(a: std::arch::x86_64::__m512i, b: std::arch::x86_64::__m512i) -> std::arch::x86_64::__m512i {
+    let high;
+    // SAFETY: the instruction is part of AVX-512BW, and touches only these registers.
+    unsafe {
+        std::arch::asm!("vpmulhuw {}, {}, {}", lateout(zmm_reg) high, in(zmm_reg) a, in(zmm_reg) b, options(pure, nomem, nostack, preserves_flags));
     }
     high
 }
