@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use gridcast_core::{Error, Result};
 
+use super::waiting::CAN_BLOCK;
+
 /// How long to wait for one submission.
-pub const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(120);
 
 /// The limits that the kernels need, which are wgpu's downlevel defaults. They need no features.
 pub fn required_limits() -> wgpu::Limits {
@@ -54,9 +56,15 @@ impl Context {
     /// Runs what an encoder holds, and leaves an empty one in its place.
     pub fn submit_and_wait(&self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
         let full = std::mem::replace(encoder, self.device.create_command_encoder(&Default::default()));
-        let until =
-            wgpu::PollType::Wait { submission_index: self.queue.submit([full.finish()]), timeout: Some(PATIENCE) };
-        self.device.poll(until).map(drop).map_err(|cause| Error::Gpu(cause.to_string()))
+        self.wait(self.queue.submit([full.finish()])).map_err(|cause| Error::Gpu(cause.to_string()))
+    }
+
+    /// In a browser it returns at once.
+    pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), wgpu::PollError> {
+        if !CAN_BLOCK {
+            return Ok(());
+        }
+        self.device.poll(wgpu::PollType::Wait { submission_index, timeout: Some(PATIENCE) }).map(drop)
     }
 
     pub fn uniform(&self, value: &impl bytemuck::Pod) -> wgpu::Buffer {

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use futures_channel::oneshot;
 use gridcast_core::{Error, Result};
 
-use super::context::{Context, PATIENCE};
+use super::context::Context;
 use super::waiting::CAN_BLOCK;
 
 /// An output buffer and its twin that the host can read.
@@ -94,8 +94,7 @@ impl Readback {
 
     /// Waits, and hands each output to `take` with its number. Returns the flag.
     pub async fn land(&mut self, flight: Flight, mut take: impl FnMut(usize, &[u32])) -> Result<bool> {
-        let until = wgpu::PollType::Wait { submission_index: flight.submission, timeout: Some(PATIENCE) };
-        self.context.device.poll(until).map_err(|cause| self.fail(cause))?;
+        self.context.wait(flight.submission).map_err(|cause| self.fail(cause))?;
         self.check()?;
         // In a browser that returned at once, and this is what waits.
         for mapping in flight.mappings {

@@ -90,6 +90,7 @@ export class Display {
   }
 
   wake(): void {
+    element("invitation", HTMLElement).hidden = true;
     this.awakeUntil = performance.now() + LINGER_MS;
     this.redraw();
   }

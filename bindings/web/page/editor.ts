@@ -10,6 +10,7 @@ import {
   filesOf,
   leaf,
   mapsAmong,
+  paintingOf,
   projectOf,
   textOf,
   USUAL_OPTIONS,
@@ -19,6 +20,7 @@ import type { Workshop } from "./workshop.ts";
 const TYPING_PAUSE_MS = 200;
 const LEVEL_IN_ARCHIVE = "level.toml";
 const MOST_LEVEL_BYTES = 1 << 30;
+const NUMBERS_A_PAINTED_CELL = 3;
 const NEW_GRID = `############
 #..........#
 #..##..#...#
@@ -59,13 +61,13 @@ function messages({ error, line, size, warnings }: Reading, name: string, goodNa
     const opened = make("p", "good", `${name} is open: ${size.join("×")} cells.`);
     return [opened, ...warnings.map((warning) => make("p", "caution", warning))];
   }
-  const shown: HTMLElement[] = [make("p", "bad", error), make("p", "aside", `The last good ${goodName} stays up.`)];
+  const shown = make("p", "", make("span", "bad", `${error}.`), ` The last good ${goodName} stays up. `);
   if (line !== null && !text.disabled) {
     const button = make("button", "", `Go to line ${line}`);
     button.addEventListener("click", () => goToLine(line));
-    shown.push(button);
+    shown.append(button);
   }
-  return shown;
+  return [shown];
 }
 
 /** Setting a field loses its caret and its undo history, so one that is already right is left alone. */
@@ -75,7 +77,7 @@ function setValue(field: HTMLInputElement | HTMLTextAreaElement, value: string):
   }
 }
 
-function show({ work: { draft, good }, reading, earlier }: Workshop): void {
+function show({ work: { draft, good }, reading }: Workshop): void {
   const files = filesOf(draft);
   const source = draft.edits.get(draft.name) ?? textOf(files.get(draft.name));
   mapName.replaceChildren(...mapsAmong(files).map((name) => new Option(name, name, false, name === draft.name)));
@@ -90,9 +92,13 @@ function show({ work: { draft, good }, reading, earlier }: Workshop): void {
   }
   unknownSolid.checked = draft.options.unknownSolid;
   element("download-text", HTMLButtonElement).disabled = source === null;
-  const bringBack = element("earlier", HTMLButtonElement);
-  bringBack.hidden = !earlier;
-  bringBack.textContent = `Back to your edits of ${earlier?.draft.name}`;
+  const painted = paintingOf(good).length / NUMBERS_A_PAINTED_CELL;
+  if (painted > 0) {
+    element("messages", HTMLElement).append(
+      make("p", "aside", `Cells painted in the lab lie over the text: ${painted}.`),
+    );
+  }
+  element("options", HTMLDetailsElement).open ||= / --[a-z]/.test(reading.error ?? "");
 }
 
 function chosenOptions(): ReadOptions {
@@ -102,7 +108,7 @@ function chosenOptions(): ReadOptions {
 
 /** A level with textures of its own needs them beside it, so it comes as an archive. */
 function downloadLevel({ level, work, reading }: Workshop): void {
-  const archive = new Uint8Array(level.toBytes(work.painting));
+  const archive = new Uint8Array(level.toBytes(paintingOf(work.good)));
   const parts = unzip(archive, MOST_LEVEL_BYTES);
   const alone = [...parts.keys()].some((name) => name.endsWith(".png")) ? undefined : parts.get(LEVEL_IN_ARCHIVE);
   download(`${leaf(work.good.name).replace(/\.[^.]*$/, "")}.${alone ? "toml" : "zip"}`, alone ?? archive);
@@ -134,10 +140,7 @@ export function connectEditor(workshop: Workshop, reveal: () => void): void {
 
   function readSoon(): void {
     clearTimeout(pause);
-    pause = setTimeout(() => {
-      attempt(() => workshop.readDraft());
-      workshop.save();
-    }, TYPING_PAUSE_MS);
+    pause = setTimeout(() => attempt(() => workshop.readDraft()), TYPING_PAUSE_MS);
   }
 
   function take(files: Promise<Files>): void {
@@ -158,9 +161,10 @@ export function connectEditor(workshop: Workshop, reveal: () => void): void {
       readSoon();
     });
   }
-  mapName.addEventListener("change", () =>
-    attempt(() => workshop.open({ ...workshop.work.draft, name: mapName.value, options: USUAL_OPTIONS })),
-  );
+  mapName.addEventListener("change", () => {
+    workshop.amend({ name: mapName.value, options: USUAL_OPTIONS });
+    attempt(() => workshop.readDraft());
+  });
   for (const id of ["files", "folder"]) {
     const input = element(id, HTMLInputElement);
     onClick(`pick-${id}`, () => input.click());
@@ -175,7 +179,6 @@ export function connectEditor(workshop: Workshop, reveal: () => void): void {
   listenToDrops(take);
   onClick("new-grid", () => workshop.open(projectOf(new Map([["grid.txt", encode(NEW_GRID)]]))));
   onClick("builtin", () => workshop.open(builtinProject()));
-  onClick("earlier", () => workshop.bringBackEarlier());
   onClick("download-level", () => downloadLevel(workshop));
   onClick("download-text", () => download(leaf(workshop.work.draft.name), text.value));
 }

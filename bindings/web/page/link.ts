@@ -1,8 +1,16 @@
 // A small map in the part of a link after its #, which browsers never send to a server.
 
 import * as check from "valibot";
-import { builtinProject, encode, filesOf, type Project, textOf } from "./project.ts";
-import type { Work } from "./workshop.ts";
+import {
+  builtinProject,
+  encode,
+  filesOf,
+  newProject,
+  type Project,
+  paintingOf,
+  textOf,
+  withPainting,
+} from "./project.ts";
 
 /** Chat programs cut longer links. */
 const LONGEST_MAP = 8000;
@@ -22,11 +30,13 @@ const PackedMap = check.object({
 });
 
 /** Null if the map is too large for a link, or uses a file that is not text. `used` names its files. */
-export async function packMap({ good, painting }: Work, used: string[]): Promise<string | null> {
+export async function packMap(good: Project, used: string[]): Promise<string | null> {
   const files = filesOf(good);
   const isBuiltin = good.files === null && good.edits.size === 0;
   const texts = isBuiltin ? [] : used.map((name) => [name, textOf(files.get(name))]);
-  const json = encode(JSON.stringify({ name: good.name, texts, options: good.options, painting: [...painting] }));
+  const json = encode(
+    JSON.stringify({ name: good.name, texts, options: good.options, painting: [...paintingOf(good)] }),
+  );
   if (texts.some(([, text]) => text === null) || json.length > MOST_UNPACKED_BYTES) {
     return null;
   }
@@ -46,7 +56,7 @@ async function unpack(packed: string): Promise<unknown> {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
-export async function unpackMap(packed: string): Promise<Work> {
+export async function unpackMap(packed: string): Promise<Project> {
   // The limit on its length also bounds what it can swell to.
   const parsed = check.safeParse(
     PackedMap,
@@ -57,6 +67,6 @@ export async function unpackMap(packed: string): Promise<Work> {
   }
   const { name, texts, options, painting } = parsed.output;
   const files = new Map(texts.map(([file, text]) => [file, encode(text)]));
-  const project: Project = files.size > 0 ? { files, name, options, edits: new Map() } : builtinProject();
-  return { draft: project, good: project, painting: Int32Array.from(painting) };
+  const project = files.size > 0 ? { ...newProject(files, name), options } : builtinProject();
+  return withPainting(project, Int32Array.from(painting));
 }

@@ -4,6 +4,7 @@ import { findAdapter } from "./adapter.ts";
 import { connectControls } from "./controls.ts";
 import { Display } from "./display.ts";
 import { element, messageOf, onClick, setText } from "./dom.ts";
+import { connectEarlier } from "./earlier.ts";
 import { connectEditor } from "./editor.ts";
 import { listenToKeys } from "./keys.ts";
 import { connectMeasuring } from "./measure.ts";
@@ -11,12 +12,12 @@ import { loadModule } from "./module.ts";
 import { listenToPointers } from "./pointers.ts";
 import { Session } from "./session.ts";
 import { Tabs } from "./tabs.ts";
-import { savedWork, Workshop } from "./workshop.ts";
+import { Workshop } from "./workshop.ts";
 
 async function start(): Promise<void> {
-  const [module, adapter, earlier] = await Promise.all([loadModule(), findAdapter(), savedWork("earlier")]);
+  const [module, adapter] = await Promise.all([loadModule(), findAdapter()]);
   const display = new Display(adapter);
-  const workshop = new Workshop(display, earlier);
+  const workshop = new Workshop(display);
   const tabs = new Tabs((view) => {
     document.exitPointerLock?.();
     display.stage.letGo();
@@ -29,14 +30,16 @@ async function start(): Promise<void> {
   connectEditor(workshop, () => tabs.show("map"));
   connectMeasuring(module, adapter, workshop);
   await new Session(display, workshop, tabs).start();
+  connectEarlier(workshop);
   listenToKeys(display, isInLab, onPainted);
   listenToPointers(display, isInLab, onPainted);
-  onClick("restart", () => workshop.restart());
+  onClick("restart", () => workshop.enter([]));
   onClick("unpaint", () => workshop.unpaint());
   for (const waiting of document.querySelectorAll("[inert]")) {
     waiting.removeAttribute("inert");
   }
   element("loading", HTMLElement).hidden = true;
+  display.screen.focus();
 }
 
 start().catch((error: unknown) => {

@@ -36,7 +36,7 @@ export function listenToPointers(display: Display, isInLab: () => boolean, onPai
     if (event.button === OTHER_BUTTON || tool.value === "blast") {
       stage.click(false);
       display.wake();
-    } else if (tool.value === "paint") {
+    } else if (tool.value === "paint" && event.button === MAIN_BUTTON) {
       stage.click(true);
     }
   }

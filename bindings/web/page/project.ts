@@ -1,6 +1,6 @@
 // A set of the user's files, the map chosen among them, and what has been typed over them.
 
-import { builtinText, Level, type ReadOptions } from "#gridcast";
+import { builtinText, Level, type Reading, type ReadOptions } from "#gridcast";
 
 export type Bytes = Uint8Array<ArrayBuffer>;
 export type Files = Map<string, Bytes>;
@@ -11,6 +11,8 @@ export interface Project {
   name: string;
   edits: Map<string, string>;
   options: ReadOptions;
+  /** The lab's, for each map and level among the files. */
+  paintings: Map<string, Int32Array>;
 }
 
 export const USUAL_OPTIONS: ReadOptions = { walls: "", level: "", wallSymbols: "", unknownSolid: false };
@@ -21,15 +23,61 @@ const LONGEST_TEXT = 2 << 20;
 const MAP_NAMES = [
   /\.(toml|tmx|tmj|ldtk|cub|ya?ml|map)$/i,
   /^(?!.*(^|\/)(readme|licen[cs]e|vacant-ids)).*\.(json|txt|csv|js)$/i,
-  /\.(png|pgm|pbm|ppm|pnm|bmp|gif|jpe?g|xpm)$/i,
+  /\.(png|pgm|pbm|ppm|pnm|bmp|gif|jpe?g)$/i,
 ];
+const IMAGES = 2;
+const MOST_TRIED = 8;
 
-export function builtinProject(): Project {
-  return { files: null, name: BUILTIN_NAME, edits: new Map(), options: USUAL_OPTIONS };
+export function newProject(files: Files | null, name: string): Project {
+  return { files, name, edits: new Map(), options: USUAL_OPTIONS, paintings: new Map() };
 }
 
+export function builtinProject(): Project {
+  return newProject(null, BUILTIN_NAME);
+}
+
+function opens(project: Project): boolean {
+  const level = read(project);
+  const { error } = level.reading();
+  level.free();
+  return error === null;
+}
+
+/** Chooses the first map of the likeliest kind that opens. */
 export function projectOf(files: Files): Project {
-  return { files, name: mapsAmong(files)[0] ?? "", edits: new Map(), options: USUAL_OPTIONS };
+  const [first = "", ...others] = mapsAmong(files);
+  const rivals = others.filter((name) => rank(name) === rank(first)).slice(0, MOST_TRIED);
+  const chosen = rivals.length > 0 ? [first, ...rivals].find((name) => opens(newProject(files, name))) : first;
+  return newProject(files, chosen ?? first);
+}
+
+/** The project with files that it asked for added or renewed. Null if there are none, or another map is among them. */
+export function withParts(project: Project, files: Files, { used, missing }: Reading): Project | null {
+  const wanted = [...used.filter((name) => name !== project.name), ...missing];
+  const parts: Files = new Map(filesOf({ ...project, edits: new Map() }));
+  let isPart = false;
+  for (const [name, bytes] of files) {
+    const places = wanted.includes(name) ? [name] : wanted.filter((place) => leaf(place) === leaf(name));
+    if (places.length === 0 && rank(name) < IMAGES) {
+      return null;
+    }
+    isPart ||= places.length > 0;
+    // Which of two places a file is meant for is not guessed.
+    parts.set(places.length === 1 ? (places[0] ?? name) : name, bytes);
+  }
+  return isPart ? { ...project, files: parts } : null;
+}
+
+function mapKey({ name, options }: Project): string {
+  return JSON.stringify([name, options.level]);
+}
+
+export function paintingOf(project: Project): Int32Array {
+  return project.paintings.get(mapKey(project)) ?? new Int32Array();
+}
+
+export function withPainting(project: Project, painting: Int32Array): Project {
+  return { ...project, paintings: new Map(project.paintings).set(mapKey(project), painting) };
 }
 
 /** A file's name without its folders. */
@@ -49,11 +97,12 @@ export function filesOf({ files, edits }: Project): Files {
   return all;
 }
 
+function rank(name: string): number {
+  const found = MAP_NAMES.findIndex((pattern) => pattern.test(name));
+  return found < 0 ? MAP_NAMES.length : found;
+}
+
 export function mapsAmong(files: Files): string[] {
-  const rank = (name: string): number => {
-    const found = MAP_NAMES.findIndex((pattern) => pattern.test(name));
-    return found < 0 ? MAP_NAMES.length : found;
-  };
   const depth = (name: string): number => name.split("/").length;
   return [...files.keys()].sort(
     (a, b) => rank(a) - rank(b) || depth(a) - depth(b) || a.localeCompare(b, "en", { numeric: true }),
@@ -73,7 +122,7 @@ export function textOf(bytes: Bytes | undefined): string | null {
 }
 
 export function isSameMap(one: Project, other: Project): boolean {
-  return one.files === other.files && one.name === other.name && one.options.level === other.options.level;
+  return one.files === other.files && mapKey(one) === mapKey(other);
 }
 
 export function read(project: Project): Level {

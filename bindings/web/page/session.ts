@@ -4,9 +4,8 @@ import { SETTINGS } from "./controls.ts";
 import { BACKENDS, type Display } from "./display.ts";
 import { attempt, copy, notify, onClick } from "./dom.ts";
 import { packMap, unpackMap } from "./link.ts";
-import { builtinProject } from "./project.ts";
 import { type Tabs, VIEWS } from "./tabs.ts";
-import { freshWork, savedWork, type Workshop } from "./workshop.ts";
+import { type Workshop, workOn } from "./workshop.ts";
 
 const KEY = "gridcast settings";
 
@@ -19,9 +18,8 @@ export class Session {
 
   async start(): Promise<void> {
     const saved = this.saved();
-    const work = (await savedWork("work")) ?? freshWork(builtinProject());
     // Another tab may have saved another map since.
-    this.workshop.resume(work, saved.get("name") === work.good.name ? poseIn(saved) : []);
+    await this.workshop.start((name) => (saved.get("name") === name ? poseIn(saved) : []));
     await this.apply(saved);
     await attempt(() => this.followLink());
     addEventListener("hashchange", () => attempt(() => this.followLink()));
@@ -78,21 +76,23 @@ export class Session {
     const name = link.get("name");
     const { work } = this.workshop;
     if (packed) {
-      this.workshop.switchTo(await unpackMap(packed), poseIn(link));
+      this.workshop.switchTo(workOn(await unpackMap(packed)), poseIn(link));
     } else if (name !== null && name !== work.good.name) {
       notify(`This link is for ${name}, which it could not hold. Open that map under “Your map”, then the link again.`);
     } else if (link.has("pose")) {
-      this.workshop.resume(work, poseIn(link));
+      this.workshop.enter(poseIn(link));
     }
   }
 
   private async copyLink(): Promise<void> {
     const link = this.describe();
-    const packed = await packMap(this.workshop.work, this.workshop.level.reading().used);
+    const packed = await packMap(this.workshop.work.good, this.workshop.level.reading().used);
     if (packed !== null) {
       link.set("map", packed);
     }
-    const held = packed === null ? "your pose and settings. This map is too large, or not text." : "this map and view.";
+    const { work, reading } = this.workshop;
+    const map = reading.error === null ? "this map" : `the last good ${work.good.name}`;
+    const held = packed === null ? `your pose and settings. It cannot hold ${map}.` : `${map} and this view.`;
     await copy(`${new URL(`#${link}`, location.href)}`, `Copied a link to ${held}`);
   }
 }

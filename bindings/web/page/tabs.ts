@@ -17,7 +17,13 @@ export class Tabs {
         Home: VIEWS[0],
         End: VIEWS.at(-1),
       };
-      tab.addEventListener("click", () => this.show(view));
+      tab.addEventListener("click", ({ detail: clicks }) => {
+        this.show(view);
+        // After a real click the keys go to the picture. From the keyboard they stay with the tabs.
+        if (clicks > 0) {
+          element("screen", HTMLElement).focus();
+        }
+      });
       tab.addEventListener("keydown", ({ key }) => {
         const next = neighbours[key];
         if (next) {

@@ -1,93 +1,68 @@
 // The map that is being worked on, and the last good one, which stays up. Both outlive a reload.
 
-import { get, setMany } from "idb-keyval";
 import type { Level, Reading } from "#gridcast";
 import type { Display } from "./display.ts";
 import { notify } from "./dom.ts";
-import { builtinProject, type Files, filesOf, isSameMap, leaf, type Project, projectOf, read } from "./project.ts";
+import {
+  builtinProject,
+  type Files,
+  isSameMap,
+  type Project,
+  paintingOf,
+  projectOf,
+  read,
+  withPainting,
+  withParts,
+} from "./project.ts";
+import { fetchWork, type Label, labelFor, lastLabel, shelve, type Work } from "./shelf.ts";
 
-export interface Work {
-  draft: Project;
-  good: Project;
-  /** The lab's painting on the good map. */
-  painting: Int32Array;
-}
-
-export type Pose = ArrayLike<number>;
+type Pose = ArrayLike<number>;
 const THE_START: Pose = [];
-/** Other pages may share this host's storage. */
-const KEYS = { work: "gridcast work", earlier: "gridcast earlier work" };
 
-export function freshWork(project: Project): Work {
-  return { draft: project, good: builtinProject(), painting: new Int32Array() };
-}
-
-export async function savedWork(key: keyof typeof KEYS): Promise<Work | undefined> {
-  try {
-    return await get<Work>(KEYS[key]);
-  } catch {
-    return undefined;
-  }
+export function workOn(project: Project): Work {
+  return { draft: project, good: project, isEdited: false };
 }
 
 export class Workshop {
   onChange: () => void = () => {};
-  work = freshWork(builtinProject());
+  onSaved: () => void = () => {};
+  work = workOn(builtinProject());
+  /** That of the record which holds the work. */
+  label: Label | undefined;
   level: Level = read(this.work.good);
   /** Of the draft. */
   reading: Reading = this.level.reading();
 
-  /** `earlier` is the edited work that another map last took the place of. */
-  constructor(
-    private readonly display: Display,
-    public earlier: Work | undefined,
-  ) {}
+  constructor(private readonly display: Display) {}
 
-  /** Takes up work as it was left. */
-  resume(work: Work, pose: Pose): void {
-    this.work = work;
-    if (!this.tryProject(work.good, work.painting, pose)) {
-      this.tryProject(builtinProject(), new Int32Array(), THE_START);
-    }
-    if (work.draft !== work.good) {
-      this.readDraft();
-    }
-    this.onChange();
+  /** Takes up what was saved. `poseOn` says where the player was on a map of some name. */
+  async start(poseOn: (name: string) => Pose): Promise<void> {
+    this.label = await lastLabel().catch(() => undefined);
+    const work = (this.label && (await fetchWork(this.label))) ?? this.work;
+    this.resume(work, poseOn(work.good.name));
   }
 
-  /** Goes to other work, and keeps what was edited here within reach. */
-  switchTo(work: Work, pose: Pose): void {
-    this.setAside();
+  /** Goes to other work, which may have a record already. What was edited here stays on the shelf. */
+  switchTo(work: Work, pose: Pose, label?: Label): void {
+    this.leave();
+    this.label = label ?? this.label;
     this.resume(work, pose);
     this.save();
   }
 
-  bringBackEarlier(): void {
-    const { earlier } = this;
-    this.earlier = undefined;
-    if (earlier) {
-      this.switchTo(earlier, THE_START);
-    }
-  }
-
   open(project: Project): void {
-    this.setAside();
-    this.work = { ...this.work, draft: project };
+    this.leave();
+    this.work = { draft: project, good: this.work.good, isEdited: false };
     this.readDraft(false);
-    this.save();
   }
 
-  /** Files that the map asked for in vain are added to it; any others are a new map. */
+  /** Textures and other parts of the map join it; anything else is a new map. */
   take(files: Files): void {
-    const { draft } = this.work;
-    const missing = new Set(this.reading.missing.map(leaf));
-    const names = [...files.keys()].map(leaf);
-    if (names.some((name) => missing.has(name)) && !names.includes(leaf(draft.name))) {
-      const loose = [...files].filter(([name]) => missing.has(leaf(name)) && !this.reading.missing.includes(name));
-      const added = [...files, ...loose.map(([name, bytes]) => [leaf(name), bytes] as const)];
-      this.work = { ...this.work, draft: { ...draft, files: new Map([...filesOf(draft), ...added]) } };
-      this.readDraft(isSameMap(draft, this.work.good));
-      this.save();
+    const { draft, good } = this.work;
+    const completed = withParts(draft, files, this.reading);
+    if (completed) {
+      this.work = { ...this.work, draft: completed };
+      this.readDraft(isSameMap(draft, good));
     } else {
       this.open(projectOf(files));
     }
@@ -95,55 +70,82 @@ export class Workshop {
 
   /** Saves a change at once. It shows after `readDraft`. */
   amend(change: Partial<Project>): void {
-    this.work = { ...this.work, draft: { ...this.work.draft, ...change } };
+    const isEdited = this.work.isEdited || "edits" in change;
+    this.work = { ...this.work, draft: { ...this.work.draft, ...change }, isEdited };
     this.save();
   }
 
+  /** The player stays put on the same map, unless its start has been moved. */
   readDraft(isSame: boolean = isSameMap(this.work.draft, this.work.good)): void {
-    const { draft, painting } = this.work;
-    this.tryProject(draft, isSame ? painting : new Int32Array(), isSame ? this.display.stage.pose() : THE_START);
+    const start = this.level.reading().start.join();
+    if (this.tryProject(this.work.draft)) {
+      this.enter(isSame && this.reading.start.join() === start ? this.display.stage.pose() : THE_START);
+    }
+    this.save();
     this.onChange();
   }
 
-  /** Puts back what blasts, doors and pushed walls have changed. */
-  restart(): void {
-    this.enter(this.work.painting, THE_START);
+  /** This also puts back what blasts, doors and pushed walls have changed. */
+  enter(pose: Pose): void {
+    this.display.stage.enter(this.level, paintingOf(this.work.good), Float64Array.from(pose));
+    this.display.redraw();
   }
 
   unpaint(): void {
-    this.enter(new Int32Array(), this.display.stage.pose());
-    this.notePainting();
+    if (paintingOf(this.work.good).length > 0) {
+      this.leave();
+      this.paint(new Int32Array());
+      notify("The painted map is under “Earlier edits”, in Your map.");
+    }
+    this.enter(this.display.stage.pose());
   }
 
   notePainting(): void {
     const painting = this.display.stage.painting();
-    if (painting.join() !== this.work.painting.join()) {
-      this.work = { ...this.work, painting };
-      this.save();
+    if (painting.join() !== paintingOf(this.work.good).join()) {
+      this.paint(painting);
     }
   }
 
-  save(): void {
-    const entries: [string, Work | undefined][] = [
-      [KEYS.work, this.work],
-      [KEYS.earlier, this.earlier],
-    ];
-    const write = async (): Promise<void> => setMany(entries);
-    write().catch(() => notify("This browser will not keep your edits. Download them before you leave."));
+  private paint(painting: Int32Array): void {
+    const { draft } = this.work;
+    const good = withPainting(this.work.good, painting);
+    this.work = {
+      draft: draft.files === good.files ? { ...draft, paintings: good.paintings } : draft,
+      good,
+      isEdited: true,
+    };
+    this.save();
+    this.onChange();
   }
 
-  private setAside(): void {
-    if (this.work.draft.edits.size > 0 || this.work.painting.length > 0) {
-      this.earlier = this.work;
+  private resume(work: Work, pose: Pose): void {
+    this.work = work;
+    const isRead = this.tryProject(work.good);
+    if (!isRead) {
+      this.tryProject(builtinProject());
     }
+    if (work.draft !== this.work.good) {
+      this.tryProject(work.draft);
+    }
+    this.enter(isRead ? pose : THE_START);
+    this.onChange();
   }
 
-  private enter(painting: Int32Array, pose: Pose): void {
-    this.display.stage.enter(this.level, painting, Float64Array.from(pose));
-    this.display.redraw();
+  /** Edited work keeps its record; the next save replaces any other. */
+  private leave(): void {
+    this.label = this.work.isEdited ? undefined : this.label;
   }
 
-  private tryProject(project: Project, painting: Int32Array, pose: Pose): boolean {
+  private save(): void {
+    const replaced = this.label;
+    this.label = labelFor(this.work);
+    shelve(this.label, this.work, replaced).then(this.onSaved, () =>
+      notify("This browser will not keep your edits. Download them before you leave."),
+    );
+  }
+
+  private tryProject(project: Project): boolean {
     const level = read(project);
     this.reading = level.reading();
     if (this.reading.error !== null) {
@@ -152,8 +154,7 @@ export class Workshop {
     }
     this.level.free();
     this.level = level;
-    this.work = { ...this.work, good: project, painting };
-    this.enter(painting, pose);
+    this.work = { ...this.work, good: project };
     return true;
   }
 }

@@ -42,7 +42,7 @@ impl<'a> Files<'a> {
 /// The files of a zip archive, unless they come to more than `most_bytes`.
 #[wasm_bindgen(unchecked_return_type = "Map<string, Uint8Array<ArrayBuffer>>")]
 pub fn unzip(bytes: &[u8], most_bytes: u32) -> Result<Map> {
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|_| thrown("it is not a whole zip archive"))?;
     let files = Map::new();
     let mut left = u64::from(most_bytes);
     for index in 0..archive.len() {

@@ -13,7 +13,7 @@ use crate::values::{Result, thrown, to_js, unpack_painting};
 const TYPES: &str = "
 export interface ReadOptions { walls: string; level: string; wallSymbols: string; unknownSolid: boolean }
 export interface Reading {
-  error: string | null; line: number | null; size: [number, number];
+  error: string | null; line: number | null; size: [number, number]; start: number[];
   warnings: string[]; used: string[]; missing: string[];
 }";
 
@@ -45,6 +45,7 @@ struct Reading {
     /// The error's line, if it is in the map itself.
     line: Option<usize>,
     size: [u32; 2],
+    start: [f64; 3],
     warnings: Vec<String>,
     used: Vec<String>,
     missing: Vec<String>,
@@ -76,6 +77,8 @@ impl Level {
         match loaded {
             Ok(loaded) => {
                 reading.size = loaded.world.size().into();
+                let start = loaded.world.start().unwrap_or_default();
+                reading.start = [start.position.x, start.position.y, start.yaw];
                 reading.warnings = loaded.warnings;
                 world = Some(loaded.world).filter(|world| world.start().is_some());
                 reading.error = world.is_none().then(|| format!("{name}: no cell is open to start in"));

@@ -83,7 +83,7 @@ test("typing changes the view, and outlives a reload even when it is wrong @both
   const text = page.getByLabel("The map's text");
   await text.fill(ROOM);
   await expect(page.locator("#messages")).toContainText("7×5");
-  const camera = [saved("room.txt", ROOM), "--fov=80", `--pose=${(await pose(page)).slice(0, 3)}`];
+  const camera = [saved("room.txt", ROOM), "--fov=80"];
   expectReference(await picture(page), ...camera);
 
   await text.fill("");
@@ -116,7 +116,8 @@ test("a link restores the pose, the settings and the map, and spares the visitor
   const camera = ["--pose=2.25,1.75,33", "--fov=95", "--no-depth-shading"];
   expectReference(await picture(page), saved("room.txt", ROOM), ...camera);
   expect(await copied(page, "Copy link")).toBe(link);
-  await page.getByRole("button", { name: "Back to your edits of grid.txt" }).click();
+  await expect(page.getByLabel("Earlier edits")).toContainText("grid.txt");
+  await page.getByRole("button", { name: "Bring back" }).click();
   await expect(page.getByLabel("The map's text")).toHaveValue("###\n#P#\n###");
 });
 
@@ -136,4 +137,60 @@ test("names and messages from a map stay text", async ({ page }) => {
   await expect(page.locator("#messages .good")).toContainText(`${markup}.txt`);
   await tab(page, "Lab");
   await expect(page.locator("main img")).toHaveCount(0);
+});
+
+test("edits outlive another tab, broken files and other edited maps", async ({ page, context }) => {
+  const edit = async (page, text) => {
+    await page.getByRole("button", { name: "New grid" }).click();
+    await page.getByLabel("The map's text").fill(text);
+    await expect(page.locator("#messages")).toContainText(`${text.indexOf("\n")}×3`);
+  };
+  const texts = ["###\n#P#\n###", "####\n#P.#\n####", "#####\n#P..#\n#####"];
+  await open(page, "view=map");
+  await edit(page, texts[0]);
+  const other = await context.newPage();
+  await open(other, "view=map");
+  await edit(other, texts[1]);
+  await other.close();
+  await page.reload();
+  await ready(page);
+  await expect(page.getByLabel("The map's text")).toHaveValue(texts[0]);
+  await drop(page, [["bad.tmx", "<map"]]);
+  await expect(page.locator("#messages .bad")).toContainText("bad.tmx");
+  await edit(page, texts[2]);
+  await page.getByRole("button", { name: "Built-in level" }).click();
+  await expect(page.locator("#earlier-list option")).toHaveCount(3);
+  await page.getByLabel("Earlier edits").selectOption({ index: 2 });
+  await page.getByRole("button", { name: "Bring back" }).click();
+  await expect(page.getByLabel("The map's text")).toHaveValue(texts[0]);
+});
+
+test("each map of a set keeps its painting, and the first that opens is chosen", async ({ page }) => {
+  await open(page);
+  await drop(page, [
+    ["a.txt", ""],
+    ["b.txt", ROOM],
+    ["c.txt", ROOM],
+  ]);
+  await expect(page.locator("#messages")).toContainText("b.txt is open");
+  await tab(page, "Lab");
+  await page.keyboard.press("ArrowRight");
+  await page.keyboard.press("Enter");
+  await tab(page, "Your map");
+  await page.getByLabel("Map", { exact: true }).selectOption("c.txt");
+  await expect(page.locator("#messages p")).toHaveText([/c.txt is open/]);
+  await page.getByLabel("Map", { exact: true }).selectOption("b.txt");
+  await expect(page.locator("#messages p")).toHaveText([/b.txt is open/, /painted.*: 1/]);
+});
+
+test("a texture renews the map's own, unless another map comes with it", async ({ page }) => {
+  const [[, keep]] = samples("keep.tmx");
+  await open(page);
+  await drop(page, [["one.tmx", keep], ...samples("sheet.tsj", "coin.tx")]);
+  await expect(page.locator("#messages")).toContainText("one.tmx");
+  await drop(page, [["two.tmx", keep], ["sheet.png", "not a picture"], ...samples("sheet.tsj", "coin.tx")]);
+  await expect(page.locator("#messages")).toContainText(/two.tmx.*sheet.png/);
+  await drop(page, samples("sheet.png"));
+  await expect(page.locator("#messages")).not.toContainText("sheet.png");
+  expectReference(await picture(page), join(SAMPLES, "keep.tmx"));
 });

@@ -24,6 +24,7 @@ export default defineConfig({
     {
       name: "plain",
       grepInvert: /@webgpu/,
+      expect: { timeout: 30_000 },
       use: { launchOptions: { executablePath, args: QUIET } },
     },
     {

@@ -119,7 +119,8 @@ test("a software adapter is used only on request, and a lost device gives way to
 
 test("the keyboard reaches every view, and is never trapped in the picture", async ({ page }) => {
   await open(page);
-  await page.keyboard.press("Tab");
+  await page.keyboard.press("Shift+Tab");
+  await page.keyboard.press("Shift+Tab");
   for (const name of ["Lab", "Your map", "Your GPU", "Walk"]) {
     await page.keyboard.press("ArrowRight");
     await expect(page.getByRole("tabpanel", { name })).toBeVisible();

@@ -57,8 +57,8 @@ pub fn gather_at<S: Simd, const SCALE: i32>(bytes: &[u8], indices: u32x16<S>) ->
     {
         use std::arch::x86_64::{__m512i, _mm512_i32gather_epi32};
         let (base, indices) = (bytes.as_ptr().cast(), indices.to_array());
-        let by_loads = gathers::are_slow();
-        if simd.level().as_avx512().is_some() && !by_loads {
+        // Even where its gathers are slow, AVX-512 gains nothing by loads.
+        if simd.level().as_avx512().is_some() {
             // SAFETY: the token proves that the instruction exists, and the clamp above keeps every
             // index positive and every read inside `bytes`. Gathers need no alignment.
             let read: __m512i = unsafe { _mm512_i32gather_epi32::<SCALE>(bytemuck::cast(indices), base) };
@@ -66,7 +66,7 @@ pub fn gather_at<S: Simd, const SCALE: i32>(bytes: &[u8], indices: u32x16<S>) ->
         }
         if simd.level().as_avx2().is_some() {
             // SAFETY: as above.
-            let read = unsafe { gathers::read::<SCALE>(base, indices, by_loads) };
+            let read = unsafe { gathers::read::<SCALE>(base, indices, gathers::are_slow()) };
             return u32x16::load_array(simd, read);
         }
     }
