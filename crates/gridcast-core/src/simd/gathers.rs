@@ -1,15 +1,14 @@
-//! Two ways to read sixteen words with AVX2. Gathers beat plain loads on some processors, and take over
-//! twice as long on others, such as Intel's with the microcode against Downfall. So the two are timed once.
+//! Two ways to read sixteen words with AVX2. Gathers usually beat plain loads, but Intel's microcode against
+//! Downfall makes them take twice as long as those.
 
-use std::arch::x86_64::{__m256i, _mm256_blend_epi32, _mm256_i32gather_epi32, _mm256_set1_epi32, _mm256_setzero_si256};
-use std::hint::black_box;
+use std::arch::x86_64::{
+    __cpuid, __m256i, _mm256_blend_epi32, _mm256_i32gather_epi32, _mm256_set1_epi32, _mm256_setzero_si256,
+};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
 
-use fearless_simd::Level;
-
-const TRIALS: usize = 5;
-const READS_A_TRIAL: usize = 128;
+const INTEL: u32 = u32::from_le_bytes(*b"Genu");
+/// The models of family 6 that get that microcode, from Skylake's servers to Rocket Lake.
+const SLOWED_MODELS: [u32; 11] = [0x55, 0x6a, 0x6c, 0x7e, 0x8c, 0x8d, 0x8e, 0x9e, 0xa5, 0xa6, 0xa7];
 
 static ARE_SLOW: AtomicBool = AtomicBool::new(false);
 
@@ -18,28 +17,15 @@ pub fn are_slow() -> bool {
     ARE_SLOW.load(Ordering::Relaxed)
 }
 
-pub fn choose(level: Level) {
-    if level.as_avx2().is_some() {
-        let mut best = [Duration::MAX; 2];
-        for by_loads in [false, true].repeat(TRIALS) {
-            // SAFETY: the processor has AVX2.
-            best[usize::from(by_loads)] = best[usize::from(by_loads)].min(unsafe { time(by_loads) });
-        }
-        // Loads leave less room for the arithmetic round them, so they must win clearly.
-        ARE_SLOW.store(best[1] * 4 < best[0] * 3, Ordering::Relaxed);
-    }
+/// It goes by the model, since timing the two is unreliable while the vector units wake.
+pub fn choose() {
+    ARE_SLOW.store(__cpuid(0).ebx == INTEL && is_slowed(__cpuid(1).eax), Ordering::Relaxed);
 }
 
-#[target_feature(enable = "avx2")]
-fn time(by_loads: bool) -> Duration {
-    let words = [0i32; 256];
-    let indices = std::array::from_fn(|lane| lane as u32 * 16);
-    let start = Instant::now();
-    for _ in 0..READS_A_TRIAL {
-        // SAFETY: every index is inside `words`.
-        black_box(unsafe { read::<4>(black_box(words.as_ptr()), *black_box(&indices), by_loads) });
-    }
-    start.elapsed()
+fn is_slowed(signature: u32) -> bool {
+    let family = signature >> 8 & 0xf;
+    let model = (signature >> 12 & 0xf0) | (signature >> 4 & 0xf);
+    family == 6 && SLOWED_MODELS.contains(&model)
 }
 
 /// # Safety
@@ -75,6 +61,11 @@ unsafe fn load<const SCALE: i32>(base: *const i32, indices: &[u32; 8]) -> __m256
     }
     // SAFETY: as for `read`.
     unsafe { blend!(0 1 2 3 4 5 6 7) }
+}
+
+#[test]
+fn ice_lake_and_coffee_lake_are_slowed_but_not_haswell_or_alder_lake() {
+    assert_eq!([0x606a6, 0x906ea, 0x306c3, 0x90672].map(is_slowed), [true, true, false, false]);
 }
 
 #[test]

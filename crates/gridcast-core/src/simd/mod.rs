@@ -17,10 +17,9 @@ use crate::fixed::FAR;
 pub fn level() -> Level {
     static LEVEL: OnceLock<Level> = OnceLock::new();
     *LEVEL.get_or_init(|| {
-        let level = Level::new();
         #[cfg(target_arch = "x86_64")]
-        gathers::choose(level);
-        level
+        gathers::choose();
+        Level::new()
     })
 }
 
