@@ -28,7 +28,10 @@ fn trajectory(envs: &mut Envs, engine: &mut Engine, number: usize, steps: usize)
     let step = |step: usize| {
         let slips = vec![Action::DISCRETE[step % 4]; envs.count()];
         envs.step(engine, &if step % 5 == 4 { slips } else { envs.expert_actions() }).unwrap();
-        (envs.statuses().nth(number).unwrap(), if step % 40 == 0 { observe(envs, engine, number) } else { Vec::new() })
+        (
+            envs.statuses().nth(number).unwrap(),
+            if step.is_multiple_of(40) { observe(envs, engine, number) } else { Vec::new() },
+        )
     };
     (0..steps).map(step).collect()
 }

@@ -5,7 +5,7 @@ use gridcast::app::lab::Method;
 use gridcast::app::present::Scene;
 use gridcast::app::viewer::{Minimap, SCALES, Viewer};
 use gridcast::glam::{DVec2, IVec2, UVec2};
-use gridcast::{Camera, Engine, Error, Frame, Pose, World, limits};
+use gridcast::{Backend, Camera, Engine, Error, Frame, Pose, World, limits};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 use web_sys::CanvasRenderingContext2d;
@@ -65,7 +65,15 @@ impl Stage {
     #[wasm_bindgen(constructor)]
     pub fn new(view: CanvasRenderingContext2d, minimap: CanvasRenderingContext2d) -> Result<Self> {
         let viewer = Viewer::new(World::new(1, 1)?, Camera::new(Pose::default()));
-        Ok(Self { viewer, cpu: Engine::cpu(1)?, gpu: None, frame: Frame::new(1, 1)?, view, minimap, size: UVec2::ONE })
+        Ok(Self {
+            viewer,
+            cpu: Engine::new(Backend::Auto)?,
+            gpu: None,
+            frame: Frame::new(1, 1)?,
+            view,
+            minimap,
+            size: UVec2::ONE,
+        })
     }
 
     #[wasm_bindgen(js_name = useGpu)]

@@ -125,7 +125,7 @@ fn run_on_cases(adapter: &wgpu::Adapter, source: &str, cases: &[[u32; 4]]) -> Ve
     drop(pass);
     let (flag, mut results) = (readback.context.storage(1), Vec::new());
     let flight = readback.submit(encoder, vec![output], &flag).unwrap();
-    readback.land(flight, |_, words| results = words.as_chunks().0.to_vec()).unwrap();
+    pollster::block_on(readback.land(flight, |_, words| results = words.as_chunks().0.to_vec())).unwrap();
     results
 }
 
