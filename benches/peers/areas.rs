@@ -15,6 +15,7 @@ use crate::textbook::Map;
 const SIDE: i32 = 1024;
 /// Each contender has its own rule for the edges of shadows.
 const LEAST_OVERLAP: f64 = 0.6;
+const LEAST_SHARE: f64 = 0.4;
 
 fn pillars(share: f64) -> Vec<bool> {
     let mut random = Rng::with_seed(7);
@@ -67,11 +68,13 @@ impl shadowcast::InputGrid for Window {
     }
 }
 
-/// Our cells as a percentage of a peer's. Whichever found fewer must have found mostly the other's.
+/// Our cells as a percentage of a peer's. Whichever found fewer must have found mostly the other's, and
+/// a fair share of them.
 fn share_of_cells(name: &str, ours: &[u8], peer: &[u8]) -> Result<f64> {
     let count = |marks: &[u8]| marks.iter().filter(|&&mark| mark != 0).count() as f64;
     let both = ours.iter().zip(peer).filter(|&(ours, peer)| *ours != 0 && *peer != 0).count() as f64;
     agreement(name, both / count(ours).min(count(peer)), LEAST_OVERLAP)?;
+    agreement(name, both / count(ours).max(count(peer)), LEAST_SHARE)?;
     Ok(100.0 * count(ours) / count(peer))
 }
 

@@ -121,14 +121,7 @@ pub fn scans(report: &mut Report, maps: &[&str]) -> Result {
                 Ok(calls.try_for_each(|(poses, ranges)| engine.scan(world.grid(), &lidar, poses, ranges))?)
             })
         };
-        let plain = || {
-            for (pose, ranges) in poses.iter().zip(black_box(&mut plain_ranges).chunks_exact_mut(BEAMS)) {
-                let forward = pose.direction();
-                ranges.iter_mut().zip(&turns).for_each(|(range, turn)| {
-                    *range = map.cast(pose.position, forward.rotate(*turn)).map_or(f32::INFINITY, |hit| hit.0 as f32)
-                });
-            }
-        };
+        let plain = || scan_plainly(&map, poses, &turns, &mut plain_ranges);
         let [ours, singly, floor, plain, two] = race(
             2.0,
             [
@@ -146,6 +139,32 @@ pub fn scans(report: &mut Report, maps: &[&str]) -> Result {
         let rates = [ours, singly, floor, plain].map(|time| ranges.len() as f64 / time / 1e6);
         row(name, &[&rates[..], &[share * 100.0]].concat(), &[plain / ours, ours / two]);
         report.add(format!("Scans on {name} / plain DDA"), plain / ours);
+    }
+    scans_at_lesser_levels(report, &worlds[0], &turns)
+}
+
+fn scan_plainly(map: &Map, poses: &[Pose], turns: &[DVec2], ranges: &mut [f32]) {
+    for (pose, ranges) in poses.iter().zip(black_box(ranges).chunks_exact_mut(BEAMS)) {
+        let forward = pose.direction();
+        ranges.iter_mut().zip(turns).for_each(|(range, turn)| {
+            *range = map.cast(pose.position, forward.rotate(*turn)).map_or(f32::INFINITY, |hit| hit.0 as f32)
+        });
+    }
+}
+
+fn scans_at_lesser_levels(report: &mut Report, (name, world): &(String, World), turns: &[DVec2]) -> Result {
+    heading(&format!("The {name} at lesser SIMD levels"), &["level", "gridcast", "plain DDA", "plain DDA ×"]);
+    let poses = &poses(world, 200);
+    let map = Map::of(world, |_| 1);
+    let lidar = Lidar::new(BEAMS as u32, 270.0, f64::INFINITY)?;
+    let [mut ranges, mut plain_ranges] = [(); 2].map(|()| vec![0.0; poses.len() * BEAMS]);
+    for mut engine in Engine::cpu_at_each_simd_level(1)?.into_iter().skip(1) {
+        let level = engine.to_string().replace(", 1 thread", "").replace('_', ".");
+        let mut ours = || Ok(engine.scan(world.grid(), &lidar, poses, &mut ranges)?);
+        let [ours, plain] =
+            race(2.0, [&mut ours, &mut surely(|| scan_plainly(&map, poses, turns, &mut plain_ranges))])?;
+        row(&level, &[ours, plain].map(|time| ranges.len() as f64 / time / 1e6), &[plain / ours]);
+        report.add(format!("Scans on {name}, {level} / plain DDA"), plain / ours);
     }
     Ok(())
 }

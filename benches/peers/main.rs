@@ -16,6 +16,7 @@ use report::Report;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
+const PARTS: [&str; 7] = ["frames", "areas", "views", "layouts", "scans", "envs", "loading"];
 const MAZE: &str = include_str!("../../assets/levels/maze.txt");
 
 fn main() -> Result {
@@ -27,6 +28,9 @@ fn main() -> Result {
     let values =
         |flag: &str| -> Vec<&str> { arguments.iter().filter_map(|argument| argument.strip_prefix(flag)).collect() };
     let named: Vec<&String> = arguments.iter().filter(|argument| !argument.starts_with('-')).collect();
+    if let Some(unknown) = named.iter().find(|name| !PARTS.contains(&name.as_str())) {
+        return Err(format!("`{unknown}` is none of {PARTS:?}; a flag's value follows an `=`").into());
+    }
     let wanted = |name: &str| named.is_empty() || named.iter().any(|named| *named == name);
     let mut report = Report::default();
     println!("The tuned path is {}. Each time is the best of interleaved runs.", gridcast::Engine::cpu(1)?);

@@ -72,7 +72,7 @@ impl Report {
     /// Bars on a logarithmic axis. They start at 1×, so a loss points left.
     pub fn chart(&self) -> String {
         const NAMES_END: f64 = 390.0;
-        const EVEN: f64 = 480.0;
+        const EVEN: f64 = 500.0;
         const PIXELS_A_DECADE: f64 = 170.0;
         let bottom = 50 + 26 * self.0.len();
         let x = |ratio: f64| EVEN + ratio.log10() * PIXELS_A_DECADE;

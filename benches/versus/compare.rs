@@ -47,6 +47,7 @@ fn main() -> Result {
     let maps: Vec<&str> = arguments.iter().filter_map(|argument| argument.strip_prefix("--map=")).collect();
     let words = arguments.iter().filter(|argument| !argument.starts_with("--map="));
     println!("| job | earlier, ms | today, ms | speed-up |\n|---|--:|--:|--:|");
+    let mut rows = 0;
     for ((name, earlier), (_, today)) in before::jobs::all(&maps)?.into_iter().zip(now::jobs::all(&maps)?) {
         if !words.clone().all(|word| name.to_lowercase().contains(&word.to_lowercase())) {
             continue;
@@ -59,6 +60,7 @@ fn main() -> Result {
         }
         let [earlier, today] = race(&mut runs)?.map(|seconds| seconds * 1e3);
         println!("| {name} | {earlier:.3} | {today:.3} | {:.2}× |", earlier / today);
+        rows += 1;
     }
-    Ok(())
+    if rows == 0 { Err("no job has all those words".into()) } else { Ok(()) }
 }

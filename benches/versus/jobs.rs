@@ -112,9 +112,13 @@ fn blasts(mut engine: Engine, world: World) -> Result<Run> {
     let mut impacts = vec![Vec::new(); blasts.len()];
     Ok(Box::new(move |result| {
         engine.blast(world.grid(), &blasts, &mut impacts)?;
-        result
-            .into_iter()
-            .for_each(|result| result.extend(impacts.iter().flatten().flat_map(|hit| cell_bytes(hit.cell))));
+        if let Some(result) = result {
+            for hit in impacts.iter().flatten() {
+                result.extend(
+                    cell_bytes(hit.cell).into_iter().chain(hit.force().to_le_bytes()).chain([hit.destroyed.into()]),
+                );
+            }
+        }
         Ok(())
     }))
 }

@@ -26,6 +26,7 @@ fn angles_are_read_as_people_save_them() {
         "Front lidar, model 2\n# from the data sheet\nangle_deg\n90\n# rear\n0\n-180\n",
         "beam;angle\n0;90,0\n1;0\n2;-180\n",
         "90,\n0,\n-180,\n",
+        "angle\ndeg\n90\n0\n-180\n",
         "angle (rad)\n1.5707963\n0\n3.14159265\n",
     ] {
         assert_eq!(scan(&folder, angles, "room.txt"), [1.75, 2.5, 0.5], "{angles:?}");
@@ -36,6 +37,8 @@ fn angles_are_read_as_people_save_them() {
         ("9O\n90\n", "line 1: the angle is \"9O\""),
         ("90\n#N/A\n", "line 2"),
         ("nan\n", "line 1"),
+        ("(45.5)\n90\n", "line 1: the angle is \"(45.5)\""),
+        ("angle\nn/a\n90\n", "line 2: the angle is \"n/a\""),
         ("angle\n", "there are no angles"),
     ] {
         folder.write("angles.csv", angles);

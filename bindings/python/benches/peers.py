@@ -247,6 +247,8 @@ def beside_rust(world: gridcast.World, cell: float, path: Path) -> None:
         for name, rate in re.findall(r"^\| (.+) \| ([\d.]+) \|$", table, re.MULTILINE):
             rust[name] = max(rust[name], float(rate))
         python = {name: max(python[name], rate) for name, rate in race(jobs).items()}
+    if not all(rust.values()):
+        raise RuntimeError(f"the Rust benchmark gave only {rust}")
     heading("A second, in Rust and from Python", "job", "Rust", "Python", "Python adds")
     for name in jobs:
         row(name, f"{rust[name]:,.0f}", f"{python[name]:,.0f}", f"{rust[name] / python[name] - 1:.0%}")

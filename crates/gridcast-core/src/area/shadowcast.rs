@@ -82,6 +82,8 @@ impl Line {
 /// Memory that a sweep reuses.
 #[derive(Clone, Debug, Default)]
 pub struct Scratch {
+    /// An engine's instruction set; without one, the best.
+    pub(crate) level: Option<fearless_simd::Level>,
     gaps: [Vec<Gap>; 2],
 }
 

@@ -124,7 +124,8 @@ pub(crate) fn sweep_plane(
 ) -> (i32, i32) {
     // Newer processors count and shift bits in one instruction.
     let rows = PlaneRows { plane, centre };
-    fearless_simd::dispatch!(crate::simd::level(), _simd => shadowcast::sweep(&rows, bounds, window, scratch))
+    let level = scratch.level.unwrap_or_else(crate::simd::level);
+    fearless_simd::dispatch!(level, _simd => shadowcast::sweep(&rows, bounds, window, scratch))
 }
 
 struct PlaneRows<'a> {

@@ -116,7 +116,10 @@ impl Device for Cpu {
                 sights,
                 seen,
                 |sight| sight.radius,
-                |scratch, sight, seen| sight.compute_from_inside(grid, seen, scratch),
+                |scratch, sight, seen| {
+                    scratch.level = Some(threads.level);
+                    sight.compute_from_inside(grid, seen, scratch);
+                },
             ),
         }
         Ok(())

@@ -42,17 +42,27 @@ impl Heading {
     }
 }
 
+fn names_a_unit(fields: &[String]) -> bool {
+    matches!(Name::of(&format!("angles {}", fields.join(" "))).unit, Some(Unit::Degrees | Unit::Radians))
+}
+
 /// The angles in degrees. They are read in the `units`, unless a header gives another.
 pub fn read_angles(path: &Path, units: Units) -> Result<Vec<f64>> {
     let records = Records::open(path, 1)?;
     let mut heading = Heading::default();
     let mut angles = Vec::new();
+    let mut is_named = false;
     records.for_each(|fields, byte| {
         let is_words = count_numbers(fields) == 0 || fields[0].starts_with(char::is_alphabetic) && records.is_spaced();
         let is_damaged = fields[0].starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first));
+        // Under a header that is only the column's name, or with no letter in it, a row is no title.
+        let is_damaged = is_damaged
+            || is_named && !names_a_unit(fields)
+            || !fields.concat().contains(char::is_alphabetic) && fields.concat().contains(char::is_numeric);
         let is_comment = fields[0].starts_with('#') && !fields[0].ends_with(['!', '?']) && fields[0] != "#N/A";
         if angles.is_empty() && (is_comment || is_words && !is_damaged && !fields[0].starts_with('#')) {
             heading.read(fields, records.is_spaced());
+            is_named |= matches!(fields, [only] if only.eq_ignore_ascii_case("angle"));
         } else if !is_comment {
             angles.push(heading.angle(fields).with_context(|| records.place(byte))?);
         }
