@@ -51,7 +51,9 @@ def test_calls_from_many_threads_at_any_thread_count(castle):
 
 
 INTERRUPTED = """
-import _thread, threading, numpy as np, gridcast
+import _thread, signal, threading, numpy as np, gridcast
+# A shell starts background jobs with this signal ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 world = gridcast.World.from_array(np.zeros((4000, 4000)))
 lidar = gridcast.Lidar.circle(2000, 9000)
 threading.Timer(0.5, _thread.interrupt_main).start()

@@ -1,7 +1,7 @@
 // Work that the browser keeps. Every save makes a new record and removes the one that it follows from, so two
 // tabs can never write over each other.
 
-import { createStore, del, get, keys, set } from "idb-keyval";
+import { createStore, del, get, keys, promisifyRequest } from "idb-keyval";
 import type { Project } from "./project.ts";
 
 export interface Work {
@@ -38,11 +38,16 @@ export function labelFor({ draft, isEdited }: Work): Label {
 }
 
 export async function shelve(label: Label, work: Work, replaced: Label | undefined): Promise<void> {
+  // In one transaction, so that a page which closes half way leaves one record and not two.
+  await store("readwrite", (works) => {
+    works.put(work, label);
+    if (replaced) {
+      works.delete(replaced);
+    }
+    works.transaction.commit();
+    return promisifyRequest(works.transaction);
+  });
   sessionStorage.setItem(TABS_OWN, label[1]);
-  await set(label, work, store);
-  if (replaced) {
-    await forget(replaced);
-  }
 }
 
 /** What this tab had before a reload, or else what was saved last. */

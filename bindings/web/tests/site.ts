@@ -55,9 +55,10 @@ export async function open(page: Page, settings = "") {
   const hasGpu = test.info().project.name === "webgpu";
   await page.goto(`./#backend=${hasGpu ? "gpu" : "auto"}&${settings}`);
   await ready(page);
-  await expect(page.locator("#in-use")).toHaveText(
-    hasGpu && !settings.includes("view=lab") ? /^WebGPU|^$/ : /^CPU$|^$/,
-  );
+  if (!settings.includes("view=gpu")) {
+    const isOnGpu = hasGpu && !settings.includes("view=lab");
+    await expect(page.locator("#in-use")).toHaveText(isOnGpu ? "WebGPU (software)" : "CPU");
+  }
 }
 
 export function frames(page: Page) {

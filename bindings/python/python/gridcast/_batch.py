@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import secrets
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypedDict, cast
+from typing import Any, Literal, TypedDict
 
 import numpy as np
 from gymnasium import spaces
@@ -158,15 +158,13 @@ class Batch:
         for unknown in options.keys() - {"level", "start", "reset_mask"}:
             raise ValueError(f"options has {unknown!r}, but may only have level, start and reset_mask")
         seeds = np.zeros((self.count, 2 * len(SEEDS) + 1), np.uint64)
-        if isinstance(seed, Sequence | np.ndarray) and np.ndim(seed) > 0:
+        if isinstance(seed, Sequence) or (isinstance(seed, np.ndarray) and seed.ndim > 0):
             if len(seed) != self.count:
                 raise ValueError(f"seed has {len(seed)} numbers, but there are {self.count} environments")
             seeds[:, 0] = [0 if each is None else whole("seed", each, 0, 2**64 - 1) for each in seed]
             seeds[:, len(SEEDS)] = [each is not None for each in seed]
         elif seed is not None:
-            seeds[:, 0] = np.arange(self.count, dtype=np.uint64) + np.uint64(
-                whole("seed", cast(int, seed), 0, 2**64 - 1)
-            )
+            seeds[:, 0] = np.arange(self.count, dtype=np.uint64) + np.uint64(whole("seed", seed, 0, 2**64 - 1))
             seeds[:, len(SEEDS)] = True
         for column, name in enumerate(SEEDS):
             if options.get(name) is not None:
