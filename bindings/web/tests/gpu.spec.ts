@@ -27,10 +27,12 @@ test("every kernel equals the native reference @both", async ({ page }) => {
 
 test("a device that gives wrong bytes fails @webgpu", async ({ page, context }) => {
   await context.route("**/worker.js", async (route) => {
+    // The smallest buffers are spared, since they hold the tickets, whose loss is another failure.
     const spoil = `const range = GPUBuffer.prototype.getMappedRange;
       GPUBuffer.prototype.getMappedRange = function (...all) {
         const bytes = range.apply(this, all);
-        new Uint8Array(bytes)[100] ^= 1;
+        const words = new Uint32Array(bytes);
+        if (words.length > 4) words.forEach((word, index) => (words[index] = word ^ 1));
         return bytes;
       };`;
     const response = await route.fetch();
