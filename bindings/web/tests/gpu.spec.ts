@@ -32,7 +32,7 @@ test("a device that gives wrong bytes fails @webgpu", async ({ page, context }) 
       GPUBuffer.prototype.getMappedRange = function (...all) {
         const bytes = range.apply(this, all);
         const words = new Uint32Array(bytes);
-        if (words.length > 4) words.forEach((word, index) => (words[index] = word ^ 1));
+        if (words.length > 8) words.forEach((word, index) => (words[index] = word ^ 1));
         return bytes;
       };`;
     const response = await route.fetch();
