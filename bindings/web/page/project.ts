@@ -54,7 +54,7 @@ export function projectOf(files: Files): Project {
 /** The project with files that it asked for added or renewed. Null if there are none, or another map is among them. */
 export function withParts(project: Project, files: Files, { used, missing }: Reading): Project | null {
   const wanted = [...used.filter((name) => name !== project.name), ...missing];
-  const parts: Files = new Map(filesOf({ ...project, edits: new Map() }));
+  const parts = filesOf({ ...project, edits: new Map() });
   let isPart = false;
   for (const [name, bytes] of files) {
     const places = wanted.includes(name) ? [name] : wanted.filter((place) => leaf(place) === leaf(name));

@@ -38,8 +38,13 @@ export class Workshop {
   /** Takes up what was saved. `poseOn` says where the player was on a map of some name. */
   async start(poseOn: (name: string) => Pose): Promise<void> {
     this.label = await lastLabel().catch(() => undefined);
-    const work = (this.label && (await fetchWork(this.label))) ?? this.work;
-    this.resume(work, poseOn(work.good.name));
+    const saved = this.label && (await fetchWork(this.label));
+    if (saved) {
+      this.resume(saved, poseOn(saved.good.name));
+    } else {
+      this.enter(poseOn(this.work.good.name));
+      this.onChange();
+    }
   }
 
   /** Goes to other work, which may have a record already. What was edited here stays on the shelf. */

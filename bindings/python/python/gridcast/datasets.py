@@ -20,7 +20,7 @@ import ray
 from numpy.typing import ArrayLike, NDArray
 from ray.data import SaveMode
 
-from ._arguments import LARGEST_SEED, one_each, rows, sets_of_rows, whole, wholes
+from ._arguments import LARGEST_SEED, rows, sets_of_rows, whole
 from ._backends import set_threads, threads
 from ._lidar import Lidar
 from ._queries import BOX, DISC, POSE, CameraOptions, Layout
@@ -79,10 +79,10 @@ def _plan(
         raise ValueError("poses is empty")
     # This beam goes nowhere. It finds a bad row before any file is written, and names it by its number in the whole.
     world.scan(Lidar([0], 0), poses, metric=metric, index=index, backend="cpu", **obstacles)
-    count = len(world._natives())
-    if index is None:
-        return _Job(world, poses, _dealt(np.arange(len(poses)), len(poses), count), compute)
-    return _Job(world, poses, one_each("index", wholes("index", index, count - 1, np.int64), len(poses)), compute)
+    worlds, chosen = world._chosen(index, len(poses))
+    if chosen is None:
+        chosen = _dealt(np.arange(len(poses)), len(poses), len(worlds))
+    return _Job(world, poses, chosen, compute)
 
 
 @functools.lru_cache(maxsize=1)

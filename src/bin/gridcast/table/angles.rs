@@ -17,16 +17,24 @@ struct Heading {
     unit: Option<Unit>,
 }
 
+fn angular_unit(name: &Name) -> Option<Unit> {
+    name.unit.filter(|unit| matches!(unit, Unit::Degrees | Unit::Radians))
+}
+
+/// The unit that a row gives when all of it is read as the angles' name.
+fn unit_of_row(fields: &[String]) -> Option<Unit> {
+    angular_unit(&Name::of(&format!("angles {}", fields.join(" "))))
+}
+
 impl Heading {
     fn read(&mut self, fields: &[String], is_spaced: bool) {
-        let whole = Name::of(&format!("angles {}", fields.join(" ")));
         let names = Vec::from_iter(fields.iter().map(|field| Name::of(field)));
         let is_angle = |name: &Name| name.column == Some(Column::Yaw) || name.says("angles");
         let mut angles = names.iter().enumerate().filter(|(_, name)| is_angle(name));
         let only = angles.next().filter(|_| angles.next().is_none() && names.len() > 1);
         self.column = only.map(|(index, _)| (index, names.len())).or(self.column);
-        let unit = only.filter(|_| !is_spaced).map_or(whole.unit, |(_, name)| name.unit);
-        self.unit = unit.filter(|unit| matches!(unit, Unit::Degrees | Unit::Radians)).or(self.unit);
+        let unit = only.filter(|_| !is_spaced).map_or_else(|| unit_of_row(fields), |(_, name)| angular_unit(name));
+        self.unit = unit.or(self.unit);
     }
 
     fn angle(&self, fields: &[String]) -> Result<f64> {
@@ -42,10 +50,6 @@ impl Heading {
     }
 }
 
-fn names_a_unit(fields: &[String]) -> bool {
-    matches!(Name::of(&format!("angles {}", fields.join(" "))).unit, Some(Unit::Degrees | Unit::Radians))
-}
-
 /// The angles in degrees. They are read in the `units`, unless a header gives another.
 pub fn read_angles(path: &Path, units: Units) -> Result<Vec<f64>> {
     let records = Records::open(path, 1)?;
@@ -57,7 +61,7 @@ pub fn read_angles(path: &Path, units: Units) -> Result<Vec<f64>> {
         let is_damaged = fields[0].starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first));
         // Under a header that is only the column's name, or with no letter in it, a row is no title.
         let is_damaged = is_damaged
-            || is_named && !names_a_unit(fields)
+            || is_named && unit_of_row(fields).is_none()
             || !fields.concat().contains(char::is_alphabetic) && fields.concat().contains(char::is_numeric);
         let is_comment = fields[0].starts_with('#') && !fields[0].ends_with(['!', '?']) && fields[0] != "#N/A";
         if angles.is_empty() && (is_comment || is_words && !is_damaged && !fields[0].starts_with('#')) {
