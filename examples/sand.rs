@@ -103,7 +103,7 @@ impl Sandbox {
 
 fn main() -> Result {
     let (mut sandbox, mut was_blasting) = (Sandbox::new()?, false);
-    window::run(SIZE, |controls, pixels| {
+    window::run(SIZE, false, |controls, pixels| {
         let blasting = controls.buttons.contains(&MouseButton::Right) || controls.keys.contains(&KeyCode::Space);
         if !std::mem::replace(&mut was_blasting, blasting) && blasting {
             sandbox.explode(controls.cursor)?;

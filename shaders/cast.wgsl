@@ -73,7 +73,7 @@ fn meet(beam: Beam) -> Crossing {
     if (matter.flags & beam.stops) == 0u {
         return MISS;
     } else if (matter.flags & PARTIAL) != 0u {
-        return enter_box(matter);
+        return pass_through(matter).entry;
     } else if walk.face == INSIDE {
         return Crossing(0u, starting_face(beam));
     }

@@ -4,7 +4,6 @@
 // `paint` can do any span, a pixel at a time. The commonest kinds have loops of their own in
 // runs.wgsl. One of the files in output/ supplies `put`, `painted` and `finish`.
 
-@group(0) @binding(1) var<storage, read> texels: array<u32>;
 @group(0) @binding(2) var<storage, read> scene: array<u32>;
 
 struct FlatRow {
@@ -86,13 +85,13 @@ fn paint_pixel(span: Span, row: u32, lights: vec2<u32>, is_layer: bool) {
     }
     var texel = 0u;
     if job.plane == COLOUR || is_layer {
-        texel = span_texel(span, row, depth);
+        texel = span_texel(span, row, depth, is_layer);
     }
     var value = select(span.id, to_cells(depth), job.plane == DEPTH);
     if job.plane == COLOUR {
         let clearness = select(span.style >> CLEARNESS_SHIFT, clearness_at(depth), kind == FLAT);
         let light = blend(lights.x, lights.y, (row & ((1u << view.light_rows) - 1u)) << (8u - view.light_rows));
-        value = shade(texel, tint(light, side_shade(span), clearness));
+        value = shade(texel, tint(tinted(light, span), side_shade(span), clearness));
     }
     if is_layer {
         let alpha = layer_alpha(span, texel);
@@ -103,15 +102,27 @@ fn paint_pixel(span: Span, row: u32, lights: vec2<u32>, is_layer: bool) {
 }
 
 fn takes_light(span: Span) -> bool {
-    return (span.style & EMISSIVE) == 0u && tables.light_chunks != 0u;
+    return (span.style & (EMISSIVE | select(0u, AMBIENT, RICH))) == 0u && tables.light_chunks != 0u;
 }
 
 fn unlit(span: Span) -> u32 {
     return select(view.ambient, FULL_LIGHT, (span.style & EMISSIVE) != 0u);
 }
 
+fn tinted(light: u32, span: Span) -> u32 {
+    if RICH && (span.style & TINTED) != 0u {
+        return pack_bytes((channels(light) * (channels(billboard(span).tint) + 1u)) >> vec3(8u));
+    }
+    return light;
+}
+
+fn billboard(span: Span) -> Billboard {
+    return load_Billboard(tables.billboards, span.id - SPRITE_BIT);
+}
+
 fn side_shade(span: Span) -> u32 {
-    return select(256u, SIDE_SHADE, (span.style & (3u | EMISSIVE | (1u << FACE_SHIFT))) == UPRIGHT);
+    let shade = select(SIDE_SHADE, SLANT_SHADE, RICH && (span.style & SLANTED) != 0u);
+    return select(256u, shade, (span.style & (3u | EMISSIVE | (1u << FACE_SHIFT))) == UPRIGHT);
 }
 
 fn layer_alpha(span: Span, texel: u32) -> u32 {
@@ -126,31 +137,49 @@ fn flat_row(depth: u32, row: u32) -> FlatRow {
     let scaled = mul_shift(depth, view.repeat, 16u);
     let ahead = bitcast<vec2<u32>>(mul_signed_pair(view.forward, scaled, view.bits - 16u));
     let across = bitcast<vec2<u32>>(mul_signed_pair(view.across, scaled, view.bits + view.column_bits - 16u));
-    let covered = min(scaled / max(u32(abs(downward(row))), 1u), 87381u) * (3u << 14u);
-    return FlatRow(bitcast<vec2<u32>>(view.eye) * view.repeat + ahead, across, mip_entry(bit_length(covered)));
+    return FlatRow(bitcast<vec2<u32>>(view.eye) * view.repeat + ahead, across, flat_mip(scaled, row));
+}
+
+fn flat_mip(scaled: u32, row: u32) -> u32 {
+    return mip_entry(bit_length(min(scaled / max(u32(abs(downward(row))), 1u), 87381u) * (3u << 14u)));
+}
+
+// How far a pixel lies from the top left corner of a sprite on the floor.
+fn lying_place(sprite: Billboard, depth: u32) -> vec2<u32> {
+    let middle = along_and_across(point_along(view.forward, depth) - sprite.position, sprite.front);
+    let step = along_and_across(mul_signed_pair(view.across, depth, view.bits + view.column_bits - 8u), sprite.front);
+    let half = vec2(i32(sprite.width), sprite.top - sprite.bottom) / 2;
+    return bitcast<vec2<u32>>(vec2(middle.y, -middle.x) + half + ((vec2(step.y, -step.x) * sideways()) >> vec2(8u)));
 }
 
 fn sky_v(row: u32) -> u32 {
     return mul_div(0xffffu, view.focal >> 1u, (view.focal >> 1u) + (u32(abs(downward(row))) << 11u));
 }
 
-fn span_texel(span: Span, row: u32, depth: u32) -> u32 {
+fn span_texel(span: Span, row: u32, depth: u32, is_layer: bool) -> u32 {
+    let kind = span.style & 3u;
     var listed = span.mip;
     var place = vec2(span.u, (span.v_origin + span.v_step * bitcast<u32>(downward(row))) >> 16u);
-    if (span.style & 3u) == FLAT {
+    if RICH && kind == FLAT && is_layer {
+        let sprite = billboard(span);
+        let off = lying_place(sprite, depth);
+        if off.x >= sprite.width || off.y >= u32(sprite.top - sprite.bottom) {
+            return 0u;
+        }
+        listed += flat_mip(mul_shift(depth, sprite.per_height, 16u), row);
+        place = vec2(mul_shift(off.x, sprite.per_width, 16u), mul_shift(off.y, sprite.per_height, 16u));
+    } else if kind == FLAT {
         let ground = flat_row(depth, row);
         listed += ground.mip;
         place = (ground.middle + ground.step * bitcast<u32>(sideways())) >> vec2(16u);
-    } else if (span.style & 3u) == SKY {
+    } else if kind == SKY {
         place.y = sky_v(row);
     }
-    return texel_at(load_Mip(tables.mips, listed), place);
-}
-
-fn texel_at(mip: Mip, place: vec2<u32>) -> u32 {
-    let size = vec2(mip.size & 0xffffu, mip.size >> 16u);
-    let texel = (place * size) >> vec2(16u);
-    return texels[tables.texels + mip.first_texel + texel.y * size.x + texel.x];
+    let mip = load_Mip(tables.mips, listed);
+    if RICH && view.is_smooth != 0u {
+        return smooth_texel(mip, place, vec2(!is_layer, !is_layer && kind != SKY));
+    }
+    return texel_at(mip, place);
 }
 
 fn nearest_row(span: Span, row: u32) -> u32 {

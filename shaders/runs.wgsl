@@ -57,14 +57,14 @@ fn share_rows(index: u32, surfaces: u32) {
 
 // Returns false, and paints nothing, if the span has no loop of its own.
 fn paint_run(span: Span, rows: vec2<u32>, is_layer: bool) -> bool {
-    if job.plane != COLOUR || (span.style & NOT_PLAIN) != 0u {
+    if job.plane != COLOUR || (span.style & NOT_PLAIN) != 0u || (RICH && view.is_smooth != 0u) {
         return false;
     }
     if (span.style & 3u) != FLAT {
         paint_upright(span, rows, is_layer);
         return true;
     }
-    if (span.style & EMISSIVE) != 0u || all(drops != vec2(span.depth)) {
+    if (span.style & EMISSIVE) != 0u || (RICH && is_layer) || all(drops != vec2(span.depth)) {
         return false;
     }
     // Adding a row to this gives its entry.
@@ -83,7 +83,7 @@ fn paint_upright(span: Span, rows: vec2<u32>, is_layer: bool) {
     if takes_light(span) {
         light = light_at(span.depth);
     }
-    let by = tint(light, side_shade(span), span.style >> CLEARNESS_SHIFT);
+    let by = tint(tinted(light, span), side_shade(span), span.style >> CLEARNESS_SHIFT);
     let mip = load_Mip(tables.mips, span.mip);
     let size = vec2(mip.size & 0xffffu, mip.size >> 16u);
     let first = tables.texels + mip.first_texel + ((span.u * size.x) >> 16u);

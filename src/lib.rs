@@ -15,7 +15,8 @@
 //! |---|---|
 //! | Build or load a level | [`World`], [`Tile`], [`Sprite`], [`Light`], [`formats`] |
 //! | Draw one view or thousands | [`Engine`], [`Camera`], [`Frame`], [`Target`] |
-//! | Play | [`Body`], [`World::activate`], [`World::hitscan`] |
+//! | Play | [`Body`], [`World::activate`], [`World::trace`], [`Walker`], [`Overlay`] |
+//! | Keep your game's data in the level | [`Properties`], [`Object`], [`Handle`] |
 //! | Cast rays and scans | [`Ray`], [`Lidar`], [`Scans`] |
 //! | Train agents | [`envs`] |
 //! | Ask about an area | [`Sight`], [`Blast`], [`Tree`], on a [`Grid`] or your own [`Terrain`] |
@@ -37,17 +38,18 @@ pub mod gpu;
 
 pub use engine::{Backend, Engine};
 pub use gridcast_core::{
-    Atmosphere, Axis, BeamModel, Blast, BlastField, Body, Camera, Drawn, Error, ErrorKind, Explored, Face, Falloff,
-    Frame, Grid, Hit, Impact, Lidar, Light, LightId, Material, MetricFrame, Noise, Pick, PixelId, PixelLayout, Pose,
-    Ray, Result, Scans, Seen, Shape, Sight, Sprite, SpriteId, Stops, Surface, Target, Terrain, Texture, TextureId,
-    Tile, TileId, Tree, World, cells_along, cells_in_disc, cells_in_rectangle, limits,
+    Atmosphere, Axis, BeamModel, Blast, BlastField, Body, Camera, Contact, Corner, Drawn, Error, ErrorKind, Explored,
+    Face, Falloff, FlowField, Frame, Grid, Handle, Hit, Impact, Lidar, Light, LightId, Material, MetricFrame, Noise,
+    Object, Opening, Overlay, Pick, PixelId, PixelLayout, Placement, Pose, Properties, Ray, Result, Scans, Seen, Shape,
+    Sight, Sprite, SpriteId, Stops, Storey, Surface, Target, Terrain, Texture, TextureId, Tile, TileId, Tree, Value,
+    Walker, World, cells_along, cells_in_disc, cells_in_rectangle, limits,
 };
 pub use {glam, wgpu};
 
 #[doc(hidden)]
 pub const BUILTIN_LEVEL: &str = include_str!("../assets/levels/castle.toml");
 
-/// The level that comes with gridcast: a torch-lit castle that shows every feature.
+/// The level that comes with gridcast: a torch-lit castle and its town, which show every feature.
 pub fn builtin_level() -> Result<World> {
     formats::parse_level(BUILTIN_LEVEL)
 }

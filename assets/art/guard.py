@@ -91,8 +91,18 @@ def knight(phase: float) -> list[Part]:
     ]
 
 
-def guard() -> Picture:
+def marching(zoom: int) -> Picture:
     poses = [knight(step * np.pi / 2) for step in range(4)]
     return np.vstack([
-        np.hstack([render(pose, (64, 64), row * np.pi / 4) for pose in poses]) for row in range(8)
+        np.hstack([render(pose, (64, 64), row * np.pi / 4, zoom=zoom) for pose in poses])
+        for row in range(8)
     ])
+
+
+def guard() -> Picture:
+    return marching(1)
+
+
+def sentry() -> Picture:
+    """The guard, as fine as the walls."""
+    return marching(2)

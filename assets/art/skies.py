@@ -55,3 +55,38 @@ def dusk() -> Picture:
     undersides = mix((138, 84, 128), (255, 170, 100), glow)
     sky = mix(sky, mix(undersides, mix((46, 36, 80), (112, 56, 98), glow), upward), 0.85 * cover)
     return with_hills(sky, [(76, 48, 84), (54, 36, 64), (38, 28, 46)], (30, 22, 34))
+
+
+def twilight() -> Picture:
+    """Painted by angles on the screen, so that its stars and moon come out round."""
+    shape = (512, 2048)
+    x, y = grid(shape)
+    step = 2 * np.pi / shape[1]
+    rise = 0.5 * (shape[0] / y - 1)  # The tangent of the angle above the horizon.
+    from_east = offset(x, 60, shape[1]) * step
+    glow = np.exp(-((from_east / 1.3) ** 2))
+    haze = (112, 84, 122)
+    zenith = {0.55: (44, 42, 98), 1.3: (22, 24, 62), 4: (16, 18, 48)}
+    west = ramp(rise, {0: (128, 94, 134), 0.2: (76, 64, 124)} | zenith)
+    east = ramp(rise, {0.03: (255, 190, 110), 0.1: (240, 138, 98), 0.2: (178, 92, 122),
+                       0.34: (98, 64, 126)} | zenith)
+    sky = mix(west, east, glow)
+    random = seeded("constellations")
+    for column, height, brightness in random.uniform((0, 0.16, 0.25), (shape[1] - 2, 0.85, 1), (620, 3)):
+        row = int(shape[0] / (1 + 2 * height))
+        # Higher up a texel is taller, so a star there is two wide.
+        star = np.s_[row, int(column):int(column) + 1 + int(height > 0.62)]
+        shown = brightness**2 * ease(np.array(height - 0.25 * glow[row, int(column)]), 0.1, 0.4)
+        sky[star] += (np.array([255, 248, 236]) - sky[star]) * shown * (0.6 if height > 0.62 else 1)
+    across, up = offset(x, 1130, shape[1]) * step, rise - 0.33
+    sky = mix(sky, (200, 196, 236), 0.3 * np.exp(-np.hypot(across, up) / 0.05))
+    crescent = ease(np.hypot(across, up), 0.037, 0.033) * ease(np.hypot(across + 0.017, up - 0.008), 0.029, 0.035)
+    sky = mix(sky, (255, 250, 226), crescent)
+    billows = fractal("twilight", 70, 5, shape) - 3 * (1 - ease(rise, 0.07, 0.12) * ease(rise, 0.3, 0.18))
+    lit = ease(billows - np.roll(billows, -4, 0), -0.5, 0.7)
+    cloud = mix(mix((66, 54, 106), (128, 72, 116), glow), mix((136, 100, 146), (255, 176, 120), glow), lit)
+    sky = mix(sky, cloud, 0.85 * ease(billows, 0.55, 1.1))
+    for number, colour in enumerate([(104, 74, 120), (80, 60, 104)]):
+        outline = fractal(f"ridge {number}", 30 + 8 * number, 0, (1, shape[1]))
+        sky = mix(sky, colour, ease(0.045 - 0.018 * number + (0.011 - 0.003 * number) * outline - rise, -0.001, 0.001))
+    return mix(sky, haze, ease(rise, 0.022, 0.002))

@@ -64,8 +64,13 @@ def lathe(radius_at_height: dict[float, float]) -> Solid:
     return distance
 
 
-def render(parts: Sequence[Part], shape: Shape, turn: float = 0.0, tilt: float = 0.0) -> Picture:
-    """The view from `turn` radians clockwise round the model and `tilt` radians above it."""
+def render(
+    parts: Sequence[Part], shape: Shape, turn: float = 0.0, tilt: float = 0.0, zoom: int = 1,
+) -> Picture:
+    """The view from `turn` radians clockwise round the model and `tilt` radians above it.
+
+    The picture has `zoom` pixels for each unit of `shape`.
+    """
     right = np.array([np.cos(turn), 0, np.sin(turn)])
     near = np.array([-np.sin(turn) * np.cos(tilt), np.sin(tilt), np.cos(turn) * np.cos(tilt)])
     up = np.cross(near, right)
@@ -76,7 +81,8 @@ def render(parts: Sequence[Part], shape: Shape, turn: float = 0.0, tilt: float =
     def scene(at: Points) -> Field:
         return distances(at).min(axis=0)
 
-    x, y = (axis.reshape(-1, 1) for axis in grid(shape))
+    pixels = (shape[0] * zoom, shape[1] * zoom)
+    x, y = (axis.reshape(-1, 1) / zoom for axis in grid(pixels))
     reach = max(shape)
     points = (x - shape[1] / 2) * right + (shape[0] - y) * up + reach * near
     marching = np.arange(len(points))
@@ -102,7 +108,7 @@ def render(parts: Sequence[Part], shape: Shape, turn: float = 0.0, tilt: float =
         own = owner == number
         base = part.colour(surface[own]) if callable(part.colour) else part.colour
         colours[own] = mix(shade(base, light[own]), (255, 252, 240), part.gloss * glint[own])
-    picture = np.zeros((*shape, 3))
-    mask = hit.reshape(shape)
+    picture = np.zeros((*pixels, 3))
+    mask = hit.reshape(pixels)
     picture[mask] = colours
     return with_alpha(picture, 255.0 * mask)

@@ -4,7 +4,7 @@
 /// One image. A sprite sheet has a column for each frame and a row for each direction.
 pub struct Art {
     pub name: &'static str,
-    /// Always 8-bit RGBA.
+    /// In colour, with a palette or 8 bits a channel.
     pub png: &'static [u8],
     pub frames: u32,
     pub directions: u32,
@@ -31,4 +31,7 @@ art![
     "lava" 1 1, "tiles" 1 1, "water" 1 1, "door" 1 1, "jamb" 1 1, "glass" 1 1, "grate" 1 1,
     "stained-glass" 1 1, "day" 1 1, "dusk" 1 1, "missing" 1 1, "barrel" 1 1, "chandelier" 1 1,
     "explosion" 6 1, "grenade" 1 1, "guard" 4 8, "key" 1 1, "torch" 4 1, "tree" 1 1,
+    "timbered" 1 1, "casement" 1 1, "shopfront" 1 1, "cornice" 1 1, "roof-tiles" 1 1, "gates" 1 1, "ripples" 6 1,
+    "twilight" 1 1, "lit-window" 1 1, "scorch" 1 1, "compass" 1 1, "clock" 1 1, "inn-sign" 1 1,
+    "street-lamp" 1 1, "sentry" 4 8, "heart" 1 1, "blunderbuss" 3 1,
 ];

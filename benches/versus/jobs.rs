@@ -10,7 +10,7 @@ use crate::{Job, Result, Run};
 
 const MAZE: &str = include_str!("../../assets/levels/maze.txt");
 const PILLARS: &str = include_str!("../../assets/levels/pillars.txt");
-const CASTLE: &str = include_str!("../../assets/levels/castle.toml");
+const CASTLE: &str = include_str!("castle.toml");
 const FULL_HD: [u32; 2] = [1920, 1080];
 const LINE_BYTES: usize = 64;
 
@@ -24,8 +24,15 @@ fn castle() -> Result<World> {
     Ok(formats::parse_level(CASTLE)?)
 }
 
+fn roofed_castle() -> Result<World> {
+    Ok(formats::parse_level(&CASTLE.replace("ceiling = \"sky\"", "ceiling = \"builtin:beams\""))?)
+}
+
 fn maze_with_sky() -> Result<World> {
-    let mut world = maze()?;
+    with_sky(maze()?)
+}
+
+fn with_sky(mut world: World) -> Result<World> {
     let sky = world.add_texture(Texture::builtin("day")?)?;
     world.edit_tile(TileId::EMPTY, |tile| tile.ceiling = None)?;
     world.edit_atmosphere(|air| air.sky = Some(sky))?;
@@ -150,15 +157,18 @@ fn castle_frame(engine: Engine) -> Result<Run> {
 
 const ON_EVERY_DEVICE: [(&str, Setup); 7] = [
     ("1080p hall", hall),
-    ("1080p built-in level", castle_frame),
+    ("1080p castle", castle_frame),
     ("64×64 views of the maze", |engine| views(engine, maze()?, [64, 64], false)),
-    ("64×64 views of the built-in level", |engine| views(engine, castle()?, [64, 64], false)),
+    ("64×64 views of the castle", |engine| views(engine, castle()?, [64, 64], false)),
     ("lidar in the maze", |engine| scans(engine, maze()?, 200)),
     ("sight in the maze", |engine| sight(engine, maze()?)),
     ("blasts among pillars", |engine| blasts(engine, formats::parse_grid(PILLARS)?)),
 ];
 
-const ON_THE_CPU: [(&str, Setup); 7] = [
+const ON_THE_CPU: [(&str, Setup); 10] = [
+    ("1080p maze with sky", |engine| frame(engine, maze_with_sky()?, Pose::new(23.5, 30.3, 0.0), 0.0)),
+    ("1080p pillars with sky", |engine| frame(engine, with_sky(formats::parse_grid(PILLARS)?)?, Pose::new(3.3, 3.5, 40.0), 0.0)),
+    ("1080p castle, roofed over", |engine| frame(engine, roofed_castle()?, Pose::new(3.2, 11.5, 0.0), 0.0)),
     ("1080p hall, turned and pitched", |engine| frame(engine, maze()?, Pose::new(23.5, 30.3, 37.0), -12.0)),
     ("1080p corridor", |engine| frame(engine, maze()?, Pose::new(3.3, 3.5, 0.0), 0.0)),
     ("160×120 views of the maze", |engine| views(engine, maze()?, [160, 120], false)),

@@ -1,22 +1,38 @@
 //! The rules. They know no window, so the same inputs always play the same game.
 
-use gridcast::glam::DVec2;
+use gridcast::glam::{DVec2, DVec3};
 use gridcast::{
-    Blast, Body, Camera, Falloff, Light, LightId, Pose, Ray, Result, Sight, Sprite, SpriteId, Stops, Texture,
-    TextureId, World, formats,
+    Blast, Body, Camera, Falloff, FlowField, Pose, Result, Sprite, SpriteId, Stops, Surface, Terrain, Value, World,
+    formats,
 };
 
-const TICK: f64 = 1.0 / 60.0;
-const FUSE_TICKS: u32 = 60;
-const FLASH_TICKS: u32 = 24;
+use crate::effects::Effects;
+use crate::guards::{Guard, TICK, number, walker};
+
+const PACE: f64 = 3.0;
+const MOST_PITCH: f64 = 35.0;
+const ARMS_LENGTH: f64 = 1.6;
+const PICKING_UP: f64 = 0.6;
+const SHOT_RANGE: f64 = 30.0;
+const SHOT_RADIUS: f64 = 0.04;
+pub const RELOAD_TICKS: u32 = 28;
+/// In cells' walk.
+const EARSHOT: f64 = 7.0;
+const HUNTING_RANGE: f64 = 25.0;
+const TICKS_BETWEEN_HUNTS: u32 = 15;
+const SPEAR_DAMAGE_A_SECOND: f64 = 30.0;
+const BLAST_RADIUS: u32 = 2;
+const DAMAGE_A_FORCE: f64 = 4.0;
+pub const PAIN_TICKS: u32 = 20;
+const NOTICE_TICKS: u32 = 150;
 
 #[derive(Clone, Copy, Default)]
 pub struct Input {
-    /// Each from -1 to 1.
-    pub forward: f64,
-    pub sideways: f64,
-    pub turn: f64,
-    pub throw: bool,
+    /// Forward and to the right, each from -1 to 1.
+    pub movement: DVec2,
+    /// Degrees of yaw and pitch.
+    pub turn: DVec2,
+    pub shoot: bool,
     pub open: bool,
 }
 
@@ -27,198 +43,224 @@ pub enum State {
     Lost,
 }
 
-struct Guard {
-    sprite: SpriteId,
-    body: Body,
-    yaw: f64,
-    /// Where the player was last seen.
-    goal: Option<DVec2>,
-}
-
-struct Grenade {
-    sprite: SpriteId,
-    body: Body,
-    velocity: DVec2,
-    age: u32,
-    flash: Option<LightId>,
-}
-
 pub struct Game {
     pub world: World,
     pub state: State,
+    pub player: Body,
     pub health: f64,
-    pub has_key: bool,
-    player: Body,
+    /// What has been picked up.
+    pub bag: Vec<Sprite>,
+    pub guards: Vec<Guard>,
+    /// The ticks left of each.
+    pub reloading: u32,
+    pub pain: u32,
+    notice: (u32, String),
+    /// Cells, for the sway of the weapon.
+    pub walked: f64,
     yaw: f64,
-    guards: Vec<Guard>,
-    grenade: Option<Grenade>,
-    /// The grenade's texture and the explosion's.
-    textures: [TextureId; 2],
+    pitch: f64,
+    ticks: u32,
+    /// The ways to the player, which all guards share.
+    hunt: FlowField,
+    effects: Effects,
 }
 
 impl Game {
     pub fn new() -> Result<Self> {
         let mut world = formats::parse_level(include_str!("level.toml"))?;
-        let textures =
-            [world.add_texture(Texture::builtin("grenade")?)?, world.add_texture(Texture::builtin("explosion")?)?];
-        let guards = world.sprites().filter(|(_, sprite)| sprite.name == "guard");
-        let guards = guards
-            .map(|(id, sprite)| Guard {
-                sprite: id,
-                body: Body::new(&world, sprite.position),
-                yaw: sprite.yaw,
-                goal: None,
-            })
-            .collect();
         let start = world.start().unwrap_or_default();
-        let player = Body::new(&world, start.position);
-        Ok(Self {
-            world,
+        let mut game = Self {
+            effects: Effects::new(&mut world)?,
             state: State::Playing,
-            health: 100.0,
-            has_key: false,
-            player,
+            player: Body::new(&world, start.position),
+            health: 0.0,
+            bag: Vec::new(),
+            guards: world.sprites().filter_map(|(id, sprite)| Guard::new(&world, id, sprite)).collect(),
+            reloading: 0,
+            pain: 0,
+            notice: (0, String::new()),
+            walked: 0.0,
             yaw: start.yaw,
-            guards,
-            grenade: None,
-            textures,
-        })
+            pitch: 0.0,
+            ticks: 0,
+            hunt: FlowField::default(),
+            world,
+        };
+        game.health = game.full_health();
+        Ok(game)
     }
 
-    pub fn pose(&self) -> Pose {
-        Pose { position: self.player.position, yaw: self.yaw }
+    pub fn full_health(&self) -> f64 {
+        self.world.properties().get("health").and_then(Value::as_number).unwrap_or(1.0)
+    }
+
+    pub fn eye(&self) -> DVec3 {
+        self.player.position.extend(self.player.feet + self.world.atmosphere().eye_height)
     }
 
     pub fn camera(&self) -> Camera {
-        Camera::new(self.pose())
+        let mut camera = Camera::new(Pose { position: self.player.position, yaw: self.yaw });
+        camera.fov = 80.0;
+        camera.pitch = self.pitch;
+        camera.eye = Some(self.eye().z);
+        camera
     }
 
-    pub fn guards_left(&self) -> usize {
-        self.guards.len()
+    /// A property of an area that the player stands in.
+    fn here(&self, property: &str) -> Option<&Value> {
+        let mut areas = self.world.objects().iter().filter(|area| area.contains(self.player.position));
+        areas.find_map(|area| area.properties.get(property))
+    }
+
+    pub fn message(&self) -> &str {
+        match self.state {
+            State::Won => "You are free! R plays again",
+            State::Lost => "You fell. R tries again",
+            State::Playing if self.notice.0 > 0 => &self.notice.1,
+            State::Playing => self.here("says").and_then(Value::as_text).filter(|_| self.bag.is_empty()).unwrap_or(""),
+        }
     }
 
     pub fn tick(&mut self, input: Input) -> Result<()> {
-        if self.state != State::Playing {
-            return Ok(());
+        self.ticks += 1;
+        for countdown in [&mut self.reloading, &mut self.pain, &mut self.notice.0] {
+            *countdown = countdown.saturating_sub(1);
         }
-        self.move_player(input)?;
-        self.move_guards()?;
-        self.move_grenade(input.throw)?;
+        if self.state == State::Playing {
+            self.move_player(input)?;
+            self.pick_up();
+            if input.open {
+                self.open()?;
+            }
+            if input.shoot && self.reloading == 0 {
+                self.shoot()?;
+            }
+            self.move_guards()?;
+        }
         if self.health <= 0.0 {
             self.state = State::Lost;
-        } else if self.world.tile_at(self.pose().cell()).name == "exit" {
+        } else if self.here("wins").is_some() {
             self.state = State::Won;
         }
+        self.effects.fade(&mut self.world)?;
         self.world.advance(TICK)
     }
 
+    fn crowd(&self) -> Vec<Body> {
+        self.guards.iter().map(|guard| guard.body).chain([self.player]).collect()
+    }
+
     fn move_player(&mut self, input: Input) -> Result<()> {
-        self.yaw += input.turn * 3.0;
-        let pose = self.pose();
-        self.player.slide(
-            &self.world,
-            pose.direction().rotate(DVec2::new(input.forward, input.sideways).clamp_length_max(1.0)) * 3.0 * TICK,
-        )?;
-        let key = self
-            .world
-            .sprites()
-            .find(|(_, sprite)| sprite.name == "key" && sprite.position.distance(pose.position) < 0.6);
-        if let Some((key, _)) = key {
-            self.has_key = self.world.remove_sprite(key).is_some();
-        }
-        if input.open
-            && let Some(hit) =
-                Ray::new(pose.position, pose.direction(), Stops::Movement)?.with_range(1.8)?.cast(&self.world)
-            && self.world.door(hit.cell) == Some(0.0)
-            && (self.has_key || self.world.tile_at(hit.cell).name != "locked")
-        {
-            self.world.activate(hit.cell, hit.face)?;
+        self.yaw += input.turn.x;
+        self.pitch = (self.pitch + input.turn.y).clamp(-MOST_PITCH, MOST_PITCH);
+        let before = self.camera().pose;
+        let way = before.direction().rotate(input.movement.clamp_length_max(1.0)) * PACE * TICK;
+        let crowd = self.crowd();
+        self.player.slide_among(&self.world, way, &crowd)?;
+        self.player.fall(&self.world, 10.0, TICK)?;
+        self.walked += before.position.distance(self.player.position);
+        if self.world.door(before.cell()) > Some(0.0) {
+            self.world.open_door(before.cell())?;
         }
         Ok(())
+    }
+
+    fn pick_up(&mut self) {
+        let is_wanted = |sprite: &Sprite| {
+            sprite.properties.contains_key("gives")
+                || (number(sprite, "heals").is_some() && self.health < self.full_health())
+        };
+        let is_near = |sprite: &Sprite| sprite.position.distance(self.player.position) < PICKING_UP;
+        let found = self.world.sprites().find(|(_, sprite)| is_near(sprite) && is_wanted(sprite)).map(|(id, _)| id);
+        let Some(item) = found.and_then(|id| self.world.remove_sprite(id)) else { return };
+        self.health = self.full_health().min(self.health + number(&item, "heals").unwrap_or(0.0));
+        if let Some(name) = item.properties.get("gives").and_then(Value::as_text) {
+            self.notice = (NOTICE_TICKS, format!("You have the {name}"));
+            self.bag.push(item);
+        }
+    }
+
+    fn aim(&self) -> DVec3 {
+        self.camera().pose.direction().extend(self.pitch.to_radians().tan()).normalize()
+    }
+
+    fn open(&mut self) -> Result<()> {
+        let reach = self.eye() + self.camera().pose.direction().extend(0.0) * ARMS_LENGTH;
+        let Some(touched) = self.world.trace(self.eye(), reach, 0.0, Stops::Movement, |_, _| false)? else {
+            return Ok(());
+        };
+        match self.world.tile_at(touched.cell).properties.get("needs") {
+            Some(key) if !self.bag.iter().any(|item| item.properties.get("gives") == Some(key)) => {
+                self.notice = (NOTICE_TICKS, format!("This needs the {}", key.as_text().unwrap_or("key")));
+                Ok(())
+            }
+            _ => self.world.open_door(touched.cell).map(drop),
+        }
+    }
+
+    fn shoot(&mut self) -> Result<()> {
+        self.reloading = RELOAD_TICKS;
+        for guard in &mut self.guards {
+            guard.is_alert |= self.hunt.distance(&guard.body).is_some_and(|walk| walk < EARSHOT);
+        }
+        let is_target = |_, sprite: &Sprite| number(sprite, "health").or(number(sprite, "explodes")).is_some();
+        let end = self.eye() + self.aim() * SHOT_RANGE;
+        let Some(contact) = self.world.trace(self.eye(), end, SHOT_RADIUS, Stops::Sight, is_target)? else {
+            return Ok(());
+        };
+        // A shot that leaves the map hits nothing that could show it.
+        if !self.world.contains(contact.cell) {
+            return Ok(());
+        }
+        self.effects.add_fire(&mut self.world, contact.point + contact.normal * 0.08, 0.25)?;
+        let stays = self.world.door(contact.cell).is_none() && self.world.tile_at(contact.cell).resistance.is_none();
+        match contact.surface {
+            Surface::Sprite(id) => self.hit(id, 1.0),
+            Surface::Wall(_) | Surface::Floor if stays => self.effects.add_mark(&mut self.world, &contact),
+            _ => Ok(()),
+        }
+    }
+
+    fn hit(&mut self, id: SpriteId, damage: f64) -> Result<()> {
+        self.guards.iter_mut().filter(|guard| guard.sprite == id).for_each(|guard| guard.hurt(damage));
+        let Some(force) = self.world.sprite(id).and_then(|sprite| number(sprite, "explodes")) else { return Ok(()) };
+        let Some(barrel) = self.world.remove_sprite(id) else { return Ok(()) };
+        let mut impacts = Vec::new();
+        let blast = Blast::new(barrel.position.as_ivec2(), BLAST_RADIUS, force)?.with_falloff(Falloff::LINEAR);
+        blast.for_each(&self.world, |impact| impacts.push(impact))?;
+        let force_at =
+            |place: DVec2| impacts.iter().find(|impact| impact.cell == place.as_ivec2()).map(|impact| impact.force());
+        self.wound(force_at(self.player.position).unwrap_or(0.0) * DAMAGE_A_FORCE);
+        let caught = self.world.sprites().filter_map(|(id, sprite)| Some((id, force_at(sprite.position)?)));
+        caught.collect::<Vec<_>>().into_iter().try_for_each(|(id, force)| self.hit(id, force))?;
+        let broken = impacts.iter().filter(|impact| impact.destroyed).map(|impact| impact.cell);
+        self.world.destroy(&broken.collect::<Vec<_>>())?;
+        self.effects.add_fire(&mut self.world, barrel.position.extend(barrel.bottom + 0.5), 1.3)
+    }
+
+    fn wound(&mut self, damage: f64) {
+        if damage > 0.0 {
+            self.health -= damage;
+            self.pain = PAIN_TICKS;
+        }
     }
 
     fn move_guards(&mut self) -> Result<()> {
-        let player = self.pose();
-        for guard in &mut self.guards {
-            let pose = Pose { position: guard.body.position, yaw: guard.yaw };
-            // Once alerted, a guard looks all round.
-            let spread = if guard.goal.is_some() { 360.0 } else { 150.0 };
-            if Sight::new(pose.cell(), 9)?.with_cone(pose.direction(), spread)?.sees(&self.world, player.cell())? {
-                guard.goal = Some(player.position);
+        for fallen in self.guards.extract_if(.., |guard| guard.health <= 0.0) {
+            self.world.remove_sprite(fallen.sprite);
+            self.effects.add_fire(&mut self.world, fallen.eye() - DVec3::Z * 0.2, 0.8)?;
+        }
+        if self.ticks % TICKS_BETWEEN_HUNTS == 1 {
+            let feet = self.player.position.extend(self.player.feet);
+            self.hunt = walker(&self.world, &self.player).flow(feet, HUNTING_RANGE)?;
+        }
+        for index in 0..self.guards.len() {
+            let crowd = self.crowd();
+            let player = self.eye();
+            if self.guards[index].act(&mut self.world, player, &self.hunt, &crowd)? {
+                self.wound(SPEAR_DAMAGE_A_SECOND * TICK);
             }
-            let way = guard.goal.map(|goal| goal - pose.position).filter(|way| way.length() > 0.5);
-            if let Some(way) = way {
-                guard.yaw = way.to_angle().to_degrees();
-                guard.body.slide(&self.world, way.normalize() * 1.3 * TICK)?;
-            }
-            if pose.position.distance(player.position) < 0.7 {
-                self.health -= 40.0 * TICK;
-            }
-            self.world.edit_sprite(guard.sprite, |sprite| {
-                (sprite.position, sprite.yaw) = (guard.body.position, guard.yaw);
-                sprite.frames_per_second = if way.is_some() { 7.0 } else { 0.0 };
-            })?;
         }
         Ok(())
-    }
-
-    fn move_grenade(&mut self, throw: bool) -> Result<()> {
-        let Some(mut grenade) = self.grenade.take() else {
-            if throw {
-                let mut sprite = Sprite::new(self.textures[0], self.player.position);
-                sprite.size = DVec2::splat(0.2);
-                let velocity = self.pose().direction() * 9.0;
-                self.grenade = Some(Grenade {
-                    sprite: self.world.add_sprite(sprite)?,
-                    body: self.player,
-                    velocity,
-                    age: 0,
-                    flash: None,
-                });
-            }
-            return Ok(());
-        };
-        grenade.age += 1;
-        match grenade.flash {
-            None if grenade.age < FUSE_TICKS => {
-                grenade.body.slide(&self.world, grenade.velocity * TICK)?;
-                grenade.velocity *= 0.97;
-                self.world.edit_sprite(grenade.sprite, |sprite| sprite.position = grenade.body.position)?;
-            }
-            None => grenade.flash = Some(self.explode(&grenade)?),
-            Some(flash) if grenade.age < FUSE_TICKS + FLASH_TICKS => {
-                let through = f64::from(grenade.age - FUSE_TICKS) / f64::from(FLASH_TICKS);
-                self.world.edit_light(flash, |light| light.intensity = 1.5 * (1.0 - through))?;
-                self.world.edit_sprite(grenade.sprite, |sprite| sprite.frame = (through * 6.0) as u32)?;
-            }
-            Some(flash) => {
-                self.world.remove_light(flash);
-                self.world.remove_sprite(grenade.sprite);
-                return Ok(());
-            }
-        }
-        self.grenade = Some(grenade);
-        Ok(())
-    }
-
-    fn explode(&mut self, grenade: &Grenade) -> Result<LightId> {
-        let (cell, mut impacts) = (|body: &Body| body.position.floor().as_ivec2(), Vec::new());
-        Blast::new(cell(&grenade.body), 2, 12.0)?
-            .with_falloff(Falloff::LINEAR)
-            .for_each(&self.world, |impact| impacts.push(impact))?;
-        let force =
-            |body: &Body| impacts.iter().find(|impact| impact.cell == cell(body)).map_or(0.0, |impact| impact.force());
-        self.health -= 5.0 * force(&self.player);
-        for guard in self.guards.extract_if(.., |guard| force(&guard.body) >= 3.0) {
-            self.world.remove_sprite(guard.sprite);
-        }
-        let broken = impacts.iter().filter(|impact| impact.destroyed).map(|impact| impact.cell);
-        self.world.destroy(&broken.collect::<Vec<_>>())?;
-        self.world.edit_sprite(grenade.sprite, |sprite| {
-            (sprite.texture, sprite.size, sprite.emissive) = (self.textures[1], DVec2::splat(1.1), true)
-        })?;
-        let mut light = Light::new(grenade.body.position, 7.0);
-        light.colour = [255, 190, 110];
-        self.world.add_light(light)
     }
 }

@@ -9,11 +9,15 @@ use std::time::{Duration, Instant};
 use gridcast::glam::{IVec2, UVec2, Vec2};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
-use winit::event::{MouseButton, WindowEvent};
+pub use winit::event::MouseButton;
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 pub use winit::keyboard::KeyCode;
 use winit::keyboard::PhysicalKey;
-use winit::window::{Window, WindowId};
+use winit::window::{CursorGrabMode, Window, WindowId};
+
+/// A virtual machine reports positions as motion, and those are larger than this.
+const MOST_MOTION: f64 = 1000.0;
 
 pub type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
@@ -23,11 +27,15 @@ pub struct Controls {
     pub buttons: HashSet<MouseButton>,
     /// In the picture's pixels.
     pub cursor: IVec2,
+    /// How far the mouse has moved since the last tick, while the window holds it.
+    pub motion: Vec2,
 }
 
 struct App<F> {
     size: UVec2,
     tick: F,
+    wants_mouse: bool,
+    holds_mouse: bool,
     pixels: Vec<[u8; 4]>,
     controls: Controls,
     title: String,
@@ -36,11 +44,20 @@ struct App<F> {
     outcome: Result,
 }
 
-/// `tick` fills the picture and returns the window's title.
-pub fn run(size: UVec2, tick: impl FnMut(&Controls, &mut [[u8; 4]]) -> Result<String>) -> Result {
-    let (pixels, controls) = (vec![[0; 4]; size.element_product() as usize], Controls::default());
-    let mut app =
-        App { size, tick, pixels, controls, title: String::new(), due: Instant::now(), surface: None, outcome: Ok(()) };
+/// `tick` fills the picture and returns the window's title. With `wants_mouse`, a click takes hold of the mouse.
+pub fn run(size: UVec2, wants_mouse: bool, tick: impl FnMut(&Controls, &mut [[u8; 4]]) -> Result<String>) -> Result {
+    let mut app = App {
+        size,
+        tick,
+        wants_mouse,
+        holds_mouse: false,
+        pixels: vec![[0; 4]; size.element_product() as usize],
+        controls: Controls::default(),
+        title: String::new(),
+        due: Instant::now(),
+        surface: None,
+        outcome: Ok(()),
+    };
     EventLoop::new()?.run_app(&mut app)?;
     app.outcome
 }
@@ -57,6 +74,7 @@ impl<F: FnMut(&Controls, &mut [[u8; 4]]) -> Result<String>> App<F> {
             }
         };
         let title = (self.tick)(&self.controls, &mut self.pixels)?;
+        self.controls.motion = Vec2::ZERO;
         if title != self.title {
             surface.window().set_title(&title);
             self.title = title;
@@ -75,6 +93,14 @@ impl<F: FnMut(&Controls, &mut [[u8; 4]]) -> Result<String>> App<F> {
         }
         Ok(buffer.present()?)
     }
+
+    fn hold_mouse(&mut self, holds: bool) {
+        let Some(window) = self.surface.as_ref().map(|surface| surface.window()) else { return };
+        // Each platform has only one of the two ways to hold it.
+        let modes = if holds { [CursorGrabMode::Locked, CursorGrabMode::Confined] } else { [CursorGrabMode::None; 2] };
+        self.holds_mouse = modes.into_iter().any(|mode| window.set_cursor_grab(mode).is_ok()) && holds;
+        window.set_cursor_visible(!self.holds_mouse);
+    }
 }
 
 fn hold<T: Eq + std::hash::Hash>(held: &mut HashSet<T>, item: T, is_down: bool) {
@@ -91,8 +117,12 @@ impl<F: FnMut(&Controls, &mut [[u8; 4]]) -> Result<String>> ApplicationHandler f
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match (event, &self.surface) {
             (WindowEvent::CloseRequested, _) => events.exit(),
-            (WindowEvent::Focused(false), _) => self.controls.keys.clear(),
+            (WindowEvent::Focused(false), _) => {
+                self.controls = Controls::default();
+                self.hold_mouse(false);
+            }
             (WindowEvent::MouseInput { button, state, .. }, _) => {
+                self.hold_mouse(self.wants_mouse);
                 hold(&mut self.controls.buttons, button, state.is_pressed())
             }
             (WindowEvent::KeyboardInput { event, .. }, _) => {
@@ -106,6 +136,15 @@ impl<F: FnMut(&Controls, &mut [[u8; 4]]) -> Result<String>> ApplicationHandler f
                     (share * self.size.as_vec2()).as_ivec2().clamp(IVec2::ZERO, self.size.as_ivec2() - 1);
             }
             _ => {}
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let DeviceEvent::MouseMotion { delta: (x, y) } = event
+            && self.holds_mouse
+            && x.abs().max(y.abs()) < MOST_MOTION
+        {
+            self.controls.motion += Vec2::new(x as f32, y as f32);
         }
     }
 

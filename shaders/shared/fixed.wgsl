@@ -38,6 +38,11 @@ fn product(a: i32, b: i32, shift: u32) -> i32 {
     return mul_signed(select(a, -a, b < 0), u32(abs(b)), shift);
 }
 
+fn along_and_across(vector: vec2<i32>, unit: vec2<i32>) -> vec2<i32> {
+    let along = product(unit.x, vector.x, 29u) + product(unit.y, vector.y, 29u);
+    return vec2(along, product(unit.x, vector.y, 29u) - product(unit.y, vector.x, 29u));
+}
+
 // One 16-bit digit of a long division whose divisor has its top bit set. The first guess is at
 // most two too large.
 fn quotient_digit(upper: u32, next: u32, divisor: u32) -> u32 {

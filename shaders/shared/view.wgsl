@@ -72,9 +72,3 @@ fn clearness_at(depth: u32) -> u32 {
     let share = (view.fog_distance << 8u) / max(view.fog_distance + (depth >> 8u), 1u);
     return select(share, 256u, view.fog_distance == 0u);
 }
-
-fn ahead_and_right(point: vec2<i32>) -> vec2<i32> {
-    let way = point - view.eye;
-    let ahead = product(way.x, view.facing.x, 29u) + product(way.y, view.facing.y, 29u);
-    return vec2(ahead, product(way.y, view.facing.x, 29u) - product(way.x, view.facing.y, 29u));
-}

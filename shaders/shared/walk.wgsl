@@ -5,7 +5,13 @@ struct Crossing {
     face: u32,
 }
 
+struct Passage {
+    entry: Crossing,
+    exit: u32,
+}
+
 const MISS = Crossing(FAR, INSIDE);
+const NO_PASSAGE = Passage(MISS, FAR);
 
 struct Walk {
     origin: vec2<i32>,
@@ -107,18 +113,65 @@ fn exit_distance() -> u32 {
     return reach(select(way.w, way.z, along_x), select(walk.size.y, walk.size.x, along_x));
 }
 
-fn enter_box(matter: Matter) -> Crossing {
-    let way = ways(matter.low, matter.high);
+// For the long face of a wedge; √2 long.
+fn turned_normal(face: u32) -> vec2<i32> {
+    return vec2(select(-1, 1, (face & TURNED_EAST) != 0u), select(-1, 1, (face & SOUTH) != 0u));
+}
+
+fn squareness(face: u32) -> u32 {
+    let straight = select(walk.size.y, walk.size.x, (face & 1u) == 1u);
+    return select(straight, u32(abs(dot(walk.direction, turned_normal(face)))), RICH && (face & TURNED) != 0u);
+}
+
+fn pass_through(matter: Matter) -> Passage {
+    if RICH && (matter.flags & LEGS) != 0u {
+        return pass_wedge(matter);
+    }
+    let is_twin = RICH && (matter.flags & MIRRORED) != 0u && meets_twin(matter);
+    return pass_box(select(matter.low, ONE - matter.high, is_twin), select(matter.high, ONE - matter.low, is_twin));
+}
+
+fn meets_twin(matter: Matter) -> bool {
+    let along_x = matter.low.y == matter.high.y;
+    let error_at_centre = walk.error - i32(walk.size.y / 2u) + i32(walk.size.x / 2u);
+    let to_centre = ways(vec2(ONE / 2), vec2(ONE / 2));
+    let gap = select(matter.low.y, matter.low.x, along_x) - ONE / 2;
+    let is_parallel = select(walk.size.x, walk.size.y, along_x) == 0u;
+    let meets_later_half = select((error_at_centre < 0) == along_x, select(to_centre.y, to_centre.x, along_x) <= gap, is_parallel);
+    return meets_later_half == (select(walk.step.y, walk.step.x, along_x) < 0);
+}
+
+fn pass_wedge(matter: Matter) -> Passage {
+    let long_face = select(TURNED_WEST, TURNED_EAST, has_leg(matter, WEST)) | select(NORTH, SOUTH, has_leg(matter, NORTH));
+    let clearance = dot(walk.origin - walk.cell * ONE - ONE / 2, turned_normal(long_face));
+    let rate = dot(walk.direction, turned_normal(long_face));
+    let enters_solid = select(has_leg(matter, walk.face), clearance < 0, walk.face == INSIDE);
+    let leaves_solid = has_leg(matter, select(face_y(), face_x(), walk.error < 0) ^ 2u);
+    if !enters_solid && !leaves_solid {
+        return NO_PASSAGE;
+    }
+    let ends = vec2(entry(), exit_distance());
+    let way = bitcast<u32>(select(-clearance, clearance, rate < 0));
+    let diagonal = min(max(mul_div(way, 1u << (walk.bits & 31u), u32(abs(rate))), ends.x), ends.y);
+    let near = ways(vec2(0), vec2(ONE));
+    var face = select(walk.face, face_y(), walk.face == INSIDE && near.y == 0 && walk.size.y != 0u);
+    face = select(face, face_x(), walk.face == INSIDE && near.x == 0 && walk.size.x != 0u);
+    let crossing = Crossing(select(diagonal, ends.x, enters_solid), select(long_face, face, enters_solid));
+    return Passage(crossing, select(diagonal, ends.y, leaves_solid));
+}
+
+fn pass_box(low: vec2<i32>, high: vec2<i32>) -> Passage {
+    let way = ways(low, high);
     let enter_x = select(0u, reach(way.x, walk.size.x), way.x > 0);
     let enter_y = select(0u, reach(way.y, walk.size.y), way.y > 0);
     let distance = max(enter_x, enter_y);
     let leave = min(reach(way.z, walk.size.x), reach(way.w, walk.size.y));
     if min(way.z, way.w) <= 0 || distance > leave || distance == FAR {
-        return MISS;
+        return NO_PASSAGE;
     }
     let meets_x = way.x >= 0 && walk.size.x != 0u && enter_x == distance;
     let meets_y = way.y >= 0 && walk.size.y != 0u && enter_y == distance;
-    let extent = matter.high - matter.low;
+    let extent = high - low;
     let other = select(INSIDE, face_y(), meets_y);
-    return Crossing(distance, select(other, face_x(), meets_x && (!meets_y || extent.x <= extent.y)));
+    return Passage(Crossing(distance, select(other, face_x(), meets_x && (!meets_y || extent.x <= extent.y))), leave);
 }

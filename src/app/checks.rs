@@ -109,9 +109,10 @@ pub async fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) 
                         hit.distance(),
                         hit.point().x,
                         hit.point().y,
+                        hit.normal().x,
                     ]
                 });
-                words.extend(bytemuck::cast::<[f64; 6], [u32; 12]>(parts.unwrap_or([f64::INFINITY; 6])));
+                words.extend(bytemuck::cast::<[f64; 7], [u32; 14]>(parts.unwrap_or([f64::INFINITY; 7])));
             }
         }
         Kernel::Scans => {

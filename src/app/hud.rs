@@ -6,7 +6,7 @@ use glam::UVec2;
 
 use super::play::Play;
 use crate::app::draw::canvas::{Canvas, Colour, INK, LETTER, MARGIN};
-use crate::app::draw::plan::{OUTSIDE, Plan, terrain_colour};
+use crate::app::draw::plan::{OUTSIDE, Plan, stands_free, terrain_colour};
 
 pub const ALARM: Colour = [255, 130, 120, 255];
 /// Columns whose rays the minimap shows, spread evenly over the frame.
@@ -19,7 +19,7 @@ Click            blast, hold mouse  C      crouch
 E                door or pushwall   L      lantern
 M                minimap            N      only what was seen
 [ ] or wheel     field of view      - =    render scale
-G                depth shading      P      mipmaps
+G                depth shading      P, T   mipmaps, smooth textures
 B                next backend       V      mark differences
 F or F11         fullscreen         F12    screenshot
 Tab              the lab            H      this help
@@ -54,18 +54,12 @@ pub fn crosshair(zoom: u32) -> Result<Canvas> {
     Ok(canvas)
 }
 
-/// The map round the player, with the rays of some of a frame's `columns`.
-pub fn minimap(
-    play: &Play,
-    size: UVec2,
-    cells_across: f64,
-    columns: u32,
-    only_seen: bool,
-    zoom: u32,
-) -> Result<Canvas> {
+/// The map, with the player and the rays of some of a frame's `columns`.
+pub fn minimap(play: &Play, mut plan: Plan, columns: u32, only_seen: bool, zoom: u32) -> Canvas {
     let (world, camera, eye) = (&play.world, &play.camera, play.camera.pose.position);
-    let mut plan = Plan::new(size, eye, f64::from(size.min_element()) / cells_across)?;
+    let cells_across = f64::from(plan.canvas.size().max_element().max(1)) / plan.scale;
     plan.fill(|cell| if only_seen && !play.explored.contains(cell) { OUTSIDE } else { terrain_colour(world, cell) });
+    plan.cut_wedges(world, |cell| !only_seen || play.explored.contains(cell));
     let (shown, farthest) = (SHOWN_RAYS.min(columns), cells_across * 2.0);
     let end = |index: u32| {
         let way = camera.ray(index * (columns - 1) / (shown - 1).max(1), columns);
@@ -73,10 +67,14 @@ pub fn minimap(
         Some((eye, hit.map_or(eye + way.normalize() * farthest, |hit| hit.point())))
     };
     plan.lines((0..shown).filter_map(end), [255, 205, 90, 60]);
-    let sprites = world.sprites().map(|(_, sprite)| sprite.position).filter(|place| place.distance(eye) < farthest);
+    let sprites = world
+        .sprites()
+        .filter(|(_, sprite)| stands_free(sprite))
+        .map(|(_, sprite)| sprite.position)
+        .filter(|place| place.distance(eye) < farthest);
     let known = sprites
         .filter(|place| world.contains(place.as_ivec2()) && (!only_seen || play.explored.contains(place.as_ivec2())));
     plan.dots(known.take(2000), 1.5 * zoom as f32, [130, 220, 140, 255]);
     plan.dots([eye], 3.5 * zoom as f32, [90, 200, 255, 255]);
-    Ok(plan.canvas)
+    plan.canvas
 }

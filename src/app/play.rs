@@ -7,6 +7,9 @@ use crate::{
 use anyhow::Result;
 use glam::{DVec2, IVec2};
 
+use super::patrols::{Patrol, find_patrols};
+use super::scorches::Scorches;
+
 /// Speeds are in eye heights, so that a robot's map in centimetres feels like any other.
 const WALK: f64 = 6.0;
 const JUMP: f64 = 6.0;
@@ -17,6 +20,7 @@ const TURN: f64 = 140.0;
 /// Longer frames are cut into steps, so that jumps and curves do not depend on the frame rate.
 const LONGEST_STEP: f64 = 1.0 / 120.0;
 const FLASH_SECONDS: f64 = 0.5;
+const FIRE_FRAMES: f64 = 6.0;
 const FUSE_SECONDS: f64 = 0.15;
 const FORCE: f64 = 10.0;
 
@@ -51,15 +55,21 @@ pub struct Play {
     /// Barrels about to go off: seconds left, and where.
     fuses: Vec<(f64, DVec2)>,
     fire: Option<TextureId>,
+    scorches: Scorches,
+    patrols: Vec<Patrol>,
 }
 
 impl Play {
     pub fn new(world: World, mut camera: Camera) -> Self {
-        let body = Body::new(&world, camera.pose.position);
+        let mut body = Body::new(&world, camera.pose.position);
+        let tile = world.tile_at(camera.pose.cell());
+        let roof = tile.roof.map(|_| tile.roof_height.unwrap_or(tile.ceiling_height));
+        body.feet = roof.filter(|&roof| camera.eye.is_some_and(|eye| eye > roof)).unwrap_or(body.feet);
         let stature = camera.eye.map_or(world.atmosphere().eye_height, |eye| eye - body.feet);
         camera.eye = Some(body.feet + stature);
         let explored = Explored::new(&world);
         Self {
+            patrols: find_patrols(&world),
             world,
             camera,
             explored,
@@ -70,6 +80,7 @@ impl Play {
             flashes: Vec::new(),
             fuses: Vec::new(),
             fire: None,
+            scorches: Scorches::default(),
         }
     }
 
@@ -94,7 +105,11 @@ impl Play {
             self.world.advance(seconds / steps)?;
             self.walk(wish, seconds / steps)?;
         }
+        self.patrols.iter_mut().try_for_each(|patrol| patrol.walk(&mut self.world, &self.body, seconds))?;
         let pose = self.camera.pose;
+        if self.world.tile_at(pose.cell()).shuts_after.is_some() && self.world.door(pose.cell()) > Some(0.0) {
+            self.world.open_door(pose.cell())?;
+        }
         if let Some(lantern) = self.lantern {
             self.world.edit_light(lantern, |light| (light.position, light.yaw) = (pose.position, pose.yaw))?;
         }
@@ -176,8 +191,15 @@ impl Play {
     /// Sets off a blast at the crosshair.
     pub fn shoot(&mut self, engine: &mut Engine) -> Result<()> {
         let Some(pick) = self.world.hitscan(&self.camera, Stops::Movement)? else { return Ok(()) };
-        let back = if let Surface::Wall(face) = pick.surface { face.normal().as_dvec2() * 0.3 } else { DVec2::ZERO };
-        self.explode(pick.point.truncate() + back, (self.unit() * 4.0).clamp(2.0, 128.0) as u32, engine)
+        let back = if let Surface::Wall(_) = pick.surface { pick.normal.truncate() * 0.3 } else { DVec2::ZERO };
+        let place = pick.point.truncate() + back;
+        let size = self.unit() * 1.6;
+        self.scorches.add(&mut self.world, &pick, size);
+        self.explode(place, (self.unit() * 4.0).clamp(2.0, 128.0) as u32, engine)?;
+        // The fire is where the shot landed, which may be high up or on a roof.
+        let fire = self.flashes.last().filter(|flash| flash.age == 0.0).and_then(|flash| flash.sprite);
+        let raise = |sprite: &mut Sprite| sprite.bottom = sprite.bottom.max(pick.point.z - sprite.size.y * 0.4);
+        Ok(fire.map_or(Ok(()), |fire| self.world.edit_sprite(fire, raise))?)
     }
 
     pub fn explode(&mut self, place: DVec2, radius: u32, engine: &mut Engine) -> Result<()> {
@@ -200,6 +222,8 @@ impl Play {
             let mut sprite = Sprite::new(fire, place);
             (sprite.size, sprite.emissive) = (DVec2::splat((self.unit() * 2.4).min(limits::SPRITE_SIZE)), true);
             sprite.bottom = self.world.floor_height(place) - sprite.size.y * 0.1;
+            sprite.plays_once_from = Some(self.world.time());
+            sprite.frames_per_second = FIRE_FRAMES / FLASH_SECONDS;
             self.world.add_sprite(sprite).ok()
         });
         let mut light = Light::new(place, (f64::from(radius) * 2.0 + 3.0).min(limits::LIGHT_RADIUS));
@@ -220,10 +244,6 @@ impl Play {
             flash
                 .light
                 .map(|id| self.world.edit_light(id, |light| light.intensity = 1.2 * (1.0 - through).powi(2)))
-                .transpose()?;
-            flash
-                .sprite
-                .map(|id| self.world.edit_sprite(id, |sprite| sprite.frame = (through * 6.0) as u32))
                 .transpose()?;
         }
         self.flashes.retain(|flash| flash.age < FLASH_SECONDS);
@@ -250,6 +270,25 @@ mod tests {
             play.camera.pose.position
         });
         assert!(ends[0].x > 5.0 && ends.iter().all(|end| end.distance(ends[0]) < 0.01), "{ends:?}");
+    }
+
+    #[test]
+    fn the_first_shot_leaves_the_rose_window_and_a_mark() {
+        let (mut play, mut engine) = play_at(crate::builtin_level().unwrap().start().unwrap());
+        let sprites = play.world.sprites().count();
+        play.shoot(&mut engine).unwrap();
+        play.update(Wish::default(), 0.6, &mut engine).unwrap();
+        assert!(play.world.tile_at([15, 11]).see_through);
+        assert_eq!(play.world.sprites().count(), sprites + 1);
+    }
+
+    #[test]
+    fn the_stairs_lead_the_player_and_a_patrol_onto_the_roofs() {
+        let (mut play, mut engine) = play_at(Pose::new(51.5, 16.7, 180.0));
+        play.update(Wish { movement: DVec2::X, ..Wish::default() }, 4.0, &mut engine).unwrap();
+        assert_eq!(play.body.feet, 2.25);
+        let is_up = |play: &Play| play.world.sprites().any(|(_, sprite)| sprite.bottom == 2.25 && sprite.tint[0] < 255);
+        assert!((0..300).any(|_| play.update(Wish::default(), 0.1, &mut engine).map(|()| is_up(&play)).unwrap()));
     }
 
     #[test]

@@ -1,6 +1,9 @@
 //! Seeded worlds, cameras and centres, for `verify`, `bench` and the tests.
 
-use crate::{Axis, Camera, Face, Light, Pose, Result, Shape, Sprite, Terrain, Texture, TextureId, Tile, TileId, World};
+use crate::{
+    Axis, Camera, Corner, Face, Light, Opening, Placement, Pose, Result, Shape, Sprite, Storey, Terrain, Texture,
+    TextureId, Tile, TileId, World,
+};
 use fastrand::Rng;
 use glam::{DVec2, IVec2};
 
@@ -13,9 +16,16 @@ pub enum Feature {
     Sky,
     Sprites,
     Lights,
+    /// Tops and storeys.
+    Roofs,
+    /// Wedges, and every way for a door to open.
+    Shapes,
+    /// Tiles that play, textures that are replaced, and every kind of sprite.
+    Surfaces,
+    Smooth,
 }
 
-pub const FEATURES: [Feature; 7] = [
+pub const FEATURES: [Feature; 11] = [
     Feature::Doors,
     Feature::Pushwalls,
     Feature::Glass,
@@ -23,7 +33,14 @@ pub const FEATURES: [Feature; 7] = [
     Feature::Sky,
     Feature::Sprites,
     Feature::Lights,
+    Feature::Roofs,
+    Feature::Shapes,
+    Feature::Surfaces,
+    Feature::Smooth,
 ];
+pub const CORNERS: [Corner; 4] = [Corner::NorthWest, Corner::NorthEast, Corner::SouthEast, Corner::SouthWest];
+pub const OPENINGS: [Opening; 4] = [Opening::Slide, Opening::SlideBack, Opening::Split, Opening::Rise];
+const PLACEMENTS: [Placement; 4] = [Placement::Facing, Placement::Whole, Placement::Wall, Placement::Floor];
 
 pub fn between(random: &mut Rng, low: f64, high: f64) -> f64 {
     low + random.f64() * (high - low)
@@ -67,17 +84,21 @@ pub fn awkward_camera(world: &World, random: &mut Rng) -> Camera {
     let mut camera = Camera::new(awkward_pose(world, random));
     camera.fov = [66.0, 66.0, 90.0, 90.0, 1.0, 179.0, between(random, 20.0, 150.0)][below(random, 7)];
     camera.pitch = if random.bool() { 0.0 } else { between(random, -40.0, 40.0) };
-    camera.eye = (random.u32(0..4) == 0).then(|| between(random, -0.2, 1.6));
+    camera.eye = (random.u32(0..4) == 0).then(|| between(random, -0.2, if world.is_rich() { 3.6 } else { 1.6 }));
     camera.draw_distance = if random.u32(0..5) == 0 { between(random, 0.0, 12.0) } else { f64::INFINITY };
     (camera.depth_shading, camera.mipmaps) = (random.u32(0..4) != 0, random.u32(0..4) != 0);
     camera
 }
 
 fn noise(world: &mut World, random: &mut Rng, frames: u32, directions: u32) -> Result<TextureId> {
+    world.add_texture(noisy(random, frames, directions)?)
+}
+
+fn noisy(random: &mut Rng, frames: u32, directions: u32) -> Result<Texture> {
     let (width, height) = (random.u32(1..70) * frames, random.u32(1..70) * directions);
     let mut rgba = vec![0; (width * height * 4) as usize];
     random.fill(&mut rgba);
-    world.add_texture(Texture::from_rgba(width, height, rgba)?.with_sheet(frames, directions)?)
+    Texture::from_rgba(width, height, rgba)?.with_sheet(frames, directions)
 }
 
 fn colour(random: &mut Rng) -> [u8; 3] {
@@ -144,10 +165,77 @@ pub fn random_world(seed: u64, features: &[Feature]) -> Result<World> {
         light.spread = between(random, 20.0, 600.0).min(360.0);
         world.add_light(light)?;
     }
+    if has(Feature::Shapes) {
+        add_shapes(&mut world, &tiles, random)?;
+    }
+    if has(Feature::Roofs) {
+        add_roofs(&mut world, &textures, random)?;
+    }
+    if has(Feature::Surfaces) {
+        add_surfaces(&mut world, &tiles, random)?;
+    }
+    world.edit_atmosphere(|air| (air.smooth, air.sky_fog) = (has(Feature::Smooth), has(Feature::Roofs)))?;
     stir(&mut world, random).map(|()| world)
 }
 
-/// Edits a world as a game would in a tick: doors, pushwalls, cells, sprites and lights.
+fn add_shapes(world: &mut World, tiles: &[TileId], random: &mut Rng) -> Result<()> {
+    for (index, &id) in tiles.iter().rev().take(12).enumerate() {
+        world.edit_tile(id, |tile| {
+            let axis = if random.bool() { Axis::EastWest } else { Axis::NorthSouth };
+            tile.shape = if index < 6 { Shape::Wedge(CORNERS[index % 4]) } else { Shape::Door(axis) };
+            tile.see_through = random.u32(0..5) == 0;
+            tile.opens = OPENINGS[index % 4];
+            tile.door_speed = between(random, 0.5, 3.0);
+            tile.shuts_after = random.bool().then_some(0.1);
+        })?;
+    }
+    Ok(())
+}
+
+fn add_roofs(world: &mut World, textures: &[TextureId], random: &mut Rng) -> Result<()> {
+    for id in Vec::from_iter(world.tiles().map(|(id, _)| id)) {
+        world.edit_tile(id, |tile| {
+            tile.ceiling = tile.ceiling.filter(|_| random.u32(0..3) == 0);
+            tile.roof = random.bool().then(|| textures[below(random, textures.len())]);
+            let lowest = if tile.ceiling.is_some() { tile.ceiling_height } else { tile.floor_height + 0.1 };
+            tile.roof_height = random.bool().then(|| lowest + between(random, 0.0, 1.5));
+            let mut from = between(random, -0.8, 0.5);
+            for _ in 0..random.u32(0..4) {
+                from += between(random, 0.05, 0.8);
+                tile.storeys.push(Storey { from, walls: [(); 4].map(|()| textures[below(random, textures.len())]) });
+            }
+        })?;
+    }
+    Ok(())
+}
+
+fn add_surfaces(world: &mut World, tiles: &[TileId], random: &mut Rng) -> Result<()> {
+    let spare = noise(world, random, 1, 1)?;
+    let sheets = [noise(world, random, 1, 1)?, noise(world, random, 3, 1)?, noise(world, random, 5, 1)?];
+    world.remove_texture(spare)?;
+    for &id in tiles.iter().step_by(3) {
+        world.edit_tile(id, |tile| {
+            tile.floor = sheets[1];
+            tile.walls[below(random, 4)] = sheets[2];
+            tile.frames_per_second = between(random, 0.0, 20.0);
+        })?;
+    }
+    for index in 0..160 {
+        let mut sprite = Sprite::new(sheets[index % 3], open_pose(world, random).position);
+        sprite.placement = PLACEMENTS[index % 4];
+        sprite.size = DVec2::new(between(random, 0.1, 2.5), between(random, 0.1, 1.5));
+        sprite.bottom = world.floor_height(sprite.position) + between(random, -0.1, 0.3);
+        sprite.yaw = if random.bool() { f64::from(random.i32(0..8) * 45) } else { between(random, 0.0, 360.0) };
+        sprite.tint = if random.bool() { colour(random) } else { sprite.tint };
+        sprite.frames_per_second = between(random, 0.0, 9.0);
+        sprite.plays_once_from = random.bool().then(|| between(random, 0.0, 1.0));
+        sprite.emissive = random.u32(0..4) == 0;
+        world.add_sprite(sprite)?;
+    }
+    Ok(())
+}
+
+/// Edits a world as a game would in a tick: doors, pushwalls, cells, sprites and lights, and textures if it has before.
 pub fn stir(world: &mut World, random: &mut Rng) -> Result<()> {
     for _ in 0..world.size().element_product().min(2000) / 2 {
         world.activate(cell_in(world, random), [Face::North, Face::East, Face::South, Face::West][below(random, 4)])?;
@@ -167,6 +255,10 @@ pub fn stir(world: &mut World, random: &mut Rng) -> Result<()> {
     for id in world.lights().map(|(id, _)| id).step_by(3).collect::<Vec<_>>() {
         let (position, radius) = (open_pose(world, random).position, between(random, 1.0, 7.0));
         world.edit_light(id, |light| (light.position, light.radius) = (position, radius))?;
+    }
+    if world.atlas().is_edited {
+        let frames = random.u32(1..4);
+        world.replace_texture(world.tile_at(cell_in(world, random)).floor, noisy(random, frames, 1)?)?;
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ use crate::{Backend, Engine, Result, World};
 /// Named worlds with no feature, with each alone, and with mixtures.
 pub fn random_worlds() -> Result<Vec<(String, World)>> {
     let mixtures = (0..4).map(|seed| {
-        FEATURES.into_iter().filter(|&feature| seed == 0 || Rng::with_seed(seed * 8 + feature as u64).bool()).collect()
+        FEATURES.into_iter().filter(|&feature| seed == 0 || Rng::with_seed(seed * 16 + feature as u64).bool()).collect()
     });
     let lists = [vec![]].into_iter().chain(FEATURES.map(|feature| vec![feature])).chain(mixtures);
     let world = |(features, seed): (Vec<_>, u64)| {

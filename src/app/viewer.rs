@@ -8,6 +8,7 @@ use anyhow::Result;
 use glam::{DVec2, UVec2};
 
 use super::draw::canvas::Canvas;
+use super::draw::plan::Plan;
 use super::hud;
 use super::lab::{Method, Trial};
 use super::play::{Play, Wish};
@@ -20,6 +21,8 @@ const FULL_SCALE: usize = 5;
 const LONGEST_FRAME: f64 = 0.5;
 /// The minimap's width, in eye heights.
 const MINIMAP_SPAN: f64 = 56.0;
+/// Beside the view, the map is this much larger than the level.
+const LEVEL_MARGIN: f64 = 1.04;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Minimap {
@@ -114,6 +117,7 @@ impl Viewer {
             "KeyN" => self.only_seen ^= true,
             "KeyG" => self.play.camera.depth_shading ^= true,
             "KeyP" => self.play.camera.mipmaps ^= true,
+            "KeyT" => self.play.world.edit_atmosphere(|air| air.smooth ^= true)?,
             "BracketLeft" => self.set_fov(self.play.camera.fov - 5.0),
             "BracketRight" => self.set_fov(self.play.camera.fov + 5.0),
             "Minus" => self.scale = self.scale.saturating_sub(1),
@@ -164,14 +168,21 @@ impl Viewer {
 
     pub fn minimap(&self, window: UVec2, zoom: u32) -> Result<Option<Canvas>> {
         let area = self.area(window);
-        let across = self.play.unit() * MINIMAP_SPAN;
-        let map = f64::from(self.play.world.size().max_element());
-        let (size, across) = match self.minimap {
-            Minimap::Overlay => (UVec2::splat(window.min_element() / 4), across),
-            Minimap::Beside => (window.with_x(window.x - area.x), (2.0 * across).min(map * 1.2)),
+        let span = self.play.unit() * MINIMAP_SPAN;
+        let eye = self.play.camera.pose.position;
+        let map = self.play.world.size().as_dvec2();
+        let plan = match self.minimap {
+            Minimap::Overlay => {
+                let side = window.min_element() / 4;
+                Plan::new(UVec2::splat(side), eye, f64::from(side) / span)?
+            }
+            Minimap::Beside => {
+                let size = window.with_x(window.x - area.x);
+                Plan::new(size, map / 2.0, (size.as_dvec2() / (map * LEVEL_MARGIN)).min_element())?
+            }
             Minimap::Off => return Ok(None),
         };
-        hud::minimap(&self.play, size, across, self.frame_size(area).x, self.only_seen, zoom).map(Some)
+        Ok(Some(hud::minimap(&self.play, plan, self.frame_size(area).x, self.only_seen, zoom)))
     }
 
     pub fn lab(&mut self, size: UVec2, zoom: u32) -> Result<(Canvas, Trial)> {

@@ -1,7 +1,7 @@
 //! The fields of a tile as files name them. A line in [`FIELDS`] is all that a field needs to be read,
-//! inherited, overlaid and saved. Only `shape`, `axis` and `leaves` have rules of their own.
+//! inherited, overlaid and saved. Only `shape`, `axis`, `corner` and `leaves` have rules of their own.
 
-use gridcast_core::{TextureId, Tile};
+use gridcast_core::{Opening, Properties, Storey, TextureId, Tile};
 
 /// A field's place in a tile, by the kind of value that it holds.
 pub enum Slot<'a> {
@@ -16,6 +16,9 @@ pub enum Slot<'a> {
     Ceiling(&'a mut Option<TextureId>),
     /// One texture for all faces, or one for each.
     Faces(&'a mut [TextureId; 4]),
+    Storeys(&'a mut Vec<Storey>),
+    Opening(&'a mut Opening),
+    Data(&'a mut Properties),
 }
 
 pub struct Field {
@@ -27,6 +30,8 @@ pub struct Field {
     pub is_inherited: bool,
     /// Whether a custom property in Tiled or LDtk sets it.
     pub is_property: bool,
+    /// Whether a level that sets it must be of version 2.
+    pub is_newer: bool,
 }
 
 macro_rules! field {
@@ -37,6 +42,7 @@ macro_rules! field {
             copy: |tile, from| tile.$name.clone_from(&from.$name),
             is_inherited: false,
             is_property: false,
+            is_newer: false,
         };
         Field { $($flag: true,)* ..plain }
     }};
@@ -55,6 +61,14 @@ pub const FIELDS: &[Field] = &[
     field!(emissive: Flag, is_property),
     field!(resistance: MaybeNumber, is_property),
     field!(push_distance: Count, is_property),
+    field!(roof: MaybeTexture, is_property, is_newer),
+    field!(roof_height: MaybeNumber, is_property, is_newer),
+    field!(storeys: Storeys, is_property, is_newer),
+    field!(frames_per_second: Number, is_inherited, is_property, is_newer),
+    field!(opens: Opening, is_property, is_newer),
+    field!(door_speed: Number, is_property, is_newer),
+    field!(shuts_after: MaybeNumber, is_property, is_newer),
+    Field { copy: |tile, from| tile.properties.extend(from.properties.clone()), ..field!(properties: Data, is_newer) },
 ];
 
 /// What a legend's entry is before it sets anything.

@@ -8,6 +8,7 @@
 //! # Ok::<(), gridcast::Error>(())
 //! ```
 
+mod allowance;
 mod bundle;
 mod cells;
 mod cub;

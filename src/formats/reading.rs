@@ -1,6 +1,6 @@
 //! What every reader shares while it reads one map: options, warnings, and the files that it names.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use gridcast_core::internal::within;
 use gridcast_core::{Result, Texture, TextureId, World, limits};
 use image::RgbaImage;
 
+use super::allowance::Allowance;
 use super::files;
 use super::images::{self, Fault, Purpose};
 use super::options::{Loaded, Options};
@@ -28,6 +29,9 @@ pub struct Reading<'a> {
     pub source: Source<'a>,
     /// Makes a missing image an error.
     pub needs_images: bool,
+    pub allowance: Allowance,
+    /// The numbers of the editor's objects that properties refer to.
+    pub linked: BTreeSet<u64>,
     warnings: Vec<String>,
     files: Vec<PathBuf>,
     known_files: HashSet<PathBuf>,
@@ -45,6 +49,8 @@ impl<'a> Reading<'a> {
             folder,
             source,
             needs_images: false,
+            allowance: Allowance::default(),
+            linked: BTreeSet::new(),
             warnings: Vec::new(),
             files: Vec::new(),
             known_files: HashSet::new(),

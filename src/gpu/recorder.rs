@@ -165,7 +165,7 @@ impl Recorder {
             binding
         });
         let job = self.context.uniform(&job);
-        let map = if matches!(kernel, Kernel::Pixels | Kernel::PackedPixels) { &self.texels } else { &self.cells };
+        let map = if kernel.reads_texels() { &self.texels } else { &self.cells };
         let always = [&job, &map.buffer, &self.scene.buffer, work].map(|buffer| Some(buffer.as_entire_binding()));
         let resources = always.into_iter().chain([output, first_view.map(wgpu::Buffer::as_entire_binding)]);
         let entries = resources

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use glam::IVec2;
 use gridcast_core::internal::{
-    Bake, Beam, Billboard, FAR, Field, KERNEL_CONSTANTS, Lamp, Layout, Link, Look, MIP_ENTRIES, Matter, Mip, ONE,
-    STRAIGHT, Span, View, Wedge, constants, record,
+    Bake, Beam, Billboard, Course, FAR, Field, KERNEL_CONSTANTS, Lamp, Layout, Link, Look, MIP_ENTRIES, Matter, Mip,
+    ONE, STRAIGHT, Span, View, Wedge, constants, record,
 };
 use gridcast_core::limits;
 
@@ -70,6 +70,8 @@ record! {
         lists_across: u32,
         light_chunks: u32,
         light_store: u32,
+        courses: u32,
+        padding: u32,
     }
 }
 
@@ -107,6 +109,10 @@ pub enum Kernel {
     Columns,
     Pixels,
     PackedPixels,
+    /// The same three for a [rich](gridcast_core::World::is_rich) world.
+    RichColumns,
+    RichPixels,
+    RichPackedPixels,
     SweepLight,
     FindMask,
     SumSample,
@@ -120,16 +126,20 @@ macro_rules! pieces {
     ($($name:literal),*) => { concat!($(include_str!(concat!("../../shaders/", $name, ".wgsl"))),*) };
 }
 
-const IN_SCENE: [Layout; 5] = [Matter::LAYOUT, Look::LAYOUT, Mip::LAYOUT, Billboard::LAYOUT, Link::LAYOUT];
+const IN_SCENE: [Layout; 6] =
+    [Matter::LAYOUT, Look::LAYOUT, Course::LAYOUT, Mip::LAYOUT, Billboard::LAYOUT, Link::LAYOUT];
 const IN_WORK: [Layout; 7] =
     [Tables::LAYOUT, View::LAYOUT, Beam::LAYOUT, Query::LAYOUT, Wedge::LAYOUT, Lamp::LAYOUT, Bake::LAYOUT];
 
 #[doc(hidden)]
 impl Kernel {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 13] = [
         Self::Columns,
         Self::Pixels,
         Self::PackedPixels,
+        Self::RichColumns,
+        Self::RichPixels,
+        Self::RichPackedPixels,
         Self::SweepLight,
         Self::FindMask,
         Self::SumSample,
@@ -149,9 +159,22 @@ impl Kernel {
 
     pub fn source(self) -> String {
         let body = match self {
-            Self::Columns => pieces!("shared/grid", "shared/walk", "shared/view", "columns"),
-            Self::Pixels => pieces!("shared/colour", "shared/view", "pixels", "runs", "output/words"),
-            Self::PackedPixels => pieces!("shared/colour", "shared/view", "pixels", "runs", "output/packed"),
+            Self::Columns | Self::RichColumns => pieces!(
+                "shared/grid",
+                "shared/walk",
+                "shared/view",
+                "columns/main",
+                "columns/window",
+                "columns/faces",
+                "columns/billboards",
+                "columns/sort"
+            ),
+            Self::Pixels | Self::RichPixels => {
+                pieces!("shared/colour", "shared/view", "texels", "pixels", "runs", "output/words")
+            }
+            Self::PackedPixels | Self::RichPackedPixels => {
+                pieces!("shared/colour", "shared/view", "texels", "pixels", "runs", "output/packed")
+            }
             Self::SweepLight => pieces!("shared/grid", "shared/opaque_fine", "shared/window", "shared/sector", "sweep"),
             Self::FindMask | Self::SumSample => {
                 pieces!("shared/grid", "shared/opaque_fine", "shared/window", "shared/seen", "shared/colour", "light")
@@ -163,7 +186,13 @@ impl Kernel {
             }
             Self::Blast => pieces!("shared/grid", "shared/wedge", "blast"),
         };
-        [&prelude(self == Self::Columns), pieces!("shared/job", "shared/fixed"), body].concat()
+        let is_rich = !matches!(self, Self::Columns | Self::Pixels | Self::PackedPixels);
+        let prelude = prelude(matches!(self, Self::Columns | Self::RichColumns));
+        format!("const RICH = {is_rich};\n{prelude}{}{body}", pieces!("shared/job", "shared/fixed"))
+    }
+
+    pub(super) fn reads_texels(self) -> bool {
+        matches!(self, Self::Pixels | Self::PackedPixels | Self::RichPixels | Self::RichPackedPixels)
     }
 }
 
@@ -178,6 +207,8 @@ fn prelude(writes_work: bool) -> String {
         ("MIP_ENTRIES", MIP_ENTRIES),
         ("STRAIGHT", STRAIGHT.into()),
         ("COLUMN_LAYERS", limits::COLUMN_LAYERS),
+        ("COLUMN_FORKS", limits::COLUMN_FORKS),
+        ("COLUMN_RETRACED_CELLS", limits::COLUMN_RETRACED_CELLS),
         ("COLUMN_SPRITE_TESTS", limits::COLUMN_SPRITE_TESTS),
     ];
     let mut text = format!("const ONE: i32 = {};\n", ONE);

@@ -18,11 +18,16 @@ const ROWS_A_SLOT: u32 = 2;
 const FEWEST_SLOTS: u32 = 40;
 /// Scratch of this many words is too little to be worth saving by further passes.
 const AMPLE_WORDS: usize = 8 << 20;
+const PLAIN_KERNELS: [Kernel; 3] = [Kernel::Columns, Kernel::Pixels, Kernel::PackedPixels];
+const RICH_KERNELS: [Kernel; 3] = [Kernel::RichColumns, Kernel::RichPixels, Kernel::RichPackedPixels];
 
 /// The most layers that one column of a world can have.
 pub fn layer_room(world: &World) -> u32 {
     let panes = if world.has_panes() { world.size().element_sum() } else { 0 };
-    (panes + world.sprite_lists().count() as u32).min(COLUMN_LAYERS)
+    match panes + world.sprite_lists().count() as u32 {
+        1.. if world.repeats_layers() => COLUMN_LAYERS,
+        things => things.min(COLUMN_LAYERS),
+    }
 }
 
 /// The spans that a column has room for, and how many of them can be layers.
@@ -57,6 +62,8 @@ struct Batch<'a> {
     views: std::ops::Range<usize>,
     first_view: wgpu::Buffer,
     scratch_words: usize,
+    /// For the columns, for pixels that are words, and for packed pixels.
+    kernels: [Kernel; 3],
 }
 
 impl Recorder {
@@ -106,6 +113,7 @@ impl Recorder {
                 views: first..first + batch.len(),
                 first_view: self.context.uniform(&View { world: first_table, ..batch[0] }),
                 scratch_words,
+                kernels: if batch.iter().any(|view| view.is_rich != 0) { RICH_KERNELS } else { PLAIN_KERNELS },
             };
             if usual != full && scratch_words < columns * full.words() {
                 self.record_runs(encoder, &batch, usual);
@@ -148,14 +156,15 @@ impl Recorder {
     ) {
         let work = &self.spans.clone();
         let first_view = Some(&batch.first_view);
-        self.dispatch(encoder, Dispatch { kernel: Kernel::Columns, job, work, output: None, first_view, workgroups });
+        let [columns, words, packed] = batch.kernels;
+        self.dispatch(encoder, Dispatch { kernel: columns, job, work, output: None, first_view, workgroups });
         workgroups[1] = batch.planes.size.y.div_ceil(BAND) as usize;
         for (plane, layout, buffer) in batch.planes.wanted() {
             let bytes_a_view = batch.planes.size.element_product() as usize * layout.bytes_per_pixel();
             let start = batch.views.start * bytes_a_view;
             let output = Some((buffer, start / 4..(batch.views.end * bytes_a_view).div_ceil(4)));
             let job = Job { plane, pixel_layout: layout as u32, first_byte: start as u32 % 4, ..job };
-            let kernel = if layout == PixelLayout::Rgba { Kernel::Pixels } else { Kernel::PackedPixels };
+            let kernel = if layout == PixelLayout::Rgba { words } else { packed };
             self.dispatch(encoder, Dispatch { kernel, job, work, output, first_view, workgroups });
         }
     }

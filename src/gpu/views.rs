@@ -22,8 +22,8 @@ type Scene<'a> = (&'a World, &'a [View]);
 struct Sources<'a> {
     cells: Source<'a>,
     texels: Source<'a>,
-    /// Matters, looks, mips, billboards, links, heads, the light's chunks, and its store.
-    scene: [Source<'a>; 8],
+    /// Matters, looks, mips, billboards, links, heads, the light's chunks, its store, and courses.
+    scene: [Source<'a>; 9],
 }
 
 impl<'a> Sources<'a> {
@@ -33,18 +33,24 @@ impl<'a> Sources<'a> {
             let chunks = Source::tracked(&plan.table);
             [chunks, Source::scratch(!chunks.id(), plan.store_words())]
         });
+        let [texels, mips] = if atlas.is_edited {
+            [Source::tracked(&atlas.texels), Source::tracked(&atlas.mips)]
+        } else {
+            [Source::constant(atlas.id, &atlas.texels), Source::constant(atlas.id, &atlas.mips)]
+        };
         Self {
             cells: Source::tracked(world.grid().indices()),
-            texels: Source::constant(atlas.id, &atlas.texels),
+            texels,
             scene: [
                 Source::tracked(world.grid().matters()),
                 Source::tracked(world.looks()),
-                Source::constant(atlas.id, &atlas.mips),
+                mips,
                 Source::tracked(&sprites.billboards),
                 Source::tracked(&sprites.links),
                 Source::tracked(&sprites.heads),
                 chunks,
                 store,
+                Source::tracked(world.courses()),
             ],
         }
     }
@@ -169,7 +175,7 @@ impl Recorder {
         self.texels.sync(&self.context, encoder, &sources.iter().map(|world| world.texels).collect::<Vec<_>>())?;
         self.scene.sync(&self.context, encoder, &sources.iter().flat_map(|world| world.scene).collect::<Vec<_>>())?;
         let tables = worlds.iter().zip(&sources).map(|((world, _), sources)| {
-            let [_, looks, mips, billboards, links, heads, light_chunks, light_store] =
+            let [_, looks, mips, billboards, links, heads, light_chunks, light_store, courses] =
                 sources.scene.map(|source| self.scene.address(&source));
             Tables {
                 light_size: self.lighting.get(world).map_or(UVec2::ZERO, |lighting| lighting.plan.size).as_ivec2(),
@@ -182,6 +188,7 @@ impl Recorder {
                 heads,
                 light_chunks,
                 light_store,
+                courses,
                 ..self.grid_tables(world.grid())
             }
         });

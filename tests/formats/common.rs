@@ -2,11 +2,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use gridcast::formats::{self, Loaded, Options};
-use gridcast::{Error, Shape, Terrain, TextureId, World};
+use gridcast::{Error, Properties, Shape, Terrain, TextureId, World};
 use tempfile::TempDir;
 
 /// A map of each format.
-pub const MAPS: [&str; 10] = [
+pub const MAPS: [&str; 11] = [
     "cellar.txt",
     "cellar.csv",
     "cellar.map",
@@ -17,6 +17,7 @@ pub const MAPS: [&str; 10] = [
     "keep.tmj",
     "keep.ldtk",
     "version-1.toml",
+    "version-2.toml",
 ];
 pub const CELLAR: &str = "######/#....#/#.#..#/######";
 
@@ -88,6 +89,11 @@ pub fn drawing(world: &World) -> String {
 
 pub fn texels(world: &World, texture: TextureId) -> Vec<[u8; 4]> {
     world.texture(texture).unwrap().rgba().as_chunks().0.to_vec()
+}
+
+/// Properties as a level file writes them.
+pub fn data(table: &str) -> Properties {
+    formats::parse_level(&format!("version = 2\ngrid = '.'\nproperties = {{ {table} }}")).unwrap().properties().clone()
 }
 
 pub const RED: [u8; 4] = [255, 0, 0, 255];

@@ -97,7 +97,7 @@ fn errors_name_their_line() {
 #[test]
 fn a_newer_version_is_refused_before_its_keys_are_judged() {
     let folder = Folder::new();
-    assert_refused(folder.write("new.toml", "portals = 3\nversion = 2"), &["line 2", "version 2", "newer"]);
+    assert_refused(folder.write("new.toml", "portals = 3\nversion = 3"), &["line 2", "version 3", "newer"]);
     assert_refused(folder.write("new.toml", "grid = '.'"), &["version = 1"]);
 }
 

@@ -14,3 +14,4 @@ mod robots;
 mod saving;
 mod sources;
 mod tiled;
+mod version_2;

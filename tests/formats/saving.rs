@@ -6,7 +6,7 @@ use gridcast::{Backend, Camera, Engine, Face, Frame, Sprite, Terrain, Texture, T
 use crate::common::*;
 
 #[track_caller]
-fn assert_survives(world: &World) -> World {
+pub fn assert_survives(world: &World) -> World {
     let folder = Folder::new();
     let first = folder.saved(world);
     let loaded = formats::load(folder.path("saved.toml")).unwrap();
@@ -17,6 +17,7 @@ fn assert_survives(world: &World) -> World {
     assert!(again.sprites().eq(world.sprites()) && again.lights().eq(world.lights()));
     assert_eq!((again.atmosphere(), again.metric_frame()), (world.atmosphere(), world.metric_frame()));
     assert_eq!((again.start(), again.time(), again.size()), (world.start(), world.time(), world.size()));
+    assert_eq!((again.properties(), again.objects()), (world.properties(), world.objects()));
     let tiles = world.tiles().flat_map(|(_, tile)| tile.walls.into_iter().chain([tile.floor]).chain(tile.ceiling));
     for texture in tiles.chain(world.sprites().map(|(_, sprite)| sprite.texture)) {
         assert_eq!(again.texture(texture), world.texture(texture));

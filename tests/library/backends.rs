@@ -65,7 +65,7 @@ fn plain_mazes_give_the_same_bytes_at_every_simd_level() {
 
 #[test]
 fn the_comparison_notices_one_wrong_bit_and_one_wrong_texel() {
-    let (mut world, engine) = (random_world(1, &FEATURES).unwrap(), &mut Engine::from(devices().remove(0)));
+    let (mut world, engine) = (random_world(1, &FEATURES[..7]).unwrap(), &mut Engine::from(devices().remove(0)));
     for kernel in KERNELS {
         let (mut found, expected) =
             (run(kernel, engine, &world, 1).unwrap(), run(kernel, &mut reference(), &world, 1).unwrap());
@@ -177,7 +177,7 @@ fn past_its_bounds_a_column_fails_alike_everywhere_and_says_so() {
 #[test]
 fn each_camera_can_have_a_world_of_its_own() {
     let (worlds, random) = (
-        Vec::from_iter((0..12).map(|seed| random_world(seed, &FEATURES[..seed as usize % 8]).unwrap())),
+        Vec::from_iter((0..12).map(|seed| random_world(seed, &FEATURES[..seed as usize]).unwrap())),
         &mut Rng::with_seed(1),
     );
     let cameras =

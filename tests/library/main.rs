@@ -4,16 +4,23 @@
 mod backends;
 mod blasts;
 mod bodies;
+mod data;
+mod doors;
 mod envs;
 mod gpu;
 mod light;
 mod long_use;
 mod oracle;
+mod outdoors;
+mod paths;
 mod pictures;
 mod play;
 mod rays;
 mod scans;
 mod sight;
+mod surfaces;
+mod traces;
+mod wedges;
 
 use fastrand::Rng;
 use gridcast::app::{checks, scenes};
@@ -48,6 +55,17 @@ fn draw(engine: &mut Engine, world: &World, camera: &Camera, size: [u32; 2]) -> 
     let mut frame = Frame::new(size[0], size[1]).unwrap().with_depth().with_ids();
     engine.render(world, camera, &mut frame).unwrap();
     frame
+}
+
+fn at(frame: &Frame, x: u32, y: u32) -> ([u8; 4], f32, PixelId) {
+    let index = (y * frame.size().x + x) as usize;
+    (frame.colour()[index], frame.depth()[index], frame.ids()[index])
+}
+
+fn unshaded(x: f64, y: f64, yaw: f64) -> Camera {
+    let mut camera = camera(x, y, yaw);
+    (camera.depth_shading, camera.mipmaps, camera.fov) = (false, false, 90.0);
+    camera
 }
 
 fn camera(x: f64, y: f64, yaw: f64) -> Camera {
@@ -110,8 +128,12 @@ fn level(grid: &str, rest: &str) -> World {
         "s" = { floor_height = 0.25 }
         "L" = { floor_height = 0.45 }
         "," = { ceiling = "sky" }
+        "F" = { shape = "wedge", corner = "north-west" }
+        "7" = { shape = "wedge", corner = "north-east" }
+        "J" = { shape = "wedge", corner = "south-east" }
+        "l" = { shape = "wedge", corner = "south-west" }
     "##;
-    formats::parse_level(&format!("version = 1\ngrid = '''\n{grid}\n'''\n{rest}\n{legend}")).unwrap()
+    formats::parse_level(&format!("version = 2\ngrid = '''\n{grid}\n'''\n{rest}\n{legend}")).unwrap()
 }
 
 #[track_caller]

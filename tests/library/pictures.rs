@@ -2,17 +2,6 @@ use super::*;
 use crate::rays::brute_force;
 use crate::scenes::{FEATURES, awkward_camera, between, open_pose, random_world};
 
-fn at(frame: &Frame, x: u32, y: u32) -> ([u8; 4], f32, PixelId) {
-    let index = (y * frame.size().x + x) as usize;
-    (frame.colour()[index], frame.depth()[index], frame.ids()[index])
-}
-
-fn unshaded(x: f64, y: f64, yaw: f64) -> Camera {
-    let mut camera = camera(x, y, yaw);
-    (camera.depth_shading, camera.mipmaps, camera.fov) = (false, false, 90.0);
-    camera
-}
-
 /// Checks some columns of a level view of a flat world, in every row.
 fn check_depths(world: &World, camera: &Camera, frame: &Frame, every: usize) {
     let size = frame.size();
@@ -64,7 +53,7 @@ fn the_largest_frame_is_right_and_equal_on_every_backend() {
 fn every_pixel_is_written() {
     let random = &mut Rng::with_seed(2);
     for seed in 0..150 {
-        let world = random_world(seed / 10, &FEATURES[..6]).unwrap();
+        let world = random_world(seed / 10, &FEATURES[..[6, FEATURES.len()][seed as usize % 2]]).unwrap();
         let frame =
             draw(&mut reference(), &world, &awkward_camera(&world, random), [random.u32(1..40), random.u32(1..40)]);
         assert!(frame.colour().iter().all(|pixel| pixel[3] == 255));
@@ -211,6 +200,7 @@ fn the_built_in_level_looks_as_it_did() {
         ("hall", Camera::new(world.start().unwrap())),
         ("courtyard", camera(18.5, 9.5, 15.0)),
         ("forge", camera(13.4, 5.4, 225.0)),
+        ("town", camera(36.5, 11.5, 0.0)),
     ] {
         let (frame, path) = (
             draw(&mut reference(), &world, &camera, [160, 90]),

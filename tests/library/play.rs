@@ -116,8 +116,8 @@ fn hitscan_names_the_cell_face_texture_position_or_sprite() {
 #[test]
 fn picking_agrees_with_the_picture() {
     let random = &mut Rng::with_seed(2);
-    for seed in 0..12 {
-        let world = random_world(seed, &FEATURES[..6]).unwrap();
+    for seed in 0..24 {
+        let world = random_world(seed, &FEATURES[..[6, FEATURES.len()][seed as usize / 12]]).unwrap();
         let camera = awkward_camera(&world, random);
         let frame = draw(&mut reference(), &world, &camera, [24, 16]);
         for (index, (depth, id)) in (0..).zip(frame.depth().iter().zip(frame.ids())) {

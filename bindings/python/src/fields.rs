@@ -1,16 +1,19 @@
-//! Tiles, sprites, lights and the atmosphere as dictionaries.
+//! Tiles, sprites, lights, objects and the atmosphere as dictionaries.
 
 use gridcast::formats::fields::{FIELDS, Slot};
 use gridcast::glam::DVec2;
-use gridcast::{Atmosphere, Axis, Light, Shape, Sprite, TextureId, Tile, TileId};
-use gridcast_core::internal::invalid;
+use gridcast::{
+    Atmosphere, Axis, Corner, Handle, Light, Opening, Placement, Properties, Shape, Sprite, Storey, TextureId, Tile,
+    TileId,
+};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
-use crate::errors::Result;
-use crate::names::{AXES, choose, name_of};
+use crate::data::{make_properties, show_properties};
+use crate::errors::{Raised, Result};
+use crate::names::{AXES, CORNERS, OPENINGS, PLACEMENTS, choose, name_of};
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -50,6 +53,66 @@ values! {
     TileId as u16: |tile| tile.index() as u16, TileId::from_index;
     TextureId as u16: number, TextureId::from_index;
     Option<TextureId> as Option<u16>: |texture| texture.map(number), |index| index.map(TextureId::from_index);
+    Option<Handle> as Option<u64>: |handle| handle.map(|handle| handle.0), |number| number.map(Handle);
+}
+
+/// Shows each variant of a type as its word.
+macro_rules! choices {
+    ($($kind:ty: $choices:expr;)*) => {$(
+        impl Value for $kind {
+            fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+                name_of(self, &$choices).into_bound_py_any(py)
+            }
+
+            fn set(&mut self, value: &Object<'_>) -> PyResult<()> {
+                *self = choose("it", value.extract()?, &$choices).map_err(Raised::from)?;
+                Ok(())
+            }
+        }
+    )*};
+}
+
+choices! {
+    Corner: CORNERS;
+    Opening: OPENINGS;
+    Placement: PLACEMENTS;
+}
+
+impl Value for Properties {
+    fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        show_properties(py, self)
+    }
+
+    fn set(&mut self, value: &Object<'_>) -> PyResult<()> {
+        make_properties(value, 0).map(|properties| *self = properties)
+    }
+}
+
+impl Value for Vec<DVec2> {
+    fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        Vec::from_iter(self.iter().map(|point| (point.x, point.y))).into_bound_py_any(py)
+    }
+
+    fn set(&mut self, value: &Object<'_>) -> PyResult<()> {
+        value.extract().map(|pairs: Vec<[f64; 2]>| *self = pairs.into_iter().map(DVec2::from_array).collect())
+    }
+}
+
+impl Value for Vec<Storey> {
+    fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let pairs = self.iter().map(|storey| Ok((storey.from, Value::get(&storey.walls, py)?)));
+        pairs.collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)
+    }
+
+    fn set(&mut self, value: &Object<'_>) -> PyResult<()> {
+        let storey = |[from, given]: [Object<'_>; 2]| {
+            let mut walls = [TextureId::GREY; 4];
+            walls.set(&given)?;
+            Ok(Storey { from: from.extract()?, walls })
+        };
+        *self = value.extract::<Vec<_>>()?.into_iter().map(storey).collect::<PyResult<_>>()?;
+        Ok(())
+    }
 }
 
 impl Value for DVec2 {
@@ -131,27 +194,42 @@ macro_rules! fields {
 }
 
 fields! {
-    Sprite: name, texture, position, bottom, size, yaw, frame, frames_per_second, opacity, emissive;
+    Sprite: name, texture, position, bottom, size, yaw, frame, frames_per_second, opacity, emissive,
+        tint, plays_once_from, placement, solid_radius, properties;
     Light: position, radius, colour, intensity, yaw, spread;
-    Atmosphere: ambient, fog, fog_distance, sky, eye_height, texture_size;
+    Atmosphere: ambient, fog, fog_distance, sky, eye_height, texture_size, sky_fog, smooth;
+}
+
+impl Fields for (Light, Properties) {
+    fn visit(&mut self, visit: &mut dyn FnMut(&'static str, &mut dyn Value) -> Result) -> Result {
+        self.0.visit(visit)?;
+        visit("properties", &mut self.1)
+    }
+}
+
+impl Fields for gridcast::Object {
+    fn visit(&mut self, visit: &mut dyn FnMut(&'static str, &mut dyn Value) -> Result) -> Result {
+        visit("name", &mut self.name)?;
+        visit("class", &mut self.class)?;
+        visit("position", &mut self.position)?;
+        visit("points", &mut self.points)?;
+        visit("closed", &mut self.is_closed)?;
+        visit("yaw", &mut self.yaw)?;
+        visit("handle", &mut self.handle)?;
+        visit("properties", &mut self.properties)
+    }
 }
 
 impl Fields for Tile {
     fn visit(&mut self, visit: &mut dyn FnMut(&'static str, &mut dyn Value) -> Result) -> Result {
-        let (shape, axis) = match self.shape {
-            Shape::Block => ("block", Axis::EastWest),
-            Shape::Thin(axis) => ("thin", axis),
-            Shape::Door(axis) => ("door", axis),
-            _ => ("open", Axis::EastWest),
-        };
-        let mut shape = shape.to_owned();
-        let mut axis = name_of(&axis, &AXES).ok_or_else(|| invalid!("the axis has no name"))?.to_owned();
+        let axis = if let Shape::Thin(axis) | Shape::Door(axis) = self.shape { axis } else { Axis::EastWest };
+        let mut corner = if let Shape::Wedge(corner) = self.shape { corner } else { Corner::NorthWest };
+        let mut shape = name_of(&self.shape, &shapes(axis, corner)).unwrap_or_default().to_owned();
+        let mut axis = name_of(&axis, &AXES).unwrap_or_default().to_owned();
         visit("shape", &mut shape)?;
         visit("axis", &mut axis)?;
-        let axis = choose("axis", &axis, &AXES)?;
-        let shapes =
-            [("open", Shape::Open), ("block", Shape::Block), ("thin", Shape::Thin(axis)), ("door", Shape::Door(axis))];
-        self.shape = choose("shape", &shape, &shapes)?;
+        visit("corner", &mut corner)?;
+        self.shape = choose("shape", &shape, &shapes(choose("axis", &axis, &AXES)?, corner))?;
         for field in FIELDS {
             let value: &mut dyn Value = match (field.slot)(self) {
                 Slot::Text(value) => value,
@@ -162,9 +240,22 @@ impl Fields for Tile {
                 Slot::Texture(value) => value,
                 Slot::MaybeTexture(value) | Slot::Ceiling(value) => value,
                 Slot::Faces(value) => value,
+                Slot::Storeys(value) => value,
+                Slot::Opening(value) => value,
+                Slot::Data(value) => value,
             };
             visit(field.key, value)?;
         }
         visit("leaves", &mut self.leaves)
     }
+}
+
+fn shapes(axis: Axis, corner: Corner) -> [(&'static str, Shape); 5] {
+    [
+        ("open", Shape::Open),
+        ("block", Shape::Block),
+        ("thin", Shape::Thin(axis)),
+        ("door", Shape::Door(axis)),
+        ("wedge", Shape::Wedge(corner)),
+    ]
 }

@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod arrays;
+mod data;
 mod engines;
 mod envs;
 mod errors;
@@ -12,7 +13,9 @@ mod names;
 mod queries;
 mod scans;
 mod selection;
+mod spatial;
 mod views;
+mod walking;
 mod world;
 
 use pyo3::prelude::*;
@@ -23,11 +26,14 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        data::{find, handle, objects, properties, set_objects, set_properties},
         engines::{adapters, describe, set_threads, threads},
         envs::Envs,
         queries::{blast, cast, sight, slide},
         scans::{Lidar, likelihoods, scan},
-        views::render,
+        spatial::{light_at, trace},
+        views::{overlay, project, render},
+        walking::{Flow, path, slide_among},
         world::{World, builtin_textures},
     };
 

@@ -1,7 +1,7 @@
 //! The words by which Python names choices.
 
 use gridcast::envs::Task;
-use gridcast::{Axis, Backend, Face, Falloff, PixelLayout, Stops};
+use gridcast::{Axis, Backend, Corner, Face, Falloff, Opening, PixelLayout, Placement, Stops};
 use gridcast_core::internal::invalid;
 
 pub const BACKENDS: [(&str, Backend); 4] =
@@ -15,6 +15,20 @@ pub const LAYOUTS: [(&str, PixelLayout); 4] = [
 pub const STOPS: [(&str, Stops); 2] = [("movement", Stops::Movement), ("sight", Stops::Sight)];
 pub const FALLOFFS: [(&str, Falloff); 2] = [("none", Falloff::NONE), ("linear", Falloff::LINEAR)];
 pub const AXES: [(&str, Axis); 2] = [("east-west", Axis::EastWest), ("north-south", Axis::NorthSouth)];
+pub const CORNERS: [(&str, Corner); 4] = [
+    ("north-west", Corner::NorthWest),
+    ("north-east", Corner::NorthEast),
+    ("south-east", Corner::SouthEast),
+    ("south-west", Corner::SouthWest),
+];
+pub const OPENINGS: [(&str, Opening); 4] =
+    [("slide", Opening::Slide), ("slide-back", Opening::SlideBack), ("split", Opening::Split), ("rise", Opening::Rise)];
+pub const PLACEMENTS: [(&str, Placement); 4] = [
+    ("facing", Placement::Facing),
+    ("whole", Placement::Whole),
+    ("wall", Placement::Wall),
+    ("floor", Placement::Floor),
+];
 pub const FACES: [(&str, Face); 4] =
     [("north", Face::North), ("east", Face::East), ("south", Face::South), ("west", Face::West)];
 pub const TASKS: [(&str, Task); 4] =

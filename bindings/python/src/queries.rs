@@ -18,7 +18,7 @@ const MOVE_COST: usize = 1024;
 /// Areas are worked out this many cells at a time, since their lists take more room than the results.
 const CELLS_AT_A_TIME: usize = 4 << 20;
 
-/// Each ray gives its cell's x and y and its face, or -1 three times; and its point's x and y and its distance.
+/// Each ray gives its cell's x and y and its face, or -1 three times; and its point, its distance and its normal.
 #[pyfunction]
 pub fn cast(
     world: PyRef<'_, World>,
@@ -43,21 +43,24 @@ pub fn cast(
     let measure = |hit: Hit| {
         let point = Pose { position: hit.point(), yaw: 0.0 };
         let [x, y, _] = frame.map_or(hit.point().extend(0.0).into(), |frame| frame.metres(point, world.size().y));
-        [x, y, hit.distance() * cell]
+        let normal = hit.normal();
+        let normal =
+            frame.map_or(normal, |frame| unit(frame.origin()[2].to_degrees()).rotate(normal.with_y(-normal.y)));
+        [x, y, hit.distance() * cell, normal.x, normal.y]
     };
     let rays = input(rays)?;
     let rays: &[[f64; 4]] = rays.rows()?;
     let mut places = output(places)?;
     let places: &mut [[i32; 3]] = places.rows(rays.len())?;
     let mut lengths = output(lengths)?;
-    let lengths: &mut [[f64; 3]] = lengths.rows(rays.len())?;
+    let lengths: &mut [[f64; 5]] = lengths.rows(rays.len())?;
     in_parts(py, backend, rays.len(), RAY_COST, |engine, rows| {
         let checked = rows.clone().map(|row| ray(rays[row]).map_err(in_row("rays", row)));
         let mut hits = vec![None; rows.len()];
         engine.cast(world.grid(), &checked.collect::<gridcast::Result<Vec<_>>>()?, &mut hits)?;
         for (row, hit) in rows.zip(hits) {
             places[row] = hit.map_or([-1; 3], |hit| [hit.cell.x, hit.cell.y, hit.face as i32]);
-            lengths[row] = hit.map_or([f64::NAN, f64::NAN, f64::INFINITY], measure);
+            lengths[row] = hit.map_or([f64::NAN, f64::NAN, f64::INFINITY, f64::NAN, f64::NAN], measure);
         }
         Ok(())
     })

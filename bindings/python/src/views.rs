@@ -1,4 +1,4 @@
-use gridcast::{Camera, PixelId, Pose, Target};
+use gridcast::{Camera, Overlay, PixelId, Pose, Target};
 use gridcast_core::internal::total;
 use pyo3::prelude::*;
 
@@ -7,6 +7,7 @@ use crate::engines::in_parts;
 use crate::errors::{Result, in_row};
 use crate::names::{LAYOUTS, choose};
 use crate::selection::{Chosen, Selection, pose_in};
+use crate::world::{TextureSource, World};
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -81,4 +82,44 @@ pub fn render(
         Ok(())
     })?;
     Ok(overflowed)
+}
+
+/// Turns `points` into their places on the screen and their depths, or NaN.
+#[pyfunction]
+pub fn project(world: &World, pose: [f64; 3], lens: Lens, points: &Array<'_, f64>, count: usize) -> Result {
+    let camera = lens.camera(pose_in(&world.0, pose, false)?);
+    for (row, point) in output(points)?.rows::<[f64; 3]>(count)?.iter_mut().enumerate() {
+        let place = world.0.project(&camera, lens.size, *point).map_err(in_row("points", row))?;
+        *point = place.map_or([f64::NAN; 3], Into::into);
+    }
+    Ok(())
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Placing {
+    position: [f64; 2],
+    size: Option<[f64; 2]>,
+    frame: u32,
+    light: [f64; 3],
+    opacity: f64,
+}
+
+#[pyfunction]
+pub fn overlay(
+    source: TextureSource<'_>,
+    placing: Placing,
+    size: [u32; 2],
+    layout: &str,
+    views: &Array<'_, u8>,
+    bytes: usize,
+) -> Result {
+    let texture = source.load(None)?;
+    let mut overlay = Overlay::new(&texture, placing.position);
+    overlay.size = placing.size.map_or(overlay.size, Into::into);
+    overlay.frame = placing.frame;
+    overlay.light = placing.light;
+    overlay.opacity = placing.opacity;
+    let layout = choose("layout", layout, &LAYOUTS)?;
+    Ok(overlay.draw(Target::new(size[0], size[1])?.with_pixels(layout, output(views)?.rows(bytes)?))?)
 }

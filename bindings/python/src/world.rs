@@ -6,8 +6,8 @@ use std::sync::Arc;
 use gridcast::app::draw::overview::{Marks, overview};
 use gridcast::formats::{self, Options, fields::inherited_from};
 use gridcast::glam::{IVec2, UVec2};
-use gridcast::{Light, LightId, MetricFrame, Pose, Sprite, SpriteId, Terrain, Texture, TextureId, TileId};
-use gridcast_core::internal::{all_cells, check_size, invalid, within, write_png};
+use gridcast::{Light, LightId, MetricFrame, Pose, Properties, Sprite, SpriteId, Terrain, Texture, TextureId, TileId};
+use gridcast_core::internal::{all_cells, check_properties, check_size, invalid, within, write_png};
 use numpy::{PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
@@ -30,8 +30,13 @@ impl From<gridcast::World> for World {
 }
 
 impl World {
-    fn edit(&mut self) -> &mut gridcast::World {
+    pub fn edit(&mut self) -> &mut gridcast::World {
         Arc::make_mut(&mut self.0)
+    }
+
+    fn light(&self, id: LightId) -> gridcast::Result<(Light, Properties)> {
+        let found = self.0.light(id).copied().zip(self.0.light_properties(id).cloned());
+        found.ok_or_else(|| missing("light", id.index()))
     }
 }
 
@@ -55,10 +60,25 @@ pub fn builtin_textures() -> Vec<&'static str> {
 }
 
 #[derive(FromPyObject)]
-enum TextureSource<'py> {
+pub enum TextureSource<'py> {
     Builtin(String),
     Pixels(Array<'py, u8>),
     File(PathBuf),
+}
+
+impl TextureSource<'_> {
+    pub fn load(self, sheet: Option<(u32, u32)>) -> Result<Texture> {
+        let texture = match self {
+            Self::Builtin(name) => Texture::builtin(&name)?,
+            Self::File(path) => formats::load_texture(path)?,
+            Self::Pixels(pixels) => {
+                let pixels = input(&pixels)?;
+                let size = size_of(&pixels)?;
+                Texture::from_rgba(size.x, size.y, pixels.rows()?.to_vec())?
+            }
+        };
+        Ok(sheet.map_or(Ok(texture.clone()), |(frames, directions)| texture.with_sheet(frames, directions))?)
+    }
 }
 
 #[pymethods]
@@ -180,20 +200,19 @@ impl World {
     }
 
     fn add_texture(&mut self, source: TextureSource<'_>, sheet: Option<(u32, u32)>) -> Result<usize> {
-        let texture = match source {
-            TextureSource::Builtin(name) => Texture::builtin(&name)?,
-            TextureSource::File(path) => formats::load_texture(path)?,
-            TextureSource::Pixels(pixels) => {
-                let pixels = input(&pixels)?;
-                let size = size_of(&pixels)?;
-                Texture::from_rgba(size.x, size.y, pixels.rows()?.to_vec())?
-            }
-        };
-        let texture =
-            sheet.map_or(Ok(texture.clone()), |(frames, directions)| texture.with_sheet(frames, directions))?;
+        let texture = source.load(sheet)?;
         let id = self.edit().add_texture(texture)?;
         self.edit().share_textures();
         Ok(id.index())
+    }
+
+    fn replace_texture(&mut self, id: u16, source: TextureSource<'_>, sheet: Option<(u32, u32)>) -> Result {
+        let texture = source.load(sheet)?;
+        Ok(self.edit().replace_texture(TextureId::from_index(id), texture)?)
+    }
+
+    fn remove_texture(&mut self, id: u16) -> Result {
+        Ok(self.edit().remove_texture(TextureId::from_index(id)).map(drop)?)
     }
 
     fn texture<'py>(&self, py: Python<'py>, id: u16) -> Result<Array<'py, u8>> {
@@ -228,6 +247,15 @@ impl World {
         Ok(self.edit().add_sprite(sprite)?.index())
     }
 
+    fn add_decal(&mut self, texture: u16, place: [[f64; 3]; 2], size: f64, fields: &Dict<'_>) -> Result<u32> {
+        let sprite = Sprite::decal(TextureId::from_index(texture), place[0], place[1], size).with(fields)?;
+        Ok(self.edit().add_sprite(sprite)?.index())
+    }
+
+    fn has_played(&self, id: u32) -> bool {
+        self.0.has_played(SpriteId::from_index(id))
+    }
+
     fn edit_sprite(&mut self, id: u32, fields: &Dict<'_>) -> Result {
         let edited =
             self.0.sprite(SpriteId::from_index(id)).ok_or_else(|| missing("sprite", id))?.clone().with(fields)?;
@@ -239,17 +267,22 @@ impl World {
     }
 
     fn lights<'py>(&self, py: Python<'py>) -> Result<Vec<(u32, Dict<'py>)>> {
-        self.0.lights().map(|(id, light)| Ok((id.index(), light.to_dict(py)?))).collect()
+        self.0.lights().map(|(id, _)| Ok((id.index(), self.light(id)?.to_dict(py)?))).collect()
     }
 
     fn add_light(&mut self, fields: &Dict<'_>) -> Result<u32> {
-        let light = Light::new([0.0; 2], 0.0).with(fields)?;
-        Ok(self.edit().add_light(light)?.index())
+        let (light, properties) = (Light::new([0.0; 2], 0.0), Properties::new()).with(fields)?;
+        check_properties(&properties)?;
+        let id = self.edit().add_light(light)?;
+        Ok(self.edit().set_light_properties(id, properties).map(|()| id.index())?)
     }
 
     fn edit_light(&mut self, id: u32, fields: &Dict<'_>) -> Result {
-        let edited = self.0.light(LightId::from_index(id)).ok_or_else(|| missing("light", id))?.with(fields)?;
-        Ok(self.edit().edit_light(LightId::from_index(id), |light| *light = edited)?)
+        let id = LightId::from_index(id);
+        let (edited, properties) = self.light(id)?.with(fields)?;
+        check_properties(&properties)?;
+        self.edit().edit_light(id, |light| *light = edited)?;
+        Ok(self.edit().set_light_properties(id, properties)?)
     }
 
     fn remove_light(&mut self, id: u32) -> Result {
@@ -271,6 +304,14 @@ impl World {
 
     fn set_door(&mut self, cell: [i32; 2], openness: f64) -> Result {
         Ok(self.edit().set_door(cell, openness)?)
+    }
+
+    fn open_door(&mut self, cell: [i32; 2]) -> Result<bool> {
+        Ok(self.edit().open_door(cell)?)
+    }
+
+    fn time(&self) -> f64 {
+        self.0.time()
     }
 
     fn activate(&mut self, cell: [i32; 2], face: &str) -> Result<bool> {

@@ -37,6 +37,14 @@ pub fn product(a: i32, b: i32, shift: u32) -> i32 {
     mul_signed(if b < 0 { -a } else { a }, b.unsigned_abs(), shift)
 }
 
+/// A vector's part along a Q29 unit vector, and its part to the right of that. Both wrap.
+#[inline(always)]
+pub fn along_and_across(vector: IVec2, unit: IVec2) -> IVec2 {
+    let times = |a: i32, b: i32| product(b, a, 29);
+    let along = times(vector.x, unit.x).wrapping_add(times(vector.y, unit.y));
+    IVec2::new(along, times(vector.y, unit.x).wrapping_sub(times(vector.x, unit.y)))
+}
+
 /// `a × b / divisor`, or `FAR` if that does not fit or the divisor is zero.
 #[inline(always)]
 pub fn mul_div(a: u32, b: u32, divisor: u32) -> u32 {

@@ -20,11 +20,14 @@ pub use crate::ray::walk::Crossing;
 pub use crate::record::{Field, Layout, constants, record};
 pub use crate::threads::Threads;
 pub use crate::tracked::{Cursor, Journal, Tracked, fresh_id};
+pub use crate::world::atlas::{MIP_ENTRIES, Mip};
+pub use crate::world::data::check_properties;
 pub use crate::world::light::Lamp;
 pub use crate::world::light_room::CHUNK_WORDS;
-pub use crate::world::sprite::{Billboard, Link};
-pub use crate::world::texture::{MIP_ENTRIES, Mip, check_texture_size};
-pub use crate::world::tile::Look;
+pub use crate::world::look::{Course, Look};
+pub use crate::world::sprite::Billboard;
+pub use crate::world::sprite_lists::Link;
+pub use crate::world::texture::check_texture_size;
 #[cfg(feature = "render")]
 pub use crate::{
     light::per_world::PerWorld,
@@ -39,11 +42,13 @@ pub use crate::{
 pub const KERNEL_CONSTANTS: &[&[(&str, u32)]] = &[
     crate::grid::material::CONSTANTS,
     crate::ray::walk::CONSTANTS,
-    crate::world::tile::CONSTANTS,
+    crate::world::look::CONSTANTS,
+    crate::world::sprite::CONSTANTS,
+    crate::world::style::CONSTANTS,
     crate::area::cone::CONSTANTS,
     crate::render::layout::CONSTANTS,
     crate::render::span::CONSTANTS,
-    crate::render::columns::CONSTANTS,
+    crate::render::tracer::CONSTANTS,
     crate::render::pixels::CONSTANTS,
     crate::world::light_room::CONSTANTS,
 ];

@@ -20,8 +20,9 @@
 //! |---|---|
 //! | `render` (default) | Cameras, frames, light and picking. Without it there are worlds, bodies and queries. |
 //! | `art` | `Texture::builtin`, and a PNG decoder |
+//! | `paths` | `Walker` and `FlowField`, on the `pathfinding` crate |
 //! | `png` | `Frame::save_png`, and a PNG encoder |
-//! | `serde` | `Serialize` and `Deserialize` for [`Face`] and [`Axis`] |
+//! | `serde` | `Serialize` and `Deserialize` for [`Face`], [`Axis`], [`Corner`], [`Opening`] and [`Placement`] |
 //!
 //! x runs east and y south, lengths are in cells, and angles are in degrees clockwise from east.
 
@@ -64,9 +65,11 @@ pub use grid::{Grid, Material, Terrain};
 pub use pose::{Face, Pose};
 pub use ray::{Hit, Lidar, Ray, Stops, cells_along};
 #[cfg(feature = "render")]
-pub use render::{Camera, Drawn, Frame, Pick, PixelId, PixelLayout, Surface, Target};
+pub use render::{Camera, Drawn, Frame, Overlay, Pick, PixelId, PixelLayout, Target};
 pub use scans::{BeamModel, Noise, Scans};
 pub use world::{
-    Atmosphere, Axis, Body, Light, LightId, MetricFrame, Shape, Sprite, SpriteId, Texture, TextureId, Tile, TileId,
-    World,
+    Atmosphere, Axis, Body, Contact, Corner, Handle, Light, LightId, MetricFrame, Object, Opening, Placement,
+    Properties, Shape, Sprite, SpriteId, Storey, Surface, Texture, TextureId, Tile, TileId, Value, World,
 };
+#[cfg(feature = "paths")]
+pub use world::{FlowField, Walker};

@@ -16,6 +16,16 @@ pub const TEXELS: usize = 30 << 20;
 pub const TEXTURES: usize = 65_535;
 /// Kinds of tile in a world, counting each door that is not shut and each side of a moving wall.
 pub const TILES: usize = 65_536;
+/// Storeys on one tile, above its own walls.
+pub const STOREYS: usize = 8;
+/// Objects in a world.
+pub const OBJECTS: usize = 1 << 20;
+/// Lists and tables within each other, in one property.
+pub const PROPERTY_DEPTH: usize = 16;
+/// The radius of a trace, or of a solid sprite, in cells.
+pub const TRACE_RADIUS: f64 = 8.0;
+/// Places that the search for a path or a flow field visits. There are four in a cell.
+pub const PATH_PLACES: usize = 1 << 22;
 /// Sprites in a world.
 pub const SPRITES: usize = 65_536;
 /// The width or height of a sprite, in cells.
@@ -42,3 +52,8 @@ pub const COLUMN_SURFACES: u32 = 512;
 pub const COLUMN_LAYERS: u32 = 1024;
 /// Sprites that one screen column examines, hit or missed. Those in farther cells are left out.
 pub const COLUMN_SPRITE_TESTS: u32 = 24_000;
+/// Under the sky, a column's ray parts at each opening, to go on both through it and over its roof. This
+/// many parts can wait their turn; past that, there is sky over the roof.
+pub const COLUMN_FORKS: u32 = 8;
+/// Cells that one screen column walks more than once, for its parts. Those still waiting then end.
+pub const COLUMN_RETRACED_CELLS: u32 = 8192;

@@ -54,7 +54,7 @@ pub enum Face {
 
 impl Face {
     pub(crate) fn from_code(code: u32) -> Self {
-        [Self::North, Self::East, Self::South, Self::West, Self::Inside][code.min(4) as usize]
+        [Self::North, Self::East, Self::South, Self::West, Self::Inside][(code & 7).min(4) as usize]
     }
 
     /// The step from a cell to its neighbour on this side; zero for [`Face::Inside`].

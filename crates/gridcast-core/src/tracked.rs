@@ -101,6 +101,15 @@ impl<T> Tracked<T> {
         &mut self.items
     }
 
+    /// Overwrites the items from `start` on, and appends those that reach past the end.
+    pub fn write(&mut self, start: usize, items: &[T])
+    where
+        T: Copy + Default,
+    {
+        self.items.resize(self.items.len().max(start + items.len()), T::default());
+        self.edit(start..start + items.len()).copy_from_slice(items);
+    }
+
     /// Replaces an item, or appends one if `index` is the length.
     pub fn put(&mut self, index: usize, item: T) {
         if index == self.items.len() {

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use glam::DVec2;
 
 use super::canvas::{Canvas, Colour, blend};
-use super::plan::{Plan, terrain_colour};
+use super::plan::{Plan, stands_free, terrain_colour};
 use crate::{Pose, Shape, Terrain, Texture, TileId, World, limits};
 
 /// Unless a scale is given, the longer side has about this many pixels.
@@ -41,8 +41,9 @@ pub fn overview(world: &World, scale: Option<f64>, Marks { poses, discs, goals }
         let is_other = world.tile_at(cell).shape == Shape::Open && world.cell(cell) != TileId::EMPTY;
         blend(terrain_colour(world, cell), if is_other { OTHER_FLOOR } else { [0; 4] })
     });
+    plan.cut_wedges(world, |_| true);
     let radius = (DOT_RADIUS * scale).max(LEAST_DOT_RADIUS);
-    for (_, sprite) in world.sprites() {
+    for (_, sprite) in world.sprites().filter(|(_, sprite)| stands_free(sprite)) {
         plan.dots([sprite.position], radius as f32, world.texture(sprite.texture).map_or(OBSTACLE, mean_colour));
     }
     plan.dots(goals.iter().copied(), radius as f32, GOAL);

@@ -1,11 +1,20 @@
-use crate::{Shape, Terrain, World};
+use crate::{Corner, Placement, Shape, Sprite, Terrain, World, cells_in_rectangle};
 use anyhow::Result;
 use glam::{DVec2, IVec2, UVec2};
-use tiny_skia::{FillRule, PathBuilder, Stroke, Transform};
+use tiny_skia::{FillRule, Paint, PathBuilder, Stroke, Transform};
 
 use super::canvas::{Canvas, Colour, blend, paint};
 
 pub const OUTSIDE: Colour = [16, 16, 22, 255];
+
+const FLOOR: Colour = [38, 40, 50, 255];
+/// With fewer pixels a cell than this, a wedge looks no different from a block.
+const LEAST_SCALE_FOR_WEDGES: f64 = 3.0;
+
+/// Whether it is a thing, and not a mark on a wall or floor.
+pub fn stands_free(sprite: &Sprite) -> bool {
+    !matches!(sprite.placement, Placement::Wall | Placement::Floor)
+}
 
 pub fn terrain_colour(world: &World, cell: IVec2) -> Colour {
     let tile = world.tile_at(cell);
@@ -13,7 +22,7 @@ pub fn terrain_colour(world: &World, cell: IVec2) -> Colour {
         _ if !world.contains(cell) => OUTSIDE,
         Shape::Open => {
             let lift = (tile.floor_height / world.atmosphere().eye_height.max(0.5) * 30.0).clamp(-14.0, 50.0) as i8;
-            [38u8, 40, 50, 255].map(|part| if part == 255 { part } else { part.saturating_add_signed(lift) })
+            FLOOR.map(|part| if part == 255 { part } else { part.saturating_add_signed(lift) })
         }
         Shape::Door(_) => blend([190, 130, 60, 255], [38, 40, 50, (world.door(cell).unwrap_or(0.0) * 200.0) as u8]),
         _ if tile.see_through => [90, 150, 190, 255],
@@ -66,6 +75,33 @@ impl Plan {
                 line.extend(std::iter::repeat_n(colour(IVec2::new(same[0], same_row[0])), same.len()));
             }
             lines.by_ref().take(same_row.len()).for_each(|pixels| pixels.copy_from_slice(&line));
+        }
+    }
+
+    /// Turns the open half of each wedge that `is_known` back into floor.
+    pub fn cut_wedges(&mut self, world: &World, is_known: impl Fn(IVec2) -> bool) {
+        if self.scale < LEAST_SCALE_FOR_WEDGES || !world.tiles().any(|(_, tile)| matches!(tile.shape, Shape::Wedge(_)))
+        {
+            return;
+        }
+        let mut path = PathBuilder::new();
+        for cell in cells_in_rectangle(world, self.cell_at(DVec2::ZERO), self.cell_at(self.canvas.size().as_dvec2())) {
+            let open = DVec2::from(match world.tile_at(cell).shape {
+                _ if !is_known(cell) => continue,
+                Shape::Wedge(Corner::NorthWest) => [0.5, 0.5],
+                Shape::Wedge(Corner::NorthEast) => [-0.5, 0.5],
+                Shape::Wedge(Corner::SouthEast) => [-0.5, -0.5],
+                Shape::Wedge(Corner::SouthWest) => [0.5, -0.5],
+                _ => continue,
+            });
+            let [first, rest @ ..] =
+                [open, open.perp(), -open.perp()].map(|way| self.pixel(cell.as_dvec2() + 0.5 + way));
+            path.move_to(first.0, first.1);
+            rest.into_iter().for_each(|(x, y)| path.line_to(x, y));
+        }
+        if let Some(path) = path.finish() {
+            let paint = Paint { anti_alias: false, ..paint(FLOOR) };
+            self.canvas.0.fill_path(&path, &paint, FillRule::Winding, Transform::identity(), None);
         }
     }
 

@@ -9,8 +9,8 @@ use anyhow::Result;
 use glam::{IVec2, UVec2};
 use web_time::Instant;
 
-use crate::app::draw::canvas::{Canvas, Colour, INK, blend};
-use crate::app::draw::plan::{Plan, terrain_colour};
+use crate::app::draw::canvas::{Canvas, Colour, INK, LETTER, MARGIN, blend};
+use crate::app::draw::plan::{OUTSIDE, Plan, terrain_colour};
 pub use methods::Method;
 use methods::{Observer, Prepared};
 
@@ -18,9 +18,11 @@ const ONCE: Colour = [70, 160, 110, 255];
 const OFTEN: Colour = [250, 225, 90, 255];
 const SOLID: Colour = [245, 245, 250, 255];
 const NEVER: Colour = [66, 70, 110, 255];
-const NEVER_AS_TEXT: Colour = [130, 136, 200, 255];
 const DROPPED: Colour = [245, 60, 70, 255];
 const REACHED: Colour = [215, 90, 245, 255];
+/// In pixels, before scaling.
+const LEGEND_CORNER: u32 = 12;
+const SWATCH_INSET: u32 = 2;
 /// More lines than this would hide the cells.
 const MOST_LINES: usize = 16_000;
 
@@ -139,8 +141,8 @@ impl Trial {
     pub fn legend(&self) -> [(usize, &'static str, Colour); 6] {
         let [visits, cells, solids, never, dropped, reached] = self.counts;
         [
-            (cells, "cells visited (green: once)", ONCE),
-            (visits, "visits (yellow: 32 or more)", OFTEN),
+            (cells, "cells visited; this colour if once", ONCE),
+            (visits, "visits; this colour for 32 or more", OFTEN),
             (solids, "solids found", SOLID),
             (never, "never visited", NEVER),
             (dropped, "wrongly dropped", DROPPED),
@@ -151,11 +153,13 @@ impl Trial {
     pub fn draw_legend(&self, canvas: &mut Canvas, zoom: u32) {
         let microseconds = self.time.as_secs_f64() * 1e6;
         let heading = (format!("{}, radius {}: {microseconds:.1} µs", self.method.title(), self.tally.radius), INK);
-        let rows = self.legend().map(|(count, label, colour)| {
-            (format!("{count:>8} {label}"), if colour == NEVER { NEVER_AS_TEXT } else { colour })
-        });
-        if let Ok(panel) = Canvas::panel(&[&[heading], &rows[..]].concat(), zoom) {
-            canvas.paste(&panel, UVec2::splat(12 * zoom));
+        let rows = self.legend().map(|(count, label, _)| (format!("   {count:>7}  {label}"), INK));
+        let Ok(mut panel) = Canvas::panel(&[&[heading], &rows[..]].concat(), zoom) else { return };
+        for ((.., colour), row) in self.legend().into_iter().zip(1..) {
+            let corner = UVec2::Y * LETTER * row + MARGIN + SWATCH_INSET;
+            panel.rectangle(corner * zoom, UVec2::splat(LETTER.y - 2 * SWATCH_INSET) * zoom, colour);
         }
+        canvas.rectangle(UVec2::splat(LEGEND_CORNER * zoom), panel.size(), OUTSIDE);
+        canvas.paste(&panel, UVec2::splat(LEGEND_CORNER * zoom));
     }
 }

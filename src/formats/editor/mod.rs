@@ -1,16 +1,21 @@
 //! What Tiled and LDtk maps have in common: layers of tiles, objects, and the convention by which
 //! their names and properties make a level. Each reader fills a [`Sketch`], which builds the world.
 
+mod data;
 pub mod layers;
+mod object;
 mod objects;
 mod outline;
+mod owners;
 mod pieces;
 mod properties;
+mod settings;
 mod sketch;
 mod stamps;
 mod tint;
 
-pub use objects::Object;
+pub use data::Datum;
+pub use object::Object;
 pub use outline::{Frame, Outline, extremes};
 pub use pieces::{Cut, NOTHING, Piece, PieceId, Pieces};
 pub use properties::Properties;

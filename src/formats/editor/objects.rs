@@ -1,84 +1,36 @@
-//! Turns objects and entities into the start, doors, lights, sprites and changed ground.
+//! Turns objects and entities into the start, doors, lights, sprites, changed ground and the game's own objects.
 
 use std::collections::{BTreeSet, HashMap};
 
-use glam::{DVec2, IVec2};
+use glam::IVec2;
 use gridcast_core::internal::{check_inside, invalid, within};
-use gridcast_core::{Axis, Light, Pose, Result, Shape, Sprite, Terrain, TextureId, TileId, World, limits};
+use gridcast_core::{
+    Axis, Light, LightId, Placement, Pose, Result, Shape, Sprite, SpriteId, Terrain, TextureId, TileId, World, limits,
+};
 
-use super::layers::words;
+use super::object::{Kind, Object};
 use super::outline::Outline;
+use super::owners::{Made, Owners};
 use super::pieces::{PieceId, Pieces};
-use super::properties::Properties;
+use super::properties::{Known, is_known};
 use crate::formats::cells::{self, Lookup};
 use crate::formats::files::{excerpt, listing};
 use crate::formats::reading::Reading;
 
 const LIGHT_RADIUS: f64 = 6.0;
+const PLACEMENTS: [Placement; 4] = [Placement::Facing, Placement::Whole, Placement::Wall, Placement::Floor];
 /// Bounds the work that overlapping rectangles can ask for.
 const MOST_COVERED_CELLS: u64 = 1 << 24;
 /// Bounds the same for outlines, which can be long and cover nothing.
 const MOST_OUTLINE_CELLS: u64 = 1 << 22;
-
-/// A Tiled object or an LDtk entity, measured in cells.
-pub struct Object {
-    pub class: String,
-    pub name: String,
-    pub centre: DVec2,
-    pub size: DVec2,
-    /// Degrees clockwise.
-    pub rotation: f64,
-    pub outline: Outline,
-    pub picture: Option<PieceId>,
-    /// Its own times those of its layer and groups.
-    pub opacity: f64,
-    pub is_hidden: bool,
-    pub properties: Properties,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Start,
-    Door,
-    Light,
-    Other,
-}
-
-impl Object {
-    fn label(&self) -> &str {
-        [&self.name, &self.class].into_iter().find(|text| !text.is_empty()).map_or("unnamed", String::as_str)
-    }
-
-    fn kind(&self) -> Kind {
-        let by_name = |name: &String| {
-            let words = words(name);
-            let mut telling =
-                words.iter().map(String::as_str).filter(|word| !["point", "spot", "position"].contains(word));
-            let is_start = |word: &str| ["start", "player", "spawn", "hero"].contains(&word);
-            match telling.next_back()? {
-                "door" => Some(Kind::Door),
-                "light" | "spotlight" | "lamp" => Some(Kind::Light),
-                // `PlayerSpawn` is the start, and `EnemySpawn` is not.
-                last => (is_start(last) && telling.all(is_start)).then_some(Kind::Start),
-            }
-        };
-        [&self.class, &self.name].into_iter().find_map(by_name).unwrap_or(Kind::Other)
-    }
-
-    /// Hiding takes only the picture: starts, doors and lights are often hidden to clear the editor's view.
-    fn hides_sprite(&self) -> bool {
-        let has_picture = self.picture.is_some() || self.properties.has("texture");
-        self.is_hidden && has_picture && matches!(self.kind(), Kind::Light | Kind::Other)
-    }
-}
 
 struct Placer<'a, 'b> {
     world: &'a mut World,
     reading: &'a mut Reading<'b>,
     pieces: &'a Pieces,
     pictures: HashMap<PieceId, TextureId>,
-    /// What each door or change of ground has made of each tile.
-    changes: HashMap<(Option<TextureId>, Properties), Lookup<TileId>>,
+    /// What each door or change of ground has made of each tile, by its texture, properties and printed data.
+    changes: HashMap<(Option<TextureId>, Known, String), Lookup<TileId>>,
     loose: Vec<TileId>,
     open_doors: Vec<(IVec2, f64)>,
     covered: u64,
@@ -86,19 +38,17 @@ struct Placer<'a, 'b> {
 }
 
 /// `loose` are the tiles so far that take their axis from their neighbours.
-pub fn place(
-    objects: &[Object],
+pub fn place<'a>(
+    objects: &'a [Object],
     pieces: &Pieces,
     world: &mut World,
     loose: Vec<TileId>,
     reading: &mut Reading,
-) -> Result<()> {
+) -> Result<Owners<'a>> {
     let (pictures, changes, open_doors) = Default::default();
     let mut placer = Placer { world, reading, pieces, pictures, changes, loose, open_doors, covered: 0, traced: 0 };
     let textures = objects.iter().map(|object| placer.texture(object)).collect::<Result<Vec<_>>>()?;
-    let blame = |object: &Object| {
-        format!("object {} at {:.1},{:.1}", excerpt(object.label()), object.centre.x, object.centre.y)
-    };
+    let mut owners = Owners::default();
     // The ground comes first, since sprites stand on it.
     let mut standing = Vec::new();
     for (object, texture) in objects.iter().zip(textures) {
@@ -108,11 +58,13 @@ pub fn place(
                     placer.reading.warn(format_args!("door {} is shown without its opacity", excerpt(object.label())));
                 }
                 let texture = texture.map_or_else(|| placer.reading.builtin(placer.world, "door"), Ok)?;
-                placer.change_cells(object, Some(texture)).map_err(|error| error.at(blame(object)))?;
+                placer.change_cells(object, Some(texture)).map_err(|error| error.at(object.place()))?;
+                owners.0.push((object, Made::default()));
             }
             Kind::Other if object.hides_sprite() => {}
             Kind::Other if texture.is_none() && object.properties.changes_tiles() => {
-                placer.change_cells(object, None).map_err(|error| error.at(blame(object)))?;
+                placer.change_cells(object, None).map_err(|error| error.at(object.place()))?;
+                owners.0.push((object, Made::default()));
             }
             kind => standing.push((object, kind, texture)),
         }
@@ -127,19 +79,15 @@ pub fn place(
     // The first start wins, and that should be one that the author can see.
     standing.sort_by_key(|&(object, kind, _)| kind == Kind::Start && object.is_hidden);
     for (object, kind, texture) in standing {
-        let placed = match (kind, texture) {
-            (Kind::Start, _) => placer.set_start(object),
-            (Kind::Light, None) => placer.add_light(object),
-            (Kind::Light, Some(texture)) => placer.add_light(object).and_then(|()| placer.add_sprite(object, texture)),
-            (_, Some(texture)) => placer.add_sprite(object, texture),
-            (_, None) => {
-                unshown.insert(object.label());
-                continue;
-            }
-        };
-        if let Err(cause) = placed {
-            placer.reading.warn(format_args!("{} is left out: {cause}", blame(object)));
+        let mut made = Made::default();
+        if let Err(cause) = placer.stand(object, texture, &mut made) {
+            placer.reading.warn(format_args!("{} is left out: {cause}", object.place()));
         }
+        let is_path = matches!(object.outline, Outline::Polyline(_)) || object.path.is_some();
+        if kind == Kind::Other && !is_path && made.kept.as_ref().is_some_and(|kept| kept.properties.is_empty()) {
+            unshown.insert(object.label());
+        }
+        owners.0.push((object, made));
     }
     if !unshown.is_empty() {
         reading.warn(format_args!("these objects are not shown, as they have no picture: {}", listing(unshown)));
@@ -148,7 +96,7 @@ pub fn place(
     if !hidden.is_empty() {
         reading.warn(format_args!("these objects are not shown, as they are hidden: {}", listing(hidden)));
     }
-    Ok(())
+    Ok(owners)
 }
 
 impl Placer<'_, '_> {
@@ -182,7 +130,8 @@ impl Placer<'_, '_> {
         self.covered += runs.iter().map(|run| run.x.len() as u64).sum::<u64>();
         within("the number of cells that objects cover", self.covered, 0..=MOST_COVERED_CELLS)?;
         let openness = door.and_then(|_| object.properties.number("openness", reading));
-        let changed = self.changes.entry((door, object.properties.clone())).or_default();
+        let data = format!("{:?}", object.properties.data.gather(|name| !is_known(name), reading));
+        let changed = self.changes.entry((door, object.properties.known.clone(), data)).or_default();
         for cell in runs.into_iter().flat_map(|run| run.x.map(move |x| IVec2::new(x, run.y))) {
             if door.is_some() && world.tile_at(cell).shape == Shape::Block {
                 reading.warn(format_args!("the door in cell {},{} is left out: a wall is there", cell.x, cell.y));
@@ -191,11 +140,12 @@ impl Placer<'_, '_> {
             let before = world.cell(cell);
             let after = changed.get_or_make(before.index() as u64, || {
                 let mut tile = world.tile_at(cell).clone();
+                reading.allowance.spend_on(&tile.properties)?;
                 if let Some(texture) = door {
                     (tile.name, tile.leaves) = (object.label().to_owned(), before);
                     tile = tile.with_shape(Shape::Door(Axis::EastWest), texture);
                 }
-                let is_loose = object.properties.change_tile(&mut tile, world, reading);
+                let is_loose = object.properties.change_tile(&mut tile, world, reading)?;
                 let id = world.add_tile(tile)?;
                 loose.extend(
                     is_loose.unwrap_or_else(|| door.is_some() || loose.binary_search(&before).is_ok()).then_some(id),
@@ -209,6 +159,30 @@ impl Placer<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Makes what an object stands for, and gives that the properties that are left.
+    fn stand(&mut self, object: &Object, texture: Option<TextureId>, made: &mut Made) -> Result<()> {
+        let kind = object.kind();
+        let started = if kind == Kind::Start { self.set_start(object) } else { Ok(()) };
+        if kind == Kind::Light {
+            made.light = Some(self.add_light(object)?);
+        }
+        if let Some(texture) = texture.filter(|_| kind != Kind::Start) {
+            made.sprite = Some(self.add_sprite(object, texture)?);
+        }
+        let data = object.properties.left_to_game(self.reading);
+        if let Some(light) = made.light {
+            self.world.set_light_properties(light, data.clone())?;
+        }
+        match made.sprite {
+            Some(sprite) if !data.is_empty() => self.world.edit_sprite(sprite, |sprite| sprite.properties = data)?,
+            None if kind == Kind::Other || (kind == Kind::Start && !data.is_empty()) => {
+                made.kept = Some(object.kept(data))
+            }
+            _ => {}
+        }
+        started
     }
 
     fn number(&mut self, object: &Object, key: &str, usual: f64) -> f64 {
@@ -227,7 +201,7 @@ impl Placer<'_, '_> {
         self.world.set_start(pose)
     }
 
-    fn add_light(&mut self, object: &Object) -> Result<()> {
+    fn add_light(&mut self, object: &Object) -> Result<LightId> {
         let drawn = object.size.max_element() / 2.0;
         let usual =
             if drawn > 1.0 && object.picture.is_none() { drawn.min(limits::LIGHT_RADIUS) } else { LIGHT_RADIUS };
@@ -238,10 +212,10 @@ impl Placer<'_, '_> {
         light.intensity = if intensity > 8.0 { intensity / 100.0 } else { intensity };
         light.yaw = self.number(object, "yaw", object.rotation);
         light.spread = self.number(object, "spread", light.spread);
-        self.world.add_light(light).map(drop)
+        self.world.add_light(light)
     }
 
-    fn add_sprite(&mut self, object: &Object, texture: TextureId) -> Result<()> {
+    fn add_sprite(&mut self, object: &Object, texture: TextureId) -> Result<SpriteId> {
         let mut sprite = Sprite::new(texture, object.centre);
         let drawn = if object.size.min_element() > 0.0 { object.size } else { sprite.size };
         let floor = self.world.tile_at(object.centre.floor().as_ivec2()).floor_height;
@@ -252,6 +226,10 @@ impl Placer<'_, '_> {
         sprite.frames_per_second = self.number(object, "frames_per_second", sprite.frames_per_second);
         sprite.opacity = self.number(object, "opacity", sprite.opacity) * object.opacity.clamp(0.0, 1.0);
         sprite.emissive = object.properties.flag("emissive", self.reading).unwrap_or(object.kind() == Kind::Light);
-        self.world.add_sprite(sprite).map(drop)
+        sprite.tint = object.properties.colour("tint", self.reading).unwrap_or(sprite.tint);
+        sprite.plays_once_from = object.properties.number("plays_once_from", self.reading);
+        sprite.placement = object.properties.choice("placement", &PLACEMENTS, self.reading).unwrap_or_default();
+        sprite.solid_radius = self.number(object, "solid_radius", sprite.solid_radius);
+        self.world.add_sprite(sprite)
     }
 }

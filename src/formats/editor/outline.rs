@@ -3,6 +3,10 @@
 use std::ops::Range;
 
 use glam::{DVec2, IVec2, UVec2};
+use gridcast_core::internal::unit;
+
+/// The game gets an ellipse as a polygon with this many corners.
+const ELLIPSE_CORNERS: u8 = 24;
 
 /// A shape on the map, in cells.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,6 +59,18 @@ impl Outline {
         match self {
             Self::Rectangle(frame) | Self::Ellipse(frame) => frame.corners().into(),
             Self::Polygon(points) | Self::Polyline(points) => points.clone(),
+        }
+    }
+
+    /// Its corners, of which a point has none, and whether the last joins the first.
+    pub fn points(&self) -> (Vec<DVec2>, bool) {
+        match *self {
+            Self::Rectangle(frame) | Self::Ellipse(frame) if frame.axes == [DVec2::ZERO; 2] => (Vec::new(), false),
+            Self::Ellipse(Frame { centre, axes: [across, down] }) => {
+                let ways = (0..ELLIPSE_CORNERS).map(|step| unit(360.0 * f64::from(step) / f64::from(ELLIPSE_CORNERS)));
+                (ways.map(|way| centre + across * way.x + down * way.y).collect(), true)
+            }
+            _ => (self.corners(), !matches!(self, Self::Polyline(_))),
         }
     }
 

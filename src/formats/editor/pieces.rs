@@ -145,14 +145,33 @@ impl Pieces {
     }
 }
 
-/// The result has the size of `over`.
+/// One frame of a picture, which plays round and round.
+pub fn frame(picture: &Texture, number: u32) -> RgbaImage {
+    let size = picture.size();
+    let sheet = images::view(picture);
+    let left = number % picture.sheet().0 * size.x;
+    RgbaImage::from_fn(size.x, size.y, |x, y| sheet[(left + x, y)])
+}
+
+/// The result has the size of `over`, and its frames unless only `under` plays.
 fn overlay(under: &Texture, over: &Texture) -> Result<Texture> {
-    let upper = images::view(over);
-    if upper.pixels().all(|texel| texel[3] == 255) {
+    if images::view(over).pixels().all(|texel| texel[3] == 255) {
         return Ok(over.clone());
     }
-    let mut image = imageops::resize(&images::view(under), upper.width(), upper.height(), FilterType::Nearest);
-    for (lower, upper) in image.pixels_mut().zip(upper.pixels()) {
+    let size = over.size();
+    let fitting = |frames: &u32| (2..=limits::TEXTURE_SIDE / size.x).contains(frames);
+    let frames = [over, under].map(|picture| picture.sheet().0).into_iter().find(fitting).unwrap_or(1);
+    let mut strip = RgbaImage::new(size.x * frames, size.y);
+    for number in 0..frames {
+        let mut image = imageops::resize(&frame(under, number), size.x, size.y, FilterType::Nearest);
+        cover(&mut image, &frame(over, number));
+        imageops::replace(&mut strip, &image, (number * size.x).into(), 0);
+    }
+    images::texture(strip)?.with_sheet(frames, 1)
+}
+
+fn cover(image: &mut RgbaImage, over: &RgbaImage) {
+    for (lower, upper) in image.pixels_mut().zip(over.pixels()) {
         // In integers, so that every platform makes the same texture.
         let (top, bottom) = (u32::from(upper[3]) * 255, u32::from(lower[3]) * u32::from(255 - upper[3]));
         let mix = |channel: usize| {
@@ -160,5 +179,4 @@ fn overlay(under: &Texture, over: &Texture) -> Result<Texture> {
         };
         lower.0 = [mix(0), mix(1), mix(2), (top + bottom) / 255].map(|part| part as u8);
     }
-    images::texture(image)
 }

@@ -1,15 +1,18 @@
-//! Custom properties, and what they do to tiles and to the whole map.
+//! Custom properties: those that the convention knows, and the rest, which are the game's.
 //!
 //! A map made for another game may use our names for other things, so a value that does not fit
-//! gets a warning and is passed over.
+//! gets a warning and is left to the game.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use gridcast_core::{Atmosphere, Axis, Result, Shape, Texture, Tile, TileId, World};
+use gridcast_core::{Result, Texture};
+use serde::Serialize;
 
-use crate::formats::fields::{FIELDS, Slot};
-use crate::formats::files::excerpt;
+use super::data::{Data, Datum};
+use crate::formats::fields::FIELDS;
+use crate::formats::files::{excerpt, listing};
 use crate::formats::images::hex_colour;
 use crate::formats::reading::{Reading, resolve};
 
@@ -18,7 +21,7 @@ fn tile_keys() -> impl Iterator<Item = &'static str> {
     ["shape", "axis"].into_iter().chain(FIELDS.iter().filter(|field| field.is_property).map(|field| field.key))
 }
 
-const OTHER_KEYS: [&str; 17] = [
+const OTHER_KEYS: [&str; 23] = [
     "ambient",
     "fog",
     "fog_distance",
@@ -35,18 +38,31 @@ const OTHER_KEYS: [&str; 17] = [
     "bottom",
     "size",
     "opacity",
-    "frames_per_second",
+    "corner",
+    "sky_fog",
+    "smooth",
+    "tint",
+    "placement",
+    "solid_radius",
+    "plays_once_from",
 ];
-const IMAGE_KEYS: [&str; 2] = ["texture", "sky"];
-/// Dim enough for lights to show.
-const AMBIENT_WITH_LIGHTS: [u8; 3] = [150; 3];
+const IMAGE_KEYS: [&str; 4] = ["texture", "sky", "roof", "storeys"];
 
 /// The properties that the convention knows, as text.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Properties {
+pub struct Known {
     values: BTreeMap<&'static str, String>,
     /// Where the paths of images start, if that is not the map's folder.
     folders: BTreeMap<&'static str, PathBuf>,
+}
+
+#[derive(Clone, Default)]
+pub struct Properties {
+    pub known: Known,
+    /// Every property, under its own name.
+    pub data: Data,
+    /// The known ones that have been put to use.
+    taken: RefCell<BTreeSet<&'static str>>,
 }
 
 /// `FloorHeight`, `floor height` and `floor_height` are one name.
@@ -54,14 +70,23 @@ fn letters(name: &str) -> impl Iterator<Item = char> {
     name.chars().filter(|symbol| symbol.is_alphanumeric()).map(|symbol| symbol.to_ascii_lowercase())
 }
 
+fn known_key(name: &str) -> Option<&'static str> {
+    let name = if name.eq_ignore_ascii_case("color") { "colour" } else { name };
+    tile_keys().chain(OTHER_KEYS).find(|key| letters(key).eq(letters(name)))
+}
+
+pub fn is_known(name: &str) -> bool {
+    known_key(name).is_some()
+}
+
 impl Properties {
+    /// Sets a property for the convention alone.
     pub fn set(&mut self, name: &str, value: &str) {
-        let name = if name.eq_ignore_ascii_case("color") { "colour" } else { name };
-        let key = tile_keys().chain(OTHER_KEYS).find(|key| letters(key).eq(letters(name)));
+        let key = known_key(name);
         // Properties are copied to every tile and object that inherits them.
         let value: String = value.trim().chars().take(512).collect();
         if let Some(key) = key.filter(|_| !value.is_empty()) {
-            self.values.insert(key, value);
+            self.known.values.insert(key, value);
         }
     }
 
@@ -76,37 +101,80 @@ impl Properties {
         }
     }
 
+    /// Sets a property for the convention and for the game.
+    pub fn add_json(&mut self, name: &str, value: &serde_json::Value) {
+        self.set_json(name, value);
+        self.data.insert(name, Datum::plain_json(value));
+    }
+
+    /// Adds each member of an object.
+    pub fn add_members(&mut self, object: &serde_json::Value) {
+        object.as_object().into_iter().flatten().for_each(|(name, value)| self.add_json(name, value));
+    }
+
     /// These, and those of `defaults` that these lack.
     pub fn over(&self, defaults: &Self) -> Self {
-        let inherited = defaults.folders.clone().into_iter().filter(|(key, _)| !self.has(key));
-        Self {
-            values: defaults.values.clone().into_iter().chain(self.values.clone()).collect(),
-            folders: inherited.chain(self.folders.clone()).collect(),
+        Self { known: self.known.over(&defaults.known), data: self.data.over(&defaults.data), ..Self::default() }
+    }
+
+    /// These, over the defaults of those among them that are of a class. To the convention the members of
+    /// such a property are properties themselves, and to the game they are a table.
+    pub fn over_members<'a>(&self, classes: impl Iterator<Item = (&'a str, &'a Self)>) -> Self {
+        let mut beneath = Self::default();
+        for (name, defaults) in classes {
+            beneath.known = beneath.known.over(&defaults.known);
+            beneath.data.insert(name, Some(Datum::Table(defaults.data.clone())).filter(|_| !defaults.data.is_empty()));
         }
+        self.over(&beneath)
     }
 
     /// Makes an image's path start from `folder`, that of the file that holds these properties.
     pub fn anchor(&mut self, folder: &Path) {
-        for key in IMAGE_KEYS.into_iter().filter(|key| self.values.contains_key(key)) {
-            self.folders.entry(key).or_insert_with(|| folder.to_owned());
+        let Known { values, folders } = &mut self.known;
+        for key in IMAGE_KEYS.into_iter().filter(|key| values.contains_key(key)) {
+            folders.entry(key).or_insert_with(|| folder.to_owned());
         }
     }
 
     pub fn has(&self, key: &str) -> bool {
-        self.values.contains_key(key)
+        self.known.values.contains_key(key)
     }
 
     pub fn changes_tiles(&self) -> bool {
         tile_keys().any(|key| self.has(key))
     }
 
-    fn read<T>(&self, key: &str, wanted: &str, reading: &mut Reading, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
-        let text = self.values.get(key)?;
-        let value = parse(&text.to_lowercase());
-        if value.is_none() {
+    /// Those that have not been put to use.
+    pub fn left_to_game(&self, reading: &mut Reading) -> gridcast_core::Properties {
+        self.data.gather(|name| known_key(name).is_none_or(|key| !self.taken.borrow().contains(key)), reading)
+    }
+
+    /// `parse` is given the text as it is written.
+    pub(super) fn read_exactly<T>(
+        &self,
+        key: &str,
+        wanted: &str,
+        reading: &mut Reading,
+        parse: impl FnOnce(&str) -> Option<T>,
+    ) -> Option<T> {
+        let (&key, text) = self.known.values.get_key_value(key)?;
+        let value = parse(text);
+        if value.is_some() {
+            self.taken.borrow_mut().insert(key);
+        } else {
             reading.warn(format_args!("the property {key} = {} is ignored: it is not {wanted}", excerpt(text)));
         }
         value
+    }
+
+    pub(super) fn read<T>(
+        &self,
+        key: &str,
+        wanted: &str,
+        reading: &mut Reading,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Option<T> {
+        self.read_exactly(key, wanted, reading, |text| parse(&text.to_lowercase()))
     }
 
     pub fn number(&self, key: &str, reading: &mut Reading) -> Option<f64> {
@@ -125,86 +193,52 @@ impl Properties {
         })
     }
 
+    /// One of some variants, by the name that our own format gives it.
+    pub fn choice<T: Copy + Serialize>(&self, key: &str, choices: &[T], reading: &mut Reading) -> Option<T> {
+        self.known.values.get(key)?;
+        let name = |choice: &T| serde_json::to_value(choice).ok()?.as_str().map(str::to_owned);
+        let names: Vec<String> = choices.iter().filter_map(name).collect();
+        self.read(key, &format!("one of {}", listing(names.iter().map(String::as_str))), reading, |text| {
+            names.iter().position(|name| letters(text).eq(letters(name))).map(|index| choices[index])
+        })
+    }
+
     /// An image file, or a built-in texture by name.
     pub fn texture(&self, key: &str, reading: &mut Reading) -> Result<Option<Texture>> {
-        match self.values.get(key) {
-            Some(path) if path.contains('.') => {
-                let folder = self.folders.get(key).map_or(reading.folder, PathBuf::as_path);
-                reading.texture_file(&resolve(folder, path)).map(Some)
-            }
-            _ => Ok(self.read(key, "an image or a built-in texture", reading, |name| {
-                Texture::builtin(name.trim_start_matches("builtin:")).ok()
-            })),
-        }
+        let picture = self.read_exactly(key, "an image or a built-in texture", reading, Picture::named);
+        picture.map(|picture| self.fetch(key, picture, reading)).transpose()
     }
 
-    /// Sets the heights that a map's cells have unless they say otherwise.
-    pub fn set_heights(&self, ground: &mut Tile, world: &World, reading: &mut Reading) {
-        let heights = self.values.iter().filter(|(key, _)| ["floor_height", "ceiling_height"].contains(key));
-        let values = heights.map(|(&key, value)| (key, value.clone())).collect();
-        Self { values, ..Self::default() }.change_tile(ground, world, reading);
-    }
-
-    fn fill(&self, key: &str, slot: Slot<'_>, reading: &mut Reading) {
-        match slot {
-            Slot::Flag(flag) => *flag = self.flag(key, reading).unwrap_or(*flag),
-            Slot::Number(number) => *number = self.number(key, reading).unwrap_or(*number),
-            Slot::MaybeNumber(number) => *number = self.number(key, reading).or(*number),
-            Slot::Count(count) => {
-                *count = self.read(key, "a whole number", reading, |text| text.parse().ok()).unwrap_or(*count)
-            }
-            // An editor gives these by a tile's class and its picture.
-            Slot::Text(_) | Slot::Texture(_) | Slot::MaybeTexture(_) | Slot::Ceiling(_) | Slot::Faces(_) => {}
+    /// A picture that the property `key` names.
+    pub(super) fn fetch(&self, key: &str, picture: Picture, reading: &mut Reading) -> Result<Texture> {
+        let folder = self.known.folders.get(key).map_or(reading.folder, PathBuf::as_path);
+        match picture {
+            Picture::File(path) => reading.texture_file(&resolve(folder, &path)),
+            Picture::BuiltIn(texture) => Ok(texture),
         }
     }
+}
 
-    /// If these set the shape or axis, returns whether the tile now needs an axis from its neighbours.
-    pub fn change_tile(&self, tile: &mut Tile, world: &World, reading: &mut Reading) -> Option<bool> {
-        let axis = self.read("axis", "east-west or north-south", reading, |text| {
-            let axes = [("eastwest", Axis::EastWest), ("northsouth", Axis::NorthSouth)];
-            axes.into_iter().find(|(name, _)| letters(text).eq(name.chars())).map(|(_, axis)| axis)
-        });
-        let shape = self.read("shape", "open, block, thin or door", reading, |text| match text {
-            "open" => Some(Shape::Open),
-            "block" => Some(Shape::Block),
-            "thin" => Some(Shape::Thin(Axis::EastWest)),
-            "door" => Some(Shape::Door(Axis::EastWest)),
-            _ => None,
-        });
-        let mut changed = tile.clone();
-        changed.shape = match (shape.unwrap_or(tile.shape), axis) {
-            (Shape::Thin(_), Some(axis)) => Shape::Thin(axis),
-            (Shape::Door(_), Some(axis)) => Shape::Door(axis),
-            (shape, _) => shape,
-        };
-        for field in FIELDS.iter().filter(|field| field.is_property) {
-            self.fill(field.key, (field.slot)(&mut changed), reading);
+impl Known {
+    pub fn over(&self, defaults: &Self) -> Self {
+        let inherited = defaults.folders.clone().into_iter().filter(|(key, _)| !self.values.contains_key(key));
+        Self {
+            values: defaults.values.clone().into_iter().chain(self.values.clone()).collect(),
+            folders: inherited.chain(self.folders.clone()).collect(),
         }
-        if let Err(cause) = changed.compile(TileId::EMPTY, world.atlas(), 0) {
-            reading.warn(format_args!("the properties of tile {} are ignored: {cause}", excerpt(&tile.name)));
-            return None;
-        }
-        *tile = changed;
-        let is_flat = matches!(tile.shape, Shape::Thin(_) | Shape::Door(_));
-        (shape.is_some() || axis.is_some()).then_some(is_flat && axis.is_none())
     }
+}
 
-    pub fn set_atmosphere(&self, world: &mut World, reading: &mut Reading) -> Result<()> {
-        let sky = self.texture("sky", reading)?.map(|sky| reading.texture(world, sky)).transpose()?;
-        let ambient = self.colour("ambient", reading).or(world.lights().next().map(|_| AMBIENT_WITH_LIGHTS));
-        let fog = self.colour("fog", reading);
-        world.edit_atmosphere(|air| {
-            (air.sky, air.ambient, air.fog) = (sky.or(air.sky), ambient.unwrap_or(air.ambient), fog.unwrap_or(air.fog));
-        })?;
-        let mut set = |key: &str, field: fn(&mut Atmosphere) -> &mut f64| {
-            let Some(value) = self.number(key, reading) else { return };
-            if let Err(cause) = world.edit_atmosphere(|air| *field(air) = value) {
-                reading.warn(format_args!("the property {key} is ignored: {cause}"));
-            }
-        };
-        set("fog_distance", |air| &mut air.fog_distance);
-        set("eye_height", |air| &mut air.eye_height);
-        set("texture_size", |air| &mut air.texture_size);
-        Ok(())
+pub(super) enum Picture {
+    File(String),
+    BuiltIn(Texture),
+}
+
+impl Picture {
+    pub fn named(name: &str) -> Option<Self> {
+        if name.contains('.') {
+            return Some(Self::File(name.to_owned()));
+        }
+        Texture::builtin(name.to_lowercase().trim_start_matches("builtin:")).ok().map(Self::BuiltIn)
     }
 }

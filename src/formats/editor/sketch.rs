@@ -6,7 +6,8 @@ use glam::{I64Vec2, UVec2};
 use gridcast_core::{Result, Shape, TextureId, Tile, TileId, World};
 
 use super::layers;
-use super::objects::{self, Object};
+use super::object::Object;
+use super::objects;
 use super::pieces::{NOTHING, PieceId, Pieces};
 use super::properties::Properties;
 use super::stamps::Stamps;
@@ -115,12 +116,14 @@ impl Sketch {
             }
             Ok(())
         })?;
-        objects::place(&self.objects, &self.pieces, &mut world, builder.loose, reading)?;
+        let owners = objects::place(&self.objects, &self.pieces, &mut world, builder.loose, reading)?;
         if let Some(piece) = self.sky {
             let sky = reading.texture(&mut world, self.pieces.texture(piece, false)?)?;
             world.edit_atmosphere(|air| air.sky = Some(sky))?;
         }
         self.properties.set_atmosphere(&mut world, reading)?;
+        world.set_properties(self.properties.left_to_game(reading))?;
+        owners.finish(&mut world, reading)?;
         Ok(world)
     }
 }
@@ -165,8 +168,9 @@ impl Builder<'_> {
             if is_wall {
                 // What makes a floor glow or resist does not pass to the wall that stands on it.
                 (tile.shape, tile.emissive, tile.resistance) = (Shape::Block, false, None);
+                tile.properties.clear();
             }
-            loose = piece.properties.change_tile(&mut tile, world, reading).unwrap_or(loose);
+            loose = piece.properties.change_tile(&mut tile, world, reading)?.unwrap_or(loose);
         }
         if wall != NOTHING {
             tile.walls = [self.texture(wall, tile.see_through, world, reading)?; 4];

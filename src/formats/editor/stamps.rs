@@ -8,7 +8,7 @@ use gridcast_core::internal::all_cells;
 use gridcast_core::{Result, limits};
 use image::{RgbaImage, imageops};
 
-use super::pieces::{Piece, PieceId, Pieces};
+use super::pieces::{Piece, PieceId, Pieces, frame};
 use crate::formats::images;
 use crate::formats::reading::Reading;
 
@@ -66,12 +66,16 @@ impl Stamps {
             return Ok(parts.clone());
         }
         let whole = pieces.get(stamp.piece).clone();
+        if whole.picture.sheet().0 > 1 {
+            reading.warn("animated tiles that lie across cells stand still");
+        }
+        let still = frame(&whole.picture, 0);
         let middle = (stamp.corner + (size - 1) / 2).div_euclid(cell);
         let mut parts = Vec::new();
         for step in all_cells(span).map(|step| first + step.as_i64vec2()) {
             let mut image = RgbaImage::new(stamp.cell.x, stamp.cell.y);
             let corner = stamp.corner - step * cell;
-            imageops::replace(&mut image, &images::view(&whole.picture), corner.x, corner.y);
+            imageops::replace(&mut image, &still, corner.x, corner.y);
             if step != middle && image.pixels().all(|texel| texel[3] == 0) {
                 continue;
             }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use gridcast_core::{Result, Texture};
 use image::{Rgba, RgbaImage};
 
+use super::fields::tile_data;
 use super::model::{Definitions, IntGridValue, Layer, Tile, TileRectangle, Tileset};
 use crate::formats::editor::{Cut, NOTHING, Piece, PieceId, Pieces, Tint};
 use crate::formats::files::excerpt;
@@ -68,7 +69,9 @@ impl<'a> Art<'a> {
         };
         let image = sheet.map(|sheet| cut.take(&sheet)).transpose()?.flatten();
         let filler = image.as_ref().and_then(Filler::of);
-        let id = image.map(|image| pieces.add(Piece::plain(images::texture(image)?))).transpose()?;
+        let properties = self.tilesets.get(&tileset).map(|set| tile_data(set, cut.corner)).unwrap_or_default();
+        let id =
+            image.map(|image| pieces.add(Piece { properties, ..Piece::plain(images::texture(image)?) })).transpose()?;
         self.fillers.extend(id.zip(filler));
         self.cuts.insert((tileset, cut), id);
         Ok(id)

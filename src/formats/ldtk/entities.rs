@@ -1,32 +1,21 @@
-//! Measures a level's entities in cells, and reads the fields of entities and levels.
+//! Measures a level's entities in cells.
 
 use std::collections::HashMap;
 
 use glam::DVec2;
 use gridcast_core::Result;
-use serde::Deserialize;
 
 use super::art::Art;
-use super::model::{Definitions, EntityDefinition, Field, Layer, TileRectangle};
-use crate::formats::editor::{Frame, Object, Outline, Properties, Sketch};
+use super::fields::{Fields, tile_field};
+use super::model::{Definitions, EntityDefinition, Layer};
+use crate::formats::editor::{Datum, Frame, Object, Outline, Sketch};
 use crate::formats::reading::Reading;
-
-pub fn properties(fields: &[Field]) -> Properties {
-    let mut properties = Properties::default();
-    fields.iter().for_each(|field| properties.set_json(&field.name, &field.value));
-    properties
-}
-
-/// The part of a tileset that a field of the type Tile names.
-pub fn tile_field(fields: &[Field], name: &str) -> Option<TileRectangle> {
-    let is_it = |field: &&Field| field.name.eq_ignore_ascii_case(name) && field.value.get("tilesetUid").is_some();
-    TileRectangle::deserialize(&fields.iter().find(is_it)?.value).ok()
-}
 
 pub fn add(
     layers: &[&Layer],
     walls: &Layer,
     definitions: &Definitions,
+    fields: &Fields,
     art: &mut Art,
     sketch: &mut Sketch,
     reading: &mut Reading,
@@ -48,16 +37,25 @@ pub fn add(
             let size = size / scale;
             let frame = Frame { centre, axes: [DVec2::X, DVec2::Y].map(|axis| axis * size / 2.0) };
 
-            let mut properties = properties(&entity.field_instances);
+            let mut properties = fields.properties(&entity.field_instances, layer);
+            let mut path = None;
             for field in &entity.field_instances {
                 // Only the way that the editor draws a number tells its unit.
                 let pixels = match displays.get(&(entity.def_uid, &field.name)).copied() {
                     Some("RadiusPx") => 1.0,
                     Some("RadiusGrid") => f64::from(layer.grid_size),
+                    Some(mode @ ("PointPath" | "PointPathLoop")) if path.is_none() => {
+                        let listed = field.value.as_array().map_or(std::slice::from_ref(&field.value), Vec::as_slice);
+                        let points = listed.iter().filter_map(|point| fields.point(point, layer));
+                        let line = if mode == "PointPath" { Outline::Polyline } else { Outline::Polygon };
+                        path = Some(line(std::iter::once(centre).chain(points).collect()));
+                        continue;
+                    }
                     _ => continue,
                 };
-                if let Some(length) = field.value.as_f64() {
-                    properties.set(&field.name, &(length * (pixels / scale)).to_string());
+                if let Some(length) = field.value.as_f64().map(|length| length * (pixels / scale)) {
+                    properties.set(&field.name, &length.to_string());
+                    properties.data.insert(&field.name, Some(Datum::Plain(length.into())));
                 }
             }
             let texture = tile_field(&entity.field_instances, "texture");
@@ -66,6 +64,8 @@ pub fn add(
             let shows_icon = picture.is_some() && texture.is_none() && !properties.has("texture");
             let opacity = usual.tile_opacity.filter(|_| shows_icon).unwrap_or(1.0) * layer.opacity.unwrap_or(1.0);
             sketch.objects.push(Object {
+                number: sketch.objects.len() as u64 + 1,
+                path,
                 class: entity.name.clone(),
                 name: String::new(),
                 centre,

@@ -2,6 +2,7 @@
 
 mod art;
 mod entities;
+mod fields;
 mod model;
 mod painter;
 
@@ -15,6 +16,7 @@ use super::editor::layers::{self, Role};
 use super::files::{excerpt, from_json, listing};
 use super::reading::{Reading, resolve};
 use art::Art;
+use fields::{Fields, tile_field};
 use model::{Definitions, Layer, Level, Project};
 use painter::Painter;
 
@@ -80,7 +82,8 @@ fn read_level(mut level: Level, definitions: &Definitions, reading: &mut Reading
     layers::drop_hidden(&mut shown, |layer| layer.is_hidden().then_some(&layer.name), reading);
     layers::check_shown(shown.len())?;
 
-    let mut sketch = Sketch::new(size, entities::properties(&level.field_instances));
+    let fields = Fields::new(&entities, walls);
+    let mut sketch = Sketch::new(size, fields.properties(&level.field_instances, walls));
     let mut art = Art::new(definitions);
     let mut painter = Painter { definitions, walls, art: &mut art, sketch: &mut sketch, reading };
     painter.paint_values(walls, Role::Walls).map_err(|error| blame(walls, error))?;
@@ -90,8 +93,8 @@ fn read_level(mut level: Level, definitions: &Definitions, reading: &mut Reading
         }
         painter.paint_tiles(layer, role).map_err(|error| blame(layer, error))?;
     }
-    entities::add(&entities, walls, definitions, &mut art, &mut sketch, reading)?;
-    sketch.sky = art.icon(entities::tile_field(&level.field_instances, "sky"), &mut sketch.pieces, reading)?;
+    entities::add(&entities, walls, definitions, &fields, &mut art, &mut sketch, reading)?;
+    sketch.sky = art.icon(tile_field(&level.field_instances, "sky"), &mut sketch.pieces, reading)?;
     layers::warn_of_unshown(&unshown, reading);
     sketch.build(reading)
 }

@@ -1,5 +1,7 @@
 //! The parts of an LDtk project that we use. Many are optional, as versions differ.
 
+use std::collections::BTreeSet;
+
 use glam::DVec2;
 use serde::Deserialize;
 use serde_json::Value;
@@ -48,6 +50,26 @@ pub struct Tileset {
     pub identifier: String,
     pub rel_path: Option<String>,
     pub tile_grid_size: u32,
+    pub spacing: u32,
+    pub padding: u32,
+    #[serde(rename = "__cWid")]
+    pub columns: u32,
+    pub custom_data: Vec<CustomData>,
+    pub enum_tags: Vec<EnumTag>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CustomData {
+    pub tile_id: u64,
+    pub data: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EnumTag {
+    pub enum_value_id: String,
+    pub tile_ids: BTreeSet<u64>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -180,6 +202,8 @@ pub struct Entity {
     pub tile: Option<TileRectangle>,
     #[serde(default)]
     pub def_uid: i64,
+    #[serde(default)]
+    pub iid: String,
     pub px: [f64; 2],
     pub width: Option<f64>,
     pub height: Option<f64>,
@@ -191,6 +215,8 @@ pub struct Entity {
 pub struct Field {
     #[serde(rename = "__identifier")]
     pub name: String,
+    #[serde(rename = "__type", default)]
+    pub kind: String,
     #[serde(rename = "__value", default)]
     pub value: Value,
 }

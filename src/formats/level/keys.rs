@@ -4,6 +4,8 @@ use gridcast_core::{Shape, TileId, World};
 
 const HEAVY: &str = "#%@&$XMWHBNKRQ8GZAEFOPSUVYCIJLT012345679";
 const BARS: &str = "D+|=/!";
+/// These are also in the other lists.
+const SLANTS: &str = "/<>7JLFV";
 const LIGHT: &str = ",:;_-~`^*abcdefghijklmnopqrstuvwxyz<>()[]{}?";
 
 /// A key for each tile, all of one length.
@@ -19,6 +21,7 @@ pub fn choose_keys(world: &World) -> Vec<String> {
         let fitting = match tile.shape {
             _ if id == TileId::EMPTY => return ".".to_owned(),
             Shape::Block => HEAVY,
+            Shape::Wedge(_) => SLANTS,
             Shape::Open => LIGHT,
             _ => BARS,
         };

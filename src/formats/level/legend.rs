@@ -8,6 +8,7 @@ use gridcast_core::{Error, Result, TextureId, Tile, TileId, World, limits};
 use super::model::{Entry, Form, Source, Text, in_file_order};
 use super::patch::{Patch, value_of};
 use super::textures::Textures;
+use crate::formats::allowance::Allowance;
 use crate::formats::cells::Lookup;
 use crate::formats::files::excerpt;
 
@@ -26,6 +27,7 @@ pub struct Legend<'a> {
     tiles: Vec<Option<TileId>>,
     mixtures: Lookup<usize>,
     ground: Tile,
+    allowance: Allowance,
     /// Doors and thin walls that were given no axis.
     pub loose: Vec<TileId>,
 }
@@ -57,8 +59,18 @@ impl<'a> Legend<'a> {
         for blank in [".", " "].map(|symbol| code(&symbol.repeat(key_length))) {
             indices.get_or_make(blank, || Ok(EMPTY))?;
         }
-        let (tiles, mixtures, ground) = (vec![None; keys.len()], Lookup::default(), Tile::default());
-        Ok(Self { key_length, source, keys, indices, patches: Vec::new(), tiles, mixtures, ground, loose: Vec::new() })
+        Ok(Self {
+            key_length,
+            source,
+            tiles: vec![None; keys.len()],
+            keys,
+            indices,
+            patches: Vec::new(),
+            mixtures: Lookup::default(),
+            ground: Tile::default(),
+            allowance: Allowance::default(),
+            loose: Vec::new(),
+        })
     }
 
     pub fn entries(&self) -> usize {
@@ -113,10 +125,12 @@ impl<'a> Legend<'a> {
             }
             for (child, parent) in chain.into_iter().rev() {
                 (self.patches[child], parents[child]) = (self.patches[child].over(&self.patches[parent]), None);
+                self.allowance.spend_on(self.patches[child].properties()).map_err(|error| self.blame(child, error))?;
             }
         }
         let empty = &self.patches[EMPTY];
-        self.ground = empty.tile(&Tile::open(empty.tile(&Tile::default()).floor, Some(TextureId::GREY)));
+        let ground = |own: Tile| empty.tile(&Tile::open(own.floor, Some(TextureId::GREY)));
+        self.ground = empty.tile(&Tile::default()).and_then(ground).map_err(|error| self.blame(EMPTY, error))?;
         self.tiles[EMPTY] = Some(TileId::EMPTY);
         world.edit_tile(TileId::EMPTY, |tile| tile.clone_from(&self.ground)).map_err(|error| self.blame(EMPTY, error))
     }
@@ -143,7 +157,8 @@ impl<'a> Legend<'a> {
 
     fn add_tile(&mut self, world: &mut World, index: usize) -> Result<TileId> {
         let patch = &self.patches[index];
-        let id = world.add_tile(patch.tile(&self.ground)).map_err(|error| self.blame(index, error))?;
+        let id =
+            patch.tile(&self.ground).and_then(|tile| world.add_tile(tile)).map_err(|error| self.blame(index, error))?;
         if patch.axis.is_none() && matches!(patch.form, Some(Form::Thin | Form::Door)) {
             self.loose.push(id);
         }
@@ -169,7 +184,9 @@ impl<'a> Legend<'a> {
     pub fn mix(&mut self, base: usize, over: usize) -> Result<usize> {
         self.mixtures.get_or_make(base as u64 * self.keys.len() as u64 + over as u64, || {
             within("the number of tiles", self.patches.len() + 1, 0..=limits::TILES)?;
-            self.patches.push(self.patches[over].over(&self.patches[base]));
+            let mixture = self.patches[over].over(&self.patches[base]);
+            self.allowance.spend_on(mixture.properties())?;
+            self.patches.push(mixture);
             self.tiles.push(None);
             Ok(self.patches.len() - 1)
         })

@@ -1,17 +1,17 @@
 //! A level file as TOML has it. Spans let errors name a line.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use gridcast_core::{Error, Face};
+use gridcast_core::{Error, Face, Placement};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
 
+use super::data::Data;
 use crate::formats::files::excerpt;
 use crate::formats::images::hex_colour;
 use crate::formats::text_or::TextOr;
 
-pub const VERSION: i64 = 1;
 pub const BUILTIN: &str = "builtin:";
 /// In place of a ceiling's texture.
 pub const SKY: &str = "sky";
@@ -25,6 +25,9 @@ pub struct Level {
     _version: IgnoredAny,
     pub start: Option<Spanned<Exactly<f64, 3>>>,
     pub time: Option<Spanned<f64>>,
+    pub last_handle: Option<Spanned<u64>>,
+    pub removed_textures: Option<Spanned<BTreeSet<usize>>>,
+    pub properties: Option<Spanned<Data>>,
     pub grid: Text,
     #[serde(default)]
     pub overlays: Vec<Text>,
@@ -38,6 +41,8 @@ pub struct Level {
     pub sprites: Vec<Spanned<Sprite>>,
     #[serde(default)]
     pub lights: Vec<Spanned<Light>>,
+    #[serde(default)]
+    pub objects: Vec<Spanned<Object>>,
     #[serde(default)]
     pub doors: Vec<Spanned<Door>>,
     #[serde(default)]
@@ -60,6 +65,10 @@ pub struct Atmosphere {
     pub sky: Option<Text>,
     pub eye_height: Option<Spanned<f64>>,
     pub texture_size: Option<Spanned<f64>>,
+    #[serde(default)]
+    pub sky_fog: bool,
+    #[serde(default)]
+    pub smooth: bool,
 }
 
 #[derive(Deserialize)]
@@ -84,6 +93,16 @@ pub enum Form {
     Block,
     Thin,
     Door,
+    Wedge,
+}
+
+pub type Faces = TextOr<Exactly<String, 4>>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Storey {
+    pub from: f64,
+    pub walls: Faces,
 }
 
 /// An entry of the legend. Its keys are checked against the list of fields.
@@ -102,6 +121,15 @@ pub struct Sprite {
     pub frames_per_second: Option<f64>,
     pub opacity: Option<f64>,
     pub emissive: Option<bool>,
+    pub tint: Option<Colour>,
+    pub plays_once_from: Option<f64>,
+    #[serde(default)]
+    pub placement: Placement,
+    #[serde(default)]
+    pub solid_radius: f64,
+    pub handle: Option<u64>,
+    #[serde(default)]
+    pub properties: Data,
 }
 
 #[derive(Deserialize)]
@@ -113,6 +141,22 @@ pub struct Light {
     pub intensity: Option<f64>,
     pub yaw: Option<f64>,
     pub spread: Option<f64>,
+    pub handle: Option<u64>,
+    #[serde(default)]
+    pub properties: Data,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Object {
+    pub name: String,
+    pub class: String,
+    pub at: Option<Exactly<f64, 2>>,
+    pub points: Vec<Exactly<f64, 2>>,
+    pub closed: bool,
+    pub yaw: f64,
+    pub handle: Option<u64>,
+    pub properties: Data,
 }
 
 #[derive(Deserialize)]
@@ -121,6 +165,7 @@ pub struct Door {
     pub at: Exactly<i32, 2>,
     pub openness: f64,
     pub target: Option<f64>,
+    pub open_for: Option<f64>,
 }
 
 #[derive(Deserialize)]

@@ -1,15 +1,19 @@
 //! Builds a world from a level file.
 
+use glam::DVec2;
 use gridcast_core::internal::{check_inside, invalid, within};
-use gridcast_core::{Atmosphere, Error, Face, Light, MetricFrame, Pose, Result, Sprite, TileId, World};
+use gridcast_core::{
+    Atmosphere, Error, Face, Handle, Light, LightId, MetricFrame, Object, Pose, Result, Sprite, TileId, World,
+};
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, Deserializer};
 
-use super::grids;
 use super::legend::Legend;
-use super::model::{self, Level, Source, VERSION};
+use super::model::{self, Level, Source};
 use super::textures::Textures;
+use super::{grids, version};
+use crate::formats::editor::extremes;
 use crate::formats::files::line_at;
 use crate::formats::reading::Reading;
 
@@ -17,7 +21,7 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
     let (level, source) = (parse(text)?, Source(text));
     let mut legend = Legend::new(&level.legend, source)?;
     let mut world = grids::new_world(&level.grid, legend.key_length, source)?;
-    let mut textures = Textures::new(&level.textures, &mut world, reading, source)?;
+    let mut textures = Textures::new(&level, &mut world, reading, source)?;
     legend.define(&level.legend, &mut world, &mut textures)?;
     grids::fill(&mut world, &level, &mut legend, source)?;
     set_scene(&mut world, &level, source)?;
@@ -26,11 +30,17 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
     }
     for entry in &level.sprites {
         let sprite = sprite(&mut world, entry.get_ref(), &mut textures)?;
-        world.add_sprite(sprite).map_err(source.blame(entry))?;
+        let handle = entry.get_ref().handle.map(Handle);
+        let added =
+            world.add_sprite(sprite).and_then(|id| handle.map_or(Ok(()), |own| world.restore_sprite_handle(id, own)));
+        added.map_err(source.blame(entry))?;
     }
+    textures.finish(&mut world)?;
+    let objects = level.objects.iter().map(|entry| object(entry.get_ref()).map_err(source.blame(entry)));
+    world.set_objects(objects.collect::<Result<_>>()?)?;
     let mut dark = Vec::new();
-    for entry in &level.lights {
-        let reason = world.restore_light(light(entry.get_ref())).map_err(source.blame(entry))?;
+    for (entry, index) in level.lights.iter().zip(0..) {
+        let reason = add_light(&mut world, entry.get_ref(), LightId::from_index(index)).map_err(source.blame(entry))?;
         dark.extend(reason.map(|reason| (entry, reason)));
     }
     if let Some((entry, reason)) = dark.first() {
@@ -39,8 +49,9 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
             .warn(format_args!("{} of the lights stay dark, the first on line {line}: with it, {reason}", dark.len()));
     }
     for entry in &level.doors {
-        let &model::Door { at, openness, target } = entry.get_ref();
+        let &model::Door { at, openness, target, open_for } = entry.get_ref();
         world.place_door(at.0.into(), openness, target.unwrap_or(openness)).map_err(source.blame(entry))?;
+        open_for.map_or(Ok(()), |seconds| world.set_door_wait(at.0.into(), seconds)).map_err(source.blame(entry))?;
     }
     for entry in &level.pushwalls {
         let under = entry.get_ref().under.as_ref().map(|key| legend.tile_of(&mut world, key)).transpose()?;
@@ -55,20 +66,8 @@ fn parse(text: &str) -> Result<Level> {
         None => invalid!("{}", error.message()).caused_by(error),
     };
     let table = DeTable::parse(text).map_err(describe)?;
-    let version = table.get_ref().get("version");
-    let version = version.ok_or_else(|| invalid!("line 1: a level starts with `version = {VERSION}`"))?;
-    let number =
-        version.get_ref().as_integer().and_then(|whole| i64::from_str_radix(whole.as_str(), whole.radix()).ok());
-    let refusal = match number {
-        Some(VERSION) => return Level::deserialize(Deserializer::from(table)).map_err(describe),
-        Some(newer) if newer > VERSION => {
-            invalid!(
-                "the level is of version {newer}, but this gridcast reads up to version {VERSION}; use a newer one"
-            )
-        }
-        _ => invalid!("the version must be the number {VERSION}"),
-    };
-    Err(Source(text).blame(version)(refusal))
+    version::check(table.get_ref(), Source(text))?;
+    Level::deserialize(Deserializer::from(table)).map_err(describe)
 }
 
 fn set_scene(world: &mut World, level: &Level, source: Source) -> Result<()> {
@@ -78,6 +77,12 @@ fn set_scene(world: &mut World, level: &Level, source: Source) -> Result<()> {
     }
     if let Some(time) = &level.time {
         world.set_time(*time.get_ref()).map_err(source.blame(time))?;
+    }
+    if let Some(last) = &level.last_handle {
+        world.restore_last_handle(Handle(*last.get_ref())).map_err(source.blame(last))?;
+    }
+    if let Some(properties) = &level.properties {
+        world.set_properties(properties.get_ref().0.clone()).map_err(source.blame(properties))?;
     }
     if let Some(frame) = &level.frame {
         let &model::Frame { resolution, origin } = frame.get_ref();
@@ -91,6 +96,8 @@ fn set_atmosphere(world: &mut World, given: &model::Atmosphere, textures: &mut T
     let sky = textures.optional(world, given.sky.as_ref())?;
     world.edit_atmosphere(|air| {
         air.sky = sky;
+        air.sky_fog = given.sky_fog;
+        air.smooth = given.smooth;
         air.ambient = given.ambient.map_or(air.ambient, |colour| colour.0);
         air.fog = given.fog.map_or(air.fog, |colour| colour.0);
     })?;
@@ -113,16 +120,44 @@ fn sprite(world: &mut World, given: &model::Sprite, textures: &mut Textures) -> 
     sprite.frames_per_second = given.frames_per_second.unwrap_or(sprite.frames_per_second);
     sprite.opacity = given.opacity.unwrap_or(sprite.opacity);
     sprite.emissive = given.emissive.unwrap_or(sprite.emissive);
+    sprite.tint = given.tint.map_or(sprite.tint, |colour| colour.0);
+    sprite.plays_once_from = given.plays_once_from;
+    sprite.placement = given.placement;
+    sprite.solid_radius = given.solid_radius;
+    sprite.properties = given.properties.0.clone();
     Ok(sprite)
 }
 
-fn light(given: &model::Light) -> Light {
+fn object(given: &model::Object) -> Result<Object> {
+    let points: Vec<DVec2> = given.points.iter().map(|point| point.0.into()).collect();
+    let [low, high] = extremes(&points);
+    let mut object = Object::new(match (given.at, points.first()) {
+        (Some(at), _) => at.0.into(),
+        (None, Some(_)) if given.closed => low.midpoint(high),
+        (None, Some(&first)) => first,
+        (None, None) => return Err(invalid!("an object needs `at` or `points`")),
+    });
+    object.name = given.name.clone();
+    object.class = given.class.clone();
+    object.points = points;
+    object.is_closed = given.closed;
+    object.yaw = given.yaw;
+    object.handle = given.handle.map(Handle);
+    object.properties = given.properties.0.clone();
+    object.check().map(|()| object)
+}
+
+/// `id` is the one that it will get. Returns why it stays dark, if it does.
+fn add_light(world: &mut World, given: &model::Light, id: LightId) -> Result<Option<Error>> {
     let mut light = Light::new(given.at.0, given.radius);
     light.colour = given.colour.map_or(light.colour, |colour| colour.0);
     light.intensity = given.intensity.unwrap_or(light.intensity);
     light.yaw = given.yaw.unwrap_or(light.yaw);
     light.spread = given.spread.unwrap_or(light.spread);
-    light
+    let reason = world.restore_light(light)?;
+    world.set_light_properties(id, given.properties.0.clone())?;
+    given.handle.map_or(Ok(()), |handle| world.restore_light_handle(id, Handle(handle)))?;
+    Ok(reason)
 }
 
 fn launch(world: &mut World, given: &model::Pushwall, under: Option<TileId>) -> Result<()> {

@@ -1,12 +1,12 @@
 //! Turns a level's texture references into textures.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::Path;
 
 use gridcast_core::internal::invalid;
 use gridcast_core::{Result, Texture, TextureId, World};
 
-use super::model::{BUILTIN, SKY, Sheet, Source, Text, in_file_order};
+use super::model::{BUILTIN, Level, SKY, Sheet, Source, Text, in_file_order};
 use crate::formats::files::excerpt;
 use crate::formats::images::hex_colour;
 use crate::formats::reading::{Reading, placeholder, resolve};
@@ -16,22 +16,30 @@ pub struct Textures<'a, 'b> {
     reading: &'a mut Reading<'b>,
     source: Source<'a>,
     known: HashMap<String, TextureId>,
+    /// These hold the ids of removed textures until all others have theirs.
+    stand_ins: Vec<TextureId>,
 }
 
 impl<'a, 'b> Textures<'a, 'b> {
     /// Adds the textures of the `[textures]` table, used or not.
-    pub fn new(
-        table: &BTreeMap<Text, TextOr<Sheet>>,
-        world: &mut World,
-        reading: &'a mut Reading<'b>,
-        source: Source<'a>,
-    ) -> Result<Self> {
-        let mut textures = Self { reading, source, known: HashMap::new() };
-        for (name, definition) in in_file_order(table) {
+    pub fn new(level: &Level, world: &mut World, reading: &'a mut Reading<'b>, source: Source<'a>) -> Result<Self> {
+        let mut textures = Self { reading, source, known: HashMap::new(), stand_ins: Vec::new() };
+        let mut removed = level.removed_textures.iter().flat_map(|ids| ids.get_ref()).peekable();
+        for (name, definition) in in_file_order(&level.textures) {
+            while removed.next_if_eq(&&world.atlas().textures.len()).is_some() {
+                textures.stand_ins.push(world.add_texture(Texture::colour([0; 4])).map_err(source.blame(name))?);
+            }
             let id = textures.define(world, name.get_ref(), definition).map_err(source.blame(name))?;
             textures.known.insert(name.get_ref().clone(), id);
         }
-        Ok(textures)
+        match removed.next().zip(level.removed_textures.as_ref()) {
+            Some((id, ids)) => Err(source.blame(ids)(invalid!("{id} is not an id between those of [textures]"))),
+            None => Ok(textures),
+        }
+    }
+
+    pub fn finish(self, world: &mut World) -> Result<()> {
+        self.stand_ins.into_iter().try_for_each(|id| world.remove_texture(id).map(drop))
     }
 
     fn define(&mut self, world: &mut World, name: &str, definition: &TextOr<Sheet>) -> Result<TextureId> {

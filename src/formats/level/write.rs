@@ -7,11 +7,18 @@ use std::path::Path;
 
 use glam::IVec2;
 use gridcast_core::internal::{folder_of, write_png, write_whole};
-use gridcast_core::{Axis, Error, Light, Result, Shape, Sprite, Terrain, Texture, TextureId, Tile, TileId, World};
-use toml::Value;
+use gridcast_core::{
+    Error, Handle, Light, LightId, Object, Result, Shape, Sprite, SpriteId, Storey, Terrain, Texture, TextureId, Tile,
+    TileId, World,
+};
+use serde::Serialize;
+use toml::{Table, Value};
 
+use super::data::to_toml;
 use super::keys::choose_keys;
-use super::model::{BUILTIN, SKY, VERSION};
+use super::model::{BUILTIN, SKY};
+use super::tables::{Fields, list};
+use super::version;
 use crate::formats::fields::{FIELDS, Field, Slot, inherited_from};
 
 /// Levels in one folder share it: a file's name comes from its pixels, so none is ever changed.
@@ -34,18 +41,19 @@ pub fn save(world: &World, path: &Path) -> Result<()> {
     })
 }
 
-fn textures(world: &World) -> impl Iterator<Item = &Texture> {
-    world.atlas().textures.iter().map(|(texture, _)| texture)
+/// Each texture and its id.
+fn textures(world: &World) -> impl Iterator<Item = (usize, &Texture)> {
+    world.atlas().textures.iter().enumerate().filter_map(|(id, slot)| Some((id, &slot.as_ref()?.0)))
 }
 
 pub fn write_text(world: &World, out: &mut impl Write) -> io::Result<()> {
-    Writer { world, keys: choose_keys(world), textures: name_textures(textures(world)) }.write(out)
+    Writer { world, keys: choose_keys(world), textures: name_textures(world) }.write(out)
 }
 
 /// The textures that need a file, by the paths that the level gives them.
 pub fn images(world: &World) -> BTreeMap<String, &Texture> {
-    let in_files = textures(world).filter(|texture| inline_reference(texture).is_none());
-    in_files.map(|texture| (image_name(texture), texture)).collect()
+    let in_files = textures(world).filter(|(_, texture)| inline_reference(texture).is_none());
+    in_files.map(|(_, texture)| (image_name(texture), texture)).collect()
 }
 
 pub fn write_image(texture: &Texture, out: impl Write) -> io::Result<()> {
@@ -66,68 +74,40 @@ fn image_name(texture: &Texture) -> String {
 }
 
 /// Each texture's name in `[textures]`. The grey that every world has goes by its colour.
-fn name_textures<'a>(textures: impl Iterator<Item = &'a Texture>) -> Vec<String> {
+fn name_textures(world: &World) -> BTreeMap<usize, String> {
     let mut taken = HashSet::new();
-    let name = |(index, texture): (usize, &Texture)| match (texture.builtin_name(), inline_reference(texture)) {
+    let mut name = |index: usize, texture: &Texture| match (texture.builtin_name(), inline_reference(texture)) {
         (_, Some(grey)) if index == 0 => grey,
         (Some(name), _) if taken.insert(name) => name.to_owned(),
         (Some(name), _) => format!("{name}-{index}"),
         (None, Some(_)) => format!("colour-{index}"),
         (None, None) => format!("image-{index}"),
     };
-    textures.enumerate().map(name).collect()
+    textures(world).map(|(index, texture)| (index, name(index, texture))).collect()
 }
 
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().fold("#".to_owned(), |text, byte| format!("{text}{byte:02x}"))
 }
 
-fn list<T: Into<Value>>(items: impl IntoIterator<Item = T>) -> Value {
-    Value::Array(items.into_iter().map(Into::into).collect())
+/// The name that the format gives to a variant.
+fn word(variant: impl Serialize) -> Option<Value> {
+    Value::try_from(variant).ok()
 }
 
-/// The lines `key = value` of one table.
-#[derive(Default)]
-struct Fields(Vec<String>);
-
-impl Fields {
-    fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
-        self.0.push(format!("{key} = {}", value.into()));
-        self
-    }
-
-    fn optional(self, key: &str, value: Option<impl Into<Value>>) -> Self {
-        value.into_iter().fold(self, |fields, value| fields.with(key, value))
-    }
-
-    /// Leaves out a value that the reader would assume.
-    fn unless<T: Into<Value> + PartialEq>(self, key: &str, value: T, assumed: T) -> Self {
-        self.optional(key, (value != assumed).then_some(value))
-    }
-
-    fn inline(&self) -> String {
-        if self.0.is_empty() { "{}".to_owned() } else { format!("{{ {} }}", self.0.join(", ")) }
-    }
-
-    fn write_lines(&self, out: &mut impl Write) -> io::Result<()> {
-        self.0.iter().try_for_each(|line| writeln!(out, "{line}"))
-    }
-
-    fn write_table(&self, out: &mut impl Write, header: &str) -> io::Result<()> {
-        writeln!(out, "\n{header}")?;
-        self.write_lines(out)
-    }
+fn number(handle: Handle) -> i64 {
+    handle.0.cast_signed()
 }
 
 struct Writer<'a> {
     world: &'a World,
     keys: Vec<String>,
-    textures: Vec<String>,
+    textures: BTreeMap<usize, String>,
 }
 
 impl Writer<'_> {
     fn texture(&self, id: TextureId) -> &str {
-        &self.textures[id.index()]
+        &self.textures[&id.index()]
     }
 
     fn key(&self, id: TileId) -> &str {
@@ -136,9 +116,14 @@ impl Writer<'_> {
 
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
         let world = self.world;
-        let start = world.given_start().map(|start| list([start.position.x, start.position.y, start.yaw]));
-        let head = Fields::default().with("version", VERSION).optional("start", start);
-        head.unless("time", world.time(), 0.0).write_lines(out)?;
+        let head = self.head();
+        let legend: Vec<Fields> = world.tiles().map(|(id, tile)| self.entry(id, tile)).collect();
+        let is_newer = head.has_newer_key("")
+            || self.atmosphere().has_newer_key("atmosphere")
+            || legend.iter().any(|entry| entry.has_newer_key("legend"))
+            || self.things().any(|(table, fields)| fields.has_newer_key(table));
+        writeln!(out, "version = {}", if is_newer { version::LATEST } else { version::FIRST })?;
+        head.write_lines(out)?;
         self.write_grid(out)?;
         self.atmosphere().write_table(out, "[atmosphere]")?;
         if let Some(frame) = world.metric_frame() {
@@ -146,16 +131,35 @@ impl Writer<'_> {
             fields.write_table(out, "[frame]")?;
         }
         writeln!(out, "\n[textures]")?;
-        for (name, (texture, _)) in self.textures.iter().zip(&world.atlas().textures).skip(1) {
-            writeln!(out, "{name} = {}", definition(texture))?;
+        for (id, texture) in textures(world).skip(1) {
+            writeln!(out, "{} = {}", self.textures[&id], definition(texture))?;
         }
         writeln!(out, "\n[legend]")?;
-        for (id, tile) in world.tiles() {
-            writeln!(out, "\"{}\" = {}", self.key(id), self.entry(id, tile).inline())?;
+        for (key, entry) in self.keys.iter().zip(legend) {
+            writeln!(out, "\"{key}\" = {}", entry.inline())?;
         }
-        world.sprites().try_for_each(|(_, sprite)| self.sprite(sprite).write_table(out, "[[sprites]]"))?;
-        world.lights().try_for_each(|(_, entry)| light(entry).write_table(out, "[[lights]]"))?;
-        self.write_movers(out)
+        self.things().try_for_each(|(table, fields)| fields.write_table(out, &format!("[[{table}]]")))
+    }
+
+    fn head(&self) -> Fields {
+        let world = self.world;
+        let start = world.given_start().map(|start| list([start.position.x, start.position.y, start.yaw]));
+        let removed = (0..).zip(&world.atlas().textures).filter(|(_, slot)| slot.is_none()).map(|(id, _)| id);
+        Fields::default()
+            .optional("start", start)
+            .unless("time", world.time(), 0.0)
+            .unless("last_handle", number(Handle(world.last_handle())), 0)
+            .unless("removed_textures", removed.collect::<Vec<i64>>(), Vec::new())
+            .optional("properties", to_toml(world.properties()))
+    }
+
+    /// The entries of the lists of tables, each with its list's name.
+    fn things(&self) -> impl Iterator<Item = (&'static str, Fields)> {
+        let world = self.world;
+        let sprites = world.sprites().map(|(id, sprite)| ("sprites", self.sprite(id, sprite)));
+        let lights = world.lights().map(|(id, light)| ("lights", self.light(id, light)));
+        let objects = world.objects().iter().map(|entry| ("objects", object(entry)));
+        sprites.chain(lights).chain(objects).chain(self.movers())
     }
 
     fn write_grid(&self, out: &mut impl Write) -> io::Result<()> {
@@ -182,6 +186,8 @@ impl Writer<'_> {
             .optional("sky", air.sky.map(|sky| self.texture(sky)))
             .with("eye_height", air.eye_height)
             .with("texture_size", air.texture_size)
+            .unless("sky_fog", air.sky_fog, false)
+            .unless("smooth", air.smooth, false)
     }
 
     /// `None` for a field that is left out when it has no value.
@@ -195,9 +201,22 @@ impl Writer<'_> {
             Slot::Texture(id) => self.texture(*id).into(),
             Slot::MaybeTexture(id) => self.texture((*id)?).into(),
             Slot::Ceiling(id) => id.map_or(SKY, |id| self.texture(id)).into(),
-            Slot::Faces(faces) if *faces == [faces[0]; 4] => self.texture(faces[0]).into(),
-            Slot::Faces(faces) => list(faces.map(|face| self.texture(face))),
+            Slot::Faces(faces) => self.faces(*faces),
+            Slot::Storeys(storeys) => {
+                let members = |storey: &Storey| [("from", storey.from.into()), ("walls", self.faces(storey.walls))];
+                list(
+                    storeys
+                        .iter()
+                        .map(|storey| Table::from_iter(members(storey).map(|(key, value)| (key.to_owned(), value)))),
+                )
+            }
+            Slot::Opening(opening) => word(*opening)?,
+            Slot::Data(properties) => to_toml(properties)?.into(),
         })
+    }
+
+    fn faces(&self, faces: [TextureId; 4]) -> Value {
+        if faces == [faces[0]; 4] { self.texture(faces[0]).into() } else { list(faces.map(|face| self.texture(face))) }
     }
 
     fn entry(&self, id: TileId, tile: &Tile) -> Fields {
@@ -213,20 +232,20 @@ impl Writer<'_> {
                 value.filter(|value| Some(value) != self.value((field.slot)(&mut assumed)).as_ref()),
             )
         };
-        let (shape, axis) = match tile.shape {
+        let (shape, turn) = match tile.shape {
             Shape::Block => ("block", None),
-            Shape::Thin(axis) => ("thin", Some(axis)),
-            Shape::Door(axis) => ("door", Some(axis)),
+            Shape::Thin(axis) => ("thin", Some(("axis", word(axis)))),
+            Shape::Door(axis) => ("door", Some(("axis", word(axis)))),
+            Shape::Wedge(corner) => ("wedge", Some(("corner", word(corner)))),
             _ => ("open", None),
         };
         // The name comes first, for whoever reads the file.
-        let head = add(Fields::default(), &FIELDS[0])
-            .unless("shape", shape, "open")
-            .optional("axis", axis.map(|axis| if axis == Axis::EastWest { "east-west" } else { "north-south" }));
+        let head = add(Fields::default(), &FIELDS[0]).unless("shape", shape, "open");
+        let head = turn.into_iter().fold(head, |head, (key, value)| head.optional(key, value));
         FIELDS[1..].iter().fold(head, add).unless("leaves", self.key(tile.leaves), self.key(TileId::EMPTY))
     }
 
-    fn sprite(&self, sprite: &Sprite) -> Fields {
+    fn sprite(&self, id: SpriteId, sprite: &Sprite) -> Fields {
         let plain = Sprite::new(sprite.texture, sprite.position);
         Fields::default()
             .unless("name", sprite.name.as_str(), "")
@@ -239,22 +258,41 @@ impl Writer<'_> {
             .unless("frames_per_second", sprite.frames_per_second, plain.frames_per_second)
             .unless("opacity", sprite.opacity, plain.opacity)
             .unless("emissive", sprite.emissive, plain.emissive)
+            .unless("tint", hex(&sprite.tint), hex(&plain.tint))
+            .optional("plays_once_from", sprite.plays_once_from)
+            .optional("placement", word(sprite.placement).filter(|_| sprite.placement != plain.placement))
+            .unless("solid_radius", sprite.solid_radius, plain.solid_radius)
+            .optional("handle", self.world.given_sprite_handle(id).map(number))
+            .optional("properties", to_toml(&sprite.properties))
     }
 
-    fn write_movers(&self, out: &mut impl Write) -> io::Result<()> {
-        for (&cell, door) in &self.world.movers().doors {
+    fn light(&self, id: LightId, light: &Light) -> Fields {
+        let plain = Light::new(light.position, light.radius);
+        Fields::default()
+            .with("at", list(light.position.to_array()))
+            .with("radius", light.radius)
+            .unless("colour", hex(&light.colour), hex(&plain.colour))
+            .unless("intensity", light.intensity, plain.intensity)
+            .unless("yaw", light.yaw, plain.yaw)
+            .unless("spread", light.spread, plain.spread)
+            .optional("handle", self.world.given_light_handle(id).map(number))
+            .optional("properties", self.world.light_properties(id).and_then(to_toml))
+    }
+
+    fn movers(&self) -> impl Iterator<Item = (&'static str, Fields)> {
+        let doors = self.world.movers().doors.iter().map(|(&cell, door)| {
             let fields = Fields::default().with("at", list(cell)).with("openness", door.openness);
-            fields.unless("target", door.target, door.openness).write_table(out, "[[doors]]")?;
-        }
-        self.world.movers().pushwalls.iter().try_for_each(|wall| {
-            Fields::default()
+            ("doors", fields.unless("target", door.target, door.openness).unless("open_for", door.open_for, 0.0))
+        });
+        doors.chain(self.world.movers().pushwalls.iter().map(|wall| {
+            let fields = Fields::default()
                 .with("at", list(wall.cell.to_array()))
                 .with("face", wall.face.to_string())
                 .with("offset", wall.offset)
                 .with("cells_left", wall.left)
-                .with("under", self.key(wall.under[0]))
-                .write_table(out, "[[pushwalls]]")
-        })
+                .with("under", self.key(wall.under[0]));
+            ("pushwalls", fields)
+        }))
     }
 }
 
@@ -268,13 +306,15 @@ fn definition(texture: &Texture) -> String {
     Fields::default().with("file", reference).with("frames", frames).with("directions", directions).inline()
 }
 
-fn light(light: &Light) -> Fields {
-    let plain = Light::new(light.position, light.radius);
+fn object(object: &Object) -> Fields {
+    let points: Vec<Value> = object.points.iter().map(|point| list(point.to_array())).collect();
     Fields::default()
-        .with("at", list(light.position.to_array()))
-        .with("radius", light.radius)
-        .unless("colour", hex(&light.colour), hex(&plain.colour))
-        .unless("intensity", light.intensity, plain.intensity)
-        .unless("yaw", light.yaw, plain.yaw)
-        .unless("spread", light.spread, plain.spread)
+        .unless("name", object.name.as_str(), "")
+        .unless("class", object.class.as_str(), "")
+        .with("at", list(object.position.to_array()))
+        .unless("points", points, Vec::new())
+        .unless("closed", object.is_closed, false)
+        .unless("yaw", object.yaw, 0.0)
+        .optional("handle", object.handle.map(number))
+        .optional("properties", to_toml(&object.properties))
 }

@@ -1,12 +1,13 @@
 //! The parts of Tiled's files that we use, named as in its JSON. Its XML is read into the same types.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 
 use glam::DVec2;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use crate::formats::editor::{Properties, Tint};
+use crate::formats::editor::{Datum, Properties, Tint};
 use crate::formats::files::excerpt;
 use crate::formats::reading::Reading;
 use crate::formats::text_or::TextOr;
@@ -32,7 +33,8 @@ pub struct Map {
 #[derive(Clone, Default)]
 pub struct Custom {
     pub values: Properties,
-    pub classes: Vec<String>,
+    /// The name of each such property, and its class.
+    pub classes: Vec<(String, String)>,
 }
 
 /// In pixels.
@@ -124,6 +126,8 @@ pub struct Chunk {
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Object {
+    #[serde(deserialize_with = "id")]
+    pub id: u32,
     pub name: Option<String>,
     #[serde(rename = "type")]
     pub kind: Option<String>,
@@ -219,17 +223,43 @@ fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<bool>, D::E
     Ok(value.as_bool().or(value.as_f64().map(|number| number != 0.0)))
 }
 
+/// Zero unless it is one that Tiled could have written.
+fn id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    Ok(u32::deserialize(Value::deserialize(deserializer)?).unwrap_or(0))
+}
+
+/// The value of a property of one of Tiled's types. A reference to no object has none.
+pub fn typed(kind: &str, text: &str, otherwise: Option<Datum>) -> Option<Datum> {
+    let text = text.trim();
+    let value = match kind {
+        "object" if text == "0" => return None,
+        "object" => text.parse().ok().map(|id: NonZeroU32| Datum::Link(id.get().into())),
+        "bool" => text.parse::<bool>().ok().map(|flag| Datum::Plain(flag.into())),
+        "int" => text.parse::<i64>().ok().map(|whole| Datum::Plain(whole.into())),
+        "float" => text.parse::<f64>().ok().filter(|number| !number.is_nan()).map(|number| Datum::Plain(number.into())),
+        _ => None,
+    };
+    value.or(otherwise)
+}
+
 /// A list of names and values; before Tiled 1.2, an object.
 fn properties<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Custom, D::Error> {
     let mut custom = Custom::default();
     match Value::deserialize(deserializer)? {
         Value::Array(list) => {
             for entry in &list {
-                custom.values.set_json(entry["name"].as_str().unwrap_or(""), &entry["value"]);
-                custom.classes.extend(entry["propertytype"].as_str().map(str::to_owned));
+                let name = entry["name"].as_str().unwrap_or("");
+                let value = &entry["value"];
+                let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+                custom.values.set_json(name, value);
+                custom
+                    .values
+                    .data
+                    .insert(name, typed(entry["type"].as_str().unwrap_or(""), &text, Datum::plain_json(value)));
+                custom.classes.extend(entry["propertytype"].as_str().map(|class| (name.to_owned(), class.to_owned())));
             }
         }
-        object => custom.values.set_json("", &object),
+        object => custom.values.add_members(&object),
     }
     Ok(custom)
 }

@@ -161,6 +161,8 @@ impl<'a> Objects<'a> {
             Outline::Polyline(points.into_iter().map(on_map).collect())
         };
         Ok(Object {
+            number: given.id.into(),
+            path: None,
             name: text(&[&given.name, &base.name]),
             centre: on_map(middle),
             size: size / self.scale,

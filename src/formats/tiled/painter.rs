@@ -97,7 +97,7 @@ impl Painter<'_> {
         if number == 0 || is_wall && reading.options.empty_tiles.contains(&number) {
             return Ok(Brush::OneCell(NOTHING));
         }
-        let mut piece = self.tilesets.piece(gid, Motion::Still, reading)?;
+        let mut piece = self.tilesets.piece(gid, Motion::Timed, reading)?;
         let is_placeholder = piece.picture.builtin_name().is_some();
         let size = piece.picture.size();
         let tint = if is_wall { self.layer.tint } else { self.layer.tint.faded(self.layer.opacity()) };

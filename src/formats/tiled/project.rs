@@ -8,9 +8,9 @@ use gridcast_core::internal::folder_of;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::model::Custom;
+use super::model::{Custom, typed};
 use super::tmx::parse_json;
-use crate::formats::editor::Properties;
+use crate::formats::editor::{Datum, Properties};
 use crate::formats::files::excerpt;
 use crate::formats::reading::Reading;
 
@@ -38,6 +38,8 @@ struct Class {
 #[serde(default, rename_all = "camelCase")]
 struct Member {
     name: String,
+    #[serde(rename = "type")]
+    kind: String,
     #[serde(alias = "propertytype")]
     property_type: String,
     value: Value,
@@ -64,8 +66,9 @@ impl Project {
     /// Fills in the defaults of properties that are of a class, and then those of their owner's `class`.
     pub fn settle(&self, custom: &mut Custom, class: &str, reading: &mut Reading) {
         let Custom { values, classes } = std::mem::take(custom);
-        let classes = classes.iter().map(String::as_str).chain([class]);
-        custom.values = classes.fold(values, |values, class| self.complete(values, class, reading));
+        let defaults = (!classes.is_empty()).then(|| self.0.get_or_init(|| load(reading)));
+        let members = classes.iter().filter_map(|(name, class)| Some((name.as_str(), defaults?.get(class)?)));
+        custom.values = self.complete(values.over_members(members), class, reading);
     }
 }
 
@@ -98,10 +101,12 @@ fn gather(name: &str, classes: &HashMap<&str, &Class>, depth_left: usize, defaul
     for member in &class.members {
         gather(&member.property_type, classes, depth_left - 1, defaults);
         properties.set_json(&member.name, &member.value);
-        if let Some(inner) = defaults.get(&member.property_type) {
-            properties = properties.over(inner);
-        }
+        let value = typed(&member.kind, &member.value.to_string(), Datum::plain_json(&member.value));
+        properties.data.insert(&member.name, value);
     }
+    let inner =
+        class.members.iter().filter_map(|member| Some((member.name.as_str(), defaults.get(&member.property_type)?)));
+    let properties = properties.over_members(inner);
     defaults.insert(name.to_owned(), properties);
 }
 

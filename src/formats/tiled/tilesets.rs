@@ -27,7 +27,6 @@ pub const ID_BITS: u32 = (1 << 28) - 1;
 /// What to make of a tile's animation.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Motion {
-    Still,
     /// Each frame once, for a sprite that sets its own rate.
     Even,
     Timed,
@@ -129,16 +128,13 @@ impl Tilesets {
         let picture = set.picture(id, gid, reading)?.map_or_else(placeholder, images::texture)?;
         let mut piece = Piece { properties: set.tileset.properties.values.clone(), ..Piece::plain(picture) };
         if let Some(old) = set.tileset.tileproperties.get(&id) {
-            piece.properties.set_json("", old);
+            piece.properties.add_members(old);
         }
         if let Some(tile) = set.tileset.tiles.get(&id) {
             piece.name = tile.kind.clone().or_else(|| tile.class.clone()).unwrap_or_default();
             if !tile.animation.is_empty() {
                 let is_timed = motion == Motion::Timed && !tile.properties.values.has("frames_per_second");
-                match motion {
-                    Motion::Still => reading.warn("animated tiles stand still in walls, floors and ceilings"),
-                    _ => set.animate(&mut piece, &tile.animation, is_timed, gid, reading)?,
-                }
+                set.animate(&mut piece, &tile.animation, is_timed, gid, reading)?;
             }
             piece.properties = tile.properties.values.over(&piece.properties);
         }

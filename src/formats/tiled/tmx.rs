@@ -6,9 +6,9 @@ use gridcast_core::Result;
 use gridcast_core::internal::within;
 use serde::de::DeserializeOwned;
 
-use super::model::{Chunk, Custom, Data, Frame, Layer, Map, Object, Point, Template, Tile, Tileset};
+use super::model::{Chunk, Custom, Data, Frame, Layer, Map, Object, Point, Template, Tile, Tileset, typed};
 use super::xml::{Element, MOST_ELEMENTS};
-use crate::formats::editor::Tint;
+use crate::formats::editor::{Datum, Properties, Tint};
 use crate::formats::files::{excerpt, from_json};
 
 pub fn parse_map(text: &str) -> Result<Map> {
@@ -104,6 +104,7 @@ fn chunk(element: &mut Element) -> Result<Chunk> {
 
 fn object(element: &mut Element) -> Result<Object> {
     Ok(Object {
+        id: element.string("id").and_then(|id| id.parse().ok()).unwrap_or(0),
         name: element.string("name"),
         kind: element.string("type"),
         class: element.string("class"),
@@ -185,10 +186,24 @@ fn tile(element: &mut Element) -> Result<Tile> {
 fn properties(owner: &mut Element) -> Custom {
     let mut found = Custom::default();
     for property in owner.child("properties").into_iter().flat_map(|list| &mut list.children) {
-        let value = property.string("value").unwrap_or_else(|| take(&mut property.text));
-        found.values.set(&property.string("name").unwrap_or_default(), &value);
-        found.values = found.values.over(&properties(property).values);
-        found.classes.extend(property.string("propertytype"));
+        let name = property.string("name").unwrap_or_default();
+        let (text, datum, members) = property_value(property);
+        found.values.set(&name, &text);
+        found.values.known = found.values.known.over(&members.known);
+        found.values.data.insert(&name, datum);
+        found.classes.extend(property.string("propertytype").map(|class| (name, class)));
     }
     found
+}
+
+/// A property or an item of a list: as the convention reads it, as the game does, and its members.
+fn property_value(property: &mut Element) -> (String, Option<Datum>, Properties) {
+    let text = property.string("value").unwrap_or_else(|| take(&mut property.text));
+    let members = properties(property).values;
+    let datum = match property.string("type").unwrap_or_default().as_str() {
+        "class" => Some(Datum::Table(members.data.clone())),
+        "list" => Some(Datum::List(property.children.iter_mut().filter_map(|item| property_value(item).1).collect())),
+        kind => typed(kind, &text, Some(Datum::Plain(text.as_str().into()))),
+    };
+    (text, datum, members)
 }

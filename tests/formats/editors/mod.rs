@@ -1,6 +1,7 @@
 //! What Tiled and LDtk show beyond plain tiles on a grid.
 
 mod classes;
+mod game_data;
 mod ldtk;
 mod outlines;
 mod samples;

@@ -8,9 +8,12 @@ from importlib.util import find_spec
 
 from . import _native
 from ._backends import Adapter, Backend, adapters, describe, set_threads, threads
-from ._fields import AtmosphereFields, LightFields, SpriteFields, TileFields
+from ._fields import AtmosphereFields, LightFields, ObjectFields, SpriteFields, TileFields
 from ._lidar import BeamModel, Lidar
+from ._overlay import overlay
 from ._queries import Layout, Views
+from ._spatial import Contacts
+from ._walking import FlowField
 from ._world import Blasts, Hits, MapWarning, World, builtin_level, builtin_textures, load
 from ._worlds import Worlds
 
@@ -20,11 +23,14 @@ __all__ = [
     "Backend",
     "BeamModel",
     "Blasts",
+    "Contacts",
+    "FlowField",
     "Hits",
     "Layout",
     "Lidar",
     "LightFields",
     "MapWarning",
+    "ObjectFields",
     "SpriteFields",
     "TileFields",
     "Views",
@@ -35,6 +41,7 @@ __all__ = [
     "builtin_textures",
     "describe",
     "load",
+    "overlay",
     "set_threads",
     "threads",
 ]

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arguments import LARGEST_ID, numbers, one_each, one_row, real, rows, whole, wholes
-from ._fields import AtmosphereFields, LightFields, LightLooks, SpriteFields, SpriteLooks, TileFields
+from ._fields import AtmosphereFields, DecalLooks, LightFields, LightLooks, SpriteFields, SpriteLooks, TileFields
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -37,6 +37,16 @@ def texels(source: ArrayLike) -> NDArray[np.uint8]:
         array.shape
     )
     return pixels
+
+
+def texture_source(source: str | PathLike[str] | ArrayLike) -> str | PathLike[str] | NDArray[np.uint8]:
+    if isinstance(source, str) and PurePath(source).suffix:
+        return PurePath(source)
+    return source if isinstance(source, str | PathLike) else texels(source)
+
+
+def sheet(frames: int, directions: int) -> tuple[int, int] | None:
+    return None if (frames, directions) == (1, 1) else (whole("frames", frames), whole("directions", directions))
 
 
 class Editing:
@@ -83,10 +93,18 @@ class Editing:
             frames: The columns of a sprite sheet.
             directions: Its rows: 1, or 8 for views from all round.
         """
-        sheet = None if (frames, directions) == (1, 1) else (whole("frames", frames), whole("directions", directions))
-        if isinstance(source, str) and PurePath(source).suffix:
-            source = PurePath(source)
-        return self._native.add_texture(source if isinstance(source, str | PathLike) else texels(source), sheet)
+        return self._native.add_texture(texture_source(source), sheet(frames, directions))
+
+    def replace_texture(
+        self, texture: int, source: str | PathLike[str] | ArrayLike, *, frames: int = 1, directions: int = 1
+    ) -> None:
+        """Changes a texture wherever it shows. The rest is as for `add_texture`."""
+        texture = whole("texture", texture, 0, LARGEST_ID)
+        self._native.replace_texture(texture, texture_source(source), sheet(frames, directions))
+
+    def remove_texture(self, texture: int) -> None:
+        """Removes a texture that nothing uses. A later one may get its id."""
+        self._native.remove_texture(whole("texture", texture, 0, LARGEST_ID))
 
     def texture(self, texture: int) -> NDArray[np.uint8]:
         """A copy of a texture's pixels, of shape (h, w, 4)."""
@@ -113,6 +131,17 @@ class Editing:
     def add_sprite(self, texture: int, position: ArrayLike, **fields: Unpack[SpriteLooks]) -> int:
         """Adds a sprite and gives its id."""
         return self._native.add_sprite({"texture": texture, "position": position, **fields})
+
+    def add_decal(
+        self, texture: int, point: ArrayLike, normal: ArrayLike, size: float, **fields: Unpack[DecalLooks]
+    ) -> int:
+        """Adds a square sprite on a wall or floor, from the point and normal that `trace` gives, and gives its id."""
+        place = [one_row("point", point, "x, y, z"), one_row("normal", normal, "x, y, z")]
+        return self._native.add_decal(whole("texture", texture, 0, LARGEST_ID), place, real("size", size), fields)
+
+    def has_played(self, sprite: int) -> bool:
+        """Whether a sprite that plays once has come to its end."""
+        return self._native.has_played(whole("sprite", sprite))
 
     def edit_sprite(self, sprite: int, **fields: Unpack[SpriteFields]) -> None:
         """Moves or changes a sprite."""
@@ -156,10 +185,19 @@ class Editing:
         """Puts a door at rest, from 0 (shut) to 1 (open)."""
         self._native.set_door(one_cell(cell), real("openness", openness))
 
+    def open_door(self, cell: ArrayLike) -> bool:
+        """Starts a door opening, or keeps it from shutting by itself, and says whether there is one."""
+        return self._native.open_door(one_cell(cell))
+
     def activate(self, cell: ArrayLike, face: Literal["north", "east", "south", "west"]) -> bool:
         """Starts a door moving, or a pushwall sliding away from that face, and says whether anything will move."""
         return self._native.activate(one_cell(cell), face)
 
+    @property
+    def time(self) -> float:
+        """The seconds that `advance` has added up."""
+        return self._native.time()
+
     def advance(self, seconds: float) -> None:
-        """Lets time pass: doors and pushwalls move, and sprites animate."""
+        """Lets time pass: doors and pushwalls move, and sprites and tiles animate."""
         self._native.advance(real("seconds", seconds))

@@ -1,9 +1,13 @@
-"""The fields of tiles, sprites, lights and the atmosphere. Textures and tiles are given by their ids."""
+"""The fields of tiles, sprites, lights, objects and the atmosphere. Textures and tiles are given by their ids."""
 
-from typing import Literal, TypedDict
+from collections.abc import Sequence
+from typing import Any, Literal, TypedDict
 
 Colour = tuple[int, int, int]
 Point = tuple[float, float]
+Faces = int | tuple[int, int, int, int]
+# The game's own data: bools, numbers, text, and lists and dicts of those.
+Properties = dict[str, Any]
 
 
 class TileFields(TypedDict, total=False):
@@ -11,14 +15,17 @@ class TileFields(TypedDict, total=False):
 
     `walls` is one texture, or those of the north, east, south and west faces. A `ceiling` of None is
     the sky. `axis` is the way that a door or thin wall runs. A solid tile with no `resistance` is
-    unbreakable, and `leaves` is the tile that it becomes when it is destroyed or pushed away.
+    unbreakable, and `leaves` is the tile that it becomes when it is destroyed or pushed away. A wedge
+    fills the half of its cell toward `corner`. Each of `storeys` is a height and the walls from there up.
+    A `roof` is the texture of the top, and lets bodies stand there.
     """
 
     name: str
-    shape: Literal["open", "block", "thin", "door"]
+    shape: Literal["open", "block", "thin", "door", "wedge"]
     axis: Literal["east-west", "north-south"]
+    corner: Literal["north-west", "north-east", "south-east", "south-west"]
     see_through: bool
-    walls: int | tuple[int, int, int, int]
+    walls: Faces
     jamb: int | None
     floor: int
     ceiling: int | None
@@ -28,21 +35,40 @@ class TileFields(TypedDict, total=False):
     resistance: float | None
     push_distance: int
     leaves: int
+    roof: int | None
+    roof_height: float | None
+    storeys: Sequence[tuple[float, Faces]]
+    frames_per_second: float
+    opens: Literal["slide", "slide-back", "split", "rise"]
+    door_speed: float
+    shuts_after: float | None
+    properties: Properties
 
 
-class SpriteLooks(TypedDict, total=False):
+class DecalLooks(TypedDict, total=False):
     name: str
-    bottom: float
-    size: Point
-    yaw: float
     frame: int
     frames_per_second: float
     opacity: float
     emissive: bool
+    tint: Colour
+    plays_once_from: float | None
+    properties: Properties
+
+
+class SpriteLooks(DecalLooks, total=False):
+    bottom: float
+    size: Point
+    yaw: float
+    placement: Literal["facing", "whole", "wall", "floor"]
+    solid_radius: float
 
 
 class SpriteFields(SpriteLooks, total=False):
-    """An upright picture that faces the camera. `size` is its width and height, and `bottom` its lower edge."""
+    """A picture, which faces the camera unless it has another `placement`.
+
+    `size` is its width and height, and `bottom` its lower edge. `plays_once_from` is a `World.time`.
+    """
 
     texture: int
     position: Point
@@ -53,6 +79,7 @@ class LightLooks(TypedDict, total=False):
     intensity: float
     yaw: float
     spread: float
+    properties: Properties
 
 
 class LightFields(LightLooks, total=False):
@@ -71,3 +98,21 @@ class AtmosphereFields(TypedDict, total=False):
     sky: int | None
     eye_height: float
     texture_size: float
+    sky_fog: bool
+    smooth: bool
+
+
+ObjectFields = TypedDict(
+    "ObjectFields",
+    {
+        "name": str,
+        "class": str,
+        "position": Point,
+        "points": Sequence[Point],
+        "closed": bool,
+        "yaw": float,
+        "handle": int | None,
+        "properties": Properties,
+    },
+    total=False,
+)

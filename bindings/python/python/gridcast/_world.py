@@ -14,9 +14,12 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._arguments import Result, blame, numbers, one_each, one_row, plain, real, rows, whole
 from ._backends import Backend
+from ._data import GameData
 from ._editing import Editing
 from ._lidar import Stops
 from ._queries import DISC, POSE, Queries
+from ._spatial import Spatial
+from ._walking import Walking
 
 # The last stands for the -1 of a miss.
 FACES = np.array(["north", "east", "south", "west", "inside", ""])
@@ -26,14 +29,21 @@ class MapWarning(UserWarning):
     """Something in a map was missing, guessed or cannot be shown."""
 
 
-class Hits(NamedTuple):
-    """Where rays stopped. A miss has cell -1, -1, face "", distance inf and point NaN."""
-
+class HitFields(NamedTuple):
     hit: NDArray[np.bool_]
     cell: NDArray[np.int32]
     face: NDArray[np.str_]
     distance: NDArray[np.float64]
     point: NDArray[np.float64]
+
+
+class Hits(HitFields):
+    """Where rays stopped. A miss has cell -1, -1, face "", distance inf, and point and normal NaN.
+
+    It unpacks as hit, cell, face, distance and point. `normal` is the unit vector out of the face.
+    """
+
+    normal: NDArray[np.float64]
 
 
 class Blasts(NamedTuple):
@@ -51,7 +61,7 @@ def cones(yaw: ArrayLike | None, spread: float | None, count: int) -> _native._C
     return one_each("yaw", plain(numbers("yaw", yaw), np.float64), count), real("spread", spread)
 
 
-class World(Editing, Queries):
+class World(Editing, GameData, Queries, Spatial, Walking):
     """A level that can be drawn, queried, edited, copied and pickled. Make one by `load` or `from_array`."""
 
     def __init__(self, native: _native.World) -> None:
@@ -190,9 +200,11 @@ class World(Editing, Queries):
         """What stops each ray, given as rows of x, y, dx, dy. Cells and faces are the grid's, even with `metric`."""
         rays, shape = rows("rays", rays, "x, y, dx, dy")
         places = np.empty((*shape, 3), np.int32)
-        lengths = np.empty((*shape, 3))
+        lengths = np.empty((*shape, 5))
         _native.cast(self._native, rays, (real("range", range), stops, bool(metric)), backend, places, lengths)
-        return Hits(places[..., 2] >= 0, places[..., :2], FACES[places[..., 2]], lengths[..., 2], lengths[..., :2])
+        hits = Hits(places[..., 2] >= 0, places[..., :2], FACES[places[..., 2]], lengths[..., 2], lengths[..., :2])
+        hits.normal = lengths[..., 3:]
+        return hits
 
     def sight(
         self,
@@ -274,7 +286,7 @@ def load(
 
 
 def builtin_level() -> World:
-    """The level that comes with gridcast: a torch-lit castle."""
+    """The level that comes with gridcast: a torch-lit castle and its town."""
     return World(_native.World.builtin())
 
 

@@ -3,6 +3,7 @@ use glam::IVec2;
 use crate::error::{Result, within};
 use crate::fixed::ONE;
 use crate::limits;
+use crate::pose::Face;
 use crate::record::{constants, record};
 
 constants! {
@@ -14,6 +15,11 @@ constants! {
     PARTIAL = 4;
     /// Area sight treats the whole cell as opaque.
     OPAQUE = 8;
+    /// A wedge has a bit from here on for each of the two faces that it lies along: its legs.
+    LEGS_SHIFT = 4;
+    LEGS = 15 << LEGS_SHIFT;
+    /// The box has a twin, mirrored in the cell's centre.
+    MIRRORED = 256;
     /// A resistance greater than any force.
     UNBREAKABLE = 1 << 30;
 }
@@ -34,6 +40,13 @@ record! {
         flags: u32,
         /// Twice the resistance, plus one if solid: zero means that a blast ignores the cell.
         toll: u32,
+    }
+}
+
+impl Matter {
+    #[inline(always)]
+    pub fn has_leg(&self, face: u32) -> bool {
+        self.flags & LEGS & 1 << (LEGS_SHIFT + face) != 0
     }
 }
 
@@ -90,6 +103,12 @@ impl Material {
             self.0.flags &= !OPAQUE;
             self.0.toll = 0;
         }
+        self
+    }
+
+    /// Shrinks the solid to the half of the cell between two faces.
+    pub(crate) fn wedged(mut self, [first, second]: [Face; 2]) -> Self {
+        self.0.flags |= PARTIAL | (1 << first as u32 | 1 << second as u32) << LEGS_SHIFT;
         self
     }
 }

@@ -2,25 +2,38 @@
 
 use glam::IVec2;
 
-use super::plan::Bake;
 use crate::area::line;
 use crate::area::shadowcast::stride;
 use crate::fixed::{mul_div, mul_shift};
-use crate::grid::material::{Matter, STOPS_SIGHT};
+use crate::grid::material::{LEGS, MIRRORED, Matter, STOPS_SIGHT};
 use crate::grid::{Grid, Terrain};
 use crate::world::light::Lamp;
 use crate::world::light_room::{CHUNK_SAMPLES, CHUNK_SHIFT};
 
 /// Whether a cell's box touches one of its 8×8 fine cells. A door lies between two rows of them,
-/// so each of its sides is lit apart from the other.
+/// so each of its sides is lit apart from the other. A wedge is hollow, so that its long face is lit evenly.
 #[inline(always)]
 pub fn covers(matter: &Matter, fine: IVec2) -> bool {
-    let corner: IVec2 = (fine & 7) << 13;
-    matter.flags & STOPS_SIGHT != 0 && corner.cmple(matter.high).all() && (corner + (1 << 13)).cmpge(matter.low).all()
+    let fine: IVec2 = fine & 7;
+    let touches =
+        |fine: IVec2| (fine << 13i32).cmple(matter.high).all() && ((fine + 1) << 13i32).cmpge(matter.low).all();
+    let is_covered = if matter.flags & LEGS != 0 {
+        let edges = [fine.y == 0, fine.x == 7, fine.y == 7, fine.x == 0];
+        (0..).zip(edges).any(|(face, is_on_edge)| is_on_edge && matter.has_leg(face))
+    } else {
+        touches(fine) || (matter.flags & MIRRORED != 0 && touches(7 - fine))
+    };
+    matter.flags & STOPS_SIGHT != 0 && is_covered
 }
 
 fn is_opaque(grid: &Grid, fine: IVec2) -> bool {
     covers(&grid.material(fine >> 3).0, fine)
+}
+
+/// Whether a fine cell is within a lamp's reach and out of its shadows.
+pub fn reaches(grid: &Grid, lamp: &Lamp, fine: IVec2) -> bool {
+    (fine - lamp.centre()).length_squared() as u32 <= lamp.reach * lamp.reach
+        && line::sees(&|fine| is_opaque(grid, fine), lamp.centre(), fine)
 }
 
 /// Finds a lamp's shadows with a line to every fine cell.
@@ -28,15 +41,13 @@ pub fn find_mask(grid: &Grid, lamp: &Lamp, mask: &mut [u32]) {
     let (reach, words) = (lamp.reach as i32, stride(lamp.reach) as i32 * 2);
     for (word, index) in mask.iter_mut().zip(0..) {
         let seen = |bit: &i32| {
-            let offset = IVec2::new(index % words * 32 + bit, index / words) - reach;
-            offset.length_squared() <= reach * reach
-                && line::sees(&|fine| is_opaque(grid, fine), lamp.centre(), lamp.centre() + offset)
+            reaches(grid, lamp, lamp.centre() + IVec2::new(index % words * 32 + bit, index / words) - reach)
         };
         *word = (0..32).filter(seen).fold(0, |word, bit| word | 1 << bit);
     }
 }
 
-fn is_seen(store: &[u32], lamp: &Lamp, fine: IVec2) -> bool {
+pub fn is_seen(store: &[u32], lamp: &Lamp, fine: IVec2) -> bool {
     let place = (fine - lamp.centre() + lamp.reach as i32).as_uvec2();
     let word = || store[(lamp.mask + place.y * stride(lamp.reach) as u32 * 2 + place.x / 32) as usize];
     place.max_element() <= 2 * lamp.reach && word() >> (place.x % 32) & 1 != 0
@@ -81,16 +92,22 @@ pub fn pack([red, green, blue]: [u32; 3]) -> u32 {
     (red >> 8).min(255) | (green >> 8).min(255) << 8 | (blue >> 8).min(255) << 16
 }
 
-pub fn sum_sample(grid: &Grid, store: &[u32], bake: &Bake, lamps: &[Lamp], sample: u32) -> u32 {
+pub fn sum_sample<'a>(
+    grid: &Grid,
+    chunk: IVec2,
+    sample: u32,
+    lamps: impl IntoIterator<Item = &'a Lamp>,
+    is_seen: impl Fn(&Lamp, IVec2) -> bool,
+) -> u32 {
     let ((x, own_x), (y, own_y)) = (locate(sample % CHUNK_SAMPLES), locate(sample / CHUNK_SAMPLES));
-    let corner = (bake.chunk << (CHUNK_SHIFT + 3)) + IVec2::new(x as i32, y as i32);
+    let corner = (chunk << (CHUNK_SHIFT + 3)) + IVec2::new(x as i32, y as i32);
     let four = |test: &dyn Fn(IVec2) -> bool| {
         (0..4).fold(0, |bits, bit| bits | u32::from(test(corner - 1 + IVec2::new(bit & 1, bit >> 1))) << bit)
     };
     let voters = voters(four(&|fine| is_opaque(grid, fine)), own_x + 2 * own_y);
     let mut sum = [0; 3];
     for lamp in lamps {
-        let share = (four(&|fine| is_seen(store, lamp, fine)) & voters).count_ones() * (256 / voters.count_ones());
+        let share = (four(&|fine| is_seen(lamp, fine)) & voters).count_ones() * (256 / voters.count_ones());
         let light = (strength(lamp, corner << 13) * share) >> 8;
         for (sum, colour) in sum.iter_mut().zip([lamp.red, lamp.green, lamp.blue]) {
             *sum += (colour * light) >> 4;

@@ -72,8 +72,9 @@ impl LightCache {
         }
         for job in &work.bakes {
             for sample in 0..CHUNK_WORDS {
+                let is_seen = |lamp: &Lamp, fine| bake::is_seen(&self.store, lamp, fine);
                 self.store[(job.samples + sample) as usize] =
-                    bake::sum_sample(&world.grid, &self.store, job, work.lamps_of(job), sample);
+                    bake::sum_sample(&world.grid, job.chunk, sample, work.lamps_of(job), is_seen);
             }
         }
     }

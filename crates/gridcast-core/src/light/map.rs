@@ -29,15 +29,21 @@ impl LightMap<'_> {
 
     /// The light at a point, as three bytes where 128 is full. Twin of the one in `shaders/pixels.wgsl`.
     pub fn sample(&self, point: IVec2) -> u32 {
-        let point = point.as_uvec2();
-        let chunk = point >> (16 + CHUNK_SHIFT);
+        let chunk = point.as_uvec2() >> (16 + CHUNK_SHIFT);
         if chunk.cmpge(self.size).any() {
             return 0;
         }
-        let (quarter, share): (UVec2, UVec2) = ((point >> 14u32) & 15u32, (point >> 6u32) & 255u32);
-        let sample: UVec2 = quarter + (quarter >> 1);
-        let first = self.chunks[(chunk.y * self.size.x + chunk.x) as usize] + sample.y * CHUNK_SAMPLES + sample.x;
-        let across = |first: u32| mix(self.store[first as usize], self.store[first as usize + 1], share.x);
-        mix(across(first), across(first + CHUNK_SAMPLES), share.y)
+        let first = self.chunks[(chunk.y * self.size.x + chunk.x) as usize];
+        blend_samples(point, |sample| self.store[(first + sample) as usize])
     }
+}
+
+/// The light at a point from the four samples round it, which `read` finds by their numbers in its chunk.
+pub fn blend_samples(point: IVec2, read: impl Fn(u32) -> u32) -> u32 {
+    let point = point.as_uvec2();
+    let (quarter, share): (UVec2, UVec2) = ((point >> 14u32) & 15u32, (point >> 6u32) & 255u32);
+    let sample: UVec2 = quarter + (quarter >> 1);
+    let first = sample.y * CHUNK_SAMPLES + sample.x;
+    let across = |first: u32| mix(read(first), read(first + 1), share.x);
+    mix(across(first), across(first + CHUNK_SAMPLES), share.y)
 }

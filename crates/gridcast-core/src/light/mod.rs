@@ -10,4 +10,5 @@ pub mod cache;
 pub mod map;
 pub mod per_world;
 pub mod plan;
+mod probe;
 mod tuned;

@@ -64,7 +64,7 @@ fn meet(terrain: &(impl Terrain + ?Sized), beam: &Beam, walk: &Walk) -> Crossing
     if matter.flags & beam.stops == 0 {
         Crossing::MISS
     } else if matter.flags & PARTIAL != 0 {
-        walk.enter_box(&matter)
+        walk.pass(&matter).entry
     } else if walk.face == INSIDE {
         Crossing { distance: 0, face: starting_face(terrain, beam, walk) }
     } else {

@@ -3,7 +3,7 @@
 use glam::{DVec2, IVec2, UVec2};
 
 use super::cast::{self, Beam};
-use super::walk::{self, Crossing, DIRECTION_BITS, Walk};
+use super::walk::{self, Crossing, DIRECTION_BITS, TURNED, Walk};
 use crate::error::Result;
 use crate::fixed::{self, FAR};
 use crate::grid::Terrain;
@@ -88,8 +88,10 @@ impl Ray {
 pub struct Hit {
     /// The cell that stopped it.
     pub cell: IVec2,
-    /// The face by which it entered.
+    /// The face by which it entered. The long face of a wedge counts as north or south.
     pub face: Face,
+    /// The `TURNED` bits of that face.
+    turn: u8,
     point: IVec2,
     distance: u32,
 }
@@ -103,6 +105,7 @@ impl Hit {
         Some(Self {
             cell,
             face: Face::from_code(face),
+            turn: (face & TURNED) as u8,
             point: walk::point_along(beam.origin, beam.direction, DIRECTION_BITS, distance),
             distance,
         })
@@ -111,6 +114,11 @@ impl Hit {
     /// The point that the ray touched. Rounding never puts it past the face.
     pub fn point(&self) -> DVec2 {
         self.point.as_dvec2() / 65536.0
+    }
+
+    /// The unit vector that points out of the face; zero if the ray started inside.
+    pub fn normal(&self) -> DVec2 {
+        walk::normal(self.face as u32 | u32::from(self.turn)).as_dvec2().normalize_or_zero()
     }
 
     /// The straight distance from the ray's origin, in cells.

@@ -3,8 +3,9 @@
 use glam::{IVec2, UVec2};
 
 use crate::fixed::{FAR, ONE, mul_div, mul_shift_capped, mul_signed};
-use crate::grid::material::Matter;
+use crate::grid::material::{LEGS, MIRRORED, Matter};
 use crate::grid::{Grid, Terrain};
+use crate::pose::Face;
 use crate::record::constants;
 
 constants! {
@@ -13,6 +14,10 @@ constants! {
     SOUTH = 2;
     WEST = 3;
     INSIDE = 4;
+    /// Added to `NORTH` or `SOUTH` for the long face of a wedge, which is turned 45° toward the east or west.
+    TURNED_EAST = 8;
+    TURNED_WEST = 16;
+    TURNED = TURNED_EAST | TURNED_WEST;
     /// Fraction bits of a query's unit direction.
     DIRECTION_BITS = 29;
 }
@@ -29,6 +34,24 @@ pub struct Crossing {
 #[doc(hidden)]
 impl Crossing {
     pub const MISS: Self = Self { distance: FAR, face: INSIDE };
+}
+
+/// Where a ray goes into something that fills part of a cell, and the distance at which it comes out.
+#[derive(Clone, Copy, Debug)]
+pub struct Passage {
+    pub entry: Crossing,
+    pub exit: u32,
+}
+
+impl Passage {
+    pub const MISS: Self = Self { entry: Crossing::MISS, exit: FAR };
+}
+
+/// The way that a face looks. That of a wedge's long face is √2 long.
+#[inline(always)]
+pub fn normal(face: u32) -> IVec2 {
+    let turn = i32::from(face & TURNED_EAST != 0) - i32::from(face & TURNED_WEST != 0);
+    Face::from_code(face).normal() + IVec2::new(turn, 0)
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -207,19 +230,76 @@ impl Walk {
         next.entry()
     }
 
-    /// Where the ray enters the box of a door, thin wall or moving wall in the current cell.
-    pub fn enter_box(&self, matter: &Matter) -> Crossing {
-        let (near, far) = self.ways(matter.low, matter.high);
+    /// The ray's way through the door, thin wall, moving wall or wedge in the current cell.
+    #[inline(always)]
+    pub fn pass(&self, matter: &Matter) -> Passage {
+        if matter.flags & LEGS != 0 {
+            self.pass_wedge(matter)
+        } else if matter.flags & MIRRORED != 0 && self.meets_twin(matter) {
+            self.pass_box(ONE - matter.high, ONE - matter.low)
+        } else {
+            self.pass_box(matter.low, matter.high)
+        }
+    }
+
+    /// Whether the ray crosses a split door's line on the far side of its middle from the box, which
+    /// is the east or south half.
+    fn meets_twin(&self, matter: &Matter) -> bool {
+        let along_x = matter.low.y == matter.high.y;
+        let error_at_centre = self.error - (self.size.y / 2) as i32 + (self.size.x / 2) as i32;
+        let (to_centre, _) = self.ways(IVec2::splat(ONE / 2), IVec2::splat(ONE / 2));
+        let gap = if along_x { matter.low.x } else { matter.low.y } - ONE / 2;
+        // A ray along the door's own line meets the first half that it has not yet left behind.
+        let (is_parallel, to_centre, step) = if along_x {
+            (self.size.y == 0, to_centre.x, self.step.x)
+        } else {
+            (self.size.x == 0, to_centre.y, self.step.y)
+        };
+        let meets_later_half = if is_parallel { to_centre <= gap } else { (error_at_centre < 0) == along_x };
+        meets_later_half == (step < 0)
+    }
+
+    /// The faces by which the walk enters and leaves decide whether the wedge is met, so that no ray slips
+    /// between it and a neighbour. Arithmetic only says where.
+    fn pass_wedge(&self, matter: &Matter) -> Passage {
+        let turn = if matter.has_leg(WEST) { TURNED_EAST } else { TURNED_WEST };
+        let long_face = turn | if matter.has_leg(NORTH) { SOUTH } else { NORTH };
+        let from_centre = (self.origin - self.cell * ONE - ONE / 2) * normal(long_face);
+        // This wraps only for an origin so far off that the ray's heading tells its sign.
+        let clearance = from_centre.x.wrapping_add(from_centre.y);
+        let rate = self.direction.dot(normal(long_face));
+        let enters_solid = if self.face == INSIDE { clearance < 0 } else { matter.has_leg(self.face) };
+        let leaves_solid = matter.has_leg(if self.error < 0 { self.face_x() } else { self.face_y() } ^ 2);
+        if !enters_solid && !leaves_solid {
+            return Passage::MISS;
+        }
+        let entry = self.entry();
+        let exit = self.exit();
+        let way = if rate < 0 { clearance } else { clearance.wrapping_neg() };
+        let diagonal = mul_div(way as u32, 1 << self.bits, rate.unsigned_abs()).max(entry).min(exit);
+        let (near, _) = self.ways(IVec2::ZERO, IVec2::splat(ONE));
+        let face = match self.face {
+            _ if !enters_solid => long_face,
+            INSIDE if near.x == 0 && self.size.x != 0 => self.face_x(),
+            INSIDE if near.y == 0 && self.size.y != 0 => self.face_y(),
+            face => face,
+        };
+        let distance = if enters_solid { entry } else { diagonal };
+        Passage { entry: Crossing { distance, face }, exit: if leaves_solid { exit } else { diagonal } }
+    }
+
+    fn pass_box(&self, low: IVec2, high: IVec2) -> Passage {
+        let (near, far) = self.ways(low, high);
         let enter = |near: i32, size: u32| if near > 0 { self.reach(near, size) } else { 0 };
         let (enter_x, enter_y) = (enter(near.x, self.size.x), enter(near.y, self.size.y));
         let distance = enter_x.max(enter_y);
         let leave = self.reach(far.x, self.size.x).min(self.reach(far.y, self.size.y));
         if far.min_element() <= 0 || distance > leave || distance == FAR {
-            return Crossing::MISS;
+            return Passage::MISS;
         }
         let meets_x = near.x >= 0 && self.size.x != 0 && enter_x == distance;
         let meets_y = near.y >= 0 && self.size.y != 0 && enter_y == distance;
-        let extent = matter.high - matter.low;
+        let extent = high - low;
         // At an edge, the broad face wins over the thin one.
         let face = if meets_x && (!meets_y || extent.x <= extent.y) {
             self.face_x()
@@ -228,7 +308,17 @@ impl Walk {
         } else {
             INSIDE
         };
-        Crossing { distance, face }
+        Passage { entry: Crossing { distance, face }, exit: leave }
+    }
+
+    /// How fast the ray nears a face, with `bits` fraction bits.
+    #[inline(always)]
+    pub fn squareness(&self, face: u32) -> u32 {
+        match face & (TURNED | 1) {
+            0 => self.size.y,
+            1 => self.size.x,
+            _ => self.direction.dot(normal(face)).unsigned_abs(),
+        }
     }
 
     /// The point at a distance, Q16.

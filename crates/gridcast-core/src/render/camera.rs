@@ -1,11 +1,12 @@
-use glam::{DVec2, IVec2, UVec2};
+use glam::{DVec2, DVec3, IVec2, UVec2};
 
+use super::target::check_frame_size;
 use crate::error::{Result, finite, invalid, within};
 use crate::fixed::{self, bit_length, mul_div, mul_shift_capped, mul_signed};
 use crate::pose::Pose;
 use crate::record::record;
 use crate::world::World;
-use crate::world::tile::NO_PICTURE;
+use crate::world::look::{NO_PICTURE, ticks};
 
 /// With more views than this, testing what they can see costs more than it saves.
 const MOST_VIEWS_TO_CULL: usize = 8;
@@ -71,6 +72,13 @@ record! {
         light_rows: u32,
         /// Which world: its index on the CPU, and the address of its tables on the GPU.
         world: u32,
+        /// The top of the world's highest tile or sprite; the least integer if the world is all indoors.
+        highest: i32,
+        /// One or zero each: see [`World::is_rich`], [`Atmosphere::smooth`](crate::Atmosphere::smooth) and
+        /// [`World::has_courtyards`].
+        is_rich: u32,
+        is_smooth: u32,
+        has_courtyards: u32,
     }
 }
 
@@ -146,14 +154,35 @@ impl Camera {
             range: fixed::range("the draw distance", self.draw_distance)?,
             repeat: fixed::length(1.0 / atmosphere.texture_size) as u32,
             ambient: pack(atmosphere.ambient.map(|part| part.div_ceil(2))),
-            fog: pack(atmosphere.fog),
+            fog: pack(world.fog),
             fog_distance: if self.depth_shading { fixed::round_to(atmosphere.fog_distance, 8) as u32 } else { 0 },
             sky: atmosphere.sky.map_or(Ok(NO_PICTURE), |sky| world.atlas.picture(sky))?,
             last_mip: if self.mipmaps { 15 } else { 0 },
-            time: (world.time() * 256.0) as u64 as u32,
+            time: ticks(world.time()),
             light_rows: bit_length(size.y >> 9).min(3),
             world: 0,
+            highest: world.skyline.highest().unwrap_or(i32::MIN),
+            is_rich: world.is_rich().into(),
+            is_smooth: atmosphere.smooth.into(),
+            has_courtyards: world.has_courtyards().into(),
         })
+    }
+}
+
+impl World {
+    /// Where a point (x, y and height) appears in a `size` frame: pixels across, pixels down, and its depth.
+    /// It may lie off the frame or be hidden; `None` if it is not in front of the camera.
+    pub fn project(&self, camera: &Camera, size: impl Into<UVec2>, point: impl Into<DVec3>) -> Result<Option<DVec3>> {
+        let size = size.into();
+        let point = point.into();
+        let view = camera.view(self, check_frame_size(size.x, size.y)?)?;
+        fixed::position(point.truncate())?;
+        let drop = f64::from(view.eye_height) / 65536.0 - finite("the height", point.z)?;
+        let way = point.truncate() - camera.pose.position;
+        let depth = camera.pose.direction().dot(way);
+        let middle = DVec2::new(size.x.into(), view.horizon.into()) / 2.0;
+        let off = DVec2::new(camera.pose.direction().perp_dot(way), drop) * (f64::from(view.focal) / 4096.0);
+        Ok((depth > 0.0).then(|| (middle + off / depth).extend(depth)))
     }
 }
 
@@ -232,9 +261,8 @@ impl View {
     /// for the only points asked about: those close to a ray.
     #[inline(always)]
     pub fn ahead_and_right(&self, point: IVec2) -> (u32, i32) {
-        let (way, times) = (point - self.eye, |a: i32, b: i32| fixed::product(a, b, 29));
-        let ahead = times(way.x, self.facing.x).wrapping_add(times(way.y, self.facing.y));
-        (ahead as u32, times(way.y, self.facing.x).wrapping_sub(times(way.x, self.facing.y)))
+        let place = fixed::along_and_across(point - self.eye, self.facing);
+        (place.x as u32, place.y)
     }
 
     /// How far to the right a column's ray is at a depth.

@@ -36,6 +36,16 @@ impl PixelLayout {
         }
     }
 
+    /// Reads one pixel among the bytes of a whole view.
+    pub(crate) fn get(self, view: &[u8], pixel: usize) -> u32 {
+        let channel = |part: usize| match self {
+            Self::Rgba | Self::Rgb => view[pixel * self.bytes_per_pixel() + part],
+            Self::ChannelsFirst => view[view.len() / 3 * part + pixel],
+            Self::Grey => view[pixel],
+        };
+        u32::from_le_bytes([channel(0), channel(1), channel(2), 255])
+    }
+
     /// Writes one pixel among the bytes of a whole view.
     #[doc(hidden)]
     pub fn put(self, view: &mut [u8], pixel: usize, colour: u32) {

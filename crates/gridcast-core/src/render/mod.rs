@@ -1,16 +1,22 @@
 //! Drawing on the CPU: the camera, the two passes of the reference, and the tuned pixel pass.
 
+mod billboards;
 pub mod camera;
 pub mod columns;
+mod faces;
 pub mod layout;
+mod overlay;
 mod pick;
 pub mod pixels;
 pub mod reference;
 pub mod span;
 pub mod target;
+mod texels;
+pub mod tracer;
 pub mod tuned;
 
 pub use camera::Camera;
 pub use layout::PixelLayout;
-pub use pick::{Pick, Surface};
+pub use overlay::Overlay;
+pub use pick::Pick;
 pub use target::{Drawn, Frame, PixelId, Target};

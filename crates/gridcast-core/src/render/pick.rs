@@ -3,30 +3,19 @@
 use glam::{DVec2, DVec3, IVec2, UVec2};
 
 use super::camera::{Camera, View};
-use super::columns::{Witness, trace};
-use super::pixels::{SOLID_ALPHA, Shader, flat_depth, layer_alpha, upright_place};
-use super::span::{Column, FACE_SHIFT, FLAT, SKY, Span};
+use super::columns::trace;
+use super::pixels::{SOLID_ALPHA, Shader, billboard, flat_depth, layer_alpha};
+use super::span::{Column, FLAT, SKY, Span};
 use super::target::{PixelId, check_frame_size};
+use super::tracer::Witness;
 use crate::error::{Result, within};
 use crate::light::map::LightMap;
 use crate::pose::Face;
 use crate::ray::Stops;
 use crate::ray::walk::point_along;
-use crate::world::{SpriteId, World};
-
-/// The kind of thing that was picked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Surface {
-    /// A face of a wall, door, pane or step.
-    Wall(Face),
-    /// A floor.
-    Floor,
-    /// A ceiling.
-    Ceiling,
-    /// A sprite.
-    Sprite(SpriteId),
-}
+use crate::world::sprite::{ON_FLOOR, ON_WALL};
+use crate::world::style::{FACE_SHIFT, SLANTED};
+use crate::world::{Shape, Surface, World};
 
 /// What a pixel shows, or what a shot hits.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +27,8 @@ pub struct Pick {
     pub cell: IVec2,
     /// x, y and height.
     pub point: DVec3,
+    /// The unit vector that points out of the surface; zero from inside a wall.
+    pub normal: DVec3,
     /// The distance along the camera's direction.
     pub depth: f64,
     /// Across and down the texture, each from 0 to 1.
@@ -61,12 +52,13 @@ impl World {
     }
 
     /// What a shot from the camera's eye hits, along its yaw and pitch and within its draw distance.
-    /// Unlike a [`Ray`](crate::Ray) it heeds heights, and sprites where they are at least half opaque.
+    /// Unlike a [`Ray`](crate::Ray) it heeds heights, and sprites where they are at least half opaque. It
+    /// passes sprites that lie on a wall or floor.
     pub fn hitscan(&self, camera: &Camera, stops: Stops) -> Result<Option<Pick>> {
         // One pixel with a long focal length, which keeps the pitch accurate.
         let view = Camera { fov: 1.0, mipmaps: false, ..*camera }.view(self, UVec2::new(255, 1))?;
         let counts = |span: &Span, alpha: u32| match PixelId(span.id).sprite() {
-            Some(_) => alpha >= SOLID_ALPHA,
+            Some(_) => alpha >= SOLID_ALPHA && billboard(self, span).traits & (ON_WALL | ON_FLOOR) == 0,
             None => stops == Stops::Movement,
         };
         Ok(self.pick_in(&view, UVec2::new(127, 0), counts))
@@ -74,10 +66,10 @@ impl World {
 
     fn pick_in(&self, view: &View, pixel: UVec2, counts: impl Fn(&Span, u32) -> bool) -> Option<Pick> {
         let (mut column, mut cells) = (Column::default(), Vec::new());
-        trace(self, view, pixel.x, &mut column, &mut cells);
-        let shader = Shader { atlas: &self.atlas, light: LightMap::default(), view, column: pixel.x };
+        trace::<true>(self, view, pixel.x, &mut column, &mut cells);
+        let shader = Shader { world: self, light: LightMap::default(), view, column: pixel.x };
         let covers = |span: &&Span| (span.top()..span.bottom()).contains(&pixel.y);
-        let alpha = |span: &Span| layer_alpha(span, shader.texel(span.mip, upright_place(view, span, pixel.y)));
+        let alpha = |span: &Span| layer_alpha(span, shader.texel(span, pixel.y, true));
         let layer = column.layers.iter().rev().filter(covers).find(|span| counts(span, alpha(span)));
         let span = layer.or(column.surfaces.iter().find(covers)).filter(|span| span.kind() != SKY)?;
 
@@ -86,18 +78,27 @@ impl World {
         let (depth, downward) = (f64::from(depth) / 65536.0, f64::from(view.downward(pixel.y)));
         let point =
             ground.extend(f64::from(view.eye_height) / 65536.0 - depth * downward * 2048.0 / f64::from(view.focal));
+        let sprite = PixelId(span.id).sprite().map(Surface::Sprite);
+        let texture_position = shader.place(span, pixel.y)?.1.as_dvec2() / 65536.0;
         if span.kind() == FLAT {
-            let surface = if downward > 0.0 { Surface::Floor } else { Surface::Ceiling };
-            let texture_position = (ground * f64::from(view.repeat) / 65536.0).fract_gl();
-            return Some(Pick { surface, cell: ground.floor().as_ivec2(), point, depth, texture_position });
+            let (surface, normal) =
+                if downward > 0.0 { (Surface::Floor, DVec3::Z) } else { (Surface::Ceiling, DVec3::NEG_Z) };
+            let texture_position =
+                sprite.map_or((ground * f64::from(view.repeat) / 65536.0).fract_gl(), |_| texture_position);
+            let surface = sprite.unwrap_or(surface);
+            return Some(Pick { surface, cell: ground.floor().as_ivec2(), point, normal, depth, texture_position });
         }
-        let wall = Surface::Wall(Face::from_code(span.style >> FACE_SHIFT & 7));
-        Some(Pick {
-            surface: PixelId(span.id).sprite().map_or(wall, Surface::Sprite),
-            cell: cells.iter().find(|(made, _)| made == span)?.1,
-            point,
-            depth,
-            texture_position: upright_place(view, span, pixel.y).as_dvec2() / 65536.0,
-        })
+        let face = Face::from_code(span.style >> FACE_SHIFT);
+        let cell = cells.iter().find(|(made, _)| made == span)?.1;
+        let normal = match (sprite.map(|_| billboard(self, span)), self.tile_at(cell).shape) {
+            (Some(sprite), _) if sprite.traits & ON_WALL != 0 => {
+                sprite.front * sprite.ahead_and_right(view.eye).x.signum()
+            }
+            (Some(_), _) => -view.facing,
+            (None, Shape::Wedge(corner)) if span.style & SLANTED != 0 => -corner.way(),
+            (None, _) => face.normal(),
+        };
+        let normal = normal.as_dvec2().normalize_or_zero().extend(0.0);
+        Some(Pick { surface: sprite.unwrap_or(Surface::Wall(face)), cell, point, normal, depth, texture_position })
     }
 }

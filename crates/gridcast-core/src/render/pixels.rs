@@ -3,18 +3,23 @@
 use glam::{IVec2, UVec2};
 
 use super::camera::View;
-use super::span::{CLEARNESS_SHIFT, COLOUR, DEPTH, EMISSIVE, FACE_SHIFT, FLAT, OPACITY_SHIFT, SKY, Span};
-use crate::fixed::{FAR, bit_length, mul_div, mul_shift, mul_signed, to_cells};
+use super::span::{COLOUR, DEPTH, FLAT, SKY, SPRITE_BIT, Span};
+use super::texels::{self, Edges};
+use crate::fixed::{FAR, along_and_across, bit_length, mul_div, mul_shift, mul_signed, to_cells};
 use crate::light::map::{LightMap, mix};
 use crate::ray::walk::point_along;
 use crate::record::constants;
-use crate::world::texture::Atlas;
+use crate::world::World;
+use crate::world::sprite::Billboard;
+use crate::world::style::{AMBIENT, CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, OPACITY_SHIFT, SLANTED, TINTED};
 
 constants! {
     /// Light that shows a texture as drawn, in each of three bytes.
     FULL_LIGHT = 0x80_8080;
     /// How bright north and south faces are, Q8.
     SIDE_SHADE = 200;
+    /// How bright faces at 45° are.
+    SLANT_SHADE = 228;
     /// A layer at least this opaque (Q8) gives its pixel's depth and id.
     SOLID_ALPHA = 128;
 }
@@ -48,10 +53,26 @@ pub fn flat_depth(view: &View, drop: u32, row: u32) -> u32 {
 pub fn flat_row(view: &View, drop: u32, row: u32) -> FlatRow {
     let depth = flat_depth(view, drop, row);
     let scaled = mul_shift(depth, view.repeat, 16);
+    FlatRow { depth, scaled, mip: flat_mip(view, scaled, row), clearness: view.clearness(depth) }
+}
+
+/// The entry of the mip table for a row that is `scaled` textures deep.
+#[inline(always)]
+pub fn flat_mip(view: &View, scaled: u32, row: u32) -> u32 {
     // A pixel covers far more floor lengthwise than across. Three quarters of that length keeps
     // the floor from shimmering without blurring it much.
-    let length = (scaled / view.downward(row).unsigned_abs().max(1)).min(87_381) * (3 << 14);
-    FlatRow { depth, scaled, mip: view.mip(bit_length(length)), clearness: view.clearness(depth) }
+    view.mip(bit_length((scaled / view.downward(row).unsigned_abs().max(1)).min(87_381) * (3 << 14)))
+}
+
+/// Where a row of floor crosses a sprite that lies on it, from the picture's top left corner: in the middle of the
+/// frame (Q16), and for each half pixel (Q24). Both wrap.
+#[inline(always)]
+pub fn lying_row(view: &View, sprite: &Billboard, depth: u32) -> (IVec2, IVec2) {
+    let turned = |way: IVec2| IVec2::new(way.y, way.x.wrapping_neg());
+    let middle = turned(sprite.ahead_and_right(point_along(view.eye, view.forward, view.bits, depth)));
+    let step = view.across.map(|part| mul_signed(part, depth, view.bits + view.column_bits - 8));
+    let half = IVec2::new(sprite.width as i32, sprite.top - sprite.bottom) / 2;
+    (middle.wrapping_add(half), turned(along_and_across(step, sprite.front)))
 }
 
 /// Down the sky's texture, Q16: the horizon is its lower edge, and its top is never reached.
@@ -68,7 +89,7 @@ pub fn short_of(depth: u32) -> u32 {
 
 /// Reads textures and light for one column.
 pub struct Shader<'a> {
-    pub atlas: &'a Atlas,
+    pub world: &'a World,
     pub light: LightMap<'a>,
     pub view: &'a View,
     pub column: u32,
@@ -78,26 +99,17 @@ impl Shader<'_> {
     /// What a span makes of a pixel in one plane. A layer is laid over `under`.
     pub fn paint(&self, plane: u32, span: &Span, row: u32, under: Option<u32>) -> u32 {
         let view = self.view;
-        let (mut depth, mut clearness, mut side) = (span.depth, span.style >> CLEARNESS_SHIFT, 256);
-        let texel = match span.kind() {
-            FLAT => {
-                let flat = flat_row(view, span.depth, row);
-                (depth, clearness) = (flat.depth, flat.clearness);
-                let (middle, step) = flat.ground(view);
-                let place = middle.wrapping_add(step.wrapping_mul(UVec2::splat(view.sideways(self.column) as u32)));
-                self.texel(span.mip + flat.mip, place >> 16)
-            }
-            SKY => self.texel(span.mip, UVec2::new(span.u, sky_v(view, row))),
-            _ => {
-                if span.style >> FACE_SHIFT & 1 == 0 && span.style & EMISSIVE == 0 {
-                    side = SIDE_SHADE;
-                }
-                self.texel(span.mip, upright_place(view, span, row))
-            }
+        let depth = if span.kind() == FLAT { flat_depth(view, span.depth, row) } else { span.depth };
+        let clearness = if span.kind() == FLAT { view.clearness(depth) } else { span.style >> CLEARNESS_SHIFT };
+        let side = match span.style & (3 | EMISSIVE | 1 << FACE_SHIFT | SLANTED) {
+            0 => SIDE_SHADE,
+            SLANTED => SLANT_SHADE,
+            _ => 256,
         };
+        let texel = self.texel(span, row, under.is_some());
         let alpha = layer_alpha(span, texel);
         let value = match plane {
-            COLOUR => shade(texel, self.light(span, row), (side * clearness) >> 8, view.fog, clearness),
+            COLOUR => shade(texel, self.tinted_light(span, row), (side * clearness) >> 8, view.fog, clearness),
             DEPTH => to_cells(depth).to_bits(),
             _ => span.id,
         };
@@ -108,10 +120,45 @@ impl Shader<'_> {
         }
     }
 
-    pub fn texel(&self, mip: u32, place: UVec2) -> u32 {
-        let mip = self.atlas.mips[mip as usize];
-        let (width, height) = (mip.size & 0xffff, mip.size >> 16);
-        self.atlas.texels[(mip.first_texel + ((place.y * height) >> 16) * width + ((place.x * width) >> 16)) as usize]
+    /// The entry of the mip table and the place in the picture (Q16) that a pixel shows, if it lies on the picture.
+    pub fn place(&self, span: &Span, row: u32) -> Option<(u32, UVec2)> {
+        let view = self.view;
+        let sideways = view.sideways(self.column);
+        match span.kind() {
+            FLAT if span.id & SPRITE_BIT != 0 => {
+                let sprite = billboard(self.world, span);
+                let depth = flat_depth(view, span.depth, row);
+                let (middle, step) = lying_row(view, sprite, depth);
+                let off = middle.wrapping_add(step.wrapping_mul(IVec2::splat(sideways)) >> 8).as_uvec2();
+                let place = UVec2::new(mul_shift(off.x, sprite.per_width, 16), mul_shift(off.y, sprite.per_height, 16));
+                let is_on = off.x < sprite.width && off.y < (sprite.top - sprite.bottom) as u32;
+                is_on.then(|| (span.mip + flat_mip(view, mul_shift(depth, sprite.per_height, 16), row), place))
+            }
+            FLAT => {
+                let flat = flat_row(view, span.depth, row);
+                let (middle, step) = flat.ground(view);
+                Some((span.mip + flat.mip, middle.wrapping_add(step.wrapping_mul(UVec2::splat(sideways as u32))) >> 16))
+            }
+            SKY => Some((span.mip, UVec2::new(span.u, sky_v(view, row)))),
+            _ => {
+                let v = span.v_origin.wrapping_add(span.v_step.wrapping_mul(view.downward(row) as u32));
+                Some((span.mip, UVec2::new(span.u, v >> 16)))
+            }
+        }
+    }
+
+    pub fn texel(&self, span: &Span, row: u32, is_layer: bool) -> u32 {
+        let atlas = &self.world.atlas;
+        self.place(span, row).map_or(0, |(entry, place)| match atlas.mips[entry as usize] {
+            mip if self.view.is_smooth == 0 => texels::nearest(atlas, mip, place),
+            mip => texels::smooth(atlas, mip, place, edges(span, is_layer)),
+        })
+    }
+
+    fn tinted_light(&self, span: &Span, row: u32) -> u32 {
+        let light = self.light(span, row);
+        let tint = tint(self.world, span);
+        each_channel(|shift| ((light >> shift & 255) * ((tint >> shift & 255) + 1)) >> 8)
     }
 
     fn light(&self, span: &Span, row: u32) -> u32 {
@@ -119,7 +166,7 @@ impl Shader<'_> {
         if span.style & EMISSIVE != 0 {
             return FULL_LIGHT;
         }
-        if self.light.is_dark() {
+        if self.light.is_dark() || span.style & AMBIENT != 0 {
             return view.ambient;
         }
         let at = |depth: u32| {
@@ -136,8 +183,23 @@ impl Shader<'_> {
     }
 }
 
-pub fn upright_place(view: &View, span: &Span, row: u32) -> UVec2 {
-    UVec2::new(span.u, span.v_origin.wrapping_add(span.v_step.wrapping_mul(view.downward(row) as u32)) >> 16)
+#[inline(always)]
+pub fn billboard<'a>(world: &'a World, span: &Span) -> &'a Billboard {
+    &world.sprites.billboards[(span.id - SPRITE_BIT) as usize]
+}
+
+#[inline(always)]
+pub fn tint(world: &World, span: &Span) -> u32 {
+    if span.style & TINTED == 0 { 0xff_ffff } else { billboard(world, span).tint }
+}
+
+#[inline(always)]
+pub fn edges(span: &Span, is_layer: bool) -> Edges {
+    match span.kind() {
+        _ if is_layer => Edges::CutOut,
+        SKY => Edges::Round,
+        _ => Edges::Repeat,
+    }
 }
 
 /// How much of a layer shows, Q8.
@@ -149,7 +211,8 @@ fn each_channel(channel: impl Fn(u32) -> u32) -> u32 {
     channel(0) | channel(8) << 8 | channel(16) << 16
 }
 
-fn shade(texel: u32, light: u32, scale: u32, fog: u32, clearness: u32) -> u32 {
+#[inline]
+pub fn shade(texel: u32, light: u32, scale: u32, fog: u32, clearness: u32) -> u32 {
     let channel = |shift: u32| {
         let gain = ((light >> shift & 255) * scale) >> 8;
         let haze = ((fog >> shift & 255) * (256 - clearness)) >> 8;

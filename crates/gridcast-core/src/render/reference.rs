@@ -11,9 +11,9 @@ pub(crate) fn draw_plainly(world: &World, light: LightMap<'_>, view: &View, mut 
     let (mut list, mut overflowed) = (span::Column::default(), false);
     let mut pixels = vec![0; view.height as usize];
     for column in 0..view.width {
-        columns::trace(world, view, column, &mut list, &mut ());
+        columns::trace::<true>(world, view, column, &mut list, &mut ());
         overflowed |= list.overflowed;
-        let shader = pixels::Shader { atlas: &world.atlas, light, view, column };
+        let shader = pixels::Shader { world, light, view, column };
         for (plane, layout, bytes) in target.wanted() {
             for (index, span) in list.surfaces.iter().chain(&list.layers).enumerate() {
                 for row in span.top()..span.bottom() {

@@ -1,20 +1,15 @@
 //! What the column pass hands to the pixel pass.
 
+use crate::ray::walk::Walk;
 use crate::record::{constants, record};
-use crate::world::tile::NOT_PLAIN;
+use crate::world::style::NOT_PLAIN;
 
 constants! {
     /// A wall, step, pane or sprite: one depth from top to bottom.
     UPRIGHT = 0;
-    /// A floor or ceiling: one height from near to far.
+    /// A floor, ceiling or roof, or a sprite that lies on one: one height from near to far.
     FLAT = 1;
     SKY = 2;
-    /// `Span::style` holds the kind in its two low bits, then the face, this flag, `NOT_PLAIN`,
-    /// and two Q8 factors.
-    FACE_SHIFT = 2;
-    EMISSIVE = 32;
-    OPACITY_SHIFT = 8;
-    CLEARNESS_SHIFT = 20;
     /// Set in the id of a sprite.
     SPRITE_BIT = 1 << 31;
     /// The planes of a frame.
@@ -64,11 +59,20 @@ impl Span {
         self.style & NOT_PLAIN == 0
     }
 
-    /// Layers are painted in this order, farthest first.
+    /// Layers are painted in this order, farthest first. One that lies flat is under all that stand.
     #[inline(always)]
     pub fn paint_order(&self) -> std::cmp::Reverse<(u32, u32)> {
-        std::cmp::Reverse((self.depth, self.id))
+        std::cmp::Reverse((if self.kind() == FLAT { u32::MAX } else { self.depth }, self.id))
     }
+}
+
+/// Rows that a ray has still to fill, from the cell at which it parted.
+#[derive(Clone, Copy, Debug)]
+pub struct Fork {
+    pub walk: Walk,
+    pub top: i32,
+    pub bottom: i32,
+    pub stance: u32,
 }
 
 /// One column's spans. The surfaces cover each row once; the layers are blended over them.
@@ -76,6 +80,8 @@ impl Span {
 pub struct Column {
     pub surfaces: Vec<Span>,
     pub layers: Vec<Span>,
+    /// Used only while the column is traced.
+    pub forks: Vec<Fork>,
     /// Whether a bound in [`limits`](crate::limits) left something out.
     pub overflowed: bool,
 }

@@ -10,7 +10,9 @@ use crate::error::{Result, invalid};
 
 fn decode(art: &Art) -> Result<Texture> {
     let damaged = |cause: png::DecodingError| invalid!("built-in texture {}: {cause}", art.name);
-    let mut reader = png::Decoder::new(Cursor::new(art.png)).read_info().map_err(damaged)?;
+    let mut decoder = png::Decoder::new(Cursor::new(art.png));
+    decoder.set_transformations(png::Transformations::ALPHA);
+    let mut reader = decoder.read_info().map_err(damaged)?;
     let mut rgba = vec![0; reader.output_buffer_size().unwrap_or(0)];
     let image = reader.next_frame(&mut rgba).map_err(damaged)?;
     let texture = Texture::from_rgba(image.width, image.height, rgba)?.with_sheet(art.frames, art.directions)?;

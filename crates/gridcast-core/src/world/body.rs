@@ -10,9 +10,10 @@
 //!   it is in one that has;
 //! - under too low a ceiling it stoops, and in a risen floor it is set on top.
 
-use glam::{DVec2, IVec2};
+use glam::DVec2;
 
-use super::solids::{Cylinder, HAIR, Solid, TOUCHING, heights, is_filled, is_open_ground};
+use super::cylinder::{Cylinder, Footing, is_open_ground, solid_sprites};
+use super::solids::{HAIR, Solid, TOUCHING};
 use super::state::World;
 use crate::error::{Result, finite, within};
 use crate::grid::Terrain;
@@ -43,7 +44,7 @@ pub struct Body {
     /// Cells a second, upward. Set it to jump.
     pub vertical_speed: f64,
     /// The cell that it last stood on, which tells a floor that sank from a ledge that it walked off.
-    ground: Option<(f64, IVec2)>,
+    ground: Option<Footing>,
 }
 
 impl Body {
@@ -58,18 +59,33 @@ impl Body {
 
     /// Moves by `way` as far as the world allows, sliding along walls and walking up steps. However
     /// long the way is, the body never passes through anything. Call it on every tick, even with no
-    /// way to go, so that moving walls can push the body.
+    /// way to go, so that moving walls can push the body. Solid sprites stop it too, but for one that its
+    /// centre is in, such as its own.
     pub fn slide(&mut self, world: &World, way: impl Into<DVec2>) -> Result<()> {
+        self.slide_among(world, way, &[])
+    }
+
+    /// [`Self::slide`], and round other bodies as well. The list may hold a copy of this one.
+    pub fn slide_among(&mut self, world: &World, way: impl Into<DVec2>, others: &[Self]) -> Result<()> {
         let way = way.into();
         self.check()?;
+        let start = self.position;
+        let mut discs = Vec::new();
         fixed::position(way).map_err(|error| error.at("the movement"))?;
         // With strides shorter than the radius, a body meets a corner before it is round it.
         let strides = (way.length() / self.radius * STRIDES_A_RADIUS).ceil().max(1.0);
         for _ in 0..strides as u32 {
             let before = self.position;
             let straight = before + way / strides;
-            let is_free = is_open_ground(world, before, straight, self.radius + 2.0 * HAIR);
-            let end = if is_free { straight } else { Stride::new(self.cylinder(world), before, way / strides).end() };
+            self.find_discs(world, others, start, &mut discs);
+            let is_free = discs.is_empty() && is_open_ground(world, before, straight, self.radius + 2.0 * HAIR);
+            let end = if is_free {
+                straight
+            } else {
+                let mut cylinder = self.cylinder(world);
+                cylinder.discs = &discs;
+                Stride::new(cylinder, before, way / strides).end()
+            };
             if end == before || end.abs().max_element() > limits::COORDINATE {
                 break;
             }
@@ -93,7 +109,8 @@ impl Body {
         let (ground @ (floor, _), ceiling) = self.room(world);
         let stood =
             self.ground.filter(|&(height, _)| height == self.feet && self.vertical_speed <= 0.0 && gravity > 0.0);
-        let sunk = stood.map(|(_, cell)| heights(world, cell).0).filter(|&now| now >= self.feet - self.step);
+        let sunk =
+            stood.map(|(_, cell)| self.cylinder(world).heights(cell).0).filter(|&now| now >= self.feet - self.step);
         let free = sunk.map_or(self.feet, |now| now.min(self.feet)) + (self.vertical_speed - gained / 2.0) * seconds;
         self.feet = free.min(ceiling - self.height).max(floor);
         self.vertical_speed = if self.feet == free { self.vertical_speed - gained } else { 0.0 };
@@ -101,7 +118,7 @@ impl Body {
         Ok(self.feet == floor)
     }
 
-    fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         fixed::position(self.position)?;
         within("the body's radius", self.radius, 0.01..=64.0)?;
         [self.feet, self.height, self.step, self.vertical_speed]
@@ -109,26 +126,27 @@ impl Body {
             .try_for_each(|&part| finite("a measure of the body", part).map(drop))
     }
 
-    /// The floor and ceiling at its centre. A wall that it is buried in holds it where it is.
-    fn own_heights(&self, world: &World) -> (f64, f64) {
-        let cell = self.position.floor().as_ivec2();
-        if is_filled(world, cell) { (self.feet, f64::MAX) } else { heights(world, cell) }
+    /// Lists the solid sprites and the other bodies that the next stride can meet. Those that held its
+    /// centre at the `start` of the move are its own.
+    fn find_discs(&self, world: &World, others: &[Self], start: DVec2, discs: &mut Vec<Solid>) {
+        let reach = 2.0 * self.radius;
+        let head = self.feet + self.height;
+        let sprites = solid_sprites(world, [self.position - reach, self.position + reach], [self.feet, head]);
+        let bodies = others.iter().filter(|other| other.feet < head && other.feet + other.height > self.feet);
+        let all = sprites
+            .map(|(_, sprite)| Solid::Disc { centre: sprite.position, radius: sprite.solid_radius })
+            .chain(bodies.map(|other| Solid::Disc { centre: other.position, radius: other.radius }));
+        discs.clear();
+        discs.extend(all.filter(|disc| disc.away(self.position).length() < reach && !disc.holds(start)));
     }
 
-    /// Its measures, lifted and stooped as far as it takes to fit the cell of its centre.
     fn cylinder<'a>(&self, world: &'a World) -> Cylinder<'a> {
-        let (floor, ceiling) = self.own_heights(world);
-        let feet = self.feet.max(floor);
-        Cylinder { world, radius: self.radius, feet, height: self.height.min(ceiling - feet), step: self.step.max(0.0) }
+        Cylinder::new(world, self.position, self.feet, [self.radius, self.height, self.step])
     }
 
-    /// The floor that it would stand on, with that floor's cell, and the ceiling over it.
-    fn room(&self, world: &World) -> ((f64, IVec2), f64) {
-        let cylinder = self.cylinder(world);
-        let (own_floor, own_ceiling) = self.own_heights(world);
-        let ceiling = cylinder.ceiling(self.position).min(own_ceiling);
-        let higher = cylinder.floor(self.position, ceiling).filter(|&(floor, _)| floor > own_floor);
-        (higher.unwrap_or((own_floor, self.position.floor().as_ivec2())), ceiling)
+    /// What it would stand on, and the ceiling over it.
+    fn room(&self, world: &World) -> (Footing, f64) {
+        self.cylinder(world).room(self.position)
     }
 }
 

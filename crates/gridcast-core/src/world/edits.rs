@@ -1,18 +1,15 @@
-//! Changes to a world's kinds of tile, its sprites and its lights.
+//! Changes to a world's kinds of tile and its lights.
 
 use super::light::{Lamp, Light, LightId};
-use super::sprite::{Billboard, Link, Sprite, SpriteId};
+use super::sprite::Billboard;
 use super::state::World;
 use super::tile::{Shape, Tile, TileId};
 use crate::error::{Error, Result, invalid, within};
+use crate::grid::Terrain;
 use crate::grid::hints::own;
-use crate::grid::{Terrain, check_inside};
+use crate::grid::material::Matter;
 use crate::limits;
 use crate::tracked::Tracked;
-
-/// Sprites' lists are found by the cell's coordinates modulo this, so a large map needs no large table.
-const MOST_LISTS_ACROSS: u32 = 256;
-const MOST_LINKS: usize = 1 << 21;
 
 impl World {
     /// Changes a kind of tile everywhere. If the result is invalid, the tile stays as it was.
@@ -24,80 +21,14 @@ impl World {
         if id == TileId::EMPTY && tile.shape != Shape::Open {
             return Err(invalid!("the empty tile must stay open, since it also lies outside the map"));
         }
-        let (material, look) = tile.compile(id, &self.atlas, 0)?;
-        let before = self.grid.matters[usize::from(index)];
-        self.define_look(Some(index), material, look)?;
-        self.tiles[id.index()].0 = tile;
-        if (before.flags, before.low, own(before.toll)) != (material.0.flags, material.0.low, own(material.0.toll)) {
+        let summary = |matter: &Matter| (matter.flags, matter.low, own(matter.toll));
+        let before = summary(&self.grid.matters[usize::from(index)]);
+        self.define_tile(id, tile)?;
+        if before != summary(&self.grid.matters[usize::from(index)]) {
             self.grid.refresh();
         }
-        self.redraw_movers()
-    }
-}
-
-impl World {
-    fn compile_sprite(&self, sprite: &Sprite) -> Result<Billboard> {
-        let billboard = sprite.compile(&self.atlas)?;
-        check_inside(self, "the sprite's cell", sprite.position.floor().as_ivec2())?;
-        let links = self.sprites.links.len() - self.sprites.free_links.len() + billboard.footprint().count();
-        within("the number of cells that sprites cover", links, 0..=MOST_LINKS)?;
-        Ok(billboard)
-    }
-
-    /// Adds a sprite.
-    pub fn add_sprite(&mut self, sprite: Sprite) -> Result<SpriteId> {
-        let billboard = self.compile_sprite(&sprite)?;
-        let across = self.size().max_element().next_power_of_two().min(MOST_LISTS_ACROSS);
-        let sprites = &mut self.sprites;
-        within("the number of sprites", sprites.count() + 1, 0..=limits::SPRITES)?;
-        if sprites.across == 0 {
-            sprites.across = across;
-            sprites.heads = Tracked::new(vec![0; (across * across) as usize]);
-            sprites.links.put(0, Link::default());
-        }
-        let slot = sprites.free_slots.pop().unwrap_or_else(|| {
-            sprites.slots.push(None);
-            sprites.slots.len() as u32 - 1
-        });
-        sprites.slots[slot as usize] = Some(sprite);
-        sprites.billboards.put(slot as usize, billboard);
-        sprites.link(slot);
-        Ok(SpriteId(slot))
-    }
-
-    /// A sprite, unless it has been removed.
-    pub fn sprite(&self, id: SpriteId) -> Option<&Sprite> {
-        self.sprites.slots.get(id.0 as usize)?.as_ref()
-    }
-
-    /// Every sprite.
-    pub fn sprites(&self) -> impl Iterator<Item = (SpriteId, &Sprite)> {
-        self.sprites.slots.iter().zip(0..).filter_map(|(sprite, slot)| Some((SpriteId(slot), sprite.as_ref()?)))
-    }
-
-    /// Moves or changes a sprite. If the result is invalid, the sprite stays as it was.
-    pub fn edit_sprite(&mut self, id: SpriteId, edit: impl FnOnce(&mut Sprite)) -> Result<()> {
-        let mut sprite = self.sprite(id).ok_or_else(|| invalid!("sprite {} is not in this world", id.0))?.clone();
-        edit(&mut sprite);
-        let billboard = self.compile_sprite(&sprite)?;
-        let (sprites, slot) = (&mut self.sprites, id.0 as usize);
-        sprites.slots[slot] = Some(sprite);
-        if billboard.footprint().eq(sprites.billboards[slot].footprint()) {
-            sprites.billboards.put(slot, billboard);
-        } else {
-            sprites.unlink(id.0);
-            sprites.billboards.put(slot, billboard);
-            sprites.link(id.0);
-        }
-        Ok(())
-    }
-
-    /// Removes a sprite and returns it.
-    pub fn remove_sprite(&mut self, id: SpriteId) -> Option<Sprite> {
-        let sprite = self.sprites.slots.get_mut(id.0 as usize)?.take()?;
-        self.sprites.unlink(id.0);
-        self.sprites.free_slots.push(id.0);
-        Some(sprite)
+        self.redraw_movers()?;
+        self.nudge_sprites(None)
     }
 }
 
@@ -134,6 +65,10 @@ impl World {
         self.lights.get(id.0 as usize)?.as_ref()
     }
 
+    pub(super) fn require_light(&self, id: LightId) -> Result<&Light> {
+        self.light(id).ok_or_else(|| invalid!("light {} is not in this world", id.0))
+    }
+
     /// Every light.
     pub fn lights(&self) -> impl Iterator<Item = (LightId, &Light)> {
         self.lights.iter().zip(0..).filter_map(|(light, slot)| Some((LightId(slot), light.as_ref()?)))
@@ -141,7 +76,7 @@ impl World {
 
     /// Moves or changes a light. If the result is invalid, the light stays as it was.
     pub fn edit_light(&mut self, id: LightId, edit: impl FnOnce(&mut Light)) -> Result<()> {
-        let mut light = *self.light(id).ok_or_else(|| invalid!("light {} is not in this world", id.0))?;
+        let mut light = *self.require_light(id)?;
         edit(&mut light);
         self.put_light(id.0 as usize, Some(light), light.compile()?)
     }
@@ -149,6 +84,8 @@ impl World {
     /// Removes a light and returns it.
     pub fn remove_light(&mut self, id: LightId) -> Option<Light> {
         let light = *self.light(id)?;
+        self.annex.light_handles.forget(id.0);
+        self.annex.light_properties.remove(&id.0);
         self.put_light(id.0 as usize, None, Lamp::default()).ok().map(|()| light)
     }
 }
@@ -162,9 +99,13 @@ impl World {
         [self.sprites.free_slots.clone(), lights.map(|(slot, _)| slot).collect()]
     }
 
-    /// Spreads the sprites and lights out, in their order, to leave these [`Self::vacancies`].
+    /// Spreads the sprites and lights out, which must have no gaps yet, to leave these [`Self::vacancies`].
     pub fn leave_vacant(&mut self, [sprites, lights]: [Vec<u32>; 2]) -> Result<()> {
-        for (slot, sprite) in spread(std::mem::take(&mut self.sprites).slots, &sprites, limits::SPRITES)? {
+        let old = std::mem::take(&mut self.sprites);
+        old.billboards.iter().for_each(|billboard| self.skyline.count_top(billboard.top, -1));
+        let spread_sprites = spread(old.slots, &sprites, limits::SPRITES)?;
+        self.annex.sprite_handles.renumber(new_ids(&spread_sprites));
+        for (slot, sprite) in spread_sprites {
             match sprite {
                 Some(sprite) => drop(self.add_sprite(sprite)?),
                 None => {
@@ -176,6 +117,10 @@ impl World {
         self.sprites.free_slots = sprites;
         let pairs = self.lights.iter().zip(self.lamps.iter()).map(|(light, &lamp)| light.map(|light| (light, lamp)));
         let spread = spread(pairs.collect(), &lights, limits::LIGHTS)?;
+        let new_id = new_ids(&spread);
+        self.annex.light_handles.renumber(&new_id);
+        let properties = std::mem::take(&mut self.annex.light_properties);
+        self.annex.light_properties = properties.into_iter().map(|(id, properties)| (new_id(id), properties)).collect();
         self.lights = spread.iter().map(|(_, pair)| pair.map(|(light, _)| light)).collect();
         self.lamps =
             Tracked::new(spread.iter().map(|(_, pair)| pair.map_or(Lamp::default(), |(_, lamp)| lamp)).collect());
@@ -192,4 +137,10 @@ fn spread<T>(items: Vec<Option<T>>, vacant: &[u32], most: usize) -> Result<Vec<(
     }
     let mut items = items.into_iter();
     Ok(is_vacant.into_iter().map(|is_vacant| if is_vacant { None } else { items.next() }).enumerate().collect())
+}
+
+/// Where each item has gone, by its place in the order.
+fn new_ids<T>(spread: &[(usize, Option<T>)]) -> impl Fn(u32) -> u32 + use<T> {
+    let ids: Vec<u32> = spread.iter().filter(|(_, item)| item.is_some()).map(|&(slot, _)| slot as u32).collect();
+    move |old| ids[old as usize]
 }

@@ -1,25 +1,45 @@
 //! A level: its grid, looks, sprites, lights and moving parts. It knows no backend.
 
+mod annex;
 #[cfg(feature = "art")]
 mod art;
+pub mod atlas;
 mod body;
+mod cylinder;
+pub mod data;
 mod edits;
+mod handles;
 pub mod light;
 pub mod light_room;
+pub mod look;
 mod motion;
 pub mod movers;
+#[cfg(feature = "paths")]
+mod paths;
+mod repaint;
 mod settings;
+mod skyline;
 mod solids;
 pub mod sprite;
+mod sprite_edits;
+pub mod sprite_lists;
 mod start;
 mod state;
+pub mod style;
+mod sweep;
 pub mod texture;
 pub mod tile;
+mod trace;
 
 pub use body::Body;
+pub use data::{Object, Properties, Value};
+pub use handles::Handle;
 pub use light::{Light, LightId};
+#[cfg(feature = "paths")]
+pub use paths::{FlowField, Walker};
 pub use settings::{Atmosphere, MetricFrame};
-pub use sprite::{Sprite, SpriteId};
+pub use sprite::{Placement, Sprite, SpriteId};
 pub use state::World;
 pub use texture::{Texture, TextureId};
-pub use tile::{Axis, Shape, Tile, TileId};
+pub use tile::{Axis, Corner, Opening, Shape, Storey, Tile, TileId};
+pub use trace::{Contact, Surface};

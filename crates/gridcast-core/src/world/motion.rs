@@ -3,17 +3,22 @@
 
 use glam::IVec2;
 
+use super::look::{FORM_OPEN, FORM_PANE, FORM_SLAB, Look, TOP_TRAITS};
 use super::movers::{Door, Pushwall};
+use super::solids::Solid;
 use super::state::World;
-use super::tile::{FORM_OPEN, FORM_PANE, FORM_SLAB, Look, Shape, TileId};
-use crate::error::{Result, invalid, within};
+use super::tile::{Shape, TileId};
+use crate::error::{Error, Result, invalid, within};
 use crate::fixed::{self, ONE};
 use crate::grid::{Material, Terrain};
 use crate::pose::Face;
 
 /// Cells a second.
-const DOOR_SPEED: f64 = 1.5;
 const PUSHWALL_SPEED: f64 = 1.0;
+
+fn no_door(cell: IVec2) -> Error {
+    invalid!("there is no door in cell {},{}", cell.x, cell.y)
+}
 
 impl World {
     /// How far open the door in a cell is, from 0 to 1; `None` if there is no door.
@@ -21,6 +26,19 @@ impl World {
         let cell = cell.into();
         let openness = self.movers.doors.get(&cell.to_array()).map_or(0.0, |door| door.openness);
         matches!(self.tile_at(cell).shape, Shape::Door(_)).then_some(openness)
+    }
+
+    /// Starts the door in a cell opening, or keeps it open: its wait before it shuts by itself begins again.
+    /// Returns whether there is a door. Call it for the cell of each body, so that no door shuts on one.
+    pub fn open_door(&mut self, cell: impl Into<IVec2>) -> Result<bool> {
+        let cell = cell.into();
+        let is_door = self.door(cell).is_some();
+        match self.movers.doors.get_mut(&cell.to_array()) {
+            Some(door) => *door = Door { target: 1.0, open_for: 0.0, ..*door },
+            None if is_door => self.place_door(cell, 0.0, 1.0)?,
+            None => {}
+        }
+        Ok(is_door)
     }
 
     /// Puts a door at rest, from 0 (shut) to 1 (open).
@@ -32,16 +50,53 @@ impl World {
     pub fn place_door(&mut self, cell: IVec2, openness: f64, target: f64) -> Result<()> {
         within("the door's openness", openness, 0.0..=1.0)?;
         within("the door's target", target, 0.0..=1.0)?;
-        self.door(cell).ok_or_else(|| invalid!("there is no door in cell {},{}", cell.x, cell.y))?;
+        self.door(cell).ok_or_else(|| no_door(cell))?;
         let tile = self.cell(cell);
         if openness == 0.0 && target == 0.0 {
             return self.set_cell(cell, tile);
         }
-        let (material, look) = self.entry(tile)?.0.compile(tile, &self.atlas, fixed::length(openness))?;
+        let (material, look) = self.door_ajar(cell, openness)?;
         let look = self.define_look(self.movers.doors.get(&cell.to_array()).map(|door| door.look), material, look)?;
-        self.movers.doors.insert(cell.to_array(), Door { openness, target, look });
+        self.movers.doors.insert(cell.to_array(), Door { openness, target, open_for: 0.0, look });
         self.grid.put(cell, look);
         Ok(())
+    }
+
+    /// Says for how long a door has stood wide open.
+    #[doc(hidden)]
+    pub fn set_door_wait(&mut self, cell: IVec2, seconds: f64) -> Result<()> {
+        within("the time for which the door has been open", seconds, 0.0..=1e18)?;
+        self.movers.doors.entry(cell.to_array()).and_modify(|door| door.open_for = seconds);
+        Ok(())
+    }
+
+    fn door_ajar(&self, cell: IVec2, openness: f64) -> Result<(Material, Look)> {
+        let (tile, index) = self.entry(self.cell(cell))?;
+        let Shape::Door(axis) = tile.shape else { return Err(no_door(cell)) };
+        tile.ajar(axis, self.looks[usize::from(*index)], fixed::length(openness))
+    }
+
+    fn move_door(&mut self, cell: IVec2, door: Door, seconds: f64) -> Result<()> {
+        let tile = self.tile_at(cell);
+        let speed = tile.door_speed;
+        let wait = tile.shuts_after.filter(|_| door.target == 1.0);
+        let way = speed * seconds;
+        let openness = door.target.clamp(door.openness - way, door.openness + way);
+        if openness != door.openness {
+            self.place_door(cell, openness, door.target)?;
+        }
+        let Some(wait) = wait.filter(|_| openness == 1.0) else { return Ok(()) };
+        let rested = (seconds - (1.0 - door.openness) / speed).max(0.0);
+        let open_for = door.open_for + rested;
+        if open_for < wait || self.holds_solid_sprite(cell) {
+            return self.set_door_wait(cell, open_for.min(wait));
+        }
+        self.place_door(cell, (1.0 - speed * (open_for - wait).min(rested)).max(0.0), 0.0)
+    }
+
+    fn holds_solid_sprite(&self, cell: IVec2) -> bool {
+        let mut sprites = self.sprites.in_cell(cell).filter_map(|slot| self.sprites.slots[slot as usize].as_ref());
+        sprites.any(|sprite| Solid::cell(cell).away(sprite.position).length() < sprite.solid_radius)
     }
 
     /// Does what a player's "use" key does at a face of a cell: starts a door opening or closing, or
@@ -74,41 +129,64 @@ impl World {
     }
 
     fn draw_pushwall(&mut self, wall: &Pushwall) -> Result<()> {
-        let (tile, index) = self.entry(wall.tile)?;
-        let (material, faces) = (tile.whole_material()?, self.looks[usize::from(*index)]);
-        let form = if tile.see_through { FORM_PANE } else { FORM_SLAB };
-        let offset = fixed::length(wall.offset);
         for (side, cell) in wall.cells().into_iter().enumerate() {
-            let slide = -wall.face.normal() * (offset - side as i32 * ONE);
-            let (low, high) = (slide.max(IVec2::ZERO), (slide + ONE).min(IVec2::splat(ONE)));
-            let ground = self.looks[usize::from(self.entry(wall.under[side])?.1)];
-            let Look { floor_height, ceiling_height, floor_ceiling, .. } = ground;
-            let mut look = Look {
-                slide,
-                form,
-                floor_height,
-                ceiling_height,
-                floor_ceiling,
-                style: faces.style | ground.style,
-                ..faces
-            };
-            let mut material = material.boxed(low, high, (offset < ONE / 2) == (side == 0));
-            if low.cmpeq(high).any() {
-                (look.form, material) = (FORM_OPEN, Material::OPEN);
-            }
+            let (material, look) = self.pushwall_part(wall, side)?;
             self.define_look(Some(wall.looks[side]), material, look)?;
             self.grid.put(cell, wall.looks[side]);
         }
         Ok(())
     }
 
-    /// Lets time pass: doors and pushwalls move, and sprites animate.
+    /// The part of a moving wall in the cell that it leaves (0) or the one that it enters (1).
+    fn pushwall_part(&self, wall: &Pushwall, side: usize) -> Result<(Material, Look)> {
+        let (tile, index) = self.entry(wall.tile)?;
+        let faces = self.looks[usize::from(*index)];
+        let ground = self.looks[usize::from(self.entry(wall.under[side])?.1)];
+        let top = if ground.is_under_sky() { faces } else { ground };
+        let offset = fixed::length(wall.offset);
+        let slide = -wall.face.normal() * (offset - side as i32 * ONE);
+        let look = Look {
+            slide,
+            form: if tile.see_through { FORM_PANE } else { FORM_SLAB },
+            floor_height: ground.floor_height,
+            ceiling_height: ground.ceiling_height,
+            floor_ceiling: ground.floor_ceiling,
+            roof_height: top.roof_height.max(ground.floor_height),
+            roof: top.roof,
+            traits: faces.traits & !TOP_TRAITS | top.traits & TOP_TRAITS,
+            style: faces.style | ground.style,
+            ..faces
+        };
+        let low = slide.max(IVec2::ZERO);
+        let high = (slide + ONE).min(IVec2::splat(ONE));
+        if low.cmpeq(high).any() {
+            return Ok((Material::OPEN, Look { form: FORM_OPEN, ..look }));
+        }
+        Ok((tile.whole_material()?.boxed(low, high, (offset < ONE / 2) == (side == 0)), look))
+    }
+
+    /// Gives the movers the pictures that their tiles now have.
+    pub(super) fn repaint_movers(&mut self) -> Result<()> {
+        let movers = std::mem::take(&mut self.movers);
+        let doors = movers.doors.iter().try_for_each(|(&cell, door)| {
+            self.door_ajar(cell.into(), door.openness).map(|(_, look)| self.put_look(door.look.into(), look))
+        });
+        let walls = movers.pushwalls.iter().flat_map(|wall| [(wall, 0), (wall, 1)]).try_for_each(|(wall, side)| {
+            self.pushwall_part(wall, side).map(|(_, look)| self.put_look(wall.looks[side].into(), look))
+        });
+        self.movers = movers;
+        doors.and(walls)
+    }
+
+    /// Lets time pass: doors and pushwalls move, and sprites and tiles animate.
     pub fn advance(&mut self, seconds: f64) -> Result<()> {
-        self.time += within("the time step", seconds, 0.0..=1e9)?;
-        let moving = self.movers.doors.iter().filter(|(_, door)| door.openness != door.target);
-        for (cell, door) in moving.map(|(&cell, &door)| (cell, door)).collect::<Vec<_>>() {
-            let way = DOOR_SPEED * seconds;
-            self.place_door(cell.into(), door.target.clamp(door.openness - way, door.openness + way), door.target)?;
+        self.set_time(self.time + within("the time step", seconds, 0.0..=1e9)?)?;
+        let is_busy = |cell: [i32; 2], door: &Door| {
+            door.openness != door.target || (door.target == 1.0 && self.tile_at(cell).shuts_after.is_some())
+        };
+        let busy = self.movers.doors.iter().filter(|&(&cell, door)| is_busy(cell, door));
+        for (cell, door) in busy.map(|(&cell, &door)| (cell, door)).collect::<Vec<_>>() {
+            self.move_door(cell.into(), door, seconds)?;
         }
         for wall in self.movers.pushwalls.iter().copied().collect::<Vec<_>>() {
             let (mut wall, mut offset) = (wall, wall.offset + PUSHWALL_SPEED * seconds);
@@ -136,6 +214,7 @@ impl World {
         for (cell, door) in movers.doors {
             if self.door(cell).is_some() {
                 self.place_door(cell.into(), door.openness, door.target)?;
+                self.set_door_wait(cell.into(), door.open_for)?;
             }
         }
         movers

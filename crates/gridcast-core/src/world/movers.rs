@@ -11,6 +11,8 @@ use crate::pose::Face;
 pub struct Door {
     pub openness: f64,
     pub target: f64,
+    /// The seconds for which a door that shuts by itself has stood wide open.
+    pub open_for: f64,
     pub(super) look: u16,
 }
 

@@ -1,6 +1,7 @@
 use glam::DVec2;
 
-use super::texture::{Atlas, TextureId};
+use super::atlas::Atlas;
+use super::texture::TextureId;
 use crate::error::{Result, finite, within};
 use crate::fixed;
 use crate::pose::Pose;
@@ -23,11 +24,24 @@ pub struct Atmosphere {
     pub eye_height: f64,
     /// The cells that one copy of a wall or floor texture covers, from 1 to 1024; 1 unless set.
     pub texture_size: f64,
+    /// Gives the fog the mean colour of the sky's lower edge, if there is a sky.
+    pub sky_fog: bool,
+    /// Blends between texels, so that they do not show as squares.
+    pub smooth: bool,
 }
 
 impl Default for Atmosphere {
     fn default() -> Self {
-        Self { ambient: [255; 3], fog: [0; 3], fog_distance: 16.0, sky: None, eye_height: 0.5, texture_size: 1.0 }
+        Self {
+            ambient: [255; 3],
+            fog: [0; 3],
+            fog_distance: 16.0,
+            sky: None,
+            eye_height: 0.5,
+            texture_size: 1.0,
+            sky_fog: false,
+            smooth: false,
+        }
     }
 }
 
@@ -37,6 +51,17 @@ impl Atmosphere {
         within("the texture size", self.texture_size, 1.0..=1024.0)?;
         fixed::height("the eye height", self.eye_height)?;
         self.sky.map_or(Ok(()), |sky| atlas.get(sky).map(drop))
+    }
+
+    /// The colour that distance fades to.
+    pub(super) fn fog_in_use(&self, atlas: &Atlas) -> [u8; 3] {
+        let Some((sky, _)) = self.sky.filter(|_| self.sky_fog).and_then(|sky| atlas.get(sky).ok()) else {
+            return self.fog;
+        };
+        let size = sky.size();
+        let edge = &sky.rgba().as_chunks::<4>().0[((size.y - 1) * sky.extent.x) as usize..][..size.x as usize];
+        let sum = |part: usize| edge.iter().map(|texel| u32::from(texel[part])).sum::<u32>();
+        [0, 1, 2].map(|part| ((sum(part) + size.x / 2) / size.x) as u8)
     }
 }
 

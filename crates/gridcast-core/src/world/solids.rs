@@ -1,47 +1,72 @@
-//! What stands in the way of an upright cylinder, seen from above.
+//! The outlines of what stands in a world, seen from above.
 
 use glam::{DVec2, IVec2};
 
 use super::state::World;
-use super::tile::{NO_PICTURE, Shape};
+use super::tile::Shape;
 use crate::fixed::ONE;
 use crate::grid::Terrain;
-use crate::grid::material::{PARTIAL, STOPS_MOVEMENT};
+use crate::grid::material::{MIRRORED, PARTIAL, STOPS_MOVEMENT};
 
 /// An overlap smaller than this is rounding.
 pub const TOUCHING: f64 = 1e-9;
 /// Far enough to be off a face, and too little to see.
 pub const HAIR: f64 = 1e-6;
 
-/// A rectangle, which for a door or thin wall has no thickness.
+/// A convex outline.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Solid {
-    low: DVec2,
-    high: DVec2,
+pub enum Solid {
+    /// For a door or thin wall it has no thickness.
+    Rectangle {
+        low: DVec2,
+        high: DVec2,
+    },
+    /// The half of a cell that lies from its centre along a diagonal step.
+    Wedge {
+        centre: DVec2,
+        toward: DVec2,
+    },
+    Disc {
+        centre: DVec2,
+        radius: f64,
+    },
 }
 
 impl Solid {
-    fn cell(cell: IVec2) -> Self {
-        Self { low: cell.as_dvec2(), high: cell.as_dvec2() + 1.0 }
+    pub fn cell(cell: IVec2) -> Self {
+        Self::Rectangle { low: cell.as_dvec2(), high: cell.as_dvec2() + 1.0 }
     }
 
-    /// The wall, door or pane in a cell. Either cell of a moving wall gives the whole of it.
-    fn standing_in(world: &World, cell: IVec2) -> Option<Self> {
+    /// The wall, pane or leaves of a door in a cell. Either cell of a moving wall gives the whole of it.
+    pub fn standing_in(world: &World, cell: IVec2) -> impl Iterator<Item = Self> + use<> {
         let matter = world.material(cell).0;
-        if matter.flags & STOPS_MOVEMENT == 0 {
-            return None;
-        }
-        let [low, high] = match world.look(cell).slide {
-            slide if matter.flags & PARTIAL != 0 && world.tile_at(cell).shape == Shape::Block => [slide, slide + ONE],
-            _ => [matter.low, matter.high],
-        };
         let place = |corner: IVec2| cell.as_dvec2() + corner.as_dvec2() / f64::from(ONE);
-        Some(Self { low: place(low), high: place(high) })
+        let rectangle = |low: IVec2, high: IVec2| Self::Rectangle { low: place(low), high: place(high) };
+        let partial = || match (world.tile_at(cell).shape, world.look(cell).slide) {
+            (Shape::Block, slide) => rectangle(slide, slide + ONE),
+            (Shape::Wedge(corner), _) => Self::Wedge { centre: cell.as_dvec2() + 0.5, toward: corner.way().as_dvec2() },
+            _ => rectangle(matter.low, matter.high),
+        };
+        let whole = || (matter.flags & STOPS_MOVEMENT != 0).then(|| Self::cell(cell));
+        let twin = (matter.flags & MIRRORED != 0).then(|| rectangle(ONE - matter.high, ONE - matter.low));
+        (if matter.flags & PARTIAL != 0 { Some(partial()) } else { whole() }).into_iter().chain(twin)
     }
 
     /// The way from its nearest point to `point`.
     pub fn away(&self, point: DVec2) -> DVec2 {
-        point - point.clamp(self.low, self.high)
+        match *self {
+            Self::Rectangle { low, high } => point - point.clamp(low, high),
+            Self::Wedge { centre, toward } => {
+                let point = point - centre;
+                let in_cell = point.clamp(DVec2::splat(-0.5), DVec2::splat(0.5));
+                let on_long_face = toward.perp() * (point.dot(toward.perp()) / 2.0).clamp(-0.5, 0.5);
+                point - if in_cell.dot(toward) >= 0.0 { in_cell } else { on_long_face }
+            }
+            Self::Disc { centre, radius } => {
+                let way = point - centre;
+                if way.length() <= radius { DVec2::ZERO } else { way * (1.0 - radius / way.length()) }
+            }
+        }
     }
 
     pub fn holds(&self, point: DVec2) -> bool {
@@ -51,98 +76,49 @@ impl Solid {
     /// Whether a segment touches it anywhere, so that none slips between two that share a corner.
     pub fn meets(&self, from: DVec2, to: DVec2) -> bool {
         let way = to - from;
-        let off_line = way.perp_dot((self.low + self.high) / 2.0 - from).abs();
-        from.min(to).cmple(self.high).all()
-            && from.max(to).cmpge(self.low).all()
-            && off_line <= way.perp().abs().dot(self.high - self.low) / 2.0 + TOUCHING * way.length()
+        let slack = TOUCHING * way.length();
+        let is_beside = |low: DVec2, high: DVec2| from.min(to).cmple(high).all() && from.max(to).cmpge(low).all();
+        match *self {
+            Self::Rectangle { low, high } => {
+                let off_line = way.perp_dot((low + high) / 2.0 - from).abs();
+                is_beside(low, high) && off_line <= way.perp().abs().dot(high - low) / 2.0 + slack
+            }
+            Self::Wedge { centre, toward } => {
+                let sides =
+                    [toward, toward.perp(), -toward.perp()].map(|way_out| way.perp_dot(centre + way_out / 2.0 - from));
+                is_beside(centre - 0.5, centre + 0.5)
+                    && [from, to].iter().any(|&end| (end - centre).dot(toward) >= 0.0)
+                    && sides.iter().any(|&side| side <= slack)
+                    && sides.iter().any(|&side| side >= -slack)
+            }
+            Self::Disc { centre, .. } => {
+                let share = if way == DVec2::ZERO { 0.0 } else { (centre - from).dot(way) / way.length_squared() };
+                self.holds(from + way * share.clamp(0.0, 1.0))
+            }
+        }
     }
 
     /// A point just outside the middle of each side.
     pub fn doorsteps(&self) -> [DVec2; 4] {
-        let middle = (self.low + self.high) / 2.0;
-        let reach = (self.high - self.low) / 2.0 + HAIR;
-        [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|side| middle + side * reach)
+        let round = |middle: DVec2, reach: DVec2| {
+            [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|side| middle + side * (reach + HAIR))
+        };
+        match *self {
+            Self::Rectangle { low, high } => round((low + high) / 2.0, (high - low) / 2.0),
+            Self::Wedge { centre, toward } => round(centre, DVec2::splat(0.5))
+                .map(|point| if (point - centre).dot(toward) > 0.0 { point } else { centre - toward * HAIR }),
+            Self::Disc { centre, radius } => round(centre, DVec2::splat(radius)),
+        }
     }
 }
 
-/// A cell's floor and ceiling; under the sky the ceiling is out of all reach.
-pub fn heights(world: &World, cell: IVec2) -> (f64, f64) {
-    let look = world.look(cell);
-    let is_roofed = look.floor_ceiling >> 16 != NO_PICTURE;
-    let ceiling = if is_roofed { f64::from(look.ceiling_height) / f64::from(ONE) } else { f64::MAX };
-    (f64::from(look.floor_height) / f64::from(ONE), ceiling)
-}
-
-/// A wall that fills its cell hides that cell's floor and ceiling, so they mean nothing to a body.
-pub fn is_filled(world: &World, cell: IVec2) -> bool {
-    world.material(cell).0.flags & (STOPS_MOVEMENT | PARTIAL) == STOPS_MOVEMENT
-}
-
-fn cells_between(low: DVec2, high: DVec2) -> impl Iterator<Item = IVec2> {
+pub fn cells_between(low: DVec2, high: DVec2) -> impl Iterator<Item = IVec2> {
     let low = low.floor().as_ivec2();
     let high = high.floor().as_ivec2();
     (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec2::new(x, y)))
 }
 
-/// Whether all within `radius` of a way is one kind of cell with nothing in it, so that a body meets nothing there.
-pub fn is_open_ground(world: &World, from: DVec2, to: DVec2, radius: f64) -> bool {
-    let low = (from.min(to) - radius).floor().as_ivec2();
-    let high = (from.max(to) + radius).floor().as_ivec2();
-    let ground = world.grid.index(low);
-    world.material(low).0.flags & STOPS_MOVEMENT == 0
-        && (low.y..high.y + 1).all(|y| (low.x..high.x + 1).all(|x| world.grid.index(IVec2::new(x, y)) == ground))
-}
-
-/// A body's measures, at one height in one world.
-#[derive(Clone, Copy)]
-pub struct Cylinder<'a> {
-    pub world: &'a World,
-    pub radius: f64,
-    pub feet: f64,
-    pub height: f64,
-    pub step: f64,
-}
-
-impl Cylinder<'_> {
-    /// The cells that it overlaps at a place and could stand in, were each the only one.
-    fn roomy_cells(self, centre: DVec2) -> impl Iterator<Item = IVec2> {
-        cells_between(centre - self.radius, centre + self.radius).filter(move |&cell| {
-            self.radius - Solid::cell(cell).away(centre).length() > TOUCHING
-                && !is_filled(self.world, cell)
-                && !self.is_barred_from(cell, f64::MAX)
-        })
-    }
-
-    /// The lowest ceiling over it at a place.
-    pub fn ceiling(self, centre: DVec2) -> f64 {
-        self.roomy_cells(centre).map(|cell| heights(self.world, cell).1).fold(f64::MAX, f64::min)
-    }
-
-    /// The highest floor under it at a place, and that floor's cell.
-    pub fn floor(self, centre: DVec2, ceiling: f64) -> Option<(f64, IVec2)> {
-        let cells = self.roomy_cells(centre).filter(|&cell| !self.is_barred_from(cell, ceiling));
-        cells.map(|cell| (heights(self.world, cell).0, cell)).max_by(|a, b| a.0.total_cmp(&b.0))
-    }
-
-    /// Whether a cell's floor or ceiling keeps it out. To step up, it must also fit under `overhead`,
-    /// the ceiling that it is still beneath.
-    fn is_barred_from(self, cell: IVec2, overhead: f64) -> bool {
-        let (floor, ceiling) = heights(self.world, cell);
-        let head = self.feet.max(floor) + self.height - TOUCHING;
-        floor > self.feet + self.step || ceiling < head || (floor > self.feet && overhead < head)
-    }
-
-    /// What it may not overlap at `to`, and all that lies near the way there.
-    pub fn solids(self, from: DVec2, to: DVec2) -> impl Iterator<Item = Solid> {
-        let overhead = self.ceiling(to);
-        cells_between(from.min(to) - self.radius, from.max(to) + self.radius).flat_map(move |cell| {
-            let is_barred = !is_filled(self.world, cell) && self.is_barred_from(cell, overhead);
-            [is_barred.then(|| Solid::cell(cell)), Solid::standing_in(self.world, cell)].into_iter().flatten()
-        })
-    }
-
-    /// The solid that a point is in or on.
-    pub fn holder(self, point: DVec2) -> Option<Solid> {
-        Self { radius: HAIR, ..self }.solids(point, point).find(|solid| solid.holds(point))
-    }
+/// A Q16 length in cells.
+pub fn in_cells(length: i32) -> f64 {
+    f64::from(length) / f64::from(ONE)
 }

@@ -1,10 +1,30 @@
-use glam::{DVec2, IVec2};
+use glam::{DVec2, DVec3, IVec2};
 
-use super::texture::{Atlas, TextureId};
+use super::atlas::Atlas;
+use super::data::{Properties, check_properties};
+use super::look::{frame_rate, ticks};
+use super::style::{EMISSIVE, FACE_SHIFT, OPACITY_SHIFT, SLANTED, TINTED};
+use super::texture::TextureId;
 use crate::error::{Result, finite, within};
-use crate::record::record;
-use crate::tracked::Tracked;
+use crate::fixed::mul_shift;
+use crate::ray::walk::{DIRECTION_BITS, NORTH, WEST};
+use crate::record::{constants, record};
 use crate::{fixed, limits};
+
+constants! {
+    /// `Billboard::traits`.
+    ON_WALL = 1;
+    ON_FLOOR = 2;
+    PLAYS_ONCE = 4;
+}
+
+/// How far a sprite on a wall stands out from it, so that rounding never hides it.
+const STANDOFF: f64 = 1.0 / 256.0;
+/// The sine of 22½°: a sprite that is turned further from an axis is shaded as a wedge is.
+const SLANT: f64 = 0.383;
+/// Q16.
+const ROUNDING_MARGIN: i32 = 8;
+const UNTINTED: [u8; 3] = [255; 3];
 
 /// A sprite in its world. Once the sprite is removed, a new one may get the same id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -21,7 +41,24 @@ impl SpriteId {
     }
 }
 
-/// An upright picture that always faces the camera.
+/// How a sprite stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[non_exhaustive]
+pub enum Placement {
+    /// Upright, and always facing the camera.
+    #[default]
+    Facing,
+    /// The same, but drawn just far enough from any wall beside it that the wall never cuts it.
+    Whole,
+    /// Upright and fixed, with its front toward its yaw. Shots pass it.
+    Wall,
+    /// Flat on any floor within a quarter of a cell of its `bottom`, with the picture's top toward its
+    /// yaw. Shots pass it.
+    Floor,
+}
+
+/// A picture in the world, which faces the camera unless it is placed otherwise.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sprite {
@@ -35,7 +72,7 @@ pub struct Sprite {
     pub bottom: f64,
     /// Width and height in cells; 1 by 1 unless set.
     pub size: DVec2,
-    /// The way that it faces, in degrees, for a sheet with eight directions.
+    /// The way that it faces, in degrees, for a sheet with eight directions or a sprite on a wall or floor.
     pub yaw: f64,
     /// The frame shown at time zero.
     pub frame: u32,
@@ -45,6 +82,16 @@ pub struct Sprite {
     pub opacity: f64,
     /// Shows it at full brightness in any light.
     pub emissive: bool,
+    /// Multiplies its red, green and blue; white unless set.
+    pub tint: [u8; 3],
+    /// The world's [time](crate::World::time) at which it begins to play once. It then holds its last frame.
+    pub plays_once_from: Option<f64>,
+    /// How it stands.
+    pub placement: Placement,
+    /// Bodies cannot come within this of its position; 0, not solid, unless set.
+    pub solid_radius: f64,
+    /// The game's own data.
+    pub properties: Properties,
 }
 
 impl Sprite {
@@ -61,16 +108,57 @@ impl Sprite {
             frames_per_second: 0.0,
             opacity: 1.0,
             emissive: false,
+            tint: UNTINTED,
+            plays_once_from: None,
+            placement: Placement::Facing,
+            solid_radius: 0.0,
+            properties: Properties::new(),
         }
     }
 
-    pub(super) fn compile(&self, atlas: &Atlas) -> Result<Billboard> {
+    /// A square mark on the wall or floor at a point, from the point and normal of a [`Contact`](crate::Contact)
+    /// or a pick. A normal that points up or down lays it flat.
+    pub fn decal(texture: TextureId, point: impl Into<DVec3>, normal: impl Into<DVec3>, size: f64) -> Self {
+        let point = point.into();
+        let normal = normal.into();
+        let mark = Self { size: DVec2::splat(size), ..Self::new(texture, point.truncate()) };
+        if normal.z.abs() > normal.truncate().length() {
+            return Self { placement: Placement::Floor, bottom: point.z, ..mark };
+        }
+        let yaw = libm::atan2(normal.y, normal.x).to_degrees();
+        Self { placement: Placement::Wall, bottom: point.z - size / 2.0, yaw, ..mark }
+    }
+
+    /// Whether it needs the richer of the two builds of the kernels.
+    pub(super) fn is_rich(&self) -> bool {
+        self.tint != UNTINTED || self.plays_once_from.is_some() || self.is_decal()
+    }
+
+    pub(super) fn is_decal(&self) -> bool {
+        matches!(self.placement, Placement::Wall | Placement::Floor)
+    }
+
+    /// The billboard, drawn `nudge` from the sprite's position.
+    pub(super) fn compile(&self, atlas: &Atlas, nudge: DVec2) -> Result<Billboard> {
         let side = |what: &str, side: f64| within(what, side, 1.0 / 256.0..=limits::SPRITE_SIZE).map(fixed::length);
         let (width, height) = (side("the sprite's width", self.size.x)?, side("the sprite's height", self.size.y)?);
         let bottom = fixed::height("the sprite's bottom", self.bottom)?;
         let (texture, picture) = atlas.get(self.texture)?;
+        let front = fixed::unit(finite("the sprite's yaw", self.yaw)?);
+        let shift = if self.placement == Placement::Wall { front * STANDOFF } else { nudge };
+        let drawn = if self.placement == Placement::Floor { fixed::length(self.size.length()) } else { width };
+        let solid = fixed::length(within("the solid radius", self.solid_radius, 0.0..=limits::TRACE_RADIUS)?);
+        let start = within("the time at which it plays", self.plays_once_from.unwrap_or(0.0), 0.0..=1e18)?;
+        let traits = match self.placement {
+            Placement::Wall => ON_WALL,
+            Placement::Floor => ON_FLOOR,
+            Placement::Facing | Placement::Whole => 0,
+        };
+        let [red, green, blue] = self.tint;
+        check_properties(&self.properties)?;
         Ok(Billboard {
-            position: fixed::position(self.position)?,
+            position: fixed::position(self.position)? + fixed::vector(shift, 16),
+            front: fixed::vector(front, DIRECTION_BITS),
             width: width as u32,
             bottom,
             top: bottom + height,
@@ -80,19 +168,34 @@ impl Sprite {
             frames: texture.frames,
             directions: texture.directions,
             frame: self.frame % texture.frames,
-            rate: fixed::round_to(within("the frames per second", self.frames_per_second, 0.0..=240.0)?, 8) as u32,
-            facing: fixed::length(finite("the sprite's yaw", self.yaw)? % 360.0 / 360.0) as u32 & 0xffff,
-            opacity: fixed::round_to(within("the opacity", self.opacity, 0.0..=1.0)?, 8) as u32,
-            emissive: self.emissive.into(),
-            padding: 0,
+            rate: frame_rate(self.frames_per_second)?,
+            facing: fixed::length(self.yaw % 360.0 / 360.0) as u32 & 0xffff,
+            style: self.style(front)?,
+            reach: ((drawn / 2).max(solid) + fixed::length(shift.length()) + ROUNDING_MARGIN) as u32,
+            tint: u32::from_le_bytes([red, green, blue, 0]),
+            start: ticks(start),
+            traits: traits | if self.plays_once_from.is_some() { PLAYS_ONCE } else { 0 },
         })
+    }
+
+    fn style(&self, front: DVec2) -> Result<u32> {
+        let shading = match self.placement {
+            Placement::Wall if front.abs().min_element() > SLANT => NORTH << FACE_SHIFT | SLANTED,
+            Placement::Wall if front.x.abs() <= SLANT => NORTH << FACE_SHIFT,
+            _ => WEST << FACE_SHIFT,
+        };
+        let opacity = fixed::round_to(within("the opacity", self.opacity, 0.0..=1.0)?, 8) as u32;
+        let glow = if self.emissive { EMISSIVE } else { 0 };
+        Ok(shading | opacity << OPACITY_SHIFT | glow | if self.tint == UNTINTED { 0 } else { TINTED })
     }
 }
 
 record! {
-    /// A [`Sprite`] as the column pass reads it.
+    /// A [`Sprite`] as the kernels read it.
     pub struct Billboard {
         position: IVec2,
+        /// The way that it faces, with `DIRECTION_BITS` fraction bits.
+        front: IVec2,
         width: u32,
         bottom: i32,
         top: i32,
@@ -107,81 +210,34 @@ record! {
         rate: u32,
         /// In 65,536ths of a turn.
         facing: u32,
-        /// Q8.
-        opacity: u32,
-        emissive: u32,
-        padding: u32,
+        /// What it gives to the style of its spans.
+        style: u32,
+        /// The radius of all that it can cover or block.
+        reach: u32,
+        tint: u32,
+        /// Seconds, Q8, if it plays once.
+        start: u32,
+        traits: u32,
     }
 }
 
 impl Billboard {
-    /// The cells that the picture can reach as it turns, with a margin for rounding.
+    /// The cells that it can reach as it turns.
     pub(super) fn footprint(&self) -> impl Iterator<Item = IVec2> + Clone + use<> {
-        let reach = self.width as i32 / 2 + 8;
-        let (low, high): (IVec2, IVec2) = ((self.position - reach) >> 16, (self.position + reach) >> 16);
+        let low: IVec2 = (self.position - self.reach as i32) >> 16;
+        let high: IVec2 = (self.position + self.reach as i32) >> 16;
         (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec2::new(x, y)))
     }
-}
 
-record! {
-    /// Says that a sprite reaches into a cell. Link 0 ends a list.
-    pub struct Link {
-        cell: u32,
-        sprite: u32,
-        next: u32,
-    }
-}
-
-#[inline(always)]
-pub fn pack_cell(cell: IVec2) -> u32 {
-    cell.x as u32 & 0xffff | (cell.y as u32) << 16
-}
-
-/// Sprites listed by cell. A ray meets only those on its way, so the rest cost nothing.
-#[derive(Clone, Debug, Default)]
-pub struct Sprites {
-    pub(super) slots: Vec<Option<Sprite>>,
-    pub(super) free_slots: Vec<u32>,
-    pub(super) free_links: Vec<u32>,
-    pub billboards: Tracked<Billboard>,
-    pub links: Tracked<Link>,
-    pub heads: Tracked<u32>,
-    /// The side of the square of lists, a power of two; zero until there is a sprite.
-    pub across: u32,
-}
-
-impl Sprites {
-    pub fn count(&self) -> usize {
-        self.slots.len() - self.free_slots.len()
-    }
-
+    /// The frame of one that plays once, were its sheet endless.
     #[inline(always)]
-    pub fn list(&self, cell: IVec2) -> usize {
-        let wrapped = cell.as_uvec2() & (self.across - 1);
-        (wrapped.y * self.across + wrapped.x) as usize
+    pub fn frame_reached(&self, time: u32) -> u32 {
+        self.frame + mul_shift((time.wrapping_sub(self.start) as i32).max(0) as u32, self.rate, 16)
     }
 
-    pub(super) fn link(&mut self, sprite: u32) {
-        for cell in self.billboards[sprite as usize].footprint() {
-            let (list, link) = (self.list(cell), self.free_links.pop().unwrap_or(self.links.len() as u32));
-            self.links.put(link as usize, Link { cell: pack_cell(cell), sprite, next: self.heads[list] });
-            self.heads.put(list, link);
-        }
-    }
-
-    pub(super) fn unlink(&mut self, sprite: u32) {
-        for cell in self.billboards[sprite as usize].footprint() {
-            let list = self.list(cell);
-            let (mut before, mut link) = (0, self.heads[list] as usize);
-            while self.links[link].sprite != sprite {
-                (before, link) = (link, self.links[link].next as usize);
-            }
-            let next = self.links[link].next;
-            match before {
-                0 => self.heads.put(list, next),
-                _ => self.links.put(before, Link { next, ..self.links[before] }),
-            }
-            self.free_links.push(link as u32);
-        }
+    /// How far a point lies to the front of it, and how far to the right of that direction. Both wrap.
+    #[inline(always)]
+    pub fn ahead_and_right(&self, point: IVec2) -> IVec2 {
+        fixed::along_and_across(point.wrapping_sub(self.position), self.front)
     }
 }

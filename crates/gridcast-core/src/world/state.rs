@@ -1,16 +1,21 @@
 //! The world itself: its tables, and the cells that point into them.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use glam::{DVec2, IVec2, UVec2};
 
+use super::atlas::Atlas;
+use super::data::Annex;
 use super::light::{Lamp, Light};
 use super::light_room::LightRoom;
+use super::look::{Course, FORM_PANE, Look};
 use super::movers::Movers;
 use super::settings::{Atmosphere, MetricFrame};
-use super::sprite::Sprites;
-use super::texture::{Atlas, Texture, TextureId};
-use super::tile::{FORM_PANE, Look, Tile, TileId};
+use super::skyline::Skyline;
+use super::sprite_lists::Sprites;
+use super::texture::{Texture, TextureId};
+use super::tile::{Tile, TileId};
 use crate::error::{Result, invalid, within};
 use crate::grid::{Grid, Material, Terrain, all_cells, check_inside};
 use crate::limits;
@@ -26,6 +31,14 @@ pub struct World {
     /// Each tile and the index of its look.
     pub(super) tiles: Vec<(Tile, u16)>,
     pub(super) free_looks: Vec<u16>,
+    pub(crate) courses: Tracked<Course>,
+    /// The first course of each tile that has had storeys. It has room for the most that a tile can have.
+    pub(super) first_courses: BTreeMap<TileId, usize>,
+    pub(super) animated_tiles: BTreeSet<TileId>,
+    pub(crate) skyline: Skyline,
+    /// Set for good by the first tile or sprite that needs the richer of the two builds of the kernels.
+    pub(super) has_rich_things: bool,
+    pub(super) annex: Annex,
     pub(crate) atlas: Arc<Atlas>,
     pub(crate) sprites: Sprites,
     pub(super) lights: Vec<Option<Light>>,
@@ -35,6 +48,8 @@ pub struct World {
     pub(crate) movers: Movers,
     pub(crate) has_panes: bool,
     atmosphere: Atmosphere,
+    /// The colour that distance fades to.
+    pub(crate) fog: [u8; 3],
     pub(crate) start: Option<Pose>,
     metric_frame: Option<MetricFrame>,
     pub(crate) time: f64,
@@ -52,11 +67,10 @@ impl World {
     /// An empty map of another size, with this world's textures, tiles and atmosphere under the same
     /// ids. The textures are shared, so thousands of such worlds cost little more than their cells.
     pub fn blank(&self, width: u32, height: u32) -> Result<Self> {
-        let mut world = Self { atmosphere: self.atmosphere, ..Self::on(Grid::new(width, height)?, self.atlas.clone()) };
-        for (tile, index) in &self.tiles {
-            let index = usize::from(*index);
-            let index = world.define_look(None, Material(self.grid.matters[index]), self.looks[index])?;
-            world.tiles.push((tile.clone(), index));
+        let empty = Self::on(Grid::new(width, height)?, self.atlas.clone());
+        let mut world = Self { atmosphere: self.atmosphere, fog: self.fog, ..empty };
+        for (tile, _) in &self.tiles {
+            world.define_tile(TileId(world.tiles.len() as u16), tile.clone())?;
         }
         Ok(world)
     }
@@ -67,6 +81,12 @@ impl World {
             looks: Tracked::default(),
             tiles: Vec::new(),
             free_looks: Vec::new(),
+            courses: Tracked::default(),
+            first_courses: BTreeMap::new(),
+            animated_tiles: BTreeSet::new(),
+            skyline: Skyline::default(),
+            has_rich_things: false,
+            annex: Annex::default(),
             atlas,
             sprites: Sprites::default(),
             lights: Vec::new(),
@@ -76,6 +96,7 @@ impl World {
             movers: Movers::default(),
             has_panes: false,
             atmosphere: Atmosphere::default(),
+            fog: Atmosphere::default().fog,
             start: None,
             metric_frame: None,
             time: 0.0,
@@ -87,11 +108,6 @@ impl World {
         &self.grid
     }
 
-    /// Adds a texture and makes its mipmaps.
-    pub fn add_texture(&mut self, texture: Texture) -> Result<TextureId> {
-        Arc::make_mut(&mut self.atlas).add(texture)
-    }
-
     /// A texture of this world.
     pub fn texture(&self, id: TextureId) -> Option<&Texture> {
         Some(&self.atlas.get(id).ok()?.0)
@@ -100,13 +116,10 @@ impl World {
     /// Adds a kind of tile.
     pub fn add_tile(&mut self, tile: Tile) -> Result<TileId> {
         let id = TileId(self.tiles.len() as u16);
-        let (material, look) = tile.compile(id, &self.atlas, 0)?;
         if tile.leaves != id {
             self.entry(tile.leaves)?;
         }
-        let index = self.define_look(None, material, look)?;
-        self.tiles.push((tile, index));
-        Ok(id)
+        self.define_tile(id, tile).map(|()| id)
     }
 
     pub(super) fn entry(&self, id: TileId) -> Result<&(Tile, u16)> {
@@ -160,10 +173,11 @@ impl World {
         check_inside(self, "cell", cell)?;
         let index = self.entry(tile)?.1;
         self.remove_mover(cell);
-        if index != self.grid.index(cell) {
-            self.grid.put(cell, index);
+        if index == self.grid.index(cell) {
+            return Ok(());
         }
-        Ok(())
+        self.grid.put(cell, index);
+        self.nudge_sprites(Some(cell))
     }
 
     /// Sets every cell, row by row; much faster than [`Self::set_cell`] on each.
@@ -182,7 +196,8 @@ impl World {
                 self.grid.load(cell, index);
             }
             Ok(())
-        })
+        })?;
+        self.nudge_sprites(None)
     }
 
     /// Forgets the mover in a cell. The caller then puts a tile there.
@@ -224,6 +239,7 @@ impl World {
         edit(&mut atmosphere);
         atmosphere.check(&self.atlas)?;
         self.atmosphere = atmosphere;
+        self.fog = atmosphere.fog_in_use(&self.atlas);
         Ok(())
     }
 
@@ -244,7 +260,7 @@ impl World {
         self.metric_frame = frame;
     }
 
-    /// The seconds that [`Self::advance`] has added up; it drives sprite animation.
+    /// The seconds that [`Self::advance`] has added up; it drives animation.
     pub fn time(&self) -> f64 {
         self.time
     }
@@ -260,9 +276,10 @@ impl World {
     /// Grows with every change to a table that the kernels read.
     pub fn revision(&self) -> u64 {
         let Sprites { billboards, links, heads, .. } = &self.sprites;
-        let grid = [self.grid.cells.journal(), self.grid.matters.journal(), self.looks.journal()];
+        let grid =
+            [self.grid.cells.journal(), self.grid.matters.journal(), self.looks.journal(), self.courses.journal()];
         let things = [billboards.journal(), links.journal(), heads.journal(), self.lamps.journal()];
-        grid.iter().chain(&things).map(|journal| journal.cursor().edits).sum::<u64>() + self.atlas.textures.len() as u64
+        grid.iter().chain(&things).map(|journal| journal.cursor().edits).sum::<u64>() + self.atlas.revision
     }
 
     /// Shares the textures with any living world that has the same ones and has also called this.
@@ -275,11 +292,31 @@ impl World {
     }
 
     pub fn set_time(&mut self, seconds: f64) -> Result<()> {
-        within("the time", seconds, 0.0..=1e18).map(|seconds| self.time = seconds)
+        self.time = within("the time", seconds, 0.0..=1e18)?;
+        self.animate_tiles()
     }
 
     pub fn looks(&self) -> &Tracked<Look> {
         &self.looks
+    }
+
+    pub fn courses(&self) -> &Tracked<Course> {
+        &self.courses
+    }
+
+    /// Whether it needs the richer of the two builds of the kernels.
+    pub fn is_rich(&self) -> bool {
+        self.has_rich_things || self.atmosphere.smooth || self.skyline.highest().is_some()
+    }
+
+    /// Whether walls round open ground rise to that ground's ceiling height, as in a roofed level with a courtyard.
+    pub fn has_courtyards(&self) -> bool {
+        !self.looks[0].is_under_sky()
+    }
+
+    /// Whether one pane or sprite can give a column more than one layer.
+    pub fn repeats_layers(&self) -> bool {
+        self.skyline.can_part_rays() || self.sprites.has_lying
     }
 
     pub fn atlas(&self) -> &Atlas {

@@ -1,27 +1,8 @@
 use glam::IVec2;
 
-use super::texture::{Atlas, TextureId};
-use crate::error::{Result, invalid};
-use crate::fixed::{self, ONE};
-use crate::grid::Material;
-use crate::record::{constants, record};
-
-constants! {
-    /// `Look::form`: nothing stands in the cell.
-    FORM_OPEN = 0;
-    /// An opaque wall fills it.
-    FORM_WALL = 1;
-    /// An opaque box stands in it.
-    FORM_SLAB = 2;
-    /// A see-through box stands in it.
-    FORM_PANE = 3;
-    /// In place of a picture: sky, or no jamb.
-    NO_PICTURE = 0xffff;
-    GLOWING_WALLS = 1;
-    GLOWING_FLOOR = 2;
-    /// In `Look::style` and in the style of its spans: only the reference pixel pass knows how to paint it.
-    NOT_PLAIN = 64;
-}
+use super::data::Properties;
+use super::texture::TextureId;
+use crate::pose::Face;
 
 /// A kind of tile in its world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -61,6 +42,62 @@ impl Axis {
     }
 }
 
+/// A corner of a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
+pub enum Corner {
+    /// The least x and the least y.
+    NorthWest,
+    /// The greatest x and the least y.
+    NorthEast,
+    /// The greatest x and the greatest y.
+    SouthEast,
+    /// The least x and the greatest y.
+    SouthWest,
+}
+
+impl Corner {
+    /// The two faces that meet there.
+    pub(crate) fn faces(self) -> [Face; 2] {
+        match self {
+            Self::NorthWest => [Face::North, Face::West],
+            Self::NorthEast => [Face::North, Face::East],
+            Self::SouthEast => [Face::South, Face::East],
+            Self::SouthWest => [Face::South, Face::West],
+        }
+    }
+
+    /// The diagonal step toward it.
+    pub(crate) fn way(self) -> IVec2 {
+        self.faces().map(Face::normal).iter().sum()
+    }
+}
+
+/// How a door opens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[non_exhaustive]
+pub enum Opening {
+    /// It slides east or south.
+    #[default]
+    Slide,
+    /// It slides west or north.
+    SlideBack,
+    /// Its two halves slide apart.
+    Split,
+    /// It rises. Rays, sight and light pass once it is half open, and a body once its head does.
+    Rise,
+}
+
+/// The textures of a tile's faces from some height upward.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Storey {
+    /// The height at which it begins, and on which its textures stand.
+    pub from: f64,
+    /// The north, east, south and west faces.
+    pub walls: [TextureId; 4],
+}
+
 /// What stands between a cell's floor and its ceiling.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -72,8 +109,11 @@ pub enum Shape {
     Block,
     /// A wall of no thickness through the middle of the cell.
     Thin(Axis),
-    /// A thin wall that slides east or south to open.
+    /// A thin wall that [opens](Tile::opens). Its back is its front mirrored.
     Door(Axis),
+    /// A wall that fills the half of the cell toward a corner. Its long face, at 45°, counts as a north
+    /// or south face. For area sight and blasts it fills the cell.
+    Wedge(Corner),
 }
 
 /// A kind of cell: its shape, looks and strength. Start from a constructor and set what differs.
@@ -96,8 +136,7 @@ pub struct Tile {
     pub ceiling: Option<TextureId>,
     /// In cells; 0 unless set.
     pub floor_height: f64,
-    /// In cells; 1 unless set. Under the sky, a wall rises to the greater of its own ceiling height
-    /// and that of the cell before it.
+    /// In cells; 1 unless set. Under the sky, a wall ends here.
     pub ceiling_height: f64,
     /// Shows the walls, or an open tile's floor, at full brightness in any light.
     pub emissive: bool,
@@ -108,33 +147,28 @@ pub struct Tile {
     pub push_distance: u32,
     /// What the cell becomes when this tile is destroyed or pushed away.
     pub leaves: TileId,
+    /// The texture of its top, as seen from under the sky. Setting it also lets bodies stand there.
+    /// Without it, a wall's top shows its north face, and a ceiling's top that ceiling.
+    pub roof: Option<TextureId>,
+    /// The height of its top, if that is not the ceiling height.
+    pub roof_height: Option<f64>,
+    /// Other textures for the higher parts of its opaque faces, from the lowest up.
+    pub storeys: Vec<Storey>,
+    /// The rate at which those of its textures that are sheets play, up to 240; 0 unless set.
+    pub frames_per_second: f64,
+    /// How a door opens.
+    pub opens: Opening,
+    /// How much of its way a door goes in a second; 1.5 unless set.
+    pub door_speed: f64,
+    /// The seconds for which a door stands wide open before it shuts by itself.
+    pub shuts_after: Option<f64>,
+    /// The game's own data.
+    pub properties: Properties,
 }
 
 impl Default for Tile {
     fn default() -> Self {
         Self::open(TextureId::GREY, Some(TextureId::GREY))
-    }
-}
-
-record! {
-    /// A [`Tile`] as the column pass reads it.
-    pub struct Look {
-        /// How far the texture of a door or moving wall has slid, Q16.
-        slide: IVec2,
-        form: u32,
-        floor_height: i32,
-        ceiling_height: i32,
-        /// Pictures, two to a word.
-        north_east: u32,
-        south_west: u32,
-        floor_ceiling: u32,
-        /// The jamb's picture, and above it the low bit of the faces that show it.
-        jamb: u32,
-        glow: u32,
-        /// One more than the tile's index.
-        id: u32,
-        /// What it adds to the style of each of its spans.
-        style: u32,
     }
 }
 
@@ -155,6 +189,14 @@ impl Tile {
             resistance: None,
             push_distance: 0,
             leaves: TileId::EMPTY,
+            roof: None,
+            roof_height: None,
+            storeys: Vec::new(),
+            frames_per_second: 0.0,
+            opens: Opening::Slide,
+            door_speed: 1.5,
+            shuts_after: None,
+            properties: Properties::new(),
         }
     }
 
@@ -168,85 +210,16 @@ impl Tile {
         Self { shape, walls: [texture; 4], ..self }
     }
 
-    /// The material of the tile as if it filled its cell.
-    pub(crate) fn whole_material(&self) -> Result<Material> {
-        let material = match (self.shape, self.see_through) {
-            (Shape::Open, _) => Material::OPEN,
-            (_, true) => Material::GLASS,
-            (_, false) => Material::WALL,
-        };
-        self.resistance.map_or(Ok(material), |resistance| material.with_resistance(resistance))
+    pub(super) fn top(&self) -> f64 {
+        self.roof_height.unwrap_or(self.ceiling_height)
     }
 
-    /// Whether the tile uses only what the tuned paths know. A new field is unknown to them until it is
-    /// listed here, so a tile that sets it is drawn by the reference's code.
-    #[allow(clippy::needless_update)]
-    fn is_plain(&self) -> bool {
-        let known = Self {
-            name: self.name.clone(),
-            shape: self.shape,
-            see_through: self.see_through,
-            walls: self.walls,
-            jamb: self.jamb,
-            floor: self.floor,
-            ceiling: self.ceiling,
-            floor_height: self.floor_height,
-            ceiling_height: self.ceiling_height,
-            emissive: self.emissive,
-            resistance: self.resistance,
-            push_distance: self.push_distance,
-            leaves: self.leaves,
-            ..Self::default()
-        };
-        *self == known
+    pub(super) fn sets_roof(&self) -> bool {
+        self.roof.is_some() || self.roof_height.is_some()
     }
 
-    /// The tile as the kernels read it, a door being `openness` (Q16) of the way open.
-    #[doc(hidden)]
-    pub fn compile(&self, id: TileId, atlas: &Atlas, openness: i32) -> Result<(Material, Look)> {
-        let floor_height = fixed::height("the floor height", self.floor_height)?;
-        let ceiling_height = fixed::height("the ceiling height", self.ceiling_height)?;
-        if floor_height >= ceiling_height {
-            return Err(invalid!(
-                "the floor, at {}, must be below the ceiling, at {}",
-                self.floor_height,
-                self.ceiling_height
-            ));
-        }
-        if self.push_distance > 0 && self.shape != Shape::Block {
-            return Err(invalid!("only a block can be pushed"));
-        }
-        let pair = |low: TextureId, high: TextureId| Ok(atlas.picture(low)? | atlas.picture(high)? << 16);
-        let optional = |texture: Option<TextureId>| texture.map_or(Ok(NO_PICTURE), |texture| atlas.picture(texture));
-        let boxed = if self.see_through { FORM_PANE } else { FORM_SLAB };
-        let jamb = optional(self.jamb)?;
-        let mut material = self.whole_material()?;
-        let mut look = Look {
-            floor_height,
-            ceiling_height,
-            north_east: pair(self.walls[0], self.walls[1])?,
-            south_west: pair(self.walls[2], self.walls[3])?,
-            floor_ceiling: atlas.picture(self.floor)? | optional(self.ceiling)? << 16,
-            jamb: NO_PICTURE,
-            glow: u32::from(self.emissive) * if self.shape == Shape::Open { GLOWING_FLOOR } else { GLOWING_WALLS },
-            id: u32::from(id.0) + 1,
-            style: if self.is_plain() { 0 } else { NOT_PLAIN },
-            ..Look::default()
-        };
-        match self.shape {
-            Shape::Open => {}
-            Shape::Block => look.form = if self.see_through { FORM_PANE } else { FORM_WALL },
-            Shape::Thin(axis) | Shape::Door(axis) => {
-                let (along, middle) = (axis.along(), (IVec2::ONE - axis.along()) * (ONE / 2));
-                look.jamb = jamb | (along.x as u32) << 16;
-                if openness < ONE {
-                    (look.form, look.slide) = (boxed, along * openness);
-                    material = material.boxed(middle + look.slide, middle + along * ONE, openness < ONE / 2);
-                } else {
-                    material = Material::OPEN;
-                }
-            }
-        }
-        Ok((material, look))
+    pub(super) fn textures(&self) -> impl Iterator<Item = TextureId> {
+        let faces = self.storeys.iter().flat_map(|storey| storey.walls).chain(self.walls);
+        faces.chain([Some(self.floor), self.ceiling, self.jamb, self.roof].into_iter().flatten())
     }
 }

@@ -16,12 +16,13 @@ use crate::grid::Terrain;
 use crate::ray::leap::{Beams, Landing, Packet, index_at};
 use crate::ray::walk::SOUTH;
 use crate::render::camera::View;
-use crate::render::columns::{flat_span, is_under_sky, sky_span};
-use crate::render::span::{CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, OPACITY_SHIFT, Span};
+use crate::render::span::Span;
+use crate::render::tracer::{Ground, sky_span};
 use crate::simd::{gather, mul_signed, product, quotient};
 use crate::world::World;
-use crate::world::texture::MIP_ENTRIES;
-use crate::world::tile::{FORM_OPEN, FORM_WALL, GLOWING_FLOOR, GLOWING_WALLS, Look, NO_PICTURE, NOT_PLAIN};
+use crate::world::atlas::MIP_ENTRIES;
+use crate::world::look::{FACADE, FORM_OPEN, FORM_WALL, GLOWING_WALLS, Look, NO_PICTURE};
+use crate::world::style::{CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, NOT_PLAIN, OPACITY_SHIFT};
 
 /// Longer rays are left to the scalar walk, which skips runs of like cells.
 const MOST_CELLS: u32 = 128;
@@ -42,7 +43,7 @@ pub fn walk<S: Simd>(simd: S, scene: &Scene<'_>, first_column: u32, strips: usiz
     let is_bare = look.style & NOT_PLAIN == 0 && look.form == FORM_OPEN && look.jamb == NO_PICTURE;
     let is_between = look.floor_height < view.eye_height && view.eye_height < look.ceiling_height;
     // From a grid line, rays start in different cells.
-    if !is_bare || !is_between || (view.eye & (ONE - 1)).cmpeq(IVec2::ZERO).any() {
+    if !is_bare || !is_between || view.is_smooth != 0 || (view.eye & (ONE - 1)).cmpeq(IVec2::ZERO).any() {
         return packets;
     }
     let mut moving = [false; STRIPS];
@@ -80,18 +81,25 @@ pub fn finish<S: Simd>(
     let depth = quotient(way, 1 << view.bits, squarely);
     let is_lost = landing.left.simd_lt(0) | landing.stayed | way.simd_ge(MOST_CELLS << 16);
     let meets_nothing = meets_nothing(scene, &landing, !is_lost & depth.simd_gt(view.range));
-    let is_other = (member(world, looks, offset_of!(Look, style)) & NOT_PLAIN).simd_ne(0)
+    let traits = member(world, looks, offset_of!(Look, traits));
+    let mut is_other = (member(world, looks, offset_of!(Look, style)) & NOT_PLAIN).simd_ne(0)
         | member(world, looks, offset_of!(Look, form)).simd_ne(FORM_WALL);
+    if !world.courses.is_empty() {
+        is_other |= member(world, looks, offset_of!(Look, storeys)).simd_ne(0);
+    }
+    if look.is_under_sky() {
+        // Something may show over any wall but the highest.
+        let rises = (traits & FACADE).simd_ne(0) & splat(simd, view.has_courtyards).simd_ne(0);
+        let height = member(world, looks, offset_of!(Look, roof_height)).cast_signed();
+        is_other |= rises.select(height.max(look.ceiling_height), height).simd_ne(view.highest);
+    }
     if ((is_lost | is_other) & !meets_nothing).any_true() {
         return None;
     }
     let scaled = mul_signed(depth.min(i32::MAX as u32), splat(simd, view.repeat), 16);
-    let drops = [eye - look.floor_height, look.ceiling_height - eye].map(|drop| drop as u32);
-    let mut rise = splat(simd, drops[1]);
-    if is_under_sky(look) {
-        rise = (member(world, looks, offset_of!(Look, ceiling_height)).cast_signed().max(look.ceiling_height) - eye)
-            .cast_unsigned();
-    }
+    let ceiling = if look.is_under_sky() { view.highest } else { look.ceiling_height };
+    let drops = [eye - look.floor_height, ceiling - eye].map(|drop| drop as u32);
+    let rise = splat(simd, drops[1]);
     // Half a pixel must cover less than half a texture.
     let is_odd = depth.simd_gt(view.range.min(MOST_CELLS << 16)) | depth.simd_eq(0) | (scaled >> 3).simd_ge(view.focal);
     if (is_odd & !meets_nothing).any_true() || view.pixel_shift > 32 {
@@ -103,7 +111,7 @@ pub fn finish<S: Simd>(
         ((row_offset(view, splat(simd, drops[0]), depth) + base) >> 12).max(0).min(view.height as i32).cast_unsigned();
     let top = ((-row_offset(view, rise, depth) + base) >> 12).max(0).cast_unsigned().min(bottom);
     let last_floor = view.row(look.floor_height, view.range).clamp(0, view.height as i32);
-    let last_ceiling = if is_under_sky(look) { last_floor } else { view.row(look.ceiling_height, view.range) };
+    let last_ceiling = if look.is_under_sky() { last_floor } else { view.row(look.ceiling_height, view.range) };
     let bottom = meets_nothing.select(splat(simd, last_floor as u32), bottom);
     let top = meets_nothing.select(splat(simd, last_ceiling.clamp(0, last_floor) as u32), top);
     let [floor, ceiling, wall] = sheets;
@@ -134,7 +142,7 @@ pub fn finish<S: Simd>(
 
     let fog = view.fog_distance;
     let clearness = if fog == 0 { splat(simd, 256) } else { quotient(splat(simd, fog), 256, (depth >> 8) + fog) };
-    let glow = (member(world, looks, offset_of!(Look, glow)) & GLOWING_WALLS) * EMISSIVE;
+    let glow = (traits & GLOWING_WALLS) * EMISSIVE;
     (clearness << CLEARNESS_SHIFT | face << FACE_SHIFT | glow | 256 << OPACITY_SHIFT).store_array(&mut wall.style);
     if meets_nothing.any_true() {
         let fog = sky_span(view, IVec2::X);
@@ -142,12 +150,9 @@ pub fn finish<S: Simd>(
             meets_nothing.select(splat(simd, value), load(simd, lanes)).store_array(lanes);
         }
     }
-    let above = if is_under_sky(look) {
-        sky(view, rays, ceiling)
-    } else {
-        flat_span(look, drops[1], look.floor_ceiling >> 16, 0)
-    };
-    Some([flat_span(look, drops[0], look.floor_ceiling & 0xffff, look.glow & GLOWING_FLOOR), above, Span::default()])
+    let ground = Ground::within(look);
+    let above = if look.is_under_sky() { sky(view, rays, ceiling) } else { ground.ceiling_span(eye) };
+    Some([ground.floor_span(eye), above, Span::default()])
 }
 
 /// The rays that see only floor as far as the draw distance, and beyond it the sky overhead or bare fog.
@@ -156,7 +161,7 @@ fn meets_nothing<S: Simd>(scene: &Scene<'_>, landing: &Landing<S>, is_too_far: m
     let Scene { world, view, .. } = scene;
     let start = view.eye >> 16;
     // Sprites can stand beyond the map, and a sky's picture under a ceiling would need a sheet of its own.
-    if world.sprites.across != 0 || (view.sky != NO_PICTURE && !is_under_sky(world.look(start))) {
+    if world.sprites.across != 0 || (view.sky != NO_PICTURE && !world.look(start).is_under_sky()) {
         return mask32x16::splat(landing.face.token(), false);
     }
     if world.grid.index(start) != world.grid.index(IVec2::NEG_ONE) {

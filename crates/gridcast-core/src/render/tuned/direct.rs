@@ -15,7 +15,7 @@ use super::strip::{CEILING, FLOOR, Strip, WALL};
 use super::upright::{Cover, Texels, paint_wall};
 use crate::render::span::SKY;
 use crate::simd::gather;
-use crate::world::texture::Mip;
+use crate::world::atlas::Mip;
 
 /// A row of the floor, the ceiling or the sky. For the sky, the mip's first texel is where the row begins.
 #[derive(Clone, Copy, Default)]

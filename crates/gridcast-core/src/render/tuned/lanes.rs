@@ -90,6 +90,13 @@ impl<S: Simd> Wide<S> {
         Self((self.0 * factor) >> 8, (self.1 * factor) >> 8)
     }
 
+    /// Times a colour, in which 255 is one.
+    #[inline(always)]
+    pub fn tint(self, colour: u32) -> Self {
+        let by = Self::splat(self.0.token(), colour);
+        Self((self.0 * (by.0 + 1)) >> 8, (self.1 * (by.1 + 1)) >> 8)
+    }
+
     /// Twin of `light::mix`.
     #[inline(always)]
     pub fn mix(self, other: Self, share: Lanes<S>) -> Self {

@@ -5,6 +5,8 @@
 mod band;
 mod bare;
 mod direct;
+mod flat_light;
+mod general;
 mod lanes;
 mod light;
 mod paint;
@@ -21,7 +23,7 @@ use fearless_simd::dispatch;
 use super::layout::PixelLayout;
 use super::span::{COLOUR, Column};
 use super::target::Target;
-use crate::limits::{COLUMN_LAYERS, COLUMN_SURFACES};
+use crate::limits::{COLUMN_FORKS, COLUMN_LAYERS, COLUMN_SURFACES};
 use crate::threads::{PerThread, Threads};
 use band::{Band, Plane, bands};
 use direct::{Backdrop, Direct};
@@ -53,7 +55,7 @@ impl Default for Scratch {
     fn default() -> Self {
         let [surfaces, layers] = [COLUMN_SURFACES, COLUMN_LAYERS].map(|most| Vec::with_capacity(most as usize));
         Self {
-            column: Column { surfaces, layers, overflowed: false },
+            column: Column { surfaces, layers, forks: Vec::with_capacity(COLUMN_FORKS as usize), overflowed: false },
             brushes: Brushes { tile: Tile([[0; LANES]; BAND]), rows: Rows::new(), backdrops: [Backdrop::default(); _] },
             strips: Vec::new(),
         }

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::bare;
-use super::lanes::{Array, LANES, Lanes, Wide, load, sideways, splat, texel_offset};
-use super::light::Sampler;
+use super::flat_light::FlatLight;
+use super::general::{self, Stretch};
+use super::lanes::{Array, Lanes, Wide, load, sideways, splat, texel_offset};
 use super::rows::{BAND, Row, Rows, Table, flat_index};
 use super::scene::Scene;
 use super::sheet::Sheet;
@@ -14,9 +14,10 @@ use super::strip::{Entry, Strip};
 use super::upright::{Cover, Texels, paint_wall};
 use crate::fixed::to_cells;
 use crate::render::pixels::{FULL_LIGHT, SOLID_ALPHA, Shader};
-use crate::render::span::{COLOUR, DEPTH, EMISSIVE, FLAT, OPACITY_SHIFT, SKY};
+use crate::render::span::{COLOUR, DEPTH, FLAT, SKY};
 use crate::simd::{self, gather};
-use crate::world::texture::{MIP_ENTRIES, Mip};
+use crate::world::atlas::{MIP_ENTRIES, Mip};
+use crate::world::style::{AMBIENT, EMISSIVE, OPACITY_SHIFT};
 
 #[repr(align(64))]
 pub struct Tile(pub [Array; BAND]);
@@ -33,17 +34,16 @@ pub struct Painter<'a, S: Simd> {
 impl<S: Simd> Painter<'_, S> {
     #[inline(always)]
     pub fn paint(&self, tile: &mut Tile, shared: &mut Rows) {
+        let is_smooth = self.scene.view.is_smooth != 0;
         for entry in &self.strip.surfaces {
             let Some((rows, lines)) = self.clip(entry, tile) else { continue };
             let sheet = &self.strip.sheets[entry.sheet];
             match entry.span.kind() {
                 _ if !entry.span.is_plain() => self.by_reference(sheet, rows, lines, false),
-                FLAT => {
-                    // Light may be sampled on the row after the band.
-                    let wanted = entry.top.max(self.band.start)..entry.bottom.min(self.band.end + 1);
-                    let table = shared.flat(self.scene.view, entry.span.depth, self.band.start, wanted);
-                    self.flat(entry, sheet, rows, lines, table)
+                _ if is_smooth && self.plane == COLOUR => {
+                    general::paint(self.scene, self.stretch(entry, false), lines, shared)
                 }
+                FLAT => self.flat(entry, sheet, rows, lines, shared.flat_for(self.scene.view, entry, &self.band)),
                 _ if self.plane != COLOUR => {
                     let (cover, value) = (Cover::new(self.simd, sheet), self.depth_or_id(sheet));
                     for (row, line) in rows.zip(lines) {
@@ -57,12 +57,20 @@ impl<S: Simd> Painter<'_, S> {
         for entry in &self.strip.layers {
             let Some((rows, lines)) = self.clip(entry, tile) else { continue };
             let sheet = &self.strip.sheets[entry.sheet];
-            if entry.span.is_plain() {
-                self.layer(sheet, rows, lines)
-            } else {
+            if !entry.span.is_plain() {
                 self.by_reference(sheet, rows, lines, true)
+            } else if is_smooth || entry.span.kind() == FLAT {
+                general::paint(self.scene, self.stretch(entry, true), lines, shared)
+            } else {
+                self.layer(sheet, rows, lines)
             }
         }
+    }
+
+    #[inline(always)]
+    fn stretch<'e>(&'e self, entry: &'e Entry, is_layer: bool) -> Stretch<'e> {
+        let sheet = &self.strip.sheets[entry.sheet];
+        Stretch { entry, sheet, first_column: self.first_column, band: self.band.clone(), plane: self.plane, is_layer }
     }
 
     /// Paints a sheet a pixel at a time, so that a new feature is right before it is fast.
@@ -70,7 +78,7 @@ impl<S: Simd> Painter<'_, S> {
     fn by_reference(&self, sheet: &Sheet, rows: Range<u32>, lines: &mut [Array], is_layer: bool) {
         let Scene { world, light, view, .. } = *self.scene;
         for (lane, span) in sheet.spans.iter().enumerate().filter(|&(lane, _)| sheet.rows[lane] != 0) {
-            let shader = Shader { atlas: &world.atlas, light, view, column: self.first_column + lane as u32 };
+            let shader = Shader { world, light, view, column: self.first_column + lane as u32 };
             for row in span.top().max(rows.start)..span.bottom().min(rows.end) {
                 let pixel = &mut lines[(row - rows.start) as usize][lane];
                 *pixel = shader.paint(self.plane, span, row, is_layer.then_some(*pixel));
@@ -179,7 +187,7 @@ impl<S: Simd> Painter<'_, S> {
             mips: &atlas.mips[span.mip as usize..][..MIP_ENTRIES as usize],
             sideways,
         };
-        if span.style & EMISSIVE == 0 && self.scene.light.is_dark() {
+        if span.style & EMISSIVE == 0 && (self.scene.light.is_dark() || span.style & AMBIENT != 0) {
             for ((row, line), shared) in rows.zip(lines).zip(shared) {
                 cover.put(
                     row,
@@ -200,22 +208,9 @@ impl<S: Simd> Painter<'_, S> {
             }
             return;
         }
-        let sampler = Sampler::new(self.scene, bare::rays(simd, self.scene, self.first_column));
-        let mut lights = FlatLight {
-            sampler,
-            first_row: self.band.start,
-            table,
-            first: cover.top,
-            last: cover.top + cover.height - 1,
-        };
-        let (shift, mut block) = (view.light_rows, rows.start >> view.light_rows);
-        let (mut upper, mut lower) = (lights.at(block << shift), lights.at((block + 1) << shift));
+        let mut lights = FlatLight::new(self.scene, self.first_column, table, &cover, [self.band.start, rows.start]);
         for ((row, line), shared) in rows.zip(lines).zip(shared) {
-            if row >> shift != block {
-                block += 1;
-                (upper, lower) = (lower, lights.at((block + 1) << shift));
-            }
-            let light = upper.mix(lower, splat(simd, (row - (block << shift)) << (8 - shift)));
+            let light = lights.on(row);
             cover.put(
                 row,
                 line,
@@ -238,32 +233,5 @@ impl<S: Simd> FlatTexture<'_, S> {
     fn read(&self, row: &Row) -> Wide<S> {
         let mip = self.mips[(row.shape.flat.mip % MIP_ENTRIES) as usize];
         Wide::new(gather(self.texels, flat_index(row.place(self.sideways), mip)))
-    }
-}
-
-/// Samples a flat sheet's light on a row, or for each lane on the nearest row of its own span.
-struct FlatLight<'a, S: Simd> {
-    sampler: Sampler<'a, S>,
-    first_row: u32,
-    table: &'a Table,
-    first: Lanes<S>,
-    last: Lanes<S>,
-}
-
-impl<S: Simd> FlatLight<'_, S> {
-    #[inline(always)]
-    fn at(&mut self, row: u32) -> Wide<S> {
-        let (simd, line) = (self.first.token(), ((row - self.first_row) as usize).min(BAND));
-        let rows = splat(simd, row).max(self.first).min(self.last);
-        let mut depth = splat(simd, self.table[line].shape.flat.depth);
-        if rows.simd_ne(row).any_true() {
-            let lines = (rows - self.first_row).to_array();
-            let mut depths = [0; LANES];
-            for (depth, line) in depths.iter_mut().zip(lines) {
-                *depth = self.table[(line as usize).min(BAND)].shape.flat.depth;
-            }
-            depth = load(simd, &depths);
-        }
-        Wide::new(self.sampler.at(depth))
     }
 }

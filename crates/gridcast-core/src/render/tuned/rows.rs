@@ -6,10 +6,11 @@ use fearless_simd::prelude::*;
 use glam::UVec2;
 
 use super::lanes::{Lanes, scale_halves, splat, texel_offset};
+use super::strip::Entry;
 use crate::light::map::mix;
 use crate::render::camera::View;
 use crate::render::pixels::{FlatRow, flat_row, sky_v};
-use crate::world::texture::Mip;
+use crate::world::atlas::Mip;
 
 /// The rows that are painted at one go.
 pub const BAND: usize = 64;
@@ -137,9 +138,12 @@ impl Rows {
         self.filled.clear();
     }
 
-    /// The table for a drop, from the band's first row, in which at least the `wanted` rows are filled.
+    /// The table for a flat sheet, from the band's first row, in which at least that sheet's rows are filled.
     #[inline(always)]
-    pub fn flat(&mut self, view: &View, drop: u32, first_row: u32, wanted: Range<u32>) -> &Table {
+    pub fn flat_for(&mut self, view: &View, entry: &Entry, band: &Range<u32>) -> &Table {
+        let (drop, first_row) = (entry.span.depth, band.start);
+        // Light may be sampled on the row after the band.
+        let wanted = entry.top.max(band.start)..entry.bottom.min(band.end + 1);
         let found = self.filled.iter().position(|(known, _)| *known == drop);
         let is_ready =
             |&index: &usize| self.filled[index].1.start <= wanted.start && wanted.end <= self.filled[index].1.end;

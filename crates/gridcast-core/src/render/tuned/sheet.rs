@@ -5,9 +5,10 @@ use fearless_simd::prelude::*;
 use super::lanes::{Array, LANES, Lanes, Wide, load, splat};
 use super::light::Sampler;
 use super::scene::Scene;
-use crate::render::pixels::{FULL_LIGHT, SIDE_SHADE};
-use crate::render::span::{CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, FLAT, Span};
+use crate::render::pixels::{FULL_LIGHT, SIDE_SHADE, SLANT_SHADE, tint};
+use crate::render::span::{FLAT, Span};
 use crate::simd::gather;
+use crate::world::style::{AMBIENT, CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, SLANTED};
 
 /// Lanes with no rows hold leftovers, which are computed on and never shown.
 #[repr(align(64))]
@@ -43,18 +44,27 @@ impl Sheet {
         }
     }
 
-    /// Does for an upright or the sky all the work that is the same on every row.
+    /// Does for an upright or the sky all the work that is the same on every row. `first` is one of its spans.
     #[inline(always)]
-    pub fn finish<S: Simd>(&mut self, simd: S, scene: &Scene<'_>, rays: [Lanes<S>; 2]) {
+    pub fn finish<S: Simd>(&mut self, simd: S, scene: &Scene<'_>, rays: [Lanes<S>; 2], first: &Span) {
         let (mips, entry) = (bytemuck::cast_slice(&scene.world.atlas.mips), load(simd, &self.texels) << 1);
         gather(mips, entry).store_array(&mut self.texels);
         gather(mips, entry + 1).store_array(&mut self.size);
         let style = load(simd, &self.style);
-        let light = Sampler::new(scene, rays).at(load(simd, &self.depth));
-        let light = (style & EMISSIVE).simd_eq(0).select(light, splat(simd, FULL_LIGHT));
-        let side = (style & (EMISSIVE | 1 << FACE_SHIFT)).simd_eq(0).select(splat(simd, SIDE_SHADE), splat(simd, 256));
+        let mut light = Sampler::new(scene, rays).at(load(simd, &self.depth));
+        let is_rich = scene.view.is_rich != 0;
+        let mut shade = splat(simd, SIDE_SHADE);
+        if is_rich {
+            light = (style & AMBIENT).simd_eq(0).select(light, splat(simd, scene.view.ambient));
+            shade = (style & SLANTED).simd_eq(0).select(shade, splat(simd, SLANT_SHADE));
+        }
+        let mut light = Wide::new((style & EMISSIVE).simd_eq(0).select(light, splat(simd, FULL_LIGHT)));
+        if is_rich {
+            light = light.tint(tint(scene.world, first));
+        }
+        let side = (style & (EMISSIVE | 1 << FACE_SHIFT)).simd_eq(0).select(shade, splat(simd, 256));
         let clearness = style >> CLEARNESS_SHIFT;
-        Wide::new(light).scale((side * clearness) >> 8).pack().store_array(&mut self.gain);
+        light.scale((side * clearness) >> 8).pack().store_array(&mut self.gain);
         let haze = Wide::new(splat(simd, scene.view.fog)).scale(splat(simd, 256) - clearness);
         (haze.pack() | 0xff00_0000).store_array(&mut self.haze);
     }

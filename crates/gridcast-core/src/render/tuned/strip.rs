@@ -10,7 +10,8 @@ use super::scene::Scene;
 use super::sheet::Sheet;
 use crate::ray::leap::Packet;
 use crate::render::columns::trace;
-use crate::render::span::{Column, EMISSIVE, FLAT, Span};
+use crate::render::span::{Column, FLAT, Span, UPRIGHT};
+use crate::world::style::EMISSIVE;
 
 /// How many sheets a span tries before it starts one of its own.
 const LOOK_AHEAD: usize = 24;
@@ -83,20 +84,27 @@ impl Strip {
                     self.surfaces.push(Entry { span, top: rows.start, bottom: rows.end, sheet, last_lane: 0 });
                 }
             }
-            None => self.trace_each(scene, first_column, column),
+            None if scene.view.is_rich == 0 => self.trace_each::<false>(scene, first_column, column),
+            None => self.trace_richly(scene, first_column, column),
         }
         for entry in
             self.surfaces.iter().chain(&self.layers).filter(|entry| entry.span.kind() != FLAT && entry.span.is_plain())
         {
-            self.sheets[entry.sheet].finish(simd, scene, rays);
+            self.sheets[entry.sheet].finish(simd, scene, rays, &entry.span);
         }
     }
 
+    /// One copy serves every instruction set, and leaves the code for plain worlds small.
+    #[inline(never)]
+    fn trace_richly(&mut self, scene: &Scene<'_>, first_column: u32, column: &mut Column) {
+        self.trace_each::<true>(scene, first_column, column);
+    }
+
     #[inline(always)]
-    fn trace_each(&mut self, scene: &Scene<'_>, first_column: u32, column: &mut Column) {
+    fn trace_each<const RICH: bool>(&mut self, scene: &Scene<'_>, first_column: u32, column: &mut Column) {
         let mut used = 0;
         for (lane, x) in (first_column..scene.view.width).take(LANES).enumerate() {
-            trace(scene.world, scene.view, x, column, &mut ());
+            trace::<RICH>(scene.world, scene.view, x, column, &mut ());
             self.overflowed |= column.overflowed;
             merge::<false>(&mut self.surfaces, &mut self.sheets, &mut used, lane, &column.surfaces);
             merge::<true>(&mut self.layers, &mut self.sheets, &mut used, lane, &column.layers);
@@ -117,7 +125,7 @@ fn merge<const LAYERS: bool>(
     for span in spans {
         let fits = |entry: &Entry| {
             let alike = match span.kind() {
-                _ if LAYERS => entry.span.id == span.id,
+                UPRIGHT if LAYERS => entry.span.id == span.id,
                 FLAT => {
                     (entry.span.depth, entry.span.mip, entry.span.id, entry.span.style)
                         == (span.depth, span.mip, span.id, span.style)

@@ -9,7 +9,7 @@ use crate::light::map::LightMap;
 use crate::pose::Pose;
 use crate::render::{Camera, Frame};
 use crate::simd;
-use crate::world::tile::NOT_PLAIN;
+use crate::world::style::NOT_PLAIN;
 use crate::world::{Axis, Light, Shape, Sprite, Texture, Tile, TileId, World};
 
 fn room(random: &mut Rng) -> World {

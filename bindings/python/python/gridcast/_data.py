@@ -1,0 +1,49 @@
+"""What a world keeps for the game."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from . import _native
+from ._arguments import LARGEST_SEED, whole
+from ._fields import ObjectFields, Properties
+
+
+class GameData:
+    """The level's properties, its objects with no picture, and lasting handles."""
+
+    _native: _native.World
+
+    @property
+    def properties(self) -> Properties:
+        """A copy of the game's data on the whole level. Assign to change it."""
+        return _native.properties(self._native)
+
+    @properties.setter
+    def properties(self, properties: Properties) -> None:
+        _native.set_properties(self._native, properties)
+
+    @property
+    def objects(self) -> list[ObjectFields]:
+        """A copy of the places, areas and paths, whose `points` are `closed` for an area. Assign to change them."""
+        return _native.objects(self._native)
+
+    @objects.setter
+    def objects(self, objects: Iterable[ObjectFields]) -> None:
+        _native.set_objects(self._native, [dict(fields) for fields in objects])
+
+    def sprite_handle(self, sprite: int) -> int:
+        """A number for a sprite that is saved with the level, and never comes to mean another."""
+        return _native.handle(self._native, False, whole("sprite", sprite))
+
+    def light_handle(self, light: int) -> int:
+        """As `sprite_handle`, for a light."""
+        return _native.handle(self._native, True, whole("light", light))
+
+    def find_sprite(self, handle: int) -> int | None:
+        """The id of the sprite that has a handle, unless it has been removed."""
+        return _native.find(self._native, whole("handle", handle, 0, LARGEST_SEED))[0]
+
+    def find_light(self, handle: int) -> int | None:
+        """The id of the light that has a handle, unless it has been removed."""
+        return _native.find(self._native, whole("handle", handle, 0, LARGEST_SEED))[1]

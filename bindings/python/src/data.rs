@@ -1,0 +1,101 @@
+//! The game's own data: properties, objects and handles.
+
+use gridcast::{Handle, LightId, Object, Properties, SpriteId, Value, limits};
+use gridcast_core::internal::within;
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyBytes, PyDict, PyList, PyMapping, PyString};
+
+use crate::errors::{Raised, Result};
+use crate::fields::Fields;
+use crate::world::World;
+
+pub fn show_properties<'py>(py: Python<'py>, properties: &Properties) -> PyResult<Bound<'py, PyAny>> {
+    let table = PyDict::new(py);
+    properties.iter().try_for_each(|(name, value)| table.set_item(name, show(py, value)?))?;
+    Ok(table.into_any())
+}
+
+fn show<'py>(py: Python<'py>, value: &Value) -> PyResult<Bound<'py, PyAny>> {
+    match value {
+        Value::Flag(flag) => flag.into_bound_py_any(py),
+        Value::Integer(whole) => whole.into_bound_py_any(py),
+        Value::Number(number) => number.into_bound_py_any(py),
+        Value::List(items) => {
+            Ok(PyList::new(py, items.iter().map(|item| show(py, item)).collect::<PyResult<Vec<_>>>()?)?.into_any())
+        }
+        Value::Table(members) => show_properties(py, members),
+        text => text.as_text().into_bound_py_any(py),
+    }
+}
+
+pub fn make_properties(given: &Bound<'_, PyAny>, depth: usize) -> PyResult<Properties> {
+    let member = |item: Bound<'_, PyAny>| {
+        let (name, value): (String, Bound<'_, PyAny>) = item.extract()?;
+        Ok((name, make(&value, depth)?))
+    };
+    given.cast::<PyMapping>()?.items()?.iter().map(member).collect()
+}
+
+fn make(given: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value> {
+    within("the depth of lists and tables", depth, 0..=limits::PROPERTY_DEPTH).map_err(Raised::from)?;
+    // NumPy's arrays and scalars become Python's own.
+    let given = &if given.hasattr("tolist")? { given.call_method0("tolist")? } else { given.clone() };
+    if given.is_instance_of::<PyBool>() {
+        given.extract().map(Value::Flag)
+    } else if given.is_instance_of::<PyString>() {
+        given.extract().map(Value::Text)
+    } else if given.hasattr("__index__")? {
+        given.extract().map(Value::Integer)
+    } else if given.hasattr("__float__")? {
+        given.extract().map(Value::Number)
+    } else if given.cast::<PyMapping>().is_ok() {
+        make_properties(given, depth + 1).map(Value::Table)
+    } else if let Ok(items) = given.extract::<Vec<Bound<'_, PyAny>>>()
+        && !given.is_instance_of::<PyBytes>()
+    {
+        items.iter().map(|item| make(item, depth + 1)).collect::<PyResult<_>>().map(Value::List)
+    } else {
+        Err(PyTypeError::new_err(format!("{given:?} is not a bool, number, str, list or dict")))
+    }
+}
+
+#[pyfunction]
+pub fn properties<'py>(py: Python<'py>, world: &World) -> PyResult<Bound<'py, PyAny>> {
+    show_properties(py, world.0.properties())
+}
+
+#[pyfunction]
+pub fn set_properties(world: &mut World, properties: &Bound<'_, PyAny>) -> Result {
+    let properties = make_properties(properties, 0)?;
+    Ok(world.edit().set_properties(properties)?)
+}
+
+#[pyfunction]
+pub fn objects<'py>(py: Python<'py>, world: &World) -> Result<Vec<Bound<'py, PyDict>>> {
+    world.0.objects().iter().map(|object| object.to_dict(py)).collect()
+}
+
+#[pyfunction]
+pub fn set_objects(world: &mut World, objects: Vec<Bound<'_, PyDict>>) -> Result {
+    let objects = objects.iter().map(|fields| Object::default().with(fields)).collect::<Result<_>>()?;
+    Ok(world.edit().set_objects(objects)?)
+}
+
+#[pyfunction]
+pub fn handle(world: &mut World, is_light: bool, id: u32) -> Result<u64> {
+    let world = world.edit();
+    Ok(if is_light {
+        world.light_handle(LightId::from_index(id))
+    } else {
+        world.sprite_handle(SpriteId::from_index(id))
+    }?
+    .0)
+}
+
+/// The ids of the sprite and of the light that have a handle.
+#[pyfunction]
+pub fn find(world: &World, handle: u64) -> (Option<u32>, Option<u32>) {
+    (world.0.find_sprite(Handle(handle)).map(SpriteId::index), world.0.find_light(Handle(handle)).map(LightId::index))
+}

@@ -1,0 +1,187 @@
+//! Paints the sheets that the quicker loops do not know: smooth ones, and sprites that lie on a floor.
+
+use std::ops::Range;
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+
+use super::flat_light::FlatLight;
+use super::lanes::{Array, Lanes, Wide, load, sideways, splat, texel_offset};
+use super::rows::Rows;
+use super::scene::Scene;
+use super::sheet::Sheet;
+use super::strip::Entry;
+use super::upright::Cover;
+use crate::fixed::{mul_shift, to_cells};
+use crate::render::pixels::{FULL_LIGHT, SOLID_ALPHA, billboard, edges, flat_mip, lying_row, tint};
+use crate::render::span::{COLOUR, DEPTH, FLAT, SKY};
+use crate::render::texels::Edges;
+use crate::simd::{self, gather, mul_signed};
+use crate::world::style::{AMBIENT, EMISSIVE, OPACITY_SHIFT};
+
+/// The part of a sheet that lies in a band.
+pub struct Stretch<'a> {
+    pub entry: &'a Entry,
+    pub sheet: &'a Sheet,
+    pub first_column: u32,
+    pub band: Range<u32>,
+    pub plane: u32,
+    pub is_layer: bool,
+}
+
+/// `lines` begins at the stretch's first row. It is a call of its own, so that the quicker loops keep their registers.
+#[inline(never)]
+pub fn paint(scene: &Scene<'_>, stretch: Stretch<'_>, lines: &mut [Array], shared: &mut Rows) {
+    dispatch!(scene.level, simd => {
+        let brush = Brush { scene, cover: Cover::new(simd, stretch.sheet), stretch: &stretch };
+        if stretch.entry.span.kind() == FLAT { brush.flat(lines, shared) } else { brush.upright(lines, shared) }
+    });
+}
+
+struct Brush<'a, S: Simd> {
+    scene: &'a Scene<'a>,
+    stretch: &'a Stretch<'a>,
+    cover: Cover<S>,
+}
+
+/// Each lane's level of a picture.
+#[derive(Clone, Copy)]
+struct Level<S: Simd> {
+    first: Lanes<S>,
+    size: Lanes<S>,
+}
+
+impl<S: Simd> Brush<'_, S> {
+    #[inline(always)]
+    fn first_row(&self) -> u32 {
+        self.stretch.entry.top.max(self.stretch.band.start)
+    }
+
+    #[inline(always)]
+    fn upright(&self, lines: &mut [Array], shared: &mut Rows) {
+        let Stretch { entry, sheet, plane, .. } = *self.stretch;
+        let (simd, view) = (self.cover.top.token(), self.scene.view);
+        let level = Level { first: load(simd, &sheet.texels), size: load(simd, &sheet.size) };
+        let opacity = (load(simd, &sheet.style) >> OPACITY_SHIFT) & 511;
+        let gain = Wide::new(load(simd, &sheet.gain));
+        for (row, line) in (self.first_row()..).zip(lines) {
+            let v = if entry.span.kind() == SKY {
+                splat(simd, shared.shapes.sky(view, row))
+            } else {
+                (load(simd, &sheet.v_origin) + load(simd, &sheet.v_step) * view.downward(row) as u32) >> 16
+            };
+            let texel = self.read(level, [load(simd, &sheet.u), v]);
+            let value = match plane {
+                COLOUR => Wide::new(texel).shade(gain, load(simd, &sheet.haze)),
+                DEPTH => simd::to_cells(load(simd, &sheet.depth)),
+                _ => load(simd, &sheet.id),
+            };
+            self.put(row, line, value, texel, opacity);
+        }
+    }
+
+    #[inline(always)]
+    fn flat(&self, lines: &mut [Array], shared: &mut Rows) {
+        let Stretch { entry, first_column, ref band, plane, is_layer, .. } = *self.stretch;
+        let (simd, span) = (self.cover.top.token(), &entry.span);
+        let Scene { world, view, light, .. } = self.scene;
+        let table = shared.flat_for(view, entry, band);
+        let sideways = sideways(simd, view, first_column);
+        let unlit = Wide::splat(simd, if span.style & EMISSIVE != 0 { FULL_LIGHT } else { view.ambient });
+        let mut lights = None;
+        if plane == COLOUR && span.style & (EMISSIVE | AMBIENT) == 0 && !light.is_dark() {
+            lights = Some(FlatLight::new(self.scene, first_column, table, &self.cover, [band.start, self.first_row()]));
+        }
+        for (row, line) in (self.first_row()..).zip(lines) {
+            let shared = &table[(row - band.start) as usize];
+            let flat = shared.shape.flat;
+            let [u, v] = shared.place(sideways);
+            let mut place = [u >> 16, v >> 16];
+            let mut mip = flat.mip;
+            let mut kept = splat(simd, u32::MAX);
+            if is_layer {
+                let sprite = billboard(world, span);
+                let (middle, step) = lying_row(view, sprite, flat.depth);
+                let sides =
+                    [(sprite.width, sprite.per_width), ((sprite.top - sprite.bottom) as u32, sprite.per_height)];
+                for (axis, (side, per_side)) in sides.into_iter().enumerate() {
+                    let off = (((sideways * step[axis] as u32).cast_signed() >> 8) + middle[axis]).cast_unsigned();
+                    kept = off.simd_lt(side).select(kept, splat(simd, 0));
+                    place[axis] = mul_signed(off.min(side - 1), splat(simd, per_side), 16);
+                }
+                mip = flat_mip(view, mul_shift(flat.depth, sprite.per_height, 16), row);
+            }
+            let mip = world.atlas.mips[(span.mip + mip) as usize];
+            let texel =
+                kept & self.read(Level { first: splat(simd, mip.first_texel), size: splat(simd, mip.size) }, place);
+            let light = match &mut lights {
+                Some(lights) => lights.on(row),
+                None => unlit,
+            };
+            let gain = light.tint(tint(world, span)).scale(splat(simd, flat.clearness));
+            let value = match plane {
+                COLOUR => Wide::new(texel).shade(gain, splat(simd, shared.shape.haze)),
+                DEPTH => splat(simd, to_cells(flat.depth).to_bits()),
+                _ => splat(simd, span.id),
+            };
+            self.put(row, line, value, texel, splat(simd, span.style >> OPACITY_SHIFT & 511));
+        }
+    }
+
+    #[inline(always)]
+    fn put(&self, row: u32, line: &mut Array, mut value: Lanes<S>, texel: Lanes<S>, opacity: Lanes<S>) {
+        if self.stretch.is_layer {
+            let under = load(value.token(), line);
+            let alpha = texel_offset((texel >> 24) + (texel >> 31), opacity) >> 8;
+            value = if self.stretch.plane == COLOUR {
+                Wide::new(under).mix(Wide::new(value), alpha).pack()
+            } else {
+                alpha.simd_ge(SOLID_ALPHA).select(value, under)
+            };
+        }
+        self.cover.put(row, line, value);
+    }
+
+    /// Twin of `nearest` and `smooth` in `render::texels`.
+    #[inline(always)]
+    fn read(&self, Level { first, size }: Level<S>, [u, v]: [Lanes<S>; 2]) -> Lanes<S> {
+        let texels = &self.scene.world.atlas.texels[..];
+        let (width, height) = (size & 0xffff, size >> 16);
+        if self.scene.view.is_smooth == 0 {
+            return gather(texels, first + texel_offset((v * height) >> 16, width) + ((u * width) >> 16));
+        }
+        let edges = edges(&self.stretch.entry.span, self.stretch.is_layer);
+        let ([left, right], across) = neighbours(u, width, edges != Edges::CutOut);
+        let ([upper, lower], down) = neighbours(v, height, edges == Edges::Repeat);
+        let (upper, lower) = (first + texel_offset(upper, width), first + texel_offset(lower, width));
+        let upper = blend(gather(texels, upper + left), gather(texels, upper + right), across, edges);
+        let lower = blend(gather(texels, lower + left), gather(texels, lower + right), across, edges);
+        blend(upper, lower, down, edges)
+    }
+}
+
+#[inline(always)]
+fn neighbours<S: Simd>(place: Lanes<S>, side: Lanes<S>, repeats: bool) -> ([Lanes<S>; 2], Lanes<S>) {
+    let at = place * side + 0x8000;
+    let (after, last) = (at >> 16, side - 1);
+    // Before the first texel, the subtraction wraps to the greatest number.
+    let pair = if repeats {
+        [(after - 1).min(last), after.simd_lt(side).select(after, splat(side.token(), 0))]
+    } else {
+        [after.max(1) - 1, after.min(last)]
+    };
+    (pair, (at >> 8) & 255)
+}
+
+#[inline(always)]
+fn blend<S: Simd>(mut first: Lanes<S>, mut second: Lanes<S>, share: Lanes<S>, edges: Edges) -> Lanes<S> {
+    if edges == Edges::CutOut {
+        (first, second) = (coloured(first, second), coloured(second, first));
+    }
+    Wide::new(first).mix(Wide::new(second), share).pack()
+}
+
+#[inline(always)]
+fn coloured<S: Simd>(own: Lanes<S>, other: Lanes<S>) -> Lanes<S> {
+    (own >> 24).simd_eq(0).select(other & 0xff_ffff, own)
+}

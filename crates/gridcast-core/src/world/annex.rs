@@ -1,0 +1,111 @@
+//! What a world keeps for the game: properties, objects and handles.
+
+use super::data::{Object, Properties, check_properties};
+use super::handles::Handle;
+use super::light::LightId;
+use super::sprite::SpriteId;
+use super::state::World;
+use crate::error::{Result, invalid, within};
+use crate::limits;
+
+static NO_PROPERTIES: Properties = Properties::new();
+
+impl World {
+    /// The game's data on the whole level.
+    pub fn properties(&self) -> &Properties {
+        &self.annex.properties
+    }
+
+    /// Replaces the game's data on the whole level.
+    pub fn set_properties(&mut self, properties: Properties) -> Result<()> {
+        check_properties(&properties).map(|()| self.annex.properties = properties)
+    }
+
+    /// The game's data on a light, unless the light has been removed.
+    pub fn light_properties(&self, id: LightId) -> Option<&Properties> {
+        self.light(id).map(|_| self.annex.light_properties.get(&id.0).unwrap_or(&NO_PROPERTIES))
+    }
+
+    /// Replaces the game's data on a light.
+    pub fn set_light_properties(&mut self, id: LightId, properties: Properties) -> Result<()> {
+        self.require_light(id)?;
+        check_properties(&properties)?;
+        if properties.is_empty() {
+            self.annex.light_properties.remove(&id.0);
+        } else {
+            self.annex.light_properties.insert(id.0, properties);
+        }
+        Ok(())
+    }
+
+    /// The things on the map that have no picture.
+    pub fn objects(&self) -> &[Object] {
+        &self.annex.objects
+    }
+
+    /// Replaces the objects.
+    pub fn set_objects(&mut self, objects: Vec<Object>) -> Result<()> {
+        within("the number of objects", objects.len(), 0..=limits::OBJECTS)?;
+        for (index, object) in objects.iter().enumerate() {
+            object.check().map_err(|error| error.at(format_args!("object {index}")))?;
+        }
+        let handles = objects.iter().filter_map(|object| object.handle);
+        self.annex.last_handle = handles.fold(self.annex.last_handle, |last, handle| last.max(handle.0));
+        self.annex.objects = objects;
+        Ok(())
+    }
+
+    /// A sprite's handle. It gets one when it is first asked for.
+    pub fn sprite_handle(&mut self, id: SpriteId) -> Result<Handle> {
+        self.require_sprite(id)?;
+        self.annex.sprite_handles.get_or_give(id.0, &mut self.annex.last_handle)
+    }
+
+    /// A light's handle. It gets one when it is first asked for.
+    pub fn light_handle(&mut self, id: LightId) -> Result<Handle> {
+        self.require_light(id)?;
+        self.annex.light_handles.get_or_give(id.0, &mut self.annex.last_handle)
+    }
+
+    /// The sprite that has a handle, unless it has been removed.
+    pub fn find_sprite(&self, handle: Handle) -> Option<SpriteId> {
+        self.annex.sprite_handles.owner(handle).map(SpriteId)
+    }
+
+    /// The light that has a handle, unless it has been removed.
+    pub fn find_light(&self, handle: Handle) -> Option<LightId> {
+        self.annex.light_handles.owner(handle).map(LightId)
+    }
+}
+
+/// For readers and the writer.
+#[doc(hidden)]
+impl World {
+    pub fn given_sprite_handle(&self, id: SpriteId) -> Option<Handle> {
+        self.annex.sprite_handles.of(id.0)
+    }
+
+    pub fn given_light_handle(&self, id: LightId) -> Option<Handle> {
+        self.annex.light_handles.of(id.0)
+    }
+
+    pub fn restore_sprite_handle(&mut self, id: SpriteId, handle: Handle) -> Result<()> {
+        self.annex.sprite_handles.give(id.0, handle, &mut self.annex.last_handle).map(drop)
+    }
+
+    pub fn restore_light_handle(&mut self, id: LightId, handle: Handle) -> Result<()> {
+        self.annex.light_handles.give(id.0, handle, &mut self.annex.last_handle).map(drop)
+    }
+
+    /// The greatest handle that the world has ever had, or zero.
+    pub fn last_handle(&self) -> u64 {
+        self.annex.last_handle
+    }
+
+    pub fn restore_last_handle(&mut self, last: Handle) -> Result<()> {
+        if last.0 == 0 {
+            return Err(invalid!("handles count from 1"));
+        }
+        last.check().map(|()| self.annex.last_handle = self.annex.last_handle.max(last.0))
+    }
+}

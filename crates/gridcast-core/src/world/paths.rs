@@ -1,0 +1,288 @@
+//! Ways for a body to walk. They run between places half a cell apart, so a body of any size can keep to
+//! the middle of a passage, and a roof and the room beneath it are different places.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+
+use glam::{DVec2, DVec3, IVec2};
+use pathfinding::prelude::{astar, dijkstra_reach};
+
+use super::body::Body;
+use super::cylinder::{Cylinder, is_open_ground, solid_sprites};
+use super::look::{FORM_WALL, WALKABLE};
+use super::solids::{HAIR, Solid, cells_between, in_cells};
+use super::sprite::{Sprite, SpriteId};
+use super::state::World;
+use super::sweep::{Prism, Sweep};
+use crate::error::{Result, within};
+use crate::grid::Terrain;
+use crate::{fixed, limits};
+
+const PLACES_A_CELL: f64 = 2.0;
+/// Costs are whole numbers, so that their sums do not depend on their order.
+const COST_OF_A_CELL: f64 = 4096.0;
+/// The most places that one straight stretch of a path replaces.
+const LONGEST_SHORTCUT: usize = 48;
+const NEIGHBOURS: [[i32; 2]; 8] = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]];
+
+/// Where a body can stand: x and y in half cells, and the height of its feet, Q16.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct Place([i32; 2], i32);
+
+impl Place {
+    fn point(self) -> DVec3 {
+        position(self.0.into()).extend(in_cells(self.1))
+    }
+}
+
+fn position(spot: IVec2) -> DVec2 {
+    spot.as_dvec2() / PLACES_A_CELL
+}
+
+/// The square of spots round a point, `reach` deep.
+fn spots_round(point: DVec2, reach: f64) -> impl Iterator<Item = IVec2> {
+    cells_between(point * PLACES_A_CELL - (reach - 1.0), point * PLACES_A_CELL + reach)
+}
+
+fn cost(from: DVec3, to: DVec3) -> u64 {
+    (from.truncate().distance(to.truncate()) * COST_OF_A_CELL).ceil() as u64
+}
+
+/// Finds ways for one body, by its radius, height and step. It stays within the map.
+///
+/// Unless told otherwise it counts on every door opening, goes round every solid sprite but one that it
+/// stands in, and drops no farther than it can step up.
+pub struct Walker<'a> {
+    world: &'a World,
+    body: Body,
+    drop: f64,
+    opens: Box<dyn Fn(IVec2) -> bool + 'a>,
+    avoids: Box<dyn Fn(SpriteId, &Sprite) -> bool + 'a>,
+}
+
+impl<'a> Walker<'a> {
+    /// A walker with the body's measures, which starts where the body is.
+    pub fn new(world: &'a World, body: &Body) -> Self {
+        Self { world, body: *body, drop: body.step, opens: Box::new(|_| true), avoids: Box::new(|_, _| true) }
+    }
+
+    /// Sets how far down it will jump.
+    pub fn with_drop(self, drop: f64) -> Self {
+        Self { drop, ..self }
+    }
+
+    /// Says, for the cell of each door, whether it can open that door. Other doors count as they stand.
+    pub fn with_doors(self, opens: impl Fn(IVec2) -> bool + 'a) -> Self {
+        Self { opens: Box::new(opens), ..self }
+    }
+
+    /// Says which solid sprites it goes round. Leave out those that move.
+    pub fn with_sprites(self, avoids: impl Fn(SpriteId, &Sprite) -> bool + 'a) -> Self {
+        Self { avoids: Box::new(avoids), ..self }
+    }
+
+    /// The corners of a short way to a goal, each as x, y and the height of the feet; `None` if there is none.
+    ///
+    /// The goal's height chooses between a roof and the room beneath. The way ends at the goal, or within a cell
+    /// of it if the body does not fit there.
+    pub fn path(&self, goal: impl Into<DVec3>) -> Result<Option<Vec<DVec3>>> {
+        let goal = goal.into();
+        let ends = self.ends(goal)?;
+        let start = self.body.position.extend(self.body.feet);
+        let start = start.with_z(self.landing(start.truncate(), start.z));
+        let point = |place: &Option<Place>| place.map_or(start, Place::point);
+        let visited = Cell::new(0);
+        let onward = |from: &Option<Place>| {
+            let spots: Vec<IVec2> = match from {
+                _ if visited.replace(visited.get() + 1) >= limits::PATH_PLACES => Vec::new(),
+                Some(Place(spot, _)) => neighbours(*spot).collect(),
+                None => spots_round(start.truncate(), 2.0).collect(),
+            };
+            let from = point(from);
+            let places = spots.into_iter().filter_map(move |spot| self.step_to(from, spot));
+            places.map(move |place| (Some(place), cost(from, place.point())))
+        };
+        let left = |place: &Option<Place>| ends.iter().map(|end| cost(point(place), end.point())).min().unwrap_or(0);
+        let is_end = |place: &Option<Place>| place.is_some_and(|place| ends.contains(&place));
+        let found = if ends.is_empty() { None } else { astar(&None, onward, left, is_end) };
+        check_places(visited.get())?;
+        Ok(found.map(|(places, _)| {
+            let mut points: Vec<DVec3> = places.iter().map(point).collect();
+            points.extend(self.walk(points[points.len() - 1], goal.truncate()).map(|feet| goal.with_z(feet)));
+            points.dedup();
+            self.straighten(&points)
+        }))
+    }
+
+    /// The ways to a goal from everywhere within `range` cells' walk of it, for any number of such bodies.
+    pub fn flow(&self, goal: impl Into<DVec3>, range: f64) -> Result<FlowField> {
+        let goal = goal.into();
+        let ends = self.ends(goal)?;
+        let most = (within("the range", range, 0.0..=f64::INFINITY)? * COST_OF_A_CELL) as u64;
+        let point = |place: &Option<Place>| place.map_or(goal, Place::point);
+        let backward = |to: &Option<Place>| {
+            let places = match *to {
+                None => ends.clone(),
+                Some(to) => {
+                    let near = neighbours(to.0).flat_map(|spot| self.places_at(spot));
+                    near.filter(|from| self.step_to(from.point(), to.0.into()) == Some(to)).collect()
+                }
+            };
+            let to = point(to);
+            places.into_iter().map(move |place| (Some(place), cost(place.point(), to)))
+        };
+        let mut ways = BTreeMap::new();
+        for reached in dijkstra_reach(&None, backward).take_while(|reached| reached.total_cost <= most) {
+            if let (Some(place), Some(next)) = (reached.node, reached.parent) {
+                ways.insert(place, (reached.total_cost as f64 / COST_OF_A_CELL, point(&next).truncate()));
+                check_places(ways.len())?;
+            }
+        }
+        Ok(FlowField { ways })
+    }
+
+    /// The places next to a goal, on the floor or roof that is nearest to its height.
+    fn ends(&self, goal: DVec3) -> Result<Vec<Place>> {
+        self.body.check()?;
+        within("the drop", self.drop, 0.0..=f64::INFINITY)?;
+        let cell = fixed::position(goal.truncate()).map_err(|error| error.at("the goal"))? >> 16;
+        fixed::height("the goal's height", goal.z)?;
+        let off = |height: &i32| (in_cells(*height) - goal.z).abs();
+        let level = self.levels(cell).min_by(|a, b| off(a).total_cmp(&off(b))).map_or(goal.z, in_cells);
+        let mut thin = Walker::new(self.world, &self.body).with_doors(&self.opens).with_sprites(|_, _| false);
+        thin.body.radius = HAIR;
+        let leads_there = |place: &Place| {
+            thin.walk(place.point(), goal.truncate()).is_some_and(|feet| (feet - level).abs() <= self.body.step)
+        };
+        let within_reach = |reach: f64| -> Vec<Place> {
+            spots_round(goal.truncate(), reach).flat_map(|spot| self.places_at(spot)).filter(leads_there).collect()
+        };
+        Ok([1.0, 2.0].into_iter().map(within_reach).find(|ends| !ends.is_empty()).unwrap_or_default())
+    }
+
+    /// A cell's floor, and its top if bodies can stand there.
+    fn levels(&self, cell: IVec2) -> impl Iterator<Item = i32> + use<> {
+        let look = self.world.look(cell);
+        let floor = (look.form != FORM_WALL).then_some(look.floor_height);
+        floor.into_iter().chain((look.traits & WALKABLE != 0).then_some(look.roof_height))
+    }
+
+    /// The places at a spot: one for each height at which the body can stand there.
+    fn places_at(&self, spot: IVec2) -> Vec<Place> {
+        let centre = position(spot);
+        let cells = cells_between(centre - self.body.radius, centre + self.body.radius);
+        let mut places: Vec<Place> =
+            cells.flat_map(|cell| self.levels(cell)).map(|feet| Place(spot.into(), feet)).collect();
+        places.sort_unstable();
+        places.dedup();
+        places.retain(|&place| self.step_to(place.point(), spot) == Some(place));
+        places
+    }
+
+    fn step_to(&self, from: DVec3, spot: IVec2) -> Option<Place> {
+        let to = position(spot);
+        let is_inside = to.cmpgt(DVec2::ZERO).all() && to.cmplt(self.world.size().as_dvec2()).all();
+        Some(Place(spot.into(), fixed::length(is_inside.then(|| self.walk(from, to))??)))
+    }
+
+    /// The height of its feet after a straight walk, unless something is in the way.
+    fn walk(&self, from: DVec3, to: DVec2) -> Option<f64> {
+        let way = to - from.truncate();
+        let strides = (way.abs().max_element() * PLACES_A_CELL).ceil().max(1.0);
+        let along = |stride: u32| from.truncate() + way * (f64::from(stride) / strides);
+        (0..strides as u32).try_fold(from.z, |feet, stride| self.stride(along(stride), feet, along(stride + 1)))
+    }
+
+    /// [`Self::walk`] for at most half a cell along each axis, which brings only one more cell underfoot.
+    fn stride(&self, from: DVec2, feet: f64, to: DVec2) -> Option<f64> {
+        let Body { radius, height, step, .. } = self.body;
+        let sprites = solid_sprites(self.world, [from.min(to) - radius, from.max(to) + radius], [feet, feet + height]);
+        let discs = sprites
+            .filter(|&(id, sprite)| (self.avoids)(id, sprite))
+            .map(|(_, sprite)| Solid::Disc { centre: sprite.position, radius: sprite.solid_radius });
+        let discs: Vec<Solid> = discs.filter(|disc| !disc.holds(self.body.position)).collect();
+        let mut cylinder = Cylinder::new(self.world, from, feet, [radius, height, step]);
+        let opens = |cell: IVec2| self.world.door(cell).is_some() && (self.opens)(cell);
+        cylinder.discs = &discs;
+        cylinder.opens = &opens;
+        if cylinder.height < height {
+            return None;
+        }
+        if discs.is_empty() && is_open_ground(self.world, from, to, radius) {
+            return Some(self.world.floor_height(to)).filter(|floor| feet - floor <= self.drop);
+        }
+        let sweep = Sweep::new(from.extend(0.0), to.extend(0.0), radius);
+        let is_in_the_way = |solid: Solid| {
+            solid.away(to).length() < radius - HAIR / 2.0
+                || (from != to && sweep.meets(&Prism::new(solid, f64::MIN, f64::MAX)).is_some())
+        };
+        if cylinder.solids(from, to).any(is_in_the_way) {
+            return None;
+        }
+        // It steps up as soon as it overlaps something higher, and so before its centre gets there.
+        let ((stepped_to, _), _) = cylinder.room(to);
+        Some(self.landing(to, stepped_to.max(feet))).filter(|floor| feet - floor <= self.drop)
+    }
+
+    fn landing(&self, centre: DVec2, feet: f64) -> f64 {
+        let Body { radius, height, step, .. } = self.body;
+        Cylinder::new(self.world, centre, feet, [radius, height, step]).room(centre).0.0
+    }
+
+    /// Drops the first point, and every other that a straight walk can leave out.
+    fn straighten(&self, points: &[DVec3]) -> Vec<DVec3> {
+        let mut corners = Vec::new();
+        let mut last = 0;
+        for index in 1..points.len() {
+            let is_in_sight = |next: &DVec3| self.walk(points[last], next.truncate()) == Some(next.z);
+            if index - last >= LONGEST_SHORTCUT || !points.get(index + 1).is_some_and(is_in_sight) {
+                corners.push(points[index]);
+                last = index;
+            }
+        }
+        corners
+    }
+}
+
+impl std::fmt::Debug for Walker<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Walker").field("body", &self.body).finish_non_exhaustive()
+    }
+}
+
+fn neighbours(spot: [i32; 2]) -> impl Iterator<Item = IVec2> {
+    NEIGHBOURS.into_iter().map(move |step| IVec2::from(spot) + IVec2::from(step))
+}
+
+fn check_places(visited: usize) -> Result<()> {
+    within("the number of places searched", visited, 0..=limits::PATH_PLACES).map(drop)
+}
+
+/// The ways to one goal, from [`Walker::flow`]. It does not follow later changes to the world.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FlowField {
+    /// For each place, the length of its way and the next point on that.
+    ways: BTreeMap<Place, (f64, DVec2)>,
+}
+
+impl FlowField {
+    /// The unit vector along which a body should walk: zero at the goal, and `None` if it has no way in range.
+    pub fn direction(&self, body: &Body) -> Option<DVec2> {
+        self.way(body).map(|(_, next)| (next - body.position).normalize_or_zero())
+    }
+
+    /// About how far a body has to walk, in cells.
+    pub fn distance(&self, body: &Body) -> Option<f64> {
+        self.way(body).map(|(length, _)| length)
+    }
+
+    fn way(&self, body: &Body) -> Option<(f64, DVec2)> {
+        body.check().ok()?;
+        let [lowest, highest] = [-1.0, 1.0].map(|side| fixed::length(body.feet + side * body.step.max(0.0)));
+        let places = spots_round(body.position, 1.0)
+            .flat_map(|spot| self.ways.range(Place(spot.into(), lowest)..=Place(spot.into(), highest)));
+        let ways =
+            places.map(|(place, &(length, next))| (length + position(place.0.into()).distance(body.position), next));
+        ways.min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+}

@@ -1,0 +1,67 @@
+//! Walks each sprite that has the property `patrol` round the points of the object with that handle.
+
+use anyhow::Result;
+use glam::{DVec2, DVec3};
+
+use crate::{Body, Handle, SpriteId, Walker, World};
+
+/// In eye heights a second.
+const PACE: f64 = 1.6;
+const GRAVITY: f64 = 22.0;
+const STEPS_A_SECOND: f64 = 5.0;
+const NEAR_ENOUGH: f64 = 0.02;
+
+pub struct Patrol {
+    sprite: SpriteId,
+    body: Body,
+    /// The next stop first.
+    stops: Vec<DVec2>,
+    /// The way to the stop before that, its last corner first.
+    corners: Vec<DVec3>,
+}
+
+pub fn find_patrols(world: &World) -> Vec<Patrol> {
+    let patrols = world.sprites().filter_map(|(id, sprite)| {
+        let handle = Handle(sprite.properties.get("patrol")?.as_integer()?.try_into().ok()?);
+        let stops = world.objects().iter().find(|object| object.handle == Some(handle))?.points.clone();
+        let mut body = Body::new(world, sprite.position);
+        body.feet = sprite.bottom;
+        Some(Patrol { sprite: id, body, stops, corners: Vec::new() })
+    });
+    patrols.collect()
+}
+
+impl Patrol {
+    pub fn walk(&mut self, world: &mut World, player: &Body, seconds: f64) -> Result<()> {
+        if world.sprite(self.sprite).is_none_or(|sprite| !sprite.properties.contains_key("patrol")) {
+            return Ok(());
+        }
+        self.corners.pop_if(|corner| corner.truncate().distance(self.body.position) < NEAR_ENOUGH);
+        let Some(corner) = self.corners.last() else { return self.plan(world) };
+        let unit = world.atmosphere().eye_height;
+        let way = corner.truncate() - self.body.position;
+        world.open_door((self.body.position + way.clamp_length_max(1.0)).floor().as_ivec2())?;
+        self.body.slide_among(world, way.clamp_length_max(PACE * unit.abs() * seconds), &[*player])?;
+        self.body.fall(world, GRAVITY * unit, seconds)?;
+        Ok(world.edit_sprite(self.sprite, |sprite| {
+            sprite.position = self.body.position;
+            sprite.bottom = self.body.feet;
+            sprite.yaw = way.to_angle().to_degrees();
+            sprite.frames_per_second = STEPS_A_SECOND;
+        })?)
+    }
+
+    /// A stop that cannot be reached is given up.
+    fn plan(&mut self, world: &World) -> Result<()> {
+        let Some(&stop) = self.stops.first() else { return Ok(()) };
+        let walker = Walker::new(world, &self.body).with_sprites(|_, sprite| !sprite.properties.contains_key("patrol"));
+        match walker.path(stop.extend(world.floor_height(stop))).ok().flatten() {
+            Some(corners) => {
+                self.corners = corners.into_iter().rev().collect();
+                self.stops.rotate_left(1);
+            }
+            None => drop(self.stops.remove(0)),
+        }
+        Ok(())
+    }
+}
