@@ -56,5 +56,5 @@ pub fn builtin_level() -> Result<World> {
 
 /// Makes the tests compile and run the code in the manual.
 #[cfg(doctest)]
-#[doc = concat!(include_str!("../docs/guide.md"), include_str!("../docs/queries.md"))]
+#[doc = concat!(include_str!("../docs/guide.md"), include_str!("../docs/queries.md"), include_str!("../docs/games.md"))]
 struct Manual;

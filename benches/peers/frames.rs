@@ -143,6 +143,9 @@ fn crowd(mut world: World, allowed: impl Fn(DVec2) -> bool) -> Result<World> {
     Ok(world)
 }
 
+const TOWN: [[f64; 3]; 3] = [[34.0, 11.5, 0.0], [56.0, 8.5, 165.0], [42.3, 14.3, -15.0]];
+const ROOF_EYE: f64 = 2.75;
+
 pub fn featured() -> Result {
     let (maze, castle) = (formats::parse_grid(MAZE)?, gridcast::builtin_level()?);
     let (hall, start) = (camera(SCENES[1].1), Camera::new(castle.start().ok_or("no start")?));
@@ -156,12 +159,20 @@ pub fn featured() -> Result {
             Ok(engine.render(&world, &camera, &mut frame).map(drop)?)
         })
     };
+    let mut smooth = castle.clone();
+    smooth.edit_atmosphere(|air| air.smooth = true)?;
+    let [street, square, mut roof] = TOWN.map(|[x, y, yaw]| Camera::new(Pose::new(x, y, yaw)));
+    roof.eye = Some(ROOF_EYE);
     let times = race(
-        3.0,
+        5.0,
         [
             &mut contender(maze, hall, 0)?,
             &mut contender(behind, hall, 64)?,
-            &mut contender(castle, start, 0)?,
+            &mut contender(castle.clone(), start, 0)?,
+            &mut contender(smooth, start, 0)?,
+            &mut contender(castle.clone(), street, 0)?,
+            &mut contender(castle.clone(), square, 0)?,
+            &mut contender(castle, roof, 0)?,
             &mut contender(crowded.clone(), start, 0)?,
             &mut contender(crowded, start, 64)?,
         ],
@@ -170,8 +181,12 @@ pub fn featured() -> Result {
     let names = [
         "plain hall",
         "plain hall, with 64 moving lights and 1,000 sprites out of view",
-        "built-in level",
-        "built-in level with 64 lights and 1,000 sprites",
+        "the castle's hall",
+        "the same, with smooth textures",
+        "the town, from its gate",
+        "the town's square, toward the castle",
+        "the town, from a roof",
+        "the castle's hall, with 64 lights and 1,000 sprites",
         "the same, every light moving every frame",
     ];
     names.iter().zip(times).for_each(|(name, time)| row(name, &[time * 1e3], &[time / times[0]]));

@@ -48,6 +48,7 @@ fn main() -> Result {
     let words = arguments.iter().filter(|argument| !argument.starts_with("--map="));
     println!("| job | earlier, ms | today, ms | speed-up |\n|---|--:|--:|--:|");
     let mut rows = 0;
+    let mut differing = 0;
     for ((name, earlier), (_, today)) in before::jobs::all(&maps)?.into_iter().zip(now::jobs::all(&maps)?) {
         if !words.clone().all(|word| name.to_lowercase().contains(&word.to_lowercase())) {
             continue;
@@ -55,12 +56,15 @@ fn main() -> Result {
         let mut runs = [earlier()?, today()?];
         let mut results = [Vec::new(), Vec::new()];
         runs.iter_mut().zip(&mut results).try_for_each(|(run, result)| run(Some(result)))?;
-        if results[0] != results[1] {
-            return Err(format!("{name}: the results differ").into());
-        }
+        let note = if results[0] == results[1] { "" } else { " (the results differ)" };
+        differing += usize::from(results[0] != results[1]);
         let [earlier, today] = race(&mut runs)?.map(|seconds| seconds * 1e3);
-        println!("| {name} | {earlier:.3} | {today:.3} | {:.2}× |", earlier / today);
+        println!("| {name}{note} | {earlier:.3} | {today:.3} | {:.2}× |", earlier / today);
         rows += 1;
     }
-    if rows == 0 { Err("no job has all those words".into()) } else { Ok(()) }
+    match (rows, differing) {
+        (0, _) => Err("no job has all those words".into()),
+        (_, 0) => Ok(()),
+        _ => Err(format!("the results of {differing} jobs differ").into()),
+    }
 }

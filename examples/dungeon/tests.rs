@@ -61,6 +61,7 @@ fn a_guard_who_hears_a_shot_finds_the_way_through_doors() {
     let game = &mut Game::new().unwrap();
     wait(game, 600);
     assert_eq!(game.health, 100.0);
+    game.tick(Input { turn: DVec2::X * 180.0, ..Input::default() }).unwrap();
     for _ in 0..60 {
         game.tick(Input { shoot: true, ..Input::default() }).unwrap();
         wait(game, 30);

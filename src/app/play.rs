@@ -190,7 +190,11 @@ impl Play {
 
     /// Sets off a blast at the crosshair.
     pub fn shoot(&mut self, engine: &mut Engine) -> Result<()> {
-        let Some(pick) = self.world.hitscan(&self.camera, Stops::Movement)? else { return Ok(()) };
+        // Fire stops no shot.
+        self.set_fires_opacity(0.0)?;
+        let pick = self.world.hitscan(&self.camera, Stops::Movement);
+        self.set_fires_opacity(1.0)?;
+        let Some(pick) = pick? else { return Ok(()) };
         let back = if let Surface::Wall(_) = pick.surface { pick.normal.truncate() * 0.3 } else { DVec2::ZERO };
         let place = pick.point.truncate() + back;
         let size = self.unit() * 1.6;
@@ -200,6 +204,11 @@ impl Play {
         let fire = self.flashes.last().filter(|flash| flash.age == 0.0).and_then(|flash| flash.sprite);
         let raise = |sprite: &mut Sprite| sprite.bottom = sprite.bottom.max(pick.point.z - sprite.size.y * 0.4);
         Ok(fire.map_or(Ok(()), |fire| self.world.edit_sprite(fire, raise))?)
+    }
+
+    fn set_fires_opacity(&mut self, opacity: f64) -> Result<()> {
+        let mut fires = self.flashes.iter().filter_map(|flash| flash.sprite);
+        Ok(fires.try_for_each(|fire| self.world.edit_sprite(fire, |sprite| sprite.opacity = opacity))?)
     }
 
     pub fn explode(&mut self, place: DVec2, radius: u32, engine: &mut Engine) -> Result<()> {
@@ -273,10 +282,13 @@ mod tests {
     }
 
     #[test]
-    fn the_first_shot_leaves_the_rose_window_and_a_mark() {
+    fn the_first_shots_leave_the_rose_window_and_a_mark() {
         let (mut play, mut engine) = play_at(crate::builtin_level().unwrap().start().unwrap());
         let sprites = play.world.sprites().count();
-        play.shoot(&mut engine).unwrap();
+        for pitch in [0.0, 1.2] {
+            play.camera.pitch = pitch;
+            play.shoot(&mut engine).unwrap();
+        }
         play.update(Wish::default(), 0.6, &mut engine).unwrap();
         assert!(play.world.tile_at([15, 11]).see_through);
         assert_eq!(play.world.sprites().count(), sprites + 1);

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, IVec2, UVec2};
 use gridcast_core::internal::ones;
-use gridcast_core::{Stops, World};
+use gridcast_core::{Shape, Stops, World};
 
 /// The straight ways, then the diagonal ones. Flipping the bit `REVERSE` turns one round.
 pub const WAYS: [IVec2; 8] =
@@ -192,7 +192,12 @@ impl Paths {
         let next = linked(self.place_of(point)).map(|own| self.next(field, own)).or_else(|| {
             let is_in_view = |node: &Node| Stops::Movement.is_clear(world, point, self.centre(*node)) == Ok(true);
             let gap = |node: &Node| point.distance_squared(self.centre(*node));
-            self.places_near(point).filter_map(linked).filter(is_in_view).min_by(|a, b| gap(a).total_cmp(&gap(b)))
+            let in_view = || self.places_near(point).filter_map(linked).filter(is_in_view);
+            let nearest = in_view().min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
+            // A link can cut across the open half of a wedge, and the nearest node may be the one just left.
+            let is_by_wedge = matches!(world.tile_at(point.floor().as_ivec2()).shape, Shape::Wedge(_));
+            let onward = self.next(field, nearest);
+            Some(if is_by_wedge && is_in_view(&onward) { onward } else { nearest })
         });
         let Some(next) = next else { return Lead { waypoint: point, distance: f64::INFINITY } };
         let waypoint = self.centre(next);

@@ -88,6 +88,9 @@ impl Map {
         for door in Vec::from_iter(all_cells(world.size()).filter(|&cell| world.door(cell).is_some())) {
             world.set_door(door, 1.0)?;
         }
+        for solid in Vec::from_iter(world.sprites().filter(|(_, sprite)| sprite.solid_radius > 0.0).map(|(id, _)| id)) {
+            world.edit_sprite(solid, |sprite| sprite.solid_radius = 0.0)?;
+        }
         let paths = survey(&world, radius)?;
         let mut field = Field::default();
         if let Some(&first) = paths.nodes().first() {

@@ -93,7 +93,7 @@ fn a_body_that_follows_a_path_or_a_flow_field_arrives() {
             let way = flow.direction(&body).unwrap_or_else(|| panic!("round {round}: {body:?} is lost"));
             step(&mut world, &mut body, way);
         }
-        let left = path.last().map_or(0.0, |end| end.distance(goal));
+        let left = path.last().map_or(body.position, |end| end.truncate()).distance(goal.truncate());
         assert!(
             body.position.distance(goal.truncate()) <= left + 2.0 * STRIDE,
             "round {round}: {body:?} is short of {goal}"

@@ -134,7 +134,9 @@ impl<'a> Walker<'a> {
         let mut ways = BTreeMap::new();
         for reached in dijkstra_reach(&None, backward).take_while(|reached| reached.total_cost <= most) {
             if let (Some(place), Some(next)) = (reached.node, reached.parent) {
-                ways.insert(place, (reached.total_cost as f64 / COST_OF_A_CELL, point(&next).truncate()));
+                let falls_short = next.is_none() && self.walk(place.point(), goal.truncate()).is_none();
+                let next = if falls_short { place.point() } else { point(&next) };
+                ways.insert(place, (reached.total_cost as f64 / COST_OF_A_CELL, next.truncate()));
                 check_places(ways.len())?;
             }
         }
@@ -281,8 +283,8 @@ impl FlowField {
         let [lowest, highest] = [-1.0, 1.0].map(|side| fixed::length(body.feet + side * body.step.max(0.0)));
         let places = spots_round(body.position, 1.0)
             .flat_map(|spot| self.ways.range(Place(spot.into(), lowest)..=Place(spot.into(), highest)));
-        let ways =
-            places.map(|(place, &(length, next))| (length + position(place.0.into()).distance(body.position), next));
-        ways.min_by(|a, b| a.0.total_cmp(&b.0))
+        // A farther place may have a shorter way, but lie beyond something that stands between the two.
+        let ways = places.map(|(place, way)| (position(place.0.into()).distance(body.position), way));
+        ways.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(gap, &(length, next))| (length + gap, next))
     }
 }
