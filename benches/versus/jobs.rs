@@ -167,7 +167,9 @@ const ON_EVERY_DEVICE: [(&str, Setup); 7] = [
 
 const ON_THE_CPU: [(&str, Setup); 10] = [
     ("1080p maze with sky", |engine| frame(engine, maze_with_sky()?, Pose::new(23.5, 30.3, 0.0), 0.0)),
-    ("1080p pillars with sky", |engine| frame(engine, with_sky(formats::parse_grid(PILLARS)?)?, Pose::new(3.3, 3.5, 40.0), 0.0)),
+    ("1080p pillars with sky", |engine| {
+        frame(engine, with_sky(formats::parse_grid(PILLARS)?)?, Pose::new(3.3, 3.5, 40.0), 0.0)
+    }),
     ("1080p castle, roofed over", |engine| frame(engine, roofed_castle()?, Pose::new(3.2, 11.5, 0.0), 0.0)),
     ("1080p hall, turned and pitched", |engine| frame(engine, maze()?, Pose::new(23.5, 30.3, 37.0), -12.0)),
     ("1080p corridor", |engine| frame(engine, maze()?, Pose::new(3.3, 3.5, 0.0), 0.0)),

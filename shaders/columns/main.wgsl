@@ -194,6 +194,13 @@ fn step_on() {
     if is_over() || index != current {
         current = index;
         next = load_Look(tables.looks, index);
+        // A room that is higher than its walls has no outside of its own, so they carry on.
+        let is_room = !is_under_sky(next) && next.form != FORM_WALL;
+        if is_on_top() && look.form == FORM_WALL && is_room && (next.traits & FACADE) != 0u {
+            next.north_east = look.north_east;
+            next.south_west = look.south_west;
+            next.storeys = look.storeys;
+        }
         event.kind = select(BORDER, ENDED, is_over());
         event.crossing = Crossing(select(entry(), view.range, is_over()), walk.face);
     }

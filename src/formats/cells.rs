@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::IVec2;
+use glam::{DVec2, IVec2};
 use gridcast_core::internal::check_size;
 use gridcast_core::{Axis, Result, Shape, Terrain, TileId, World};
 
@@ -93,4 +93,11 @@ pub fn turn_to_fit(world: &mut World, loose: &[TileId]) -> Result<()> {
             world.add_tile(tile)
         })
     })
+}
+
+/// Where a sprite stands unless it says otherwise: on the floor, or on a wall that has a roof.
+pub fn standing_height(world: &World, position: DVec2) -> f64 {
+    let tile = world.tile_at(position.floor().as_ivec2());
+    let is_platform = tile.shape == Shape::Block && !tile.see_through && tile.roof.is_some();
+    if is_platform { tile.roof_height.unwrap_or(tile.ceiling_height) } else { tile.floor_height }
 }

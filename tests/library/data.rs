@@ -49,4 +49,7 @@ fn data_that_could_not_be_saved_is_refused() {
     assert_refused(world.set_properties([("deep".to_owned(), deep)].into()), "\"deep\"");
     assert_refused(world.set_properties([("speed".to_owned(), f64::NAN.into())].into()), "NaN");
     assert_refused(world.set_objects(vec![Object::new([f64::NAN, 0.0])]), "object 0");
+    let mut twin = Object::new([0.0, 0.0]);
+    twin.handle = Some(Handle(4));
+    assert_refused(world.set_objects(vec![twin.clone(), twin]), "object 1: another object has the handle 4");
 }

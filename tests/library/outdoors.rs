@@ -42,6 +42,20 @@ fn from_above_a_hut_has_a_roof_and_a_wall_a_top() {
 }
 
 #[test]
+fn a_room_that_is_higher_than_its_walls_looks_like_them() {
+    let hall = town("...wHw", r#""H" = { like = "h", ceiling_height = 2 }"#);
+    assert_eq!(runs(&hall, 0.5, 0.5), [SKY, RED, GREEN]);
+}
+
+#[test]
+fn what_is_put_on_a_wall_with_a_roof_stands_on_top() {
+    let more = "R = { like = 'w', roof = '#ffffff' }\n[[sprites]]\ntexture = '#ffff00'\nat = [1.5, 0.5]";
+    let world = town("wR", more);
+    assert_eq!([world.sprites().next().unwrap().1.bottom, Body::new(&world, [1.5, 0.5]).feet], [0.75; 2]);
+    assert_eq!(world.floor_height([0.5, 0.5]), 0.0);
+}
+
+#[test]
 fn a_wall_shows_its_storeys_from_the_ground_up() {
     let storeys =
         r##""S" = { like = "T", storeys = [{ from = 1, walls = "#ff0000" }, { from = 5.5, walls = "#ffffff" }] }"##;

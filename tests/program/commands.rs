@@ -41,6 +41,10 @@ fn queries_print_their_tables() {
         folder.ok("cast room.txt --rays rays.csv"),
         "hit,cell_x,cell_y,face,distance\n1,4,2,west,1.50000\n0,,,,inf\n"
     );
+    assert_eq!(
+        folder.ok("cast room.txt --rays rays.csv --normals"),
+        "hit,cell_x,cell_y,face,distance,normal_x,normal_y\n1,4,2,west,1.50000,-1.00000,0.00000\n0,,,,inf,,\n"
+    );
     assert_eq!(folder.ok("sight row.txt --radius 5 --centres centres.csv"), "query,x,y\n0,0,0\n0,1,0\n1,1,0\n1,2,0\n");
     let blast = "blast row.txt --radius 2 --at 0,0 --force 10";
     assert_eq!(

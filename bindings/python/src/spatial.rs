@@ -81,9 +81,9 @@ pub fn light_at(world: PyRef<'_, World>, points: &Array<'_, f64>, out: &Array<'_
     let mut lights = output(out)?;
     let lights: &mut [[f64; 3]] = lights.rows(points.len())?;
     in_parts(py, "cpu", points.len(), COST, |engine, rows| {
-        Ok(engine.try_each(&mut lights[rows.clone()], |index, light| {
+        engine.try_each(&mut lights[rows.clone()], |index, light| {
             let row = rows.start + index;
             world.light_at(points[row]).map(|found| *light = found).map_err(in_row("points", row))
-        })?)
+        })
     })
 }

@@ -218,6 +218,9 @@ pub struct CastArgs {
     pub columns: Option<Columns>,
     #[command(flatten)]
     pub line: LineArgs,
+    /// Add the columns normal_x,normal_y
+    #[arg(long)]
+    pub normals: bool,
     /// Write the CSV here [default: standard output]
     #[arg(short, long, value_name = "F.csv")]
     pub output: Option<PathBuf>,

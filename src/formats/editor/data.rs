@@ -34,7 +34,9 @@ impl Datum {
             }
             serde_json::Value::String(text) => Some(Self::Plain(text.as_str().into())),
             serde_json::Value::Array(items) => {
-                Some(Self::List(items.iter().filter_map(|item| Self::from_json(item, special)).collect()))
+                // A gap keeps its place, so that lists which go together still do.
+                let item = |item| Self::from_json(item, special).unwrap_or(Self::Plain(false.into()));
+                Some(Self::List(items.iter().map(item).collect()))
             }
             serde_json::Value::Object(members) => {
                 let mut table = Data::default();

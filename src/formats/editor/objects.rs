@@ -29,7 +29,7 @@ struct Placer<'a, 'b> {
     reading: &'a mut Reading<'b>,
     pieces: &'a Pieces,
     pictures: HashMap<PieceId, TextureId>,
-    /// What each door or change of ground has made of each tile, by its texture, properties and printed data.
+    /// What each door or change of ground has made of each tile, by its texture, properties, and printed name and data.
     changes: HashMap<(Option<TextureId>, Known, String), Lookup<TileId>>,
     loose: Vec<TileId>,
     open_doors: Vec<(IVec2, f64)>,
@@ -61,10 +61,13 @@ pub fn place<'a>(
                 placer.change_cells(object, Some(texture)).map_err(|error| error.at(object.place()))?;
                 owners.0.push((object, Made::default()));
             }
-            Kind::Other if object.hides_sprite() => {}
-            Kind::Other if texture.is_none() && object.properties.changes_tiles() => {
+            Kind::Other if object.hides_sprite() => {
+                let data = object.properties.data.gather(|name| !is_known(name), placer.reading);
+                owners.0.push((object, Made::for_data(object, data)));
+            }
+            Kind::Other if texture.is_none() && object.properties.changes_tiles(placer.world, placer.reading)? => {
                 placer.change_cells(object, None).map_err(|error| error.at(object.place()))?;
-                owners.0.push((object, Made::default()));
+                owners.0.push((object, Made::for_data(object, object.properties.left_to_game(placer.reading))));
             }
             kind => standing.push((object, kind, texture)),
         }
@@ -130,7 +133,8 @@ impl Placer<'_, '_> {
         self.covered += runs.iter().map(|run| run.x.len() as u64).sum::<u64>();
         within("the number of cells that objects cover", self.covered, 0..=MOST_COVERED_CELLS)?;
         let openness = door.and_then(|_| object.properties.number("openness", reading));
-        let data = format!("{:?}", object.properties.data.gather(|name| !is_known(name), reading));
+        let data = object.properties.data.gather(|name| !is_known(name), reading);
+        let data = format!("{:?} {data:?}", door.map(|_| object.label()));
         let changed = self.changes.entry((door, object.properties.known.clone(), data)).or_default();
         for cell in runs.into_iter().flat_map(|run| run.x.map(move |x| IVec2::new(x, run.y))) {
             if door.is_some() && world.tile_at(cell).shape == Shape::Block {
@@ -171,9 +175,17 @@ impl Placer<'_, '_> {
         if let Some(texture) = texture.filter(|_| kind != Kind::Start) {
             made.sprite = Some(self.add_sprite(object, texture)?);
         }
-        let data = object.properties.left_to_game(self.reading);
+        let mut data = object.properties.left_to_game(self.reading);
         if let Some(light) = made.light {
-            self.world.set_light_properties(light, data.clone())?;
+            let mut named = data.clone();
+            if !object.name.is_empty() {
+                named.entry("name".into()).or_insert_with(|| object.name.as_str().into());
+            }
+            self.world.set_light_properties(light, named)?;
+        }
+        // A sprite has one name, which is its class only if it has no other.
+        if made.sprite.is_some() && !object.name.is_empty() && !object.class.is_empty() {
+            data.entry("class".into()).or_insert_with(|| object.class.as_str().into());
         }
         match made.sprite {
             Some(sprite) if !data.is_empty() => self.world.edit_sprite(sprite, |sprite| sprite.properties = data)?,
@@ -218,7 +230,7 @@ impl Placer<'_, '_> {
     fn add_sprite(&mut self, object: &Object, texture: TextureId) -> Result<SpriteId> {
         let mut sprite = Sprite::new(texture, object.centre);
         let drawn = if object.size.min_element() > 0.0 { object.size } else { sprite.size };
-        let floor = self.world.tile_at(object.centre.floor().as_ivec2()).floor_height;
+        let floor = cells::standing_height(self.world, object.centre);
         sprite.name = if object.name.is_empty() { &object.class } else { &object.name }.clone();
         sprite.size = drawn * (self.number(object, "size", drawn.y) / drawn.y);
         sprite.bottom = self.number(object, "bottom", floor);
@@ -227,9 +239,16 @@ impl Placer<'_, '_> {
         sprite.opacity = self.number(object, "opacity", sprite.opacity) * object.opacity.clamp(0.0, 1.0);
         sprite.emissive = object.properties.flag("emissive", self.reading).unwrap_or(object.kind() == Kind::Light);
         sprite.tint = object.properties.colour("tint", self.reading).unwrap_or(sprite.tint);
-        sprite.plays_once_from = object.properties.number("plays_once_from", self.reading);
         sprite.placement = object.properties.choice("placement", &PLACEMENTS, self.reading).unwrap_or_default();
-        sprite.solid_radius = self.number(object, "solid_radius", sprite.solid_radius);
-        self.world.add_sprite(sprite)
+        let id = self.world.add_sprite(sprite)?;
+        let mut set = |key: &str, change: fn(&mut Sprite, f64)| {
+            let Some(value) = object.properties.number(key, self.reading) else { return };
+            if let Err(cause) = self.world.edit_sprite(id, |sprite| change(sprite, value)) {
+                object.properties.give_back(key, &cause, self.reading);
+            }
+        };
+        set("plays_once_from", |sprite, start| sprite.plays_once_from = Some(start));
+        set("solid_radius", |sprite, radius| sprite.solid_radius = radius);
+        Ok(id)
     }
 }

@@ -1,6 +1,6 @@
 //! Hands the game its objects, and gives a handle to each thing that a property refers to.
 
-use gridcast_core::{Handle, LightId, Result, SpriteId, World};
+use gridcast_core::{Handle, LightId, Properties, Result, SpriteId, World};
 
 use super::object::Object;
 use crate::formats::reading::Reading;
@@ -12,6 +12,13 @@ pub struct Made {
     pub light: Option<LightId>,
     /// What the game gets whether or not a property refers to it.
     pub kept: Option<gridcast_core::Object>,
+}
+
+impl Made {
+    /// For an object that is not shown, and that the game gets if it has something to tell.
+    pub fn for_data(object: &Object, data: Properties) -> Self {
+        Self { kept: (!data.is_empty()).then(|| object.kept(data)), ..Self::default() }
+    }
 }
 
 #[derive(Default)]
@@ -35,6 +42,9 @@ impl Owners<'_> {
                 Some(Err(cause)) => reading.warn(format_args!("{} is left out: {cause}", object.place())),
                 _ => objects.extend(kept),
             }
+        }
+        if let Some(number) = linked.first() {
+            reading.warn(format_args!("a property refers to object {number}, which the map does not have"));
         }
         world.set_objects(objects)
     }

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use gridcast_core::{Result, Texture};
+use gridcast_core::{Error, Result, Texture};
 use serde::Serialize;
 
 use super::data::{Data, Datum};
@@ -95,7 +95,10 @@ impl Properties {
             serde_json::Value::String(text) => self.set(name, text),
             serde_json::Value::Number(_) | serde_json::Value::Bool(_) => self.set(name, &value.to_string()),
             serde_json::Value::Object(members) => members.iter().for_each(|(name, value)| self.set_json(name, value)),
-            // No property takes a list, and this makes the warning say so.
+            serde_json::Value::Array(list) if known_key(name) == Some("storeys") => {
+                self.set(name, &Vec::from_iter(list.iter().map(|entry| entry.as_str().unwrap_or("?"))).join(","))
+            }
+            // No other property takes a list, and this makes the warning say so.
             serde_json::Value::Array(list) if !list.is_empty() => self.set(name, "a list"),
             _ => {}
         }
@@ -140,13 +143,28 @@ impl Properties {
         self.known.values.contains_key(key)
     }
 
-    pub fn changes_tiles(&self) -> bool {
-        tile_keys().any(|key| self.has(key))
+    pub(super) fn is_taken(&self, key: &str) -> bool {
+        self.taken.borrow().contains(key)
+    }
+
+    /// Leaves to the game a property that was read, but that its owner cannot have.
+    pub(super) fn give_back(&self, key: &str, cause: &Error, reading: &mut Reading) {
+        self.taken.borrow_mut().remove(key);
+        reading.warn(format_args!("the property {key} is ignored: {cause}"));
+    }
+
+    /// Mirrors a wedge as its picture is mirrored: along the diagonal first, then left to right and top to bottom.
+    pub fn flip_corner(&mut self, [flip_x, flip_y, flip_diagonal]: [bool; 3]) {
+        const CORNERS: [&str; 4] = ["north-west", "north-east", "south-west", "south-east"];
+        let Some(text) = self.known.values.get_mut("corner") else { return };
+        let Some(index) = CORNERS.iter().position(|corner| letters(corner).eq(letters(text))) else { return };
+        let [east, south] = if flip_diagonal { [index / 2, index % 2] } else { [index % 2, index / 2] };
+        *text = CORNERS[(south ^ usize::from(flip_y)) * 2 + (east ^ usize::from(flip_x))].to_owned();
     }
 
     /// Those that have not been put to use.
     pub fn left_to_game(&self, reading: &mut Reading) -> gridcast_core::Properties {
-        self.data.gather(|name| known_key(name).is_none_or(|key| !self.taken.borrow().contains(key)), reading)
+        self.data.gather(|name| known_key(name).is_none_or(|key| !self.is_taken(key)), reading)
     }
 
     /// `parse` is given the text as it is written.

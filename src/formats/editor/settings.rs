@@ -9,6 +9,7 @@ use crate::formats::reading::Reading;
 
 /// Dim enough for lights to show.
 const AMBIENT_WITH_LIGHTS: [u8; 3] = [150; 3];
+const AXES: [Axis; 2] = [Axis::EastWest, Axis::NorthSouth];
 const CORNERS: [Corner; 4] = [Corner::NorthWest, Corner::NorthEast, Corner::SouthEast, Corner::SouthWest];
 const OPENINGS: [Opening; 4] = [Opening::Slide, Opening::SlideBack, Opening::Split, Opening::Rise];
 
@@ -66,9 +67,39 @@ impl Properties {
         }
     }
 
+    /// Whether these are meant for tiles. A game may well have its own use for a name such as `opens`, so the
+    /// keys of version 2 count only with values that fit.
+    pub fn changes_tiles(&self, world: &mut World, reading: &mut Reading) -> Result<bool> {
+        self.choice("axis", &AXES, reading);
+        self.shape(reading);
+        let mut changes = self.has("shape") || self.has("axis");
+        for field in FIELDS.iter().filter(|field| field.is_property && self.has(field.key)) {
+            self.fill(field.key, (field.slot)(&mut Tile::default()), world, reading)?;
+            changes |= !field.is_newer || self.is_taken(field.key);
+        }
+        Ok(changes)
+    }
+
+    /// Adopts the keys of version 1 together, and then each newer one that fits.
+    fn adopt_some(&self, tile: &mut Tile, wanted: &Tile, world: &World, reading: &mut Reading) -> bool {
+        let newer = || FIELDS.iter().filter(|field| field.is_property && field.is_newer);
+        let mut older = wanted.clone();
+        newer().for_each(|field| (field.copy)(&mut older, tile));
+        let is_adopted = adopt(tile, older, world, reading);
+        for field in newer() {
+            let mut changed = tile.clone();
+            (field.copy)(&mut changed, wanted);
+            match changed.check(world.atlas()) {
+                Ok(()) => *tile = changed,
+                Err(cause) => self.give_back(field.key, &cause, reading),
+            }
+        }
+        is_adopted
+    }
+
     /// If these set the shape or axis, returns whether the tile now needs an axis from its neighbours.
     pub fn change_tile(&self, tile: &mut Tile, world: &mut World, reading: &mut Reading) -> Result<Option<bool>> {
-        let axis = self.choice("axis", &[Axis::EastWest, Axis::NorthSouth], reading);
+        let axis = self.choice("axis", &AXES, reading);
         let shape = self.shape(reading);
         let mut changed = tile.clone();
         changed.shape = match (shape.unwrap_or(tile.shape), axis) {
@@ -79,7 +110,11 @@ impl Properties {
         for field in FIELDS.iter().filter(|field| field.is_property) {
             self.fill(field.key, (field.slot)(&mut changed), world, reading)?;
         }
-        let is_adopted = adopt(tile, changed, world, reading);
+        let is_adopted = if changed.check(world.atlas()).is_ok() {
+            adopt(tile, changed, world, reading)
+        } else {
+            self.adopt_some(tile, &changed, world, reading)
+        };
         tile.properties.extend(self.left_to_game(reading));
         let is_flat = matches!(tile.shape, Shape::Thin(_) | Shape::Door(_));
         Ok((is_adopted && (shape.is_some() || axis.is_some())).then_some(is_flat && axis.is_none()))

@@ -38,6 +38,10 @@ impl<'a> Fields<'a> {
                 point.or_else(link).or(value.as_f64().filter(|_| field.kind.contains("Float")).map(number))
             };
             properties.set_json(&field.name, &field.value);
+            if is_tile(field, "roof") {
+                // Only names are read there, and this makes the warning say so.
+                properties.set("roof", "a Tile field");
+            }
             let is_picture = ["texture", "sky"].iter().any(|name| is_tile(field, name));
             properties.data.insert(&field.name, Datum::from_json(&field.value, &special).filter(|_| !is_picture));
         }

@@ -13,6 +13,7 @@ use super::legend::Legend;
 use super::model::{self, Level, Source};
 use super::textures::Textures;
 use super::{grids, version};
+use crate::formats::cells;
 use crate::formats::editor::extremes;
 use crate::formats::files::line_at;
 use crate::formats::reading::Reading;
@@ -113,7 +114,7 @@ fn set_atmosphere(world: &mut World, given: &model::Atmosphere, textures: &mut T
 fn sprite(world: &mut World, given: &model::Sprite, textures: &mut Textures) -> Result<Sprite> {
     let mut sprite = Sprite::new(textures.get(world, &given.texture)?, given.at.0);
     sprite.name = given.name.clone().unwrap_or_default();
-    sprite.bottom = given.bottom.unwrap_or_else(|| world.tile_at(sprite.position.floor().as_ivec2()).floor_height);
+    sprite.bottom = given.bottom.unwrap_or_else(|| cells::standing_height(world, sprite.position));
     sprite.size = given.size.map_or(sprite.size, |size| size.0.into());
     sprite.yaw = given.yaw.unwrap_or(sprite.yaw);
     sprite.frame = given.frame.unwrap_or(sprite.frame);

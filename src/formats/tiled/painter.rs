@@ -6,7 +6,7 @@ use gridcast_core::Result;
 use super::data::Rows;
 use super::model::{Chunk, Layer};
 use super::project::Project;
-use super::tilesets::{ID_BITS, Motion, Tilesets};
+use super::tilesets::{ID_BITS, Motion, Tilesets, flips};
 use crate::formats::cells::Lookup;
 use crate::formats::editor::layers::Role;
 use crate::formats::editor::{NOTHING, PieceId, Pieces, Sketch, Stamp};
@@ -103,6 +103,7 @@ impl Painter<'_> {
         let tint = if is_wall { self.layer.tint } else { self.layer.tint.faded(self.layer.opacity()) };
         piece.picture = tint.apply(piece.picture)?;
         piece.properties = self.project.complete(piece.properties, &piece.name, reading);
+        piece.properties.flip_corner(flips(gid));
         piece.properties = piece.properties.over(&self.layer.properties.values);
         if piece.name.is_empty() {
             piece.name = number.to_string();

@@ -143,6 +143,11 @@ impl Tilesets {
     }
 }
 
+/// Whether a global id is mirrored left to right, top to bottom and along the diagonal.
+pub fn flips(gid: u32) -> [bool; 3] {
+    [FLIP_X, FLIP_Y, FLIP_DIAGONAL].map(|bit| gid & bit != 0)
+}
+
 fn load_file(path: &Path, project: &Project, reading: &mut Reading) -> Result<Option<Rc<Set>>> {
     if !reading.finds(path, "a placeholder stands in for its tiles") {
         return Ok(None);
@@ -175,7 +180,7 @@ impl Set {
                 Some((tile, _)) => ([tile.x, tile.y], [tile.width, tile.height].map(|side| side.unwrap_or(u32::MAX))),
                 None => (self.corner(id, sheet.width()), [set.tilewidth, set.tileheight]),
             };
-            let [flip_x, flip_y, flip_diagonal] = [FLIP_X, FLIP_Y, FLIP_DIAGONAL].map(|bit| flips & bit != 0);
+            let [flip_x, flip_y, flip_diagonal] = self::flips(flips);
             image = Cut { corner, size, flip_diagonal, flip_x, flip_y, fade: 0 }.take(&sheet)?;
         }
         let Some(mut image) = image else {

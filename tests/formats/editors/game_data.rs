@@ -59,6 +59,59 @@ fn a_value_that_does_not_fit_gets_a_warning_and_is_left_to_the_game() {
 }
 
 #[test]
+fn a_value_out_of_range_costs_its_owner_nothing_else() {
+    let loaded =
+        changed("town.tmx", &[("\"0.25\"", "\"16\""), ("\"shuts_after\" value=\"3", "\"door_speed\" value=\"0")]);
+    assert_warns(&loaded, &["door_speed is ignored", "solid_radius is ignored"]);
+    let guard = sprites(&loaded.world)[0];
+    assert_eq!((guard.solid_radius, &guard.properties["solid_radius"]), (0.0, &16.0.into()));
+    let door = loaded.world.tile_at((2, 0));
+    assert_eq!((door.opens, &door.properties), (Opening::Rise, &data("key = 'gold', door_speed = '0'")));
+}
+
+#[test]
+fn a_trigger_is_kept_though_a_property_has_the_name_of_a_tiles_key() {
+    for (key, changes_ground) in [("opens", false), ("resistance", true)] {
+        let world = changed("town.tmx", &[("unlocks", key)]).world;
+        let trigger = world.objects().iter().find(|object| object.class == "Trigger").unwrap();
+        assert_eq!((trigger.properties.contains_key(key), &trigger.properties["lights"]), (!changes_ground, &7.into()));
+        assert_eq!(world.cell((3, 1)) != world.cell((2, 1)), changes_ground);
+    }
+}
+
+#[test]
+fn names_classes_and_hidden_things_are_kept() {
+    let world = changed(
+        "town.tmx",
+        &[("name=\"guard\"", "name=\"Otto\" type=\"Guard\""), ("id=\"7\"", "id=\"7\" name=\"porch\"")],
+    )
+    .world;
+    assert_eq!(sprites(&world)[0].properties["class"], "Guard".into());
+    assert_eq!(world.light_properties(world.find_light(Handle(7)).unwrap()).unwrap()["name"], "porch".into());
+    let world = changed("town.tmx", &[("id=\"3\"", "id=\"3\" visible=\"0\"")]).world;
+    let guard = world.objects().iter().find(|object| object.handle == Some(Handle(3))).unwrap();
+    assert_eq!(guard.properties["speed"], 2.0.into());
+    let world = changed("town.tmx", &[("iron", "gold"), ("id=\"8\"", "id=\"8\" name=\"back\"")]).world;
+    assert_eq!([2, 3].map(|x| &*world.tile_at((x, 0)).name), ["Door", "back"]);
+    assert_warns(&changed("town.tmx", &[("id=\"7\"", "id=\"70\"")]), &["refers to object 7"]);
+}
+
+#[test]
+fn a_wedge_turns_with_its_tile() {
+    let [x, y, diagonal] = [1_u32 << 31, 1 << 30, 1 << 29];
+    let turns = [
+        (x, Corner::NorthWest),
+        (y, Corner::SouthEast),
+        (diagonal, Corner::SouthWest),
+        (diagonal | x, Corner::SouthEast),
+    ];
+    for (flips, corner) in turns {
+        let world = changed("town.tmx", &[("SouthEast", "north-east"), (">1,2,", &format!(">{},2,", 1 | flips))]).world;
+        assert_eq!(world.tile_at((0, 0)).shape, Shape::Wedge(corner));
+    }
+}
+
+#[test]
 fn a_class_fills_in_a_table_and_cannot_ask_for_all_memory() {
     let folder = Folder::new();
     let map = write_changed(&folder, "town.tmx", &[]);

@@ -89,12 +89,20 @@ impl Line<'_> {
     }
 
     fn on_tile(&self, cell: glam::IVec2, texture: TextureId, place: DVec2, entry: Entry) -> Met {
-        let frame = self.world.time() * self.world.tile_at(cell).frames_per_second;
-        self.sample((texture, frame), place, entry, self.world.cell(cell).index() as u32 + 1)
+        self.sample((texture, self.frame(cell)), place, entry, self.world.cell(cell).index() as u32 + 1)
+    }
+
+    fn frame(&self, cell: glam::IVec2) -> f64 {
+        self.world.time() * self.world.tile_at(cell).frames_per_second
     }
 
     /// An upright face, whose texture reads left to right. `is_leaf` is for what stands in the cell.
-    fn upright(&self, cell: glam::IVec2, entry @ (depth, normal): Entry, is_leaf: bool) -> Met {
+    fn upright(&self, cell: glam::IVec2, entry: Entry, is_leaf: bool) -> Met {
+        self.clad(cell, self.world.tile_at(cell), entry, is_leaf)
+    }
+
+    /// The same with the walls and storeys of `cladding`.
+    fn clad(&self, cell: glam::IVec2, cladding: &Tile, entry @ (depth, normal): Entry, is_leaf: bool) -> Met {
         let tile = self.world.tile_at(cell);
         let face = face_of(normal);
         let point = self.at(depth);
@@ -107,10 +115,14 @@ impl Line<'_> {
             (Some(_), _) => -along,
         };
         let height = point.z - if is_leaf { self.lift(cell) } else { 0.0 };
-        let storey = tile.storeys.iter().rev().find(|storey| storey.from <= height && !(is_leaf && tile.see_through));
-        let own = tile.jamb.filter(|_| !is_leaf).unwrap_or(tile.walls[face]);
+        let storey =
+            cladding.storeys.iter().rev().find(|storey| storey.from <= height && !(is_leaf && tile.see_through));
+        let own = tile.jamb.filter(|_| !is_leaf).unwrap_or(cladding.walls[face]);
         let (texture, base) = storey.map_or((own, 0.0), |storey| (storey.walls[face], storey.from));
-        let mut met = self.on_tile(cell, texture, DVec2::new(across, base - height), entry);
+        let frame = self.world.time() * cladding.frames_per_second;
+        let frame = if storey.is_none() && !is_leaf && tile.jamb.is_some() { self.frame(cell) } else { frame };
+        let id = self.world.cell(cell).index() as u32 + 1;
+        let mut met = self.sample((texture, frame), DVec2::new(across, base - height), entry, id);
         let before = cell + FACES[face].normal();
         let neighbour = self.world.tile_at(before);
         let ends_here = [Axis::NorthSouth, Axis::EastWest][face % 2];
@@ -214,7 +226,8 @@ impl Line<'_> {
             for [bottom, top] in [inward, outward, facade].into_iter().flatten() {
                 let entry = self.enter(corner.extend(bottom), (corner + 1.0).extend(top), None);
                 let entry = entry.filter(|entry| bottom < top && entry.1 == side.as_dvec2().extend(0.0));
-                found.extend(entry.map(|entry| self.upright(cell, entry, false)));
+                let cladding = if has_facade && is_wall(before) { before } else { tile };
+                found.extend(entry.map(|entry| self.clad(cell, cladding, entry, false)));
             }
         }
     }

@@ -14,7 +14,7 @@ use crate::grid::Terrain;
 use crate::limits::COLUMN_RETRACED_CELLS;
 use crate::ray::walk::{Crossing, Passage, Walk};
 use crate::world::World;
-use crate::world::look::{FORM_PANE, FORM_SLAB, FORM_WALL, Look};
+use crate::world::look::{FACADE, FORM_PANE, FORM_SLAB, FORM_WALL, Look};
 
 /// Fills `out`, with its layers in the order in which they are painted. `RICH` is right for any world, and
 /// the other build for one that is not [rich](World::is_rich).
@@ -196,7 +196,20 @@ impl<W: Witness, const RICH: bool> Tracer<'_, W, RICH> {
             () if has_lintel => self.row(next.ceiling_height, depth),
             () => top,
         };
-        self.face(&ground, next, Part::Side, crossing, [top, bottom]);
+        let walled_in;
+        let mut shown = next;
+        // A room that is higher than its walls has no outside of its own, so they carry on.
+        if self.is_on_top()
+            && is_roofed
+            && look.form == FORM_WALL
+            && next.form != FORM_WALL
+            && next.traits & FACADE != 0
+        {
+            walled_in =
+                Look { north_east: look.north_east, south_west: look.south_west, storeys: look.storeys, ..*next };
+            shown = &walled_in;
+        }
+        self.face(&ground, shown, Part::Side, crossing, [top, bottom]);
         self.part([top, bottom], [ON_ROOF, IN_CELL], height);
     }
 

@@ -1,5 +1,7 @@
 //! What a world keeps for the game: properties, objects and handles.
 
+use std::collections::BTreeSet;
+
 use super::data::{Object, Properties, check_properties};
 use super::handles::Handle;
 use super::light::LightId;
@@ -46,11 +48,14 @@ impl World {
     /// Replaces the objects.
     pub fn set_objects(&mut self, objects: Vec<Object>) -> Result<()> {
         within("the number of objects", objects.len(), 0..=limits::OBJECTS)?;
+        let mut handles = BTreeSet::new();
         for (index, object) in objects.iter().enumerate() {
             object.check().map_err(|error| error.at(format_args!("object {index}")))?;
+            if let Some(Handle(taken)) = object.handle.filter(|handle| !handles.insert(handle.0)) {
+                return Err(invalid!("object {index}: another object has the handle {taken}"));
+            }
         }
-        let handles = objects.iter().filter_map(|object| object.handle);
-        self.annex.last_handle = handles.fold(self.annex.last_handle, |last, handle| last.max(handle.0));
+        self.annex.last_handle = handles.into_iter().fold(self.annex.last_handle, u64::max);
         self.annex.objects = objects;
         Ok(())
     }

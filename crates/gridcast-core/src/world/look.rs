@@ -202,7 +202,7 @@ impl Tile {
         }
         frame_rate(self.frames_per_second)?;
         within("the door's speed", self.door_speed, 0.001..=1000.0)?;
-        within("the wait before the door shuts", self.shuts_after.unwrap_or(0.0), 0.0..=1e9)?;
+        within("the wait before the door shuts", self.shuts_after.unwrap_or(0.0), 0.0..=f64::INFINITY)?;
         check_properties(&self.properties)
     }
 

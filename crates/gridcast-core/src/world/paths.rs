@@ -48,6 +48,8 @@ fn cost(from: DVec3, to: DVec3) -> u64 {
     (from.truncate().distance(to.truncate()) * COST_OF_A_CELL).ceil() as u64
 }
 
+type SpriteFilter<'a> = Box<dyn Fn(SpriteId, &Sprite) -> bool + 'a>;
+
 /// Finds ways for one body, by its radius, height and step. It stays within the map.
 ///
 /// Unless told otherwise it counts on every door opening, goes round every solid sprite but one that it
@@ -57,7 +59,7 @@ pub struct Walker<'a> {
     body: Body,
     drop: f64,
     opens: Box<dyn Fn(IVec2) -> bool + 'a>,
-    avoids: Box<dyn Fn(SpriteId, &Sprite) -> bool + 'a>,
+    avoids: SpriteFilter<'a>,
 }
 
 impl<'a> Walker<'a> {

@@ -9,7 +9,7 @@ use super::atlas::Atlas;
 use super::data::Annex;
 use super::light::{Lamp, Light};
 use super::light_room::LightRoom;
-use super::look::{Course, FORM_PANE, Look};
+use super::look::{Course, FORM_PANE, FORM_WALL, Look, WALKABLE};
 use super::movers::Movers;
 use super::settings::{Atmosphere, MetricFrame};
 use super::skyline::Skyline;
@@ -162,9 +162,11 @@ impl World {
         &self.tiles[self.cell(cell).index()].0
     }
 
-    /// The height of the floor at a point.
+    /// The height of the floor at a point. On a wall that has a `roof`, that is its top.
     pub fn floor_height(&self, position: impl Into<DVec2>) -> f64 {
-        f64::from(self.look(position.into().floor().as_ivec2()).floor_height) / 65536.0
+        let look = self.look(position.into().floor().as_ivec2());
+        let is_platform = look.form == FORM_WALL && look.traits & WALKABLE != 0;
+        f64::from(if is_platform { look.roof_height } else { look.floor_height }) / 65536.0
     }
 
     /// Puts a tile in a cell, in place of any door or moving wall there.

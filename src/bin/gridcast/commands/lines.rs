@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use gridcast::app::draw::plan::{Plan, terrain_colour};
 use gridcast::glam::{DVec2, IVec2};
-use gridcast::{Lidar, Pose, Ray, Terrain, World, limits};
+use gridcast::{Hit, Lidar, Pose, Ray, Terrain, World, limits};
 
 use crate::args::{CastArgs, ScanArgs};
 use crate::npy;
@@ -29,11 +29,17 @@ pub fn cast(args: &CastArgs) -> Result<()> {
     table.for_each(ray, |_| Ok(()))?;
     let mut engine = args.common.backend.engine()?;
     output::to(args.output.as_deref(), |out| {
-        writeln!(out, "hit,cell_x,cell_y,face,distance")?;
+        writeln!(out, "hit,cell_x,cell_y,face,distance{}", if args.normals { ",normal_x,normal_y" } else { "" })?;
         table.batches(RAYS_A_BATCH, ray, |rays| {
             let mut hits = vec![None; rays.len()];
             engine.cast(world.grid(), rays, &mut hits)?;
             Ok(hits.iter().try_for_each(|hit| match hit {
+                Some(hit) if args.normals => {
+                    let Hit { cell, face, .. } = hit;
+                    let DVec2 { x, y } = hit.normal();
+                    writeln!(out, "1,{},{},{face},{:.5},{x:.5},{y:.5}", cell.x, cell.y, hit.distance())
+                }
+                None if args.normals => writeln!(out, "0,,,,inf,,"),
                 Some(hit) => writeln!(out, "1,{},{},{},{:.5}", hit.cell.x, hit.cell.y, hit.face, hit.distance()),
                 None => writeln!(out, "0,,,,inf"),
             })?)

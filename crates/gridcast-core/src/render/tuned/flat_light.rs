@@ -2,16 +2,15 @@
 
 use fearless_simd::prelude::*;
 
-use super::bare;
 use super::lanes::{LANES, Lanes, Wide, load, splat};
 use super::light::Sampler;
 use super::rows::{BAND, Table};
-use super::scene::Scene;
 use super::upright::Cover;
 
 /// Samples the light on every few rows, and blends between those.
-pub struct FlatLight<'a, S: Simd> {
-    sampler: Sampler<'a, S>,
+pub struct FlatLight<'a, 'b, S: Simd> {
+    /// Borrowed, since a sampler lives in memory, and would keep the other fields out of registers too.
+    sampler: &'a mut Sampler<'b, S>,
     /// The row of the table's first entry.
     first_row: u32,
     table: &'a Table,
@@ -24,13 +23,13 @@ pub struct FlatLight<'a, S: Simd> {
     samples: [Wide<S>; 2],
 }
 
-impl<'a, S: Simd> FlatLight<'a, S> {
+impl<'a, 'b, S: Simd> FlatLight<'a, 'b, S> {
     /// `rows` are those of the table's first entry and of the first call to [`Self::on`].
     #[inline(always)]
-    pub fn new(scene: &'a Scene<'a>, first_column: u32, table: &'a Table, cover: &Cover<S>, rows: [u32; 2]) -> Self {
-        let shift = scene.view.light_rows;
+    pub fn new(sampler: &'a mut Sampler<'b, S>, table: &'a Table, cover: &Cover<S>, rows: [u32; 2]) -> Self {
+        let shift = sampler.scene.view.light_rows;
         let mut light = Self {
-            sampler: Sampler::new(scene, bare::rays(cover.top.token(), scene, first_column)),
+            sampler,
             first_row: rows[0],
             table,
             first: cover.top,

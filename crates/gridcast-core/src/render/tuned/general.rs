@@ -5,8 +5,10 @@ use std::ops::Range;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
+use super::bare;
 use super::flat_light::FlatLight;
 use super::lanes::{Array, Lanes, Wide, load, sideways, splat, texel_offset};
+use super::light::Sampler;
 use super::rows::Rows;
 use super::scene::Scene;
 use super::sheet::Sheet;
@@ -88,9 +90,10 @@ impl<S: Simd> Brush<'_, S> {
         let table = shared.flat_for(view, entry, band);
         let sideways = sideways(simd, view, first_column);
         let unlit = Wide::splat(simd, if span.style & EMISSIVE != 0 { FULL_LIGHT } else { view.ambient });
+        let mut sampler = Sampler::new(self.scene, bare::rays(simd, self.scene, first_column));
         let mut lights = None;
         if plane == COLOUR && span.style & (EMISSIVE | AMBIENT) == 0 && !light.is_dark() {
-            lights = Some(FlatLight::new(self.scene, first_column, table, &self.cover, [band.start, self.first_row()]));
+            lights = Some(FlatLight::new(&mut sampler, table, &self.cover, [band.start, self.first_row()]));
         }
         for (row, line) in (self.first_row()..).zip(lines) {
             let shared = &table[(row - band.start) as usize];

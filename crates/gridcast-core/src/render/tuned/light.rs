@@ -8,7 +8,7 @@ use crate::world::light_room::{CHUNK_SAMPLES, CHUNK_SHIFT};
 /// Samples the light along sixteen rays. From row to row they mostly stay among the same four
 /// samples, so those are kept.
 pub struct Sampler<'a, S: Simd> {
-    scene: &'a Scene<'a>,
+    pub scene: &'a Scene<'a>,
     rays: [Lanes<S>; 2],
     /// Each lane's place in quarters of a cell, when the corners were read.
     place: [Lanes<S>; 2],

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
+use super::bare;
 use super::flat_light::FlatLight;
 use super::general::{self, Stretch};
 use super::lanes::{Array, Lanes, Wide, load, sideways, splat, texel_offset};
+use super::light::Sampler;
 use super::rows::{BAND, Row, Rows, Table, flat_index};
 use super::scene::Scene;
 use super::sheet::Sheet;
@@ -208,7 +210,8 @@ impl<S: Simd> Painter<'_, S> {
             }
             return;
         }
-        let mut lights = FlatLight::new(self.scene, self.first_column, table, &cover, [self.band.start, rows.start]);
+        let mut sampler = Sampler::new(self.scene, bare::rays(simd, self.scene, self.first_column));
+        let mut lights = FlatLight::new(&mut sampler, table, &cover, [self.band.start, rows.start]);
         for ((row, line), shared) in rows.zip(lines).zip(shared) {
             let light = lights.on(row);
             cover.put(
