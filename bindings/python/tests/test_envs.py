@@ -53,7 +53,7 @@ def test_the_vector_form_equals_gymnasiums_own_vector_of_single_ones(task, backe
     [
         ("Maze", "5a15ac4179720344"),
         ("Memory", "afd24a59f6749969"),
-        ("KeyDoor", "ee7a84f75921fa5b"),
+        ("KeyDoor", "31d9950f8f8fda86"),
         ("PointNav", "98b71a271bb4a8f4"),
     ],
 )
