@@ -109,7 +109,8 @@ fn a_missing_image_is_a_warning_where_one_can_be_given() {
 }
 
 #[test]
-fn the_manuals_example_opens() {
-    let example = include_str!("../../docs/level-format.md").split("```").nth(1).unwrap();
-    assert_eq!(parse_level(example.trim_start_matches("toml")).unwrap().door((4, 2)), Some(0.0));
+fn the_manuals_examples_open() {
+    let first = |page: &str| parse_level(page.split("```").nth(1).unwrap().trim_start_matches("toml")).unwrap();
+    assert_eq!(first(include_str!("../../docs/level-format.md")).door((4, 2)), Some(0.0));
+    assert_eq!(first(include_str!("../../docs/worlds.md")).door((3, 2)), Some(0.0));
 }

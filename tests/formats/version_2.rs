@@ -46,6 +46,7 @@ fn bad_values_name_their_line() {
     let folder = Folder::new();
     let cases = [
         ("last_handle = 9", "last_handle = 0", "from 1"),
+        ("[[objects]]", "[[objects]]\nat = [1, 1]\nhandle = 4\n[[objects]]", "a sprite has the handle 4"),
         ("removed_textures = [2]", "removed_textures = [7]", "7 is not an id"),
         ("par = 90", "par = nan", "NaN"),
         ("smooth = true", "smooth = 1", "boolean"),

@@ -51,5 +51,8 @@ fn data_that_could_not_be_saved_is_refused() {
     assert_refused(world.set_objects(vec![Object::new([f64::NAN, 0.0])]), "object 0");
     let mut twin = Object::new([0.0, 0.0]);
     twin.handle = Some(Handle(4));
-    assert_refused(world.set_objects(vec![twin.clone(), twin]), "object 1: another object has the handle 4");
+    assert_refused(world.set_objects(vec![twin.clone(), twin.clone()]), "object 1: another object has the handle 4");
+    let sprite = world.add_sprite(Sprite::new(TextureId::GREY, [0.5, 0.5])).unwrap();
+    twin.handle = world.sprite_handle(sprite).ok();
+    assert_refused(world.set_objects(vec![twin]), "object 0: a sprite has the handle 1");
 }

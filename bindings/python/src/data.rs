@@ -3,12 +3,12 @@
 use gridcast::{Handle, LightId, Object, Properties, SpriteId, Value, limits};
 use gridcast_core::internal::within;
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyList, PyMapping, PyString};
 
 use crate::errors::{Raised, Result};
-use crate::fields::Fields;
+use crate::fields::{Fields, name_field};
 use crate::world::World;
 
 pub fn show_properties<'py>(py: Python<'py>, properties: &Properties) -> PyResult<Bound<'py, PyAny>> {
@@ -32,8 +32,10 @@ fn show<'py>(py: Python<'py>, value: &Value) -> PyResult<Bound<'py, PyAny>> {
 
 pub fn make_properties(given: &Bound<'_, PyAny>, depth: usize) -> PyResult<Properties> {
     let member = |item: Bound<'_, PyAny>| {
-        let (name, value): (String, Bound<'_, PyAny>) = item.extract()?;
-        Ok((name, make(&value, depth)?))
+        let (name, value): (Bound<'_, PyAny>, Bound<'_, PyAny>) = item.extract()?;
+        let value = make(&value, depth).map_err(|error| name_field(given.py(), &format!("{name:?}"), error))?;
+        let not_text = |_| PyTypeError::new_err(format!("a property's name is {name:?}, but must be a str"));
+        Ok((name.extract().map_err(not_text)?, value))
     };
     given.cast::<PyMapping>()?.items()?.iter().map(member).collect()
 }
@@ -47,7 +49,8 @@ fn make(given: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value> {
     } else if given.is_instance_of::<PyString>() {
         given.extract().map(Value::Text)
     } else if given.hasattr("__index__")? {
-        given.extract().map(Value::Integer)
+        let too_large = |_| PyValueError::new_err(format!("{given} does not fit in 64 bits"));
+        given.extract().map(Value::Integer).map_err(too_large)
     } else if given.hasattr("__float__")? {
         given.extract().map(Value::Number)
     } else if given.cast::<PyMapping>().is_ok() {
@@ -79,8 +82,22 @@ pub fn objects<'py>(py: Python<'py>, world: &World) -> Result<Vec<Bound<'py, PyD
 
 #[pyfunction]
 pub fn set_objects(world: &mut World, objects: Vec<Bound<'_, PyDict>>) -> Result {
-    let objects = objects.iter().map(|fields| Object::default().with(fields)).collect::<Result<_>>()?;
+    let object = |(index, fields): (usize, &Bound<'_, PyDict>)| -> Result<Object> {
+        let mut object = Object::default().with(fields)?;
+        if !fields.contains("position")? {
+            let nowhere = || PyValueError::new_err(format!("object {index} needs a position or points"));
+            object.position = Object::place_of(&object.points, object.is_closed).ok_or_else(nowhere)?;
+        }
+        Ok(object)
+    };
+    let objects = objects.iter().enumerate().map(object).collect::<Result<_>>()?;
     Ok(world.edit().set_objects(objects)?)
+}
+
+#[pyfunction]
+pub fn areas_at(world: &World, point: [f64; 2]) -> Vec<usize> {
+    let objects = world.0.objects();
+    (0..objects.len()).filter(|&index| objects[index].contains(point)).collect()
 }
 
 #[pyfunction]

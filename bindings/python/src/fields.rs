@@ -34,10 +34,28 @@ macro_rules! values {
 
             fn set(&mut self, value: &Object<'_>) -> PyResult<()> {
                 let make: fn($shown) -> Self = $make;
-                value.extract().map(make).map(|made| *self = made)
+                not_a_flag(value)?.extract().map(make).map(|made| *self = made)
             }
         }
     )*};
+}
+
+/// Python would take `False` for 0, where a user means none.
+fn not_a_flag<'a, 'py>(value: &'a Object<'py>) -> PyResult<&'a Object<'py>> {
+    match value.extract::<bool>() {
+        Ok(_) => Err(PyTypeError::new_err(format!("it is {value}, but cannot be a bool"))),
+        Err(_) => Ok(value),
+    }
+}
+
+impl Value for bool {
+    fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        self.into_bound_py_any(py)
+    }
+
+    fn set(&mut self, value: &Object<'_>) -> PyResult<()> {
+        value.extract().map(|flag| *self = flag)
+    }
 }
 
 fn number(texture: TextureId) -> u16 {
@@ -46,7 +64,6 @@ fn number(texture: TextureId) -> u16 {
 
 values! {
     String as String: |same| same, |same| same;
-    bool as bool: |same| same, |same| same;
     f64 as f64: |same| same, |same| same;
     u32 as u32: |same| same, |same| same;
     Option<f64> as Option<f64>: |same| same, |same| same;
@@ -110,7 +127,8 @@ impl Value for Vec<Storey> {
             walls.set(&given)?;
             Ok(Storey { from: from.extract()?, walls })
         };
-        *self = value.extract::<Vec<_>>()?.into_iter().map(storey).collect::<PyResult<_>>()?;
+        let not_pairs = |_| PyTypeError::new_err("it must be a list of pairs: a height, and the walls from there up");
+        *self = value.extract::<Vec<_>>().map_err(not_pairs)?.into_iter().map(storey).collect::<PyResult<_>>()?;
         Ok(())
     }
 }
@@ -144,7 +162,7 @@ impl Value for [TextureId; 4] {
         let faces = if value.len().is_ok() && !value.is_instance_of::<PyString>() {
             value.extract()?
         } else {
-            [value.extract()?; 4]
+            [not_a_flag(value)?.extract()?; 4]
         };
         *self = faces.map(TextureId::from_index);
         Ok(())
@@ -177,7 +195,7 @@ pub trait Fields: Clone {
     }
 }
 
-fn name_field(py: Python<'_>, key: &str, error: PyErr) -> PyErr {
+pub fn name_field(py: Python<'_>, key: &str, error: PyErr) -> PyErr {
     let message = format!("{key}: {}", error.value(py));
     if error.is_instance_of::<PyTypeError>(py) { PyTypeError::new_err(message) } else { PyValueError::new_err(message) }
 }

@@ -9,6 +9,7 @@ mod engines;
 mod envs;
 mod errors;
 mod fields;
+mod filter;
 mod names;
 mod queries;
 mod scans;
@@ -26,7 +27,7 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
-        data::{find, handle, objects, properties, set_objects, set_properties},
+        data::{areas_at, find, handle, objects, properties, set_objects, set_properties},
         engines::{adapters, describe, set_threads, threads},
         envs::Envs,
         queries::{blast, cast, sight, slide},

@@ -1,25 +1,19 @@
 //! Queries that know heights, and the light at a point.
 
-use std::collections::HashSet;
-
 use gridcast::glam::DVec3;
-use gridcast::{Contact, Surface};
+use gridcast::{Contact, Surface, limits};
+use gridcast_core::internal::within;
 use pyo3::prelude::*;
 
 use crate::arrays::{Array, input, output};
 use crate::engines::in_parts;
 use crate::errors::{Result, in_row};
+use crate::filter::Filter;
 use crate::names::{STOPS, choose};
 use crate::world::{World, snapshot};
 
 /// What a trace and a look at the light cost, beside a pixel.
 const COST: usize = 4096;
-
-#[derive(FromPyObject)]
-pub enum Targets {
-    All(bool),
-    Only(HashSet<u32>),
-}
 
 /// The kind of surface, the sprite or -1, and the cell.
 fn place(contact: Contact) -> [i32; 4] {
@@ -37,7 +31,8 @@ fn place(contact: Contact) -> [i32; 4] {
 pub fn trace(
     world: PyRef<'_, World>,
     lines: &Array<'_, f64>,
-    sphere: (f64, String, Targets),
+    sphere: (f64, String, Filter<u32>),
+    shooters: &Array<'_, i32>,
     places: &Array<'_, i32>,
     lengths: &Array<'_, f64>,
 ) -> Result {
@@ -51,14 +46,14 @@ pub fn trace(
     let places: &mut [[i32; 4]] = places.rows(lines.len())?;
     let mut lengths = output(lengths)?;
     let lengths: &mut [[f64; 7]] = lengths.rows(lines.len())?;
-    let is_target = |id: u32| match &targets {
-        Targets::All(all) => *all,
-        Targets::Only(ids) => ids.contains(&id),
-    };
+    let shooters = input(shooters)?;
+    let shooters: &[i32] = shooters.rows()?;
+    within("the radius", radius, 0.0..=limits::TRACE_RADIUS)?;
     in_parts(py, "cpu", lines.len(), COST, |engine, rows| {
         let mut contacts = vec![None; rows.len()];
         engine.try_each(&mut contacts, |index, contact| {
             let row = rows.start + index;
+            let is_target = |id: u32| targets.admits(id) && shooters.get(row) != Some(&(id as i32));
             let traced = world.trace(lines[row][0], lines[row][1], radius, stops, |id, _| is_target(id.index()));
             traced.map(|found| *contact = found).map_err(in_row("starts and ends", row))
         })?;

@@ -101,6 +101,7 @@ pub struct Placing {
     position: [f64; 2],
     size: Option<[f64; 2]>,
     frame: u32,
+    sheet: Option<(u32, u32)>,
     light: [f64; 3],
     opacity: f64,
 }
@@ -114,7 +115,7 @@ pub fn overlay(
     views: &Array<'_, u8>,
     bytes: usize,
 ) -> Result {
-    let texture = source.load(None)?;
+    let texture = source.load(placing.sheet)?;
     let mut overlay = Overlay::new(&texture, placing.position);
     overlay.size = placing.size.map_or(overlay.size, Into::into);
     overlay.frame = placing.frame;

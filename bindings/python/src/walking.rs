@@ -1,6 +1,6 @@
 //! Paths, flow fields, and bodies that meet each other.
 
-use std::collections::HashSet;
+use std::cell::RefCell;
 
 use gridcast::glam::{DVec2, DVec3};
 use gridcast::{Body, Walker};
@@ -8,7 +8,11 @@ use pyo3::prelude::*;
 
 use crate::arrays::{Array, input, output};
 use crate::errors::{Result, in_row};
+use crate::filter::Filter;
 use crate::world::{World, snapshot};
+
+/// Seconds enough to fall from any height at one cell a second squared.
+const LONG_FALL: f64 = 1000.0;
 
 /// What is unset is in proportion to the world's eye height.
 #[derive(FromPyObject)]
@@ -18,13 +22,8 @@ pub struct Measures {
     height: Option<f64>,
     step: Option<f64>,
     drop: Option<f64>,
-    doors: Doors,
-}
-
-#[derive(FromPyObject)]
-enum Doors {
-    All(bool),
-    Only(HashSet<(i32, i32)>),
+    doors: Filter<(i32, i32)>,
+    sprites: Filter<u32>,
 }
 
 /// A height of NaN stands for the floor's.
@@ -32,20 +31,41 @@ fn on_floor(world: &gridcast::World, point: DVec3) -> DVec3 {
     if point.z.is_nan() { point.with_z(world.floor_height(point.truncate())) } else { point }
 }
 
+fn sized_body(world: &gridcast::World, place: DVec3, [radius, height, step]: [Option<f64>; 3]) -> Body {
+    let mut body = Body::new(world, place.truncate());
+    body.feet = on_floor(world, place).z;
+    body.radius = radius.unwrap_or(body.radius);
+    body.height = height.unwrap_or(body.height);
+    body.step = step.unwrap_or(body.step);
+    body
+}
+
 impl Measures {
     fn body(&self, world: &gridcast::World, place: DVec3) -> Body {
-        let mut body = Body::new(world, place.truncate());
-        body.feet = on_floor(world, place).z;
-        body.radius = self.radius.unwrap_or(body.radius);
-        body.height = self.height.unwrap_or(body.height);
-        body.step = self.step.unwrap_or(body.step);
-        body
+        sized_body(world, place, [self.radius, self.height, self.step])
     }
 
-    fn walker<'a>(&'a self, world: &'a gridcast::World, body: &Body) -> Walker<'a> {
-        Walker::new(world, body).with_drop(self.drop.unwrap_or(body.step)).with_doors(|cell| match &self.doors {
-            Doors::All(all) => *all,
-            Doors::Only(cells) => cells.contains(&cell.into()),
+    /// Runs a search without the GIL, and ends it if a signal's handler raises an exception.
+    fn search<T: Send>(
+        &self,
+        py: Python<'_>,
+        world: &gridcast::World,
+        body: &Body,
+        search: impl FnOnce(&Walker) -> gridcast::Result<T> + Send,
+    ) -> Result<T> {
+        py.detach(|| {
+            let signals = RefCell::new(Ok(()));
+            let walker = Walker::new(world, body)
+                .with_drop(self.drop.unwrap_or(body.step))
+                .with_doors(|cell| self.doors.admits(cell.into()))
+                .with_sprites(|id, _| self.sprites.admits(id.index()))
+                .with_cancel(|| {
+                    *signals.borrow_mut() = Python::attach(|py| py.check_signals());
+                    signals.borrow().is_err()
+                });
+            let found = search(&walker);
+            signals.replace(Ok(()))?;
+            Ok(found?)
         })
     }
 }
@@ -55,7 +75,8 @@ pub fn path(world: PyRef<'_, World>, ends: [[f64; 3]; 2], measures: Measures) ->
     let py = world.py();
     let world = snapshot(world);
     let [start, goal] = ends.map(DVec3::from_array);
-    let found = py.detach(|| measures.walker(&world, &measures.body(&world, start)).path(on_floor(&world, goal)))?;
+    let found =
+        measures.search(py, &world, &measures.body(&world, start), |walker| walker.path(on_floor(&world, goal)))?;
     Ok(found.map(|corners| corners.iter().map(DVec3::to_array).collect()))
 }
 
@@ -73,7 +94,7 @@ impl Flow {
         let world = snapshot(world);
         let goal = on_floor(&world, goal.into());
         let body = measures.body(&world, goal);
-        Ok(Self { field: py.detach(|| measures.walker(&world, &body).flow(goal, range))?, body })
+        Ok(Self { field: measures.search(py, &world, &body, |walker| walker.flow(goal, range))?, body })
     }
 
     /// Each place gives a direction and a distance.
@@ -91,28 +112,32 @@ impl Flow {
     }
 }
 
-/// Moves `positions` in place, one after another.
+/// Moves `places` in place, one after another. Each body then lands on what is under it.
 #[pyfunction]
 pub fn slide_among(
     world: PyRef<'_, World>,
-    positions: &Array<'_, f64>,
+    places: &Array<'_, f64>,
     ways: &Array<'_, f64>,
-    radius: Option<f64>,
+    sizes: &Array<'_, f64>,
 ) -> Result {
     let py = ways.py();
     let world = snapshot(world);
     let ways = input(ways)?;
     let ways: &[DVec2] = ways.rows()?;
-    let mut positions = output(positions)?;
-    let positions: &mut [DVec2] = positions.rows(ways.len())?;
-    let mut bodies: Vec<Body> = positions.iter().map(|&position| Body::new(&world, position)).collect();
-    bodies.iter_mut().for_each(|body| body.radius = radius.unwrap_or(body.radius));
-    for row in 0..ways.len() {
+    let sizes = input(sizes)?;
+    let mut places = output(places)?;
+    let places: &mut [DVec3] = places.rows(ways.len())?;
+    let body = |(&place, size): (&DVec3, &[f64; 3])| {
+        sized_body(&world, place, size.map(|length| Some(length).filter(|length| !length.is_nan())))
+    };
+    let mut bodies: Vec<Body> = places.iter().zip(sizes.rows()?).map(body).collect();
+    for row in 0..bodies.len() {
         let mut body = bodies[row];
         py.check_signals()?;
-        body.slide_among(&world, ways[row], &bodies).map_err(in_row("positions and ways", row))?;
+        let moved = body.slide_among(&world, ways[row], &bodies).and_then(|()| body.fall(&world, 1.0, LONG_FALL));
+        moved.map_err(in_row("positions and ways", row))?;
         bodies[row] = body;
-        positions[row] = body.position;
+        places[row] = body.position.extend(body.feet);
     }
     Ok(())
 }

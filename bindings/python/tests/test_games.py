@@ -59,6 +59,21 @@ def test_traces_know_heights_and_sprites(room):
     assert np.allclose([*ball.point[0], *ball.normal[0], ball.distance[0]], [8, 2.5, 0.5, -1, 0, 0, 6.25])
 
 
+def test_each_guard_shoots_past_its_own_sprite(room):
+    guards = [room.add_sprite(0, (x, 4.5)) for x in (2, 6)]
+    muzzles = [(2, 4.5, 0.5), (6, 4.5, 0.5)]
+    assert room.trace(muzzles, muzzles[::-1], sprites=True).sprite.tolist() == guards
+    assert room.trace(muzzles, muzzles[::-1], sprites=True, shooters=guards).sprite.tolist() == guards[::-1]
+    assert room.sprites[room.trace(*muzzles, sprites=True, shooters=guards[0]).sprite]["position"] == (6, 4.5)
+
+
+def test_an_object_of_points_has_a_place_and_an_area_holds_points(room):
+    corners = [(1, 1), (3, 1), (3, 5), (1, 5)]
+    room.objects = [{"points": corners}, {"points": corners, "closed": True}]
+    assert [fields["position"] for fields in room.objects] == [(1, 1), (2, 3)]
+    assert [room.areas_at(point) for point in [(2, 2), (4, 2)]] == [[1], []]
+
+
 def test_a_hit_has_a_normal_and_still_unpacks_in_five(room):
     room.set_cells([5, 4], room.add_tile(shape="wedge", corner="south-east"))
     hits = room.cast([1.5, 4.5, 1, 0])
@@ -88,6 +103,29 @@ def test_bodies_meet_each_other_and_solid_sprites(room):
     assert np.allclose(ends, [[3.6, 2], [4, 2], [3.5, 6]])
 
 
+def test_a_path_goes_round_the_sprites_that_are_named(room):
+    crate = room.add_sprite(0, (4, 4), solid_radius=0.5)
+    lengths = [len(room.path((2, 4), (6, 4), sprites=which)) for which in (True, [crate], [], False)]
+    assert lengths[0] == lengths[1] > lengths[2] == lengths[3] == 1
+
+
+def test_bodies_have_their_own_sizes_and_walk_on_roofs(room):
+    assert np.allclose(room.move_together([[2, 2], [4, 2]], [[3, 0], [0, 0]], [0.1, 0.5]), [[3.4, 2], [4, 2]])
+    room.edit_tile(0, ceiling=None)
+    room.set_cells([[3, 4], [4, 4]], room.add_tile(ceiling=0, roof=0, roof_height=1.5))
+    starts = [[3.5, 4.5, 0], [3.5, 4.5, 1.5]]
+    assert np.allclose(room.move_together(starts, [[1, 0]] * 2), [[4.5, 4.5, 0], [4.5, 4.5, 1.5]])
+    assert np.allclose(room.move_together(starts[1], [2, 0]), [5.5, 4.5, 0])
+
+
+def test_an_overlay_shows_one_frame_of_a_sheet():
+    views = np.zeros((1, 1, 2, 3), np.uint8)
+    sheet = np.array([[[10] * 3, [20] * 3]], np.uint8)
+    for some in (views[:0], views):
+        gridcast.overlay(some, sheet, (0, 0), frames=2, frame=1)
+    assert views[0, 0, :, 0].tolist() == [20, 0]
+
+
 def test_light_projection_and_overlay(room):
     room.edit_atmosphere(ambient=(0, 0, 0))
     room.add_light((2, 2), 3, colour=(255, 0, 0))
@@ -106,7 +144,21 @@ def test_light_projection_and_overlay(room):
         (lambda world: world.add_tile(opens="swing"), ValueError, "opens.*slide-back"),
         (lambda world: world.add_tile(storeys=[1]), TypeError, "storeys"),
         (lambda world: world.add_light((1, 1), 2, properties={"a": np.nan}), ValueError, "NaN"),
-        (lambda world: world.add_sprite(0, (1, 1), properties={"a": None}), TypeError, "properties: None"),
+        (lambda world: world.add_sprite(0, (1, 1), properties={"a": None}), TypeError, "properties: 'a': None"),
+        (lambda world: setattr(world, "properties", {"score": 2**63}), ValueError, "'score'.*64 bits"),
+        (lambda world: setattr(world, "properties", {1: 2}), TypeError, "name is 1"),
+        (lambda world: world.add_tile(shape="door", shuts_after=False), TypeError, "shuts_after.*bool"),
+        (lambda world: world.add_tile(ceiling=np.False_), TypeError, "ceiling.*bool"),
+        (lambda world: world.add_tile(storeys=[{"from": 1, "walls": 0}]), TypeError, "storeys.*pairs"),
+        (lambda world: world.add_decal(0, (1, 1, 1), (0, 0, -1), 1), ValueError, "ceiling"),
+        (lambda world: world.add_decal(0, [np.nan] * 3, [np.nan] * 3, 1), ValueError, "missed"),
+        (lambda world: world.trace((1, 1, 1), (2, 2, 1), sprites=3), TypeError, "sprites is 3"),
+        (lambda world: world.trace((1, 1, 1), (2, 2, 1), sprites=[True]), TypeError, "whole number"),
+        (lambda world: world.trace((1, 1, 1), (2, 2, 1), -1), ValueError, "^the radius"),
+        (lambda world: world.path((1.5, 1.5), (2, 2), doors=lambda _: False), TypeError, "doors is"),
+        (lambda world: pickle.dumps(world.flow((2, 2))), TypeError, "pickle the world"),
+        (lambda world: setattr(world, "objects", {"position": (1, 1)}), TypeError, "list of dicts"),
+        (lambda world: setattr(world, "objects", [{"name": "lost"}]), ValueError, "position or points"),
         (lambda world: setattr(world, "objects", [{"at": (1, 1)}]), TypeError, 'no field "at"'),
         (lambda world: world.remove_texture(world.tiles[1]["walls"][0]), ValueError, "uses it"),
         (lambda world: world.sees([1, 1], [2, 2]), ValueError, "x, y, z"),

@@ -70,6 +70,26 @@ def test_ctrl_c_ends_a_long_call(tmp_path):
     assert run(tmp_path, INTERRUPTED) == "interrupted (2000,)\n"
 
 
+INTERRUPTED_SEARCH = """
+import _thread, os, signal, threading, numpy as np, gridcast
+def interrupt(*_):
+    raise TimeoutError
+signal.signal(signal.SIGINT, interrupt)
+world = gridcast.World.from_array(np.pad(np.pad([[0]], 1, constant_values=1), 2000))
+threading.Timer(0.2, _thread.interrupt_main).start()
+try:
+    # Left alone, it would end in a ValueError at the limit on places.
+    eval(os.environ["SEARCH"])
+except TimeoutError as error:
+    print("interrupted", error.__context__)
+"""
+
+
+@pytest.mark.parametrize("search", ["world.path((5, 5), (2001.5, 2001.5))", "world.flow((5, 5))"])
+def test_ctrl_c_ends_a_long_search(tmp_path, search):
+    assert run(tmp_path, INTERRUPTED_SEARCH, SEARCH=search) == "interrupted None\n"
+
+
 CHILDREN = """
 import multiprocessing, os, gymnasium, numpy as np, gridcast
 def work(world, envs):

@@ -14,7 +14,6 @@ use super::model::{self, Level, Source};
 use super::textures::Textures;
 use super::{grids, version};
 use crate::formats::cells;
-use crate::formats::editor::extremes;
 use crate::formats::files::line_at;
 use crate::formats::reading::Reading;
 
@@ -37,8 +36,6 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
         added.map_err(source.blame(entry))?;
     }
     textures.finish(&mut world)?;
-    let objects = level.objects.iter().map(|entry| object(entry.get_ref()).map_err(source.blame(entry)));
-    world.set_objects(objects.collect::<Result<_>>()?)?;
     let mut dark = Vec::new();
     for (entry, index) in level.lights.iter().zip(0..) {
         let reason = add_light(&mut world, entry.get_ref(), LightId::from_index(index)).map_err(source.blame(entry))?;
@@ -49,6 +46,9 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
         reading
             .warn(format_args!("{} of the lights stay dark, the first on line {line}: with it, {reason}", dark.len()));
     }
+    let objects = level.objects.iter().map(|entry| object(entry.get_ref()).map_err(source.blame(entry)));
+    world
+        .restore_objects(objects.collect::<Result<_>>()?, |index, error| source.blame(&level.objects[index])(error))?;
     for entry in &level.doors {
         let &model::Door { at, openness, target, open_for } = entry.get_ref();
         world.place_door(at.0.into(), openness, target.unwrap_or(openness)).map_err(source.blame(entry))?;
@@ -131,13 +131,8 @@ fn sprite(world: &mut World, given: &model::Sprite, textures: &mut Textures) -> 
 
 fn object(given: &model::Object) -> Result<Object> {
     let points: Vec<DVec2> = given.points.iter().map(|point| point.0.into()).collect();
-    let [low, high] = extremes(&points);
-    let mut object = Object::new(match (given.at, points.first()) {
-        (Some(at), _) => at.0.into(),
-        (None, Some(_)) if given.closed => low.midpoint(high),
-        (None, Some(&first)) => first,
-        (None, None) => return Err(invalid!("an object needs `at` or `points`")),
-    });
+    let position = given.at.map(|at| at.0.into()).or_else(|| Object::place_of(&points, given.closed));
+    let mut object = Object::new(position.ok_or_else(|| invalid!("an object needs `at` or `points`"))?);
     object.name = given.name.clone();
     object.class = given.class.clone();
     object.points = points;
@@ -145,7 +140,7 @@ fn object(given: &model::Object) -> Result<Object> {
     object.yaw = given.yaw;
     object.handle = given.handle.map(Handle);
     object.properties = given.properties.0.clone();
-    object.check().map(|()| object)
+    Ok(object)
 }
 
 /// `id` is the one that it will get. Returns why it stays dark, if it does.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable, Iterable
 from typing import Any, Generic, SupportsIndex, TypeVar
 
 import numpy as np
@@ -11,6 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 
 Scalar = TypeVar("Scalar", bound=np.generic)
+Given = TypeVar("Given")
+Item = TypeVar("Item")
 
 LARGEST_ID = 2**16 - 1
 LARGEST_COUNT = 2**32 - 1
@@ -18,6 +21,8 @@ LARGEST_SEED = 2**63 - 1
 
 
 def whole(name: str, value: SupportsIndex, least: int = 0, most: int = LARGEST_COUNT) -> int:
+    if isinstance(value, bool):
+        raise TypeError(f"{name} is {value!r}, but must be a whole number")
     try:
         number = operator.index(value)
     except TypeError:
@@ -27,11 +32,24 @@ def whole(name: str, value: SupportsIndex, least: int = 0, most: int = LARGEST_C
     return number
 
 
+def sprite_id(value: SupportsIndex) -> int:
+    return whole("a sprite", value)
+
+
 def real(name: str, value: float) -> float:
     try:
         return float(value + 0.0)
     except (TypeError, OverflowError):
         raise TypeError(f"{name} is {value!r}, but must be a number") from None
+
+
+def chosen(name: str, value: bool | Iterable[Given], read: Callable[[Given], Item]) -> bool | set[Item]:
+    """All, none, or a set of some."""
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if not np.iterable(value):
+        raise TypeError(f"{name} is {value!r}, but must be True, False or a list")
+    return {read(item) for item in value}
 
 
 def numbers(name: str, value: ArrayLike) -> NDArray[Any]:
@@ -105,6 +123,12 @@ def one_each(name: str, array: NDArray[Scalar], count: int) -> NDArray[Scalar]:
     if array.shape not in ((), (count,)):
         raise ValueError(f"{name} has shape {array.shape}, but must be one number, or {count}: one for each row")
     return np.full(count, array) if array.ndim == 0 else array
+
+
+def column(results: NDArray[Scalar], index: int) -> NDArray[Scalar]:
+    """One part of each row. Of a single row it is a scalar, which unlike an array can be a key."""
+    part: NDArray[Scalar] = results.T[index]
+    return part
 
 
 def frame_size(name: str, size: tuple[int, int]) -> tuple[int, int]:

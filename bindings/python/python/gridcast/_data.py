@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+
+from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import LARGEST_SEED, whole
+from ._arguments import LARGEST_SEED, one_row, whole
 from ._fields import ObjectFields, Properties
 
 
@@ -30,10 +32,20 @@ class GameData:
 
     @objects.setter
     def objects(self, objects: Iterable[ObjectFields]) -> None:
-        _native.set_objects(self._native, [dict(fields) for fields in objects])
+        listed = list(objects)
+        if not all(isinstance(fields, Mapping) for fields in listed):
+            raise TypeError("objects must be a list of dicts")
+        _native.set_objects(self._native, [dict(fields) for fields in listed])
+
+    def areas_at(self, point: ArrayLike) -> list[int]:
+        """The indices in `objects` of the areas that hold a point x, y."""
+        return _native.areas_at(self._native, one_row("point", point, "x, y"))
 
     def sprite_handle(self, sprite: int) -> int:
-        """A number for a sprite that is saved with the level, and never comes to mean another."""
+        """A number for a sprite that is saved with the level, and never comes to mean another.
+
+        A sprite gets one when it is first asked for, so ask before the world is saved or copied.
+        """
         return _native.handle(self._native, False, whole("sprite", sprite))
 
     def light_handle(self, light: int) -> int:

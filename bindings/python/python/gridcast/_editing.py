@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from os import PathLike
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Literal
@@ -98,7 +99,7 @@ class Editing:
     def replace_texture(
         self, texture: int, source: str | PathLike[str] | ArrayLike, *, frames: int = 1, directions: int = 1
     ) -> None:
-        """Changes a texture wherever it shows. The rest is as for `add_texture`."""
+        """Changes a texture wherever it shows. The rest is as for `add_texture`, so give a sheet's `frames` again."""
         texture = whole("texture", texture, 0, LARGEST_ID)
         self._native.replace_texture(texture, texture_source(source), sheet(frames, directions))
 
@@ -137,6 +138,11 @@ class Editing:
     ) -> int:
         """Adds a square sprite on a wall or floor, from the point and normal that `trace` gives, and gives its id."""
         place = [one_row("point", point, "x, y, z"), one_row("normal", normal, "x, y, z")]
+        across, down, up = place[1]
+        if not math.hypot(across, down, up) > 0:
+            raise ValueError(f"normal is {place[1]}, as from a trace that missed or began inside something")
+        if -up > math.hypot(across, down):
+            raise ValueError("normal points down, but a ceiling takes no decals")
         return self._native.add_decal(whole("texture", texture, 0, LARGEST_ID), place, real("size", size), fields)
 
     def has_played(self, sprite: int) -> bool:
@@ -144,7 +150,7 @@ class Editing:
         return self._native.has_played(whole("sprite", sprite))
 
     def edit_sprite(self, sprite: int, **fields: Unpack[SpriteFields]) -> None:
-        """Moves or changes a sprite."""
+        """Moves or changes a sprite. New `properties` replace all the old."""
         self._native.edit_sprite(whole("sprite", sprite), fields)
 
     def remove_sprite(self, sprite: int) -> None:

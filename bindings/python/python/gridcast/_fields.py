@@ -14,8 +14,8 @@ class TileFields(TypedDict, total=False):
     """A kind of cell.
 
     `walls` is one texture, or those of the north, east, south and west faces. A `ceiling` of None is
-    the sky. `axis` is the way that a door or thin wall runs. A solid tile with no `resistance` is
-    unbreakable, and `leaves` is the tile that it becomes when it is destroyed or pushed away. A wedge
+    the sky. `axis` is the way that a door or thin wall runs, east-west unless set. A solid tile with no `resistance`
+    is unbreakable, and `leaves` is the tile that it becomes when it is destroyed or pushed away. A wedge
     fills the half of its cell toward `corner`. Each of `storeys` is a height and the walls from there up.
     A `roof` is the texture of the top, and lets bodies stand there.
     """
@@ -67,7 +67,8 @@ class SpriteLooks(DecalLooks, total=False):
 class SpriteFields(SpriteLooks, total=False):
     """A picture, which faces the camera unless it has another `placement`.
 
-    `size` is its width and height, and `bottom` its lower edge. `plays_once_from` is a `World.time`.
+    `size` is its width and height, and `bottom` its lower edge. `plays_once_from` is the `World.time` at which
+    it starts, at its `frames_per_second`.
     """
 
     texture: int

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arguments import one_row, real, whole
-from ._editing import texture_source
+from ._editing import sheet, texture_source
 from ._queries import Layout, view_shape
 
 
@@ -19,6 +19,7 @@ def overlay(
     position: ArrayLike,
     size: ArrayLike | None = None,
     *,
+    frames: int = 1,
     frame: int = 0,
     light: ArrayLike = (1.0, 1.0, 1.0),
     opacity: float = 1.0,
@@ -30,7 +31,8 @@ def overlay(
         source: As for `World.add_texture`.
         position: Its top left corner in pixels.
         size: Its width and height in pixels; one for each texel unless given.
-        frame: The frame of a built-in sheet.
+        frames: The columns of your own sheet.
+        frame: The frame of a sheet, which wraps.
         light: As `World.light_at` gives it.
     """
     if not isinstance(views, np.ndarray) or views.dtype != np.uint8:
@@ -42,10 +44,13 @@ def overlay(
     placing = {
         "position": one_row("position", position, "x, y"),
         "size": None if size is None else one_row("size", size, "width, height"),
+        "sheet": sheet(frames, 1),
         "frame": whole("frame", frame),
         "light": one_row("light", light, "red, green, blue"),
         "opacity": real("opacity", opacity),
     }
+    if views.size == 0:
+        return
     drawn = views.copy()
     _native.overlay(texture_source(source), placing, (width, height), layout, drawn, drawn.size)
     views[...] = drawn

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import frame_size, one_row, real, rows, whole
+from ._arguments import LARGEST_ID, chosen, column, frame_size, one_each, one_row, real, rows, sprite_id, wholes
 from ._lidar import Stops
 from ._queries import POSE, CameraOptions, lens
 
@@ -46,24 +46,27 @@ class Spatial:
         *,
         stops: Stops = "movement",
         sprites: bool | Iterable[int] = False,
+        shooters: ArrayLike | None = None,
     ) -> Contacts:
         """The first thing that a sphere touches between each start and end. One of either serves for all.
 
-        `sprites` says which sprites count: none, all, or those with some ids.
+        `sprites` says which sprites count: none, all, or those with some ids. A trace that starts inside one meets
+        it at once, so `shooters` names a sprite that it passes: one for all rows, or one for each.
         """
         firsts, first_shape = rows("starts", starts, POINT)
         lasts, last_shape = rows("ends", ends, POINT)
         if first_shape and last_shape and first_shape != last_shape:
             raise ValueError(f"ends has {len(lasts)} rows, but starts has {len(firsts)}")
         shape = first_shape or last_shape
-        targets = {whole("a sprite", sprite) for sprite in sprites} if isinstance(sprites, Iterable) else bool(sprites)
+        sphere = real("radius", radius), stops, chosen("sprites", sprites, sprite_id)
         lines = np.ascontiguousarray(np.hstack(np.broadcast_arrays(firsts, lasts)))
         places = np.empty((*shape, 4), np.int32)
         lengths = np.empty((*shape, 7))
-        _native.trace(self._native, lines, (real("radius", radius), stops, targets), places, lengths)
+        passed = np.array(-1, np.int32) if shooters is None else wholes("shooters", shooters, LARGEST_ID, np.int32)
+        _native.trace(self._native, lines, sphere, one_each("shooters", passed, len(lines)), places, lengths)
         kinds = places[..., 0]
-        measures = lengths[..., :3], lengths[..., 3:6], lengths[..., 6]
-        return Contacts(kinds >= 0, SURFACES[kinds], places[..., 1], places[..., 2:], *measures)
+        measures = lengths[..., :3], lengths[..., 3:6], column(lengths, 6)
+        return Contacts(kinds >= 0, SURFACES[kinds], column(places, 1), places[..., 2:], *measures)
 
     def sees(self, starts: ArrayLike, ends: ArrayLike) -> NDArray[np.bool_]:
         """Whether each start sees its end, past walls, doors, floors, ceilings and roofs."""

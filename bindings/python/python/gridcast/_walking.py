@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, NamedTuple, NoReturn, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import blame, numbers, real, rows
+from ._arguments import blame, chosen, column, numbers, one_each, plain, real, rows, sprite_id
 from ._editing import one_cell
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ class WalkerOptions(TypedDict, total=False):
     step: float
     drop: float
     doors: bool | Iterable[ArrayLike]
+    sprites: bool | Iterable[int]
 
 
 class Ways(NamedTuple):
@@ -35,19 +36,25 @@ class Ways(NamedTuple):
 
 
 def measures(walker: WalkerOptions) -> Mapping[str, object]:
-    for unknown in walker.keys() - {*LENGTHS, "doors"}:
-        raise TypeError(f"there is no option {unknown!r}; a walker has {', '.join(LENGTHS)} and doors")
-    given = {name: real(name, length) for name, length in walker.items() if name != "doors"}  # type: ignore[arg-type]
-    doors = walker.get("doors", True)
-    cells = {tuple(one_cell(cell)) for cell in doors} if isinstance(doors, Iterable) else bool(doors)
-    return {**dict.fromkeys(LENGTHS), **given, "doors": cells}
+    for unknown in walker.keys() - {*LENGTHS, "doors", "sprites"}:
+        raise TypeError(f"there is no option {unknown!r}; a walker has {', '.join(LENGTHS)}, doors and sprites")
+    given = {name: real(name, length) for name, length in walker.items() if name in LENGTHS}  # type: ignore[arg-type]
+    doors = chosen("doors", walker.get("doors", True), lambda cell: tuple(one_cell(cell)))
+    sprites = chosen("sprites", walker.get("sprites", True), sprite_id)
+    return {**dict.fromkeys(LENGTHS), **given, "doors": doors, "sprites": sprites}
+
+
+def known_numbers(name: str, value: ArrayLike) -> NDArray[np.float64]:
+    """It refuses NaN, which tells the library to take a default."""
+    array = plain(numbers(name, value), np.float64)
+    if np.isnan(array).any():
+        raise ValueError(f"{blame(name, array, np.isnan(array))}, but must be a number")
+    return array
 
 
 def places(name: str, value: ArrayLike) -> tuple[NDArray[np.float64], tuple[int, ...]]:
     """Rows of x, y and z, where NaN stands for the floor."""
-    array = numbers(name, value)
-    if np.isnan(array).any():
-        raise ValueError(f"{blame(name, array, np.isnan(array))}, but must be a number")
+    array = known_numbers(name, value)
     if array.shape[-1:] == (3,):
         return rows(name, array, "x, y, z")
     flat, shape = rows(name, array, "x, y")
@@ -68,24 +75,28 @@ class FlowField:
         self._world = world
         self._flow = flow
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a FlowField cannot be pickled; pickle the world, and call `flow` on that")
+
     def at(self, positions: ArrayLike) -> Ways:
         """Which way bodies at these places should walk, and how far."""
         positions, shape = places("positions", positions)
         ways = np.empty((*shape, 3))
         self._flow.ways(self._world, positions, ways)
-        return Ways(ways[..., :2], ways[..., 2])
+        return Ways(ways[..., :2], column(ways, 2))
 
 
 class Walking:
     """A walker has a `radius`, a `height`, the `step` that it climbs and the `drop` that it jumps down, in cells.
 
-    `doors` says which it can open: all, none, or those in some cells. It goes round solid sprites.
+    `doors` says which it can open: all, none, or those in some cells. `sprites` says which solid ones it goes
+    round: all, none, or those with some ids.
     """
 
     _native: _native.World
 
     def path(self, start: ArrayLike, goal: ArrayLike, **walker: Unpack[WalkerOptions]) -> NDArray[np.float64] | None:
-        """The corners of a short way, as rows of x, y and the height of the feet; None if there is no way."""
+        """The corners of a short way after its start, as rows of x, y and the feet's height; None if there is none."""
         corners = _native.path(self._native, [one_place("start", start), one_place("goal", goal)], measures(walker))
         return None if corners is None else np.array(corners).reshape(-1, 3)
 
@@ -94,12 +105,29 @@ class Walking:
         flow = _native.Flow(self._native, one_place("goal", goal), real("range", range), measures(walker))
         return FlowField(self._native, flow)
 
-    def move_together(self, positions: ArrayLike, ways: ArrayLike, radius: float | None = None) -> NDArray[np.float64]:
-        """As `move`, but the bodies go one after another and also slide round each other."""
-        positions, shape = rows("positions", positions, "x, y")
+    def move_together(
+        self,
+        positions: ArrayLike,
+        ways: ArrayLike,
+        radius: ArrayLike | None = None,
+        *,
+        height: ArrayLike | None = None,
+        step: ArrayLike | None = None,
+    ) -> NDArray[np.float64]:
+        """As `move`, but the bodies go one after another and also slide round each other.
+
+        Each measure is one for all bodies, or one for each. Rows of x, y and the height of the feet give such rows
+        back, so bodies can walk on roofs; one that walks off a ledge lands at once.
+        """
+        starts, shape = places("positions", positions)
         ways = rows("ways", ways, "x, y")[0]
-        if len(ways) != len(positions):
-            raise ValueError(f"ways has {len(ways)} rows, but positions has {len(positions)}")
-        moved = positions.copy()
-        _native.slide_among(self._native, moved, ways, None if radius is None else real("radius", radius))
-        return moved.reshape(*shape, 2)
+        if len(ways) != len(starts):
+            raise ValueError(f"ways has {len(ways)} rows, but positions has {len(starts)}")
+        sizes = np.full((len(ways), 3), np.nan)
+        for index, (name, length) in enumerate({"radius": radius, "height": height, "step": step}.items()):
+            if length is not None:
+                sizes[:, index] = one_each(name, known_numbers(name, length), len(ways))
+        moved = starts.copy()
+        _native.slide_among(self._native, moved, ways, sizes)
+        width = 3 if np.shape(positions)[-1] == 3 else 2
+        return np.ascontiguousarray(moved[:, :width]).reshape(*shape, width)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import Result, blame, numbers, one_each, one_row, plain, real, rows, whole
+from ._arguments import Result, blame, column, numbers, one_each, one_row, plain, real, rows, whole
 from ._backends import Backend
 from ._data import GameData
 from ._editing import Editing
@@ -202,7 +202,7 @@ class World(Editing, GameData, Queries, Spatial, Walking):
         places = np.empty((*shape, 3), np.int32)
         lengths = np.empty((*shape, 5))
         _native.cast(self._native, rays, (real("range", range), stops, bool(metric)), backend, places, lengths)
-        hits = Hits(places[..., 2] >= 0, places[..., :2], FACES[places[..., 2]], lengths[..., 2], lengths[..., :2])
+        hits = Hits(places[..., 2] >= 0, places[..., :2], FACES[places[..., 2]], column(lengths, 2), lengths[..., :2])
         hits.normal = lengths[..., 3:]
         return hits
 

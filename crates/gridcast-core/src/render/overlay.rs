@@ -71,7 +71,7 @@ impl<'a> Overlay<'a> {
     /// Along one axis, each pixel whose centre it covers, with the texel there.
     fn texels_along(&self, axis: usize, pixels: u32) -> Result<Vec<(usize, usize)>> {
         let start = finite("the overlay's position", self.position[axis])?;
-        let length = within("the overlay's size", self.size[axis], 0.0..=f64::MAX)?;
+        let length = within("the overlay's size", finite("the overlay's size", self.size[axis])?, 0.0..=f64::INFINITY)?;
         let texels = f64::from(self.texture.size()[axis]);
         let places = (0..pixels).map(|pixel| (pixel as usize, (f64::from(pixel) + 0.5 - start) * texels / length));
         Ok(places

@@ -7,7 +7,7 @@ use super::handles::Handle;
 use super::light::LightId;
 use super::sprite::SpriteId;
 use super::state::World;
-use crate::error::{Result, invalid, within};
+use crate::error::{Error, Result, invalid, within};
 use crate::limits;
 
 static NO_PROPERTIES: Properties = Properties::new();
@@ -45,28 +45,18 @@ impl World {
         &self.annex.objects
     }
 
-    /// Replaces the objects.
+    /// Replaces the objects. None may share its handle with another, or with a sprite or light.
     pub fn set_objects(&mut self, objects: Vec<Object>) -> Result<()> {
-        within("the number of objects", objects.len(), 0..=limits::OBJECTS)?;
-        let mut handles = BTreeSet::new();
-        for (index, object) in objects.iter().enumerate() {
-            object.check().map_err(|error| error.at(format_args!("object {index}")))?;
-            if let Some(Handle(taken)) = object.handle.filter(|handle| !handles.insert(handle.0)) {
-                return Err(invalid!("object {index}: another object has the handle {taken}"));
-            }
-        }
-        self.annex.last_handle = handles.into_iter().fold(self.annex.last_handle, u64::max);
-        self.annex.objects = objects;
-        Ok(())
+        self.restore_objects(objects, |index, error| error.at(format_args!("object {index}")))
     }
 
-    /// A sprite's handle. It gets one when it is first asked for.
+    /// A sprite's handle. It gets one when it is first asked for, so ask before the world is saved or copied.
     pub fn sprite_handle(&mut self, id: SpriteId) -> Result<Handle> {
         self.require_sprite(id)?;
         self.annex.sprite_handles.get_or_give(id.0, &mut self.annex.last_handle)
     }
 
-    /// A light's handle. It gets one when it is first asked for.
+    /// A light's handle. It gets one when it is first asked for, so ask before the world is saved or copied.
     pub fn light_handle(&mut self, id: LightId) -> Result<Handle> {
         self.require_light(id)?;
         self.annex.light_handles.get_or_give(id.0, &mut self.annex.last_handle)
@@ -86,6 +76,28 @@ impl World {
 /// For readers and the writer.
 #[doc(hidden)]
 impl World {
+    /// `blame` says where the object with an index came from.
+    pub fn restore_objects(&mut self, objects: Vec<Object>, blame: impl Fn(usize, Error) -> Error) -> Result<()> {
+        within("the number of objects", objects.len(), 0..=limits::OBJECTS)?;
+        let mut handles = BTreeSet::new();
+        let mut claim = |handle: Handle| {
+            let owner = match () {
+                () if self.find_sprite(handle).is_some() => "a sprite",
+                () if self.find_light(handle).is_some() => "a light",
+                () if !handles.insert(handle.0) => "another object",
+                () => return Ok(()),
+            };
+            Err(invalid!("{owner} has the handle {}", handle.0))
+        };
+        for (index, object) in objects.iter().enumerate() {
+            let checked = object.check().and_then(|()| object.handle.map_or(Ok(()), &mut claim));
+            checked.map_err(|error| blame(index, error))?;
+        }
+        self.annex.last_handle = handles.into_iter().fold(self.annex.last_handle, u64::max);
+        self.annex.objects = objects;
+        Ok(())
+    }
+
     pub fn given_sprite_handle(&self, id: SpriteId) -> Option<Handle> {
         self.annex.sprite_handles.of(id.0)
     }

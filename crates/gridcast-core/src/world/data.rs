@@ -120,6 +120,13 @@ impl Object {
         self.is_closed && sides.filter(is_crossed_eastward).count() % 2 == 1
     }
 
+    /// Where one is that has only points: an area's middle, or a path's start.
+    #[doc(hidden)]
+    pub fn place_of(points: &[DVec2], is_closed: bool) -> Option<DVec2> {
+        let [low, high] = [DVec2::min, DVec2::max].map(|extreme| points.iter().copied().reduce(extreme));
+        Some(if is_closed { low?.midpoint(high?) } else { *points.first()? })
+    }
+
     #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
         self.points.iter().chain([&self.position]).try_for_each(|&point| fixed::position(point).map(drop))?;

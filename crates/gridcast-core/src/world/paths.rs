@@ -1,7 +1,6 @@
 //! Ways for a body to walk. They run between places half a cell apart, so a body of any size can keep to
 //! the middle of a passage, and a roof and the room beneath it are different places.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3, IVec2};
@@ -14,7 +13,7 @@ use super::solids::{HAIR, Solid, cells_between, in_cells};
 use super::sprite::{Sprite, SpriteId};
 use super::state::World;
 use super::sweep::{Prism, Sweep};
-use crate::error::{Result, within};
+use crate::error::{Result, invalid, within};
 use crate::grid::Terrain;
 use crate::{fixed, limits};
 
@@ -23,6 +22,7 @@ const PLACES_A_CELL: f64 = 2.0;
 const COST_OF_A_CELL: f64 = 4096.0;
 /// The most places that one straight stretch of a path replaces.
 const LONGEST_SHORTCUT: usize = 48;
+const PLACES_BETWEEN_POLLS: usize = 1 << 14;
 const NEIGHBOURS: [[i32; 2]; 8] = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]];
 
 /// Where a body can stand: x and y in half cells, and the height of its feet, Q16.
@@ -60,12 +60,20 @@ pub struct Walker<'a> {
     drop: f64,
     opens: Box<dyn Fn(IVec2) -> bool + 'a>,
     avoids: SpriteFilter<'a>,
+    is_cancelled: Box<dyn Fn() -> bool + 'a>,
 }
 
 impl<'a> Walker<'a> {
     /// A walker with the body's measures, which starts where the body is.
     pub fn new(world: &'a World, body: &Body) -> Self {
-        Self { world, body: *body, drop: body.step, opens: Box::new(|_| true), avoids: Box::new(|_, _| true) }
+        Self {
+            world,
+            body: *body,
+            drop: body.step,
+            opens: Box::new(|_| true),
+            avoids: Box::new(|_, _| true),
+            is_cancelled: Box::new(|| false),
+        }
     }
 
     /// Sets how far down it will jump.
@@ -83,6 +91,12 @@ impl<'a> Walker<'a> {
         Self { avoids: Box::new(avoids), ..self }
     }
 
+    /// A long search asks this now and then, and fails if it says so.
+    #[doc(hidden)]
+    pub fn with_cancel(self, is_cancelled: impl Fn() -> bool + 'a) -> Self {
+        Self { is_cancelled: Box::new(is_cancelled), ..self }
+    }
+
     /// The corners of a short way to a goal, each as x, y and the height of the feet; `None` if there is none.
     ///
     /// The goal's height chooses between a roof and the room beneath. The way ends at the goal, or within a cell
@@ -93,10 +107,8 @@ impl<'a> Walker<'a> {
         let start = self.body.position.extend(self.body.feet);
         let start = start.with_z(self.landing(start.truncate(), start.z));
         let point = |place: &Option<Place>| place.map_or(start, Place::point);
-        let visited = Cell::new(0);
         let onward = |from: &Option<Place>| {
             let spots: Vec<IVec2> = match from {
-                _ if visited.replace(visited.get() + 1) >= limits::PATH_PLACES => Vec::new(),
                 Some(Place(spot, _)) => neighbours(*spot).collect(),
                 None => spots_round(start.truncate(), 2.0).collect(),
             };
@@ -105,9 +117,15 @@ impl<'a> Walker<'a> {
             places.map(move |place| (Some(place), cost(from, place.point())))
         };
         let left = |place: &Option<Place>| ends.iter().map(|end| cost(point(place), end.point())).min().unwrap_or(0);
-        let is_end = |place: &Option<Place>| place.is_some_and(|place| ends.contains(&place));
-        let found = if ends.is_empty() { None } else { astar(&None, onward, left, is_end) };
-        check_places(visited.get())?;
+        let mut visited = 0;
+        let mut progress = Ok(());
+        let is_over = |place: &Option<Place>| {
+            visited += 1;
+            progress = self.check_progress(visited, "there may be no way to the goal");
+            progress.is_err() || place.is_some_and(|place| ends.contains(&place))
+        };
+        let found = if ends.is_empty() { None } else { astar(&None, onward, left, is_over) };
+        progress?;
         Ok(found.map(|(places, _)| {
             let mut points: Vec<DVec3> = places.iter().map(point).collect();
             points.extend(self.walk(points[points.len() - 1], goal.truncate()).map(|feet| goal.with_z(feet)));
@@ -139,10 +157,20 @@ impl<'a> Walker<'a> {
                 let falls_short = next.is_none() && self.walk(place.point(), goal.truncate()).is_none();
                 let next = if falls_short { place.point() } else { point(&next) };
                 ways.insert(place, (reached.total_cost as f64 / COST_OF_A_CELL, next.truncate()));
-                check_places(ways.len())?;
+                self.check_progress(ways.len(), "give it a shorter range")?;
             }
         }
         Ok(FlowField { ways })
+    }
+
+    fn check_progress(&self, visited: usize, hint: &str) -> Result<()> {
+        if visited > limits::PATH_PLACES {
+            return Err(invalid!("the number of places searched passed the limit of {}; {hint}", limits::PATH_PLACES));
+        }
+        if visited.is_multiple_of(PLACES_BETWEEN_POLLS) && (self.is_cancelled)() {
+            return Err(invalid!("the search was cancelled"));
+        }
+        Ok(())
     }
 
     /// The places next to a goal, on the floor or roof that is nearest to its height.
@@ -256,10 +284,6 @@ impl std::fmt::Debug for Walker<'_> {
 
 fn neighbours(spot: [i32; 2]) -> impl Iterator<Item = IVec2> {
     NEIGHBOURS.into_iter().map(move |step| IVec2::from(spot) + IVec2::from(step))
-}
-
-fn check_places(visited: usize) -> Result<()> {
-    within("the number of places searched", visited, 0..=limits::PATH_PLACES).map(drop)
 }
 
 /// The ways to one goal, from [`Walker::flow`]. It does not follow later changes to the world.

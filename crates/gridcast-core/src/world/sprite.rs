@@ -84,7 +84,8 @@ pub struct Sprite {
     pub emissive: bool,
     /// Multiplies its red, green and blue; white unless set.
     pub tint: [u8; 3],
-    /// The world's [time](crate::World::time) at which it begins to play once. It then holds its last frame.
+    /// The world's [time](crate::World::time) at which it begins to play once, at its `frames_per_second`.
+    /// It then holds its last frame.
     pub plays_once_from: Option<f64>,
     /// How it stands.
     pub placement: Placement,
@@ -117,7 +118,7 @@ impl Sprite {
     }
 
     /// A square mark on the wall or floor at a point, from the point and normal of a [`Contact`](crate::Contact)
-    /// or a pick. A normal that points up or down lays it flat.
+    /// or a pick. A normal that points up or down lays it flat, where it shows only on a floor or top: ceilings take none.
     pub fn decal(texture: TextureId, point: impl Into<DVec3>, normal: impl Into<DVec3>, size: f64) -> Self {
         let point = point.into();
         let normal = normal.into();

@@ -54,7 +54,8 @@ impl World {
     /// Moves a sphere from one point (x, y and height) to another, and returns the first thing that it touches.
     ///
     /// A sprite counts if `is_target` says so. It is a cylinder of its solid radius or, with none, of its
-    /// width. One on a wall or floor counts only if it is solid.
+    /// width. One on a wall or floor counts only if it is solid. A trace that starts inside one meets it at once,
+    /// so leave out the shooter's own.
     pub fn trace(
         &self,
         from: impl Into<DVec3>,
