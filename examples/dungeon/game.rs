@@ -231,10 +231,11 @@ impl Game {
         let force_at =
             |place: DVec2| impacts.iter().find(|impact| impact.cell == place.as_ivec2()).map(|impact| impact.force());
         self.wound(force_at(self.player.position).unwrap_or(0.0) * DAMAGE_A_FORCE);
-        let caught = self.world.sprites().filter_map(|(id, sprite)| Some((id, force_at(sprite.position)?)));
-        caught.collect::<Vec<_>>().into_iter().try_for_each(|(id, force)| self.hit(id, force))?;
+        // Walls go first, or a barrel that this one sets off would break them, and this one then their remains.
         let broken = impacts.iter().filter(|impact| impact.destroyed).map(|impact| impact.cell);
         self.world.destroy(&broken.collect::<Vec<_>>())?;
+        let caught = self.world.sprites().filter_map(|(id, sprite)| Some((id, force_at(sprite.position)?)));
+        caught.collect::<Vec<_>>().into_iter().try_for_each(|(id, force)| self.hit(id, force))?;
         self.effects.add_fire(&mut self.world, barrel.position.extend(barrel.bottom + 0.5), 1.3)
     }
 

@@ -20,6 +20,7 @@ const ICON: f64 = 40.0;
 const HEALTH_BAR: DVec2 = DVec2::new(200.0, 16.0);
 const GUARD_BAR: DVec2 = DVec2::new(48.0, 5.0);
 const OVER_THE_HEAD: DVec3 = DVec3::new(0.0, 0.0, 0.36);
+const CROSSHAIR: [DVec2; 2] = [DVec2::new(14.0, 2.0), DVec2::new(2.0, 14.0)];
 const WEAPON: f64 = 384.0;
 const SWAY: f64 = 10.0;
 const RED: [u8; 4] = [214, 40, 48, 255];
@@ -67,7 +68,9 @@ impl Hud<'_> {
         }
         if game.state != State::Lost {
             self.weapon(game, screen)?;
-            self.fill(WHITE, screen / 2.0 - 2.0, DVec2::splat(4.0))?;
+            for stroke in CROSSHAIR {
+                self.fill(WHITE, (screen - stroke) / 2.0, stroke)?;
+            }
         }
         let pain = if game.state == State::Lost { 0.5 } else { 0.25 * f64::from(game.pain) / f64::from(PAIN_TICKS) };
         if pain > 0.0 {

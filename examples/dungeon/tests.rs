@@ -43,6 +43,7 @@ fn a_player_who_fights_blows_the_wall_takes_the_key_and_gets_out() {
     go(game, [10.5, 2.4], true);
     wait(game, 30);
     game.tick(Input { turn: turn_to(game, DVec3::new(13.6, 2.6, 0.3)), shoot: true, ..Input::default() }).unwrap();
+    assert_eq!(game.world.tile_at([14, 2]), game.world.tile_at([13, 2]));
     go(game, [16.5, 2.6], true);
     assert_eq!((game.bag.len(), game.message()), (1, "You have the gold key"));
     go(game, [9.5, 16.0], true);
@@ -66,7 +67,7 @@ fn a_guard_who_hears_a_shot_finds_the_way_through_doors() {
         game.tick(Input { shoot: true, ..Input::default() }).unwrap();
         wait(game, 30);
     }
-    assert_eq!((game.state, game.player.position.to_array()), (State::Lost, [1.5, 1.5]));
+    assert_eq!((game.state, game.player.position.to_array()), (State::Lost, [1.5, 2.5]));
 }
 
 #[test]
