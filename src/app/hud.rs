@@ -11,6 +11,8 @@ use crate::app::draw::plan::{OUTSIDE, Plan, stands_free, terrain_colour};
 pub const ALARM: Colour = [255, 130, 120, 255];
 /// Columns whose rays the minimap shows, spread evenly over the frame.
 const SHOWN_RAYS: u32 = 160;
+/// In cells. Traces cost far more than rays.
+const ROOFTOP_RANGE: f64 = 24.0;
 
 const HELP: &str = "\
 W A S D, arrows  walk and turn      Shift  run
@@ -63,6 +65,13 @@ pub fn minimap(play: &Play, mut plan: Plan, columns: u32, only_seen: bool, zoom:
     let (shown, farthest) = (SHOWN_RAYS.min(columns), cells_across * 2.0);
     let end = |index: u32| {
         let way = camera.ray(index * (columns - 1) / (shown - 1).max(1), columns);
+        if play.is_on_roof() {
+            // A flat ray would end in the building underfoot.
+            let from = eye.extend(camera.eye?);
+            let to = from + way.normalize().extend(0.0) * farthest.min(ROOFTOP_RANGE);
+            let contact = world.trace(from, to, 0.0, Stops::Sight, |_, _| false).ok()?;
+            return Some((eye, contact.map_or(to, |contact| contact.point).truncate()));
+        }
         let hit = Ray::new(eye, way, Stops::Sight).ok()?.with_range(farthest).ok()?.cast(world);
         Some((eye, hit.map_or(eye + way.normalize() * farthest, |hit| hit.point())))
     };
@@ -77,4 +86,21 @@ pub fn minimap(play: &Play, mut plan: Plan, columns: u32, only_seen: bool, zoom:
     plan.dots(known.take(2000), 1.5 * zoom as f32, [130, 220, 140, 255]);
     plan.dots([eye], 3.5 * zoom as f32, [90, 200, 255, 255]);
     plan.canvas
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Camera, Pose};
+
+    #[test]
+    fn the_minimap_shows_which_way_a_player_on_a_roof_faces() {
+        let [east, north] = [0.0, 270.0].map(|yaw| {
+            let mut camera = Camera::new(Pose::new(41.5, 15.5, yaw));
+            camera.eye = Some(2.75);
+            let plan = Plan::new(UVec2::splat(64), camera.pose.position, 4.0).unwrap();
+            minimap(&Play::new(crate::builtin_level().unwrap(), camera), plan, 320, false, 1).0
+        });
+        assert!(east.pixel(50, 32).unwrap().red() > north.pixel(50, 32).unwrap().red());
+    }
 }

@@ -1,8 +1,8 @@
 //! The player in the world: walking, using things, blasts and their flashes.
 
 use crate::{
-    Blast, Body, Camera, Engine, Explored, Falloff, Light, LightId, Seen, Sight, Sprite, SpriteId, Stops, Surface,
-    Terrain, Texture, TextureId, World, limits,
+    Blast, Body, Camera, Engine, Explored, Falloff, Light, LightId, Pose, Seen, Sight, Sprite, SpriteId, Stops,
+    Surface, Terrain, Texture, TextureId, World, limits,
 };
 use anyhow::Result;
 use glam::{DVec2, IVec2};
@@ -59,11 +59,16 @@ pub struct Play {
     patrols: Vec<Patrol>,
 }
 
+/// The height of a top that can be stood on.
+fn roof_at(world: &World, pose: Pose) -> Option<f64> {
+    let tile = world.tile_at(pose.cell());
+    tile.roof.map(|_| tile.roof_height.unwrap_or(tile.ceiling_height))
+}
+
 impl Play {
     pub fn new(world: World, mut camera: Camera) -> Self {
         let mut body = Body::new(&world, camera.pose.position);
-        let tile = world.tile_at(camera.pose.cell());
-        let roof = tile.roof.map(|_| tile.roof_height.unwrap_or(tile.ceiling_height));
+        let roof = roof_at(&world, camera.pose);
         body.feet = roof.filter(|&roof| camera.eye.is_some_and(|eye| eye > roof)).unwrap_or(body.feet);
         let stature = camera.eye.map_or(world.atmosphere().eye_height, |eye| eye - body.feet);
         camera.eye = Some(body.feet + stature);
@@ -82,6 +87,10 @@ impl Play {
             fire: None,
             scorches: Scorches::default(),
         }
+    }
+
+    pub fn is_on_roof(&self) -> bool {
+        roof_at(&self.world, self.camera.pose).is_some_and(|roof| self.body.feet >= roof)
     }
 
     /// The length that speeds and reaches are measured in.
@@ -262,7 +271,7 @@ impl Play {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Backend, Pose};
+    use crate::Backend;
 
     use super::*;
 

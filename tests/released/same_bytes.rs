@@ -1,5 +1,7 @@
 //! Today's reference gives the release's bytes. `scripts/check-released` runs this inside a copy of
-//! the release, whose seeded inputs cannot change. The digests were made with the release's library.
+//! the release, whose seeded inputs cannot change. The digests were made with the release's library, but for
+//! corrected results: pictures that show a door's back or a top under the sky, and the saved `keep.ldtk`,
+//! which keeps its trigger.
 
 #![allow(dead_code)]
 

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { downloaded, gridcast, open, ready, tab, test } from "./site.ts";
+import { downloaded, drop, gridcast, open, ready, tab, test } from "./site.ts";
 
 function wallsInTheCastle() {
   return JSON.parse(gridcast("info", "--json")).solid;
@@ -72,6 +72,9 @@ test("painted walls block, outlive a reload, are downloaded, and fall to a blast
 
 test("a drag paints every cell on its way", async ({ page }) => {
   await open(page, "view=lab");
+  await drop(page, [["field.txt", `${".".repeat(30)}\n`.repeat(20)]]);
+  await expect(page.locator("#messages")).toContainText("field.txt is open");
+  await tab(page, "Lab");
   const columns = [];
   for (const x of [320, 500]) {
     const before = await cell(page);
@@ -80,5 +83,6 @@ test("a drag paints every cell on its way", async ({ page }) => {
     columns.push(Number.parseInt(await cell(page), 10));
     await (columns.length === 1 ? page.mouse.down() : page.mouse.up());
   }
-  expect(await solidCells(page)).toBe(wallsInTheCastle() + columns[1] - columns[0] + 1);
+  expect(await solidCells(page)).toBe(columns[1] - columns[0] + 1);
+  expect(columns[1] - columns[0]).toBeGreaterThan(4);
 });
