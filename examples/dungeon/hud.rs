@@ -92,8 +92,7 @@ impl Hud<'_> {
             4..12 => 2,
             _ => 0,
         };
-        let light =
-            if frame == 1 { [1.2; 3] } else { game.world.light_at(game.player.position)?.map(|part| part.min(1.2)) };
+        let light = if frame == 1 { [1.2; 3] } else { game.world.light_at(game.eye())?.map(|part| part.min(1.2)) };
         let sway = DVec2::new((game.walked * 2.0).sin(), (game.walked * 2.0).cos().abs()) * SWAY;
         let corner = DVec2::new((screen.x - WEAPON) / 2.0 + 2.0 * MARGIN, screen.y - WEAPON) + sway;
         self.put(&Texture::builtin("blunderbuss")?, corner, DVec2::splat(WEAPON), |overlay| {

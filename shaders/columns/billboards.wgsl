@@ -75,6 +75,7 @@ fn meet_sprite(index: u32) {
     if is_lying {
         event.heights = vec2(under.floor);
         sprite_span.depth = u32(view.eye_height - under.floor);
+        sprite_span.u = LYING_DEPTH + sprite.width;
         sprite_span.style |= FLAT | (under.style & AMBIENT);
     }
 }

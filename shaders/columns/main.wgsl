@@ -201,9 +201,22 @@ fn step_on() {
             next.south_west = look.south_west;
             next.storeys = look.storeys;
         }
+        // A façade that rises past its roof is, from that roof, a step up to the open ground.
+        if RICH && stance == ON_ROOF && !is_covered(next) && rises(look) && next.ceiling_height > look.roof_height {
+            var parapet = look;
+            parapet.form = FORM_OPEN;
+            parapet.floor_height = next.ceiling_height;
+            parapet.floor_ceiling = next.floor_ceiling;
+            next = parapet;
+        }
         event.kind = select(BORDER, ENDED, is_over());
         event.crossing = Crossing(select(entry(), view.range, is_over()), walk.face);
     }
+}
+
+// Whether its face reaches the ceiling height of the open ground before it.
+fn rises(shown: Look) -> bool {
+    return (shown.traits & FACADE) != 0u && (shown.form != FORM_WALL || view.has_courtyards != 0u);
 }
 
 fn must_end(depth: u32) -> bool {
@@ -256,8 +269,7 @@ fn cross(rows: vec2<i32>) {
         bottom = window_row(next.floor_height, depth);
         step_rows.x = bottom;
     }
-    let rises = is_border && (next.traits & FACADE) != 0u && (next.form != FORM_WALL || view.has_courtyards != 0u);
-    face_height = select(next.roof_height, max(next.roof_height, left.ceiling), rises);
+    face_height = select(next.roof_height, max(next.roof_height, left.ceiling), is_border && rises(next));
     let has_face = is_border || (event.kind == BOX && !is_on_top());
     face_rows = vec2(top);
     if has_face && is_outdoors() && (!is_border || is_covered(next)) && !is_within_wall() {
@@ -275,6 +287,10 @@ fn cross(rows: vec2<i32>) {
 
 // Takes the face out of the window, and goes on into its cell. A window that looks over all that the world has ends.
 fn pass_face() {
+    // What was drawn from a roof may have been a parapet, and not the cell itself.
+    if RICH && stance == ON_ROOF {
+        next = load_Look(tables.looks, current);
+    }
     part(face_rows, select(vec2(ON_BOX, PAST_BOX), vec2(ON_ROOF, IN_CELL), event.kind == BORDER), face_height);
     look = next;
     stage = select(FILLED, ARRIVING, top < bottom);

@@ -72,6 +72,26 @@ fn a_courtyards_walls_rise_to_its_own_height_with_no_notch_over_a_door() {
 }
 
 #[test]
+fn a_wall_that_rises_to_its_courtyard_is_seen_from_behind_where_it_stops_sight() {
+    let mut world = level(",##,", "");
+    world.edit_tile(world.cell([0, 0]), |tile| tile.ceiling_height = 2.0).unwrap();
+    let mut camera = unshaded(1.5, 0.5, 0.0);
+    camera.eye = Some(1.5);
+    let from = camera.pose.position.extend(1.5);
+    let contact = world.trace(from, from.with_x(9.0), 0.0, Stops::Sight, |_, _| false).unwrap().unwrap();
+    let depth = at(&draw(&mut reference(), &world, &camera, [9, 9]), 4, 4).1;
+    assert!((contact.distance - 1.5).abs() < 1e-3 && (depth - 1.5).abs() < 1e-3, "{contact:?} {depth}");
+}
+
+#[test]
+fn a_lamp_in_a_room_does_not_light_its_roof() {
+    let mut world = level(",.,", "lights = [{ at = [1.5, 0.5], radius = 3 }]\natmosphere.ambient = '#000000'");
+    let red_at = |world: &World, height: f64| world.light_at([1.5, 0.5, height]).unwrap()[0];
+    world.edit_tile(TileId::EMPTY, |tile| tile.roof_height = Some(2.0)).unwrap();
+    assert!(red_at(&world, 0.5) > 0.9 && red_at(&world, 2.0) == 0.0);
+}
+
+#[test]
 fn fog_can_take_the_colour_of_the_skys_lower_edge() {
     let mut world = town("...", "");
     let sky =

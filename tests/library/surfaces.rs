@@ -131,6 +131,22 @@ fn smooth_textures_blend_between_the_centres_of_texels() {
 }
 
 #[test]
+fn a_narrow_decal_covers_a_wide_one_whichever_came_first() {
+    let wall = ([2.0, 0.5, 0.5], [-1.0, 0.0, 0.0], 0.0);
+    let floor = ([1.5, 0.5, 0.0], [0.0, 0.0, 1.0], -26.5);
+    for (point, normal, pitch) in [wall, floor] {
+        for sizes in [[0.2, 0.25], [0.25, 0.2]] {
+            let mut world = level("..#", "");
+            let ids = sizes.map(|size| world.add_sprite(Sprite::decal(TextureId::GREY, point, normal, size)).unwrap());
+            let mut camera = unshaded(0.5, 0.5, 0.0);
+            camera.pitch = pitch;
+            let shown = at(&draw(&mut reference(), &world, &camera, [99, 99]), 49, 49).2;
+            assert_eq!(shown.sprite(), Some(ids[usize::from(sizes[1] < sizes[0])]));
+        }
+    }
+}
+
+#[test]
 fn the_light_at_a_point_is_what_the_floor_shows_there() {
     let lights = "lights = [{ at = [2.5, 1.5], radius = 6, colour = '#ff8040', intensity = 1.5 }]";
     let world = level("......\n...#..\n......", &format!("{lights}\natmosphere.ambient = '#202020'"));
@@ -141,7 +157,8 @@ fn the_light_at_a_point_is_what_the_floor_shows_there() {
     for (x, y) in (0..60).flat_map(|x| (12..40).map(move |y| (x, y))) {
         let pick = world.pick(&camera, [60, 40], [x, y]).unwrap().unwrap();
         if pick.surface == Surface::Floor {
-            let light = world.light_at(camera.pose.position.lerp(pick.point.truncate(), 1023.0 / 1024.0)).unwrap();
+            let light =
+                world.light_at(camera.pose.position.lerp(pick.point.truncate(), 1023.0 / 1024.0).extend(0.0)).unwrap();
             let shown = at(&frame, x, y).0;
             assert!(
                 (0..3).all(|part| (light[part] * 128.0 - f64::from(shown[part])).abs() <= 2.0),
@@ -150,7 +167,7 @@ fn the_light_at_a_point_is_what_the_floor_shows_there() {
             shadowed += u32::from(light[0] == 0.125);
         }
     }
-    assert!(shadowed > 0 && world.light_at([4.5, 1.5]) == Ok([0.125; 3]));
+    assert!(shadowed > 0 && world.light_at([4.5, 1.5, 0.0]) == Ok([0.125; 3]));
 }
 
 #[test]

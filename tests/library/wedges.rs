@@ -81,8 +81,10 @@ fn a_body_slides_along_wedges_and_never_gets_out() {
 fn a_wedge_fills_its_cell_for_sight_and_keeps_light_in() {
     let world = level(DIAMOND, "lights = [{ at = [4, 4], radius = 9 }]\natmosphere.ambient = '#000000'");
     assert!(world.material([3, 1].into()).is_opaque());
-    assert!(world.light_at([3.8, 1.8]).unwrap()[0] > 0.5);
+    assert!(world.light_at([3.8, 1.8, 0.0]).unwrap()[0] > 0.5);
     assert!(
-        [[2.5, 1.5], [1.5, 2.5], [4.0, 0.5], [6.5, 6.5]].iter().all(|&point| world.light_at(point) == Ok([0.0; 3]))
+        [[2.5, 1.5], [1.5, 2.5], [4.0, 0.5], [6.5, 6.5]]
+            .iter()
+            .all(|&[x, y]| world.light_at([x, y, 0.0]) == Ok([0.0; 3]))
     );
 }

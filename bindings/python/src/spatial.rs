@@ -10,6 +10,7 @@ use crate::engines::in_parts;
 use crate::errors::{Result, in_row};
 use crate::filter::Filter;
 use crate::names::{STOPS, choose};
+use crate::walking::on_floor;
 use crate::world::{World, snapshot};
 
 /// What a trace and a look at the light cost, beside a pixel.
@@ -72,13 +73,13 @@ pub fn light_at(world: PyRef<'_, World>, points: &Array<'_, f64>, out: &Array<'_
     let py = points.py();
     let world = snapshot(world);
     let points = input(points)?;
-    let points: &[[f64; 2]] = points.rows()?;
+    let points: &[DVec3] = points.rows()?;
     let mut lights = output(out)?;
     let lights: &mut [[f64; 3]] = lights.rows(points.len())?;
     in_parts(py, "cpu", points.len(), COST, |engine, rows| {
         engine.try_each(&mut lights[rows.clone()], |index, light| {
             let row = rows.start + index;
-            world.light_at(points[row]).map(|found| *light = found).map_err(in_row("points", row))
+            world.light_at(on_floor(&world, points[row])).map(|found| *light = found).map_err(in_row("points", row))
         })
     })
 }

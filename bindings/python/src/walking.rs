@@ -27,7 +27,7 @@ pub struct Measures {
 }
 
 /// A height of NaN stands for the floor's.
-fn on_floor(world: &gridcast::World, point: DVec3) -> DVec3 {
+pub fn on_floor(world: &gridcast::World, point: DVec3) -> DVec3 {
     if point.z.is_nan() { point.with_z(world.floor_height(point.truncate())) } else { point }
 }
 

@@ -229,6 +229,12 @@ impl Line<'_> {
                 let cladding = if has_facade && is_wall(before) { before } else { tile };
                 found.extend(entry.map(|entry| self.clad(cell, cladding, entry, false)));
             }
+            if let Some([bottom, top]) = facade.filter(|[bottom, top]| bottom < top) {
+                let beyond = corner + side.as_dvec2();
+                let entry = self.enter(beyond.extend(bottom), (beyond + 1.0).extend(top), None);
+                let back = entry.filter(|entry| entry.1 == -side.as_dvec2().extend(0.0));
+                found.extend(back.map(|entry| self.upright(cell, entry, false)));
+            }
         }
     }
 
@@ -267,7 +273,9 @@ impl Line<'_> {
         let front = Pose::new(0.0, 0.0, sprite.yaw).direction();
         let (middle, away, shading) = match sprite.placement {
             Placement::Floor => return None,
-            Placement::Wall => (sprite.position + front / 256.0, -front, front.extend(0.0)),
+            Placement::Wall => {
+                (sprite.position + front * (1.0 + (1.0 + sprite.size.x).recip()) / 256.0, -front, front.extend(0.0))
+            }
             _ => (sprite.position, forward, DVec3::X),
         };
         let depth = (middle - self.from.truncate()).dot(away) / self.along.truncate().dot(away);

@@ -22,9 +22,10 @@ fn look(world: &World, camera: &Camera, size: DVec2, point: DVec2) -> Met {
     let line = Line { world, from: camera.pose.position.extend(camera.eye.unwrap()), along };
     let mut found = line.meet_cells();
     let opaque = *found.iter().find(|met| !met.is_layer).unwrap();
-    let sprites = Vec::from_iter(world.sprites().zip(0..));
+    let mut sprites = Vec::from_iter(world.sprites().zip(0..));
     found.extend(sprites.iter().filter_map(|&((_, sprite), index)| line.meet_sprite(sprite, index, forward)));
     found.retain(|met| met.is_layer && met.depth < opaque.depth);
+    sprites.sort_by(|((_, a), _), ((_, b), _)| a.size.x.total_cmp(&b.size.x));
     found.extend(sprites.iter().filter_map(|&((_, sprite), index)| line.meet_lying(sprite, index, &opaque)));
     found.sort_by(|a, b| a.depth.total_cmp(&b.depth));
     found.iter().rev().fold(opaque, |under, over| Met {

@@ -12,6 +12,7 @@ from . import _native
 from ._arguments import LARGEST_ID, chosen, column, frame_size, one_each, one_row, real, rows, sprite_id, wholes
 from ._lidar import Stops
 from ._queries import POSE, CameraOptions, lens
+from ._walking import places
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -60,21 +61,24 @@ class Spatial:
         shape = first_shape or last_shape
         sphere = real("radius", radius), stops, chosen("sprites", sprites, sprite_id)
         lines = np.ascontiguousarray(np.hstack(np.broadcast_arrays(firsts, lasts)))
-        places = np.empty((*shape, 4), np.int32)
+        found = np.empty((*shape, 4), np.int32)
         lengths = np.empty((*shape, 7))
         passed = np.array(-1, np.int32) if shooters is None else wholes("shooters", shooters, LARGEST_ID, np.int32)
-        _native.trace(self._native, lines, sphere, one_each("shooters", passed, len(lines)), places, lengths)
-        kinds = places[..., 0]
+        _native.trace(self._native, lines, sphere, one_each("shooters", passed, len(lines)), found, lengths)
+        kinds = found[..., 0]
         measures = lengths[..., :3], lengths[..., 3:6], column(lengths, 6)
-        return Contacts(kinds >= 0, SURFACES[kinds], column(places, 1), places[..., 2:], *measures)
+        return Contacts(kinds >= 0, SURFACES[kinds], column(found, 1), found[..., 2:], *measures)
 
     def sees(self, starts: ArrayLike, ends: ArrayLike) -> NDArray[np.bool_]:
         """Whether each start sees its end, past walls, doors, floors, ceilings and roofs."""
         return ~self.trace(starts, ends, stops="sight").hit
 
     def light_at(self, points: ArrayLike) -> NDArray[np.float64]:
-        """The red, green and blue light at rows of x, y. Each is from 0 to 2, where 1 shows a texture as drawn."""
-        points, shape = rows("points", points, "x, y")
+        """The red, green and blue light at rows of x, y and, if not the floor's, a height.
+
+        Each is from 0 to 2, where 1 shows a texture as drawn.
+        """
+        points, shape = places("points", points)
         lights = np.empty((*shape, 3))
         _native.light_at(self._native, points, lights)
         return lights
@@ -89,7 +93,7 @@ class Spatial:
     ) -> NDArray[np.float64]:
         """Where points appear in the view from a pose: pixels across, pixels down, and depth; NaN behind it."""
         points, shape = rows("points", points, POINT)
-        places = points.copy()
+        spots = points.copy()
         settings = lens(frame_size("size", size), fov, "rgb", False, camera)
-        _native.project(self._native, one_row("pose", pose, POSE), settings, places, len(places))
-        return places.reshape(*shape, 3)
+        _native.project(self._native, one_row("pose", pose, POSE), settings, spots, len(spots))
+        return spots.reshape(*shape, 3)

@@ -1,6 +1,6 @@
 //! The light at one point, without a light map.
 
-use glam::{DVec2, IVec2};
+use glam::{DVec3, IVec2};
 
 use super::bake::{reaches, sum_sample};
 use super::map::blend_samples;
@@ -14,11 +14,15 @@ use crate::world::light_room::{CHUNK_SHIFT, size_in_chunks};
 const FULL_LIGHT: f64 = 128.0;
 
 impl World {
-    /// The red, green and blue light at a point, shadows and ambient light included, as frames show it
-    /// there. Each is from 0 to 2, where 1 shows a texture as drawn.
-    pub fn light_at(&self, position: impl Into<DVec2>) -> Result<[f64; 3]> {
-        let point = fixed::position(position.into())?;
+    /// The red, green and blue light at a point (x, y and height), shadows and ambient light included, as frames
+    /// show it there. Each is from 0 to 2, where 1 shows a texture as drawn.
+    pub fn light_at(&self, place: impl Into<DVec3>) -> Result<[f64; 3]> {
+        let place = place.into();
+        let point = fixed::position(place.truncate())?;
         let cell: IVec2 = point >> 16;
+        let look = self.look(cell);
+        let is_over_top = fixed::height("the height", place.z)? >= look.roof_height;
+        let is_on_roof = is_over_top && look.is_covered() && self.skyline.highest().is_some();
         let chunk = cell >> CHUNK_SHIFT;
         let is_near = |lamp: &&Lamp| {
             let (low, high) = lamp.cells();
@@ -29,7 +33,7 @@ impl World {
             sum_sample(&self.grid, chunk, sample, lamps, |lamp, fine| reaches(&self.grid, lamp, fine))
         };
         let is_mapped = chunk.as_uvec2().cmplt(size_in_chunks(self.size())).all();
-        let lamps = if is_mapped { blend_samples(point, read) } else { 0 }.to_le_bytes();
+        let lamps = if is_mapped && !is_on_roof { blend_samples(point, read) } else { 0 }.to_le_bytes();
         let ambient = self.atmosphere().ambient.map(|part| part.div_ceil(2));
         Ok([0, 1, 2].map(|part| f64::from(lamps[part].saturating_add(ambient[part])) / FULL_LIGHT))
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::span::{FLAT, SPRITE_BIT, Span};
+use super::span::{FLAT, LYING_DEPTH, SPRITE_BIT, Span};
 use super::tracer::{Ground, LYING_SLACK, NEAREST_SPRITE, ON_BOX, PAST_BOX, Tracer, Witness};
 use crate::fixed::{FAR, along_and_across, bit_length, heading, mul_div, mul_shift};
 use crate::limits::COLUMN_SPRITE_TESTS;
@@ -109,6 +109,7 @@ impl<W: Witness, const RICH: bool> Tracer<'_, W, RICH> {
             let span = Span {
                 depth: view.eye_height.abs_diff(ground.floor),
                 mip: self.picture(sprite) * MIP_ENTRIES,
+                u: LYING_DEPTH + sprite.width,
                 id: SPRITE_BIT | index,
                 style: FLAT | sprite.style | ground.style & AMBIENT,
                 ..Span::default()

@@ -14,7 +14,7 @@ use crate::grid::Terrain;
 use crate::limits::COLUMN_RETRACED_CELLS;
 use crate::ray::walk::{Crossing, Passage, Walk};
 use crate::world::World;
-use crate::world::look::{FACADE, FORM_PANE, FORM_SLAB, FORM_WALL, Look};
+use crate::world::look::{FACADE, FORM_OPEN, FORM_PANE, FORM_SLAB, FORM_WALL, Look};
 
 /// Fills `out`, with its layers in the order in which they are painted. `RICH` is right for any world, and
 /// the other build for one that is not [rich](World::is_rich).
@@ -170,6 +170,8 @@ impl<W: Witness, const RICH: bool> Tracer<'_, W, RICH> {
     /// Draws the border between two kinds of cell.
     #[inline(always)]
     fn enter(&mut self, look: &Look, next: &Look, crossing: Crossing) {
+        let parapet = if RICH && self.stance == ON_ROOF { self.parapet(look, next) } else { None };
+        let next = parapet.as_ref().unwrap_or(next);
         let ground = self.ground(look);
         let depth = crossing.distance;
         let is_outdoors = self.is_outdoors(&ground);
@@ -211,6 +213,13 @@ impl<W: Witness, const RICH: bool> Tracer<'_, W, RICH> {
         }
         self.face(&ground, shown, Part::Side, crossing, [top, bottom]);
         self.part([top, bottom], [ON_ROOF, IN_CELL], height);
+    }
+
+    /// A façade that rises past its roof is, from that roof, a step up to the open ground.
+    fn parapet(&self, look: &Look, next: &Look) -> Option<Look> {
+        let floor_height = look.face_height(next.ceiling_height, look.form != FORM_WALL, self.view.has_courtyards != 0);
+        let step = Look { form: FORM_OPEN, floor_height, floor_ceiling: next.floor_ceiling, ..*look };
+        (!next.is_covered() && floor_height > look.roof_height).then_some(step)
     }
 
     /// Draws the face of the box in the current cell or, from over the box, its top. `depth` is where that ends.

@@ -90,6 +90,8 @@ impl World {
         }
         let face = Face::from_code(span.style >> FACE_SHIFT);
         let cell = cells.iter().find(|(made, _)| made == span)?.1;
+        // The back of a parapet is met on leaving its cell.
+        let cell = if sprite.is_none() && self.look(cell).id != span.id { cell + face.normal() } else { cell };
         let normal = match (sprite.map(|_| billboard(self, span)), self.tile_at(cell).shape) {
             (Some(sprite), _) if sprite.traits & ON_WALL != 0 => {
                 sprite.front * sprite.ahead_and_right(view.eye).x.signum()

@@ -12,6 +12,8 @@ constants! {
     SKY = 2;
     /// Set in the id of a sprite.
     SPRITE_BIT = 1 << 31;
+    /// Beyond any upright's depth.
+    LYING_DEPTH = 0xff00_0000;
     /// The planes of a frame.
     COLOUR = 0;
     DEPTH = 1;
@@ -27,7 +29,7 @@ record! {
         depth: u32,
         /// An entry of the mip table; for a flat, the picture's first.
         mip: u32,
-        /// Across the texture, Q16.
+        /// Across the texture, Q16. For a sprite that lies flat, the depth at which it is sorted instead.
         u: u32,
         /// Down the texture at the horizon and for each half pixel, Q32, wrapping.
         v_origin: u32,
@@ -62,7 +64,7 @@ impl Span {
     /// Layers are painted in this order, farthest first. One that lies flat is under all that stand.
     #[inline(always)]
     pub fn paint_order(&self) -> std::cmp::Reverse<(u32, u32)> {
-        std::cmp::Reverse((if self.kind() == FLAT { u32::MAX } else { self.depth }, self.id))
+        std::cmp::Reverse((if self.kind() == FLAT { self.u } else { self.depth }, self.id))
     }
 }
 

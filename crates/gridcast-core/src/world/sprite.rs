@@ -18,7 +18,8 @@ constants! {
     PLAYS_ONCE = 4;
 }
 
-/// How far a sprite on a wall stands out from it, so that rounding never hides it.
+/// How far a sprite on a wall stands out from it, so that rounding never hides it. A narrow one stands up
+/// to twice as far, and so covers a wider one.
 const STANDOFF: f64 = 1.0 / 256.0;
 /// The sine of 22½°: a sprite that is turned further from an axis is shaded as a wedge is.
 const SLANT: f64 = 0.383;
@@ -146,7 +147,8 @@ impl Sprite {
         let bottom = fixed::height("the sprite's bottom", self.bottom)?;
         let (texture, picture) = atlas.get(self.texture)?;
         let front = fixed::unit(finite("the sprite's yaw", self.yaw)?);
-        let shift = if self.placement == Placement::Wall { front * STANDOFF } else { nudge };
+        let standoff = STANDOFF + STANDOFF / (1.0 + self.size.x);
+        let shift = if self.placement == Placement::Wall { front * standoff } else { nudge };
         let drawn = if self.placement == Placement::Floor { fixed::length(self.size.length()) } else { width };
         let solid = fixed::length(within("the solid radius", self.solid_radius, 0.0..=limits::TRACE_RADIUS)?);
         let start = within("the time at which it plays", self.plays_once_from.unwrap_or(0.0), 0.0..=1e18)?;
