@@ -122,3 +122,21 @@ fn a_point_is_projected_onto_the_pixel_that_shows_it() {
         assert_eq!(world.project(&camera, [320, 200], behind), Ok(None));
     }
 }
+
+#[test]
+fn a_wall_that_moves_into_a_tall_room_is_tall_only_there() {
+    let level = r##"
+        version = 1
+        grid = "..#r."
+        legend."." = { ceiling = "sky" }
+        legend.r = { ceiling = "#808080", ceiling_height = 3 }
+        legend."#" = { shape = "block", push_distance = 1 }
+        pushwalls = [{ at = [2, 0], face = "west", offset = 0.5 }]"##;
+    let world = formats::parse_level(level).unwrap();
+    for (height, x) in [(0.5, 2.5), (2.0, 3.0)] {
+        let from = DVec3::new(0.5, 0.5, height);
+        let met = trace(&world, from, from.with_x(9.0), 0.0, Stops::Sight).unwrap().point;
+        assert!((met.x - x).abs() < 1e-3, "{met}");
+    }
+    assert_eq!(world.sees([3.0, -1.0, 0.5], [3.0, 2.0, 0.5]), Ok(false));
+}

@@ -110,7 +110,7 @@ impl World {
                 let top =
                     if look.is_under_sky() && look.form != FORM_PANE { roof } else { in_cells(look.ceiling_height) };
                 let bottom = if look.lift > 0 { in_cells(look.floor_height + look.lift) } else { f64::MIN };
-                Solid::standing_in(self, cell).for_each(|solid| visit(Prism::new(solid, bottom, top)));
+                Solid::standing_in(self, cell).for_each(|solid| visit(Prism::new(part_in(cell, solid), bottom, top)));
             }
         }
         if is_outdoors && look.is_covered() {
@@ -135,6 +135,12 @@ impl World {
             _ => beside.roof_height,
         }
     }
+}
+
+/// A moving wall lies in two cells, and in each it has that cell's heights.
+fn part_in(cell: IVec2, solid: Solid) -> Solid {
+    let Solid::Rectangle { low, high } = solid else { return solid };
+    Solid::Rectangle { low: low.max(cell.as_dvec2()), high: high.min(cell.as_dvec2() + 1.0) }
 }
 
 fn cylinder(sprite: &Sprite) -> Option<Prism> {
