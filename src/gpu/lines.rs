@@ -101,7 +101,9 @@ impl Recorder {
             let work = &inputs.upload(&self.context);
             let output = Some((output, done * words_each..(done + taken) * words_each));
             let workgroups = [count.div_ceil(WORKGROUP as usize), 1, 1];
-            self.dispatch(encoder, Dispatch { kernel: Kernel::Cast, job, work, output, first_view: None, workgroups });
+            let is_rich = distinct.grids.iter().any(|grid| grid.is_rich());
+            let kernel = if is_rich { Kernel::RichCast } else { Kernel::Cast };
+            self.dispatch(encoder, Dispatch { kernel, job, work, output, first_view: None, workgroups });
             done += taken;
         }
         Ok(())

@@ -117,6 +117,8 @@ pub enum Kernel {
     FindMask,
     SumSample,
     Cast,
+    /// The same for a grid with wedges or doors that split.
+    RichCast,
     Sweep,
     Sight,
     Blast,
@@ -133,7 +135,7 @@ const IN_WORK: [Layout; 7] =
 
 #[doc(hidden)]
 impl Kernel {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Columns,
         Self::Pixels,
         Self::PackedPixels,
@@ -144,6 +146,7 @@ impl Kernel {
         Self::FindMask,
         Self::SumSample,
         Self::Cast,
+        Self::RichCast,
         Self::Sweep,
         Self::Sight,
         Self::Blast,
@@ -179,14 +182,14 @@ impl Kernel {
             Self::FindMask | Self::SumSample => {
                 pieces!("shared/grid", "shared/opaque_fine", "shared/window", "shared/seen", "shared/colour", "light")
             }
-            Self::Cast => pieces!("shared/grid", "shared/walk", "cast"),
+            Self::Cast | Self::RichCast => pieces!("shared/grid", "shared/walk", "cast"),
             Self::Sweep => pieces!("shared/grid", "shared/opaque_cells", "shared/window", "shared/sector", "sweep"),
             Self::Sight => {
                 pieces!("shared/grid", "shared/opaque_cells", "shared/window", "shared/seen", "shared/wedge", "sight")
             }
             Self::Blast => pieces!("shared/grid", "shared/wedge", "blast"),
         };
-        let is_rich = !matches!(self, Self::Columns | Self::Pixels | Self::PackedPixels);
+        let is_rich = !matches!(self, Self::Columns | Self::Pixels | Self::PackedPixels | Self::Cast);
         let prelude = prelude(matches!(self, Self::Columns | Self::RichColumns));
         format!("const RICH = {is_rich};\n{prelude}{}{body}", pieces!("shared/job", "shared/fixed"))
     }

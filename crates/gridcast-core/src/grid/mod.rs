@@ -14,7 +14,7 @@ use crate::tracked::Tracked;
 use bits::BitPlane;
 use clearance::LazyClearance;
 pub use material::Material;
-use material::{Matter, STOPS_MOVEMENT, STOPS_SIGHT};
+use material::{LEGS, MIRRORED, Matter, STOPS_MOVEMENT, STOPS_SIGHT};
 use palette::Palette;
 
 /// Anything that single queries can read. Implement it for a cell array of your own, and they read
@@ -181,6 +181,11 @@ impl Grid {
 
     pub fn matters(&self) -> &Tracked<Matter> {
         &self.matters
+    }
+
+    /// Whether it may hold a wedge, or a door that has split.
+    pub fn is_rich(&self) -> bool {
+        self.matters.iter().any(|matter| matter.flags & (LEGS | MIRRORED) != 0)
     }
 }
 
