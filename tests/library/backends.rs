@@ -64,6 +64,30 @@ fn plain_mazes_give_the_same_bytes_at_every_simd_level() {
 }
 
 #[test]
+fn walls_a_thousand_cells_away_give_the_same_bytes_at_every_simd_level() {
+    let random = &mut Rng::with_seed(1);
+    let mut world = World::new(1200, 1200).unwrap();
+    let stone = world.add_texture(Texture::builtin("stone").unwrap()).unwrap();
+    let wall = world.add_tile(Tile::wall(stone)).unwrap();
+    for along in 0..1200 {
+        let pillar = [random.i32(0..1200), random.i32(0..1200)];
+        [[along, 0], [0, along], [1199, along], pillar]
+            .into_iter()
+            .for_each(|cell| world.set_cell(cell, wall).unwrap());
+    }
+    let mut engines = Engine::cpu_at_each_simd_level(1).unwrap();
+    for round in 0..60 {
+        world.edit_tile(TileId::EMPTY, |tile| tile.ceiling = (round % 2 == 0).then_some(stone)).unwrap();
+        let mut camera = Camera::new(open_pose(&world, random));
+        camera.fov = [1.0, 3.0, 20.0][round % 3];
+        let expected = draw(&mut reference(), &world, &camera, [320, 24]);
+        for engine in &mut engines {
+            assert!(draw(engine, &world, &camera, [320, 24]) == expected, "{engine}: {camera:?}");
+        }
+    }
+}
+
+#[test]
 fn the_comparison_notices_one_wrong_bit_and_one_wrong_texel() {
     let (mut world, engine) = (random_world(1, &FEATURES[..7]).unwrap(), &mut Engine::from(devices().remove(0)));
     for kernel in KERNELS {

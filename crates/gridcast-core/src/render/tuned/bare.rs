@@ -25,7 +25,7 @@ use crate::world::look::{FACADE, FORM_OPEN, FORM_WALL, GLOWING_WALLS, Look, NO_P
 use crate::world::style::{CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, NOT_PLAIN, OPACITY_SHIFT};
 
 /// Longer rays are left to the scalar walk, which skips runs of like cells.
-const MOST_CELLS: u32 = 128;
+const MOST_CELLS: u32 = 1024;
 
 /// Comparing with this many sprites' cells is quicker than one gather from their lists.
 const FEW_LINKS: usize = 12;
