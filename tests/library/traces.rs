@@ -15,8 +15,8 @@ fn random_way(random: &mut Rng) -> DVec3 {
 /// A free point and a way from it, many times in each of many worlds.
 fn each_line(mut visit: impl FnMut(&World, DVec3, DVec3, &mut Rng)) {
     let random = &mut Rng::with_seed(1);
-    for style in [Style::Rich, Style::Outdoors { has_facades: false }, Style::Outdoors { has_facades: true }].repeat(10)
-    {
+    let styles = [Style::Rich, Style::Outdoors { has_facades: false }].repeat(15);
+    for style in styles.into_iter().chain([Style::Outdoors { has_facades: true }; 10]) {
         let world = furnished_world(random, style);
         for _ in 0..100 {
             let camera = camera_in(&world, random);
