@@ -63,9 +63,10 @@ pub fn minimap(play: &Play, mut plan: Plan, columns: u32, only_seen: bool, zoom:
     plan.fill(|cell| if only_seen && !play.explored.contains(cell) { OUTSIDE } else { terrain_colour(world, cell) });
     plan.cut_wedges(world, |cell| !only_seen || play.explored.contains(cell));
     let (shown, farthest) = (SHOWN_RAYS.min(columns), cells_across * 2.0);
+    let is_on_roof = play.is_on_roof();
     let end = |index: u32| {
         let way = camera.ray(index * (columns - 1) / (shown - 1).max(1), columns);
-        if play.is_on_roof() {
+        if is_on_roof {
             // A flat ray would end in the building underfoot.
             let from = eye.extend(camera.eye?);
             let to = from + way.normalize().extend(0.0) * farthest.min(ROOFTOP_RANGE);
