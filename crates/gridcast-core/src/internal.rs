@@ -21,7 +21,7 @@ pub use crate::record::{Field, Layout, constants, record};
 pub use crate::threads::Threads;
 pub use crate::tracked::{Cursor, Journal, Tracked, fresh_id};
 pub use crate::world::atlas::{MIP_ENTRIES, Mip};
-pub use crate::world::data::check_properties;
+pub use crate::world::data::{check_properties, extremes};
 pub use crate::world::light::Lamp;
 pub use crate::world::light_room::CHUNK_WORDS;
 pub use crate::world::look::{Course, Look};

@@ -16,7 +16,7 @@ mod tint;
 
 pub use data::Datum;
 pub use object::Object;
-pub use outline::{Frame, Outline, extremes};
+pub use outline::{Frame, Outline};
 pub use pieces::{Cut, NOTHING, Piece, PieceId, Pieces};
 pub use properties::Properties;
 pub use sketch::Sketch;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use glam::{DVec2, IVec2, UVec2};
-use gridcast_core::internal::unit;
+use gridcast_core::internal::{extremes, unit};
 
 /// The game gets an ellipse as a polygon with this many corners.
 const ELLIPSE_CORNERS: u8 = 24;
@@ -45,13 +45,6 @@ impl Frame {
         let [short, long] = axes;
         (short.length() < 0.5).then_some([self.centre - long, self.centre + long])
     }
-}
-
-/// The least and the greatest corner of the upright box around some points.
-pub fn extremes(points: &[DVec2]) -> [DVec2; 2] {
-    let low = points.iter().copied().reduce(DVec2::min);
-    let high = points.iter().copied().reduce(DVec2::max);
-    [low, high].map(Option::unwrap_or_default)
 }
 
 impl Outline {

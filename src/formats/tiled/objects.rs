@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use glam::DVec2;
 use gridcast_core::Result;
-use gridcast_core::internal::{folder_of, invalid, unit, within};
+use gridcast_core::internal::{extremes, folder_of, invalid, unit, within};
 
 use super::model::{self, Layer};
 use super::project::Project;
 use super::tilesets::{ID_BITS, Motion, Shelf, Tilesets};
 use super::tmx::parse_template;
-use crate::formats::editor::{Frame, Object, Outline, PieceId, Sketch, Tint, extremes};
+use crate::formats::editor::{Frame, Object, Outline, PieceId, Sketch, Tint};
 use crate::formats::files::excerpt;
 use crate::formats::reading::{Reading, resolve};
 

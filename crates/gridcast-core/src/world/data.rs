@@ -123,8 +123,8 @@ impl Object {
     /// Where one is that has only points: an area's middle, or a path's start.
     #[doc(hidden)]
     pub fn place_of(points: &[DVec2], is_closed: bool) -> Option<DVec2> {
-        let [low, high] = [DVec2::min, DVec2::max].map(|extreme| points.iter().copied().reduce(extreme));
-        Some(if is_closed { low?.midpoint(high?) } else { *points.first()? })
+        let [low, high] = extremes(points);
+        points.first().map(|&first| if is_closed { low.midpoint(high) } else { first })
     }
 
     #[doc(hidden)]
@@ -134,6 +134,14 @@ impl Object {
         self.handle.map_or(Ok(()), Handle::check)?;
         check_properties(&self.properties)
     }
+}
+
+/// The least and the greatest corner of the upright box around some points.
+#[doc(hidden)]
+pub fn extremes(points: &[DVec2]) -> [DVec2; 2] {
+    let low = points.iter().copied().reduce(DVec2::min);
+    let high = points.iter().copied().reduce(DVec2::max);
+    [low, high].map(Option::unwrap_or_default)
 }
 
 /// All of the game's data that is not on a tile or a sprite.
