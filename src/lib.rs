@@ -33,7 +33,6 @@
 pub mod app;
 mod engine;
 pub mod envs;
-pub mod formats;
 pub mod gpu;
 
 pub use engine::{Backend, Engine};
@@ -44,6 +43,8 @@ pub use gridcast_core::{
     Sight, Sprite, SpriteId, Stops, Storey, Surface, Target, Terrain, Texture, TextureId, Tile, TileId, Tree, Value,
     Walker, World, cells_along, cells_in_disc, cells_in_rectangle, limits,
 };
+#[doc(inline)]
+pub use gridcast_formats as formats;
 pub use {glam, wgpu};
 
 #[doc(hidden)]

@@ -4,12 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// Each source folder, with its top-level modules from the lowest up. `lib` and `main` are the roots.
-const CRATES: [(&str, &str); 3] = [
+const CRATES: [(&str, &str); 4] = [
     (
         "crates/gridcast-core/src",
         "limits error record fixed random tracked simd threads batch file pose grid ray area world scans light render engine internal lib",
     ),
-    ("src", "formats gpu engine envs lib app"),
+    (
+        "crates/gridcast-formats/src",
+        "xpm text_or files allowance source images options cells reading scenery fields picture plain moving_ai ros cub level editor tiled ldtk bundle detect lib",
+    ),
+    ("src", "gpu engine envs lib app"),
     ("src/bin/gridcast", "npy signals sink overlap output table map args viewer commands main"),
 ];
 

@@ -8,7 +8,7 @@ use super::art::{Art, COLOURS, GOAL_COLOUR, ball};
 use super::paths::{Field, Paths};
 use super::settings::{Settings, Task};
 use super::survey::survey;
-use crate::formats::from_walls;
+use gridcast_formats::from_walls;
 
 /// In units: the radius of a walker, and how near to a thing it must come.
 const WALKER_RADIUS: f64 = 0.2;

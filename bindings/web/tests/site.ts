@@ -9,7 +9,7 @@ import { test as base, expect, type Page } from "@playwright/test";
 import { PNG } from "pngjs";
 
 export const CHECKOUT = join(import.meta.dirname, "../../..");
-export const SAMPLES = join(CHECKOUT, "tests/formats/fixtures");
+export const SAMPLES = join(CHECKOUT, "crates/gridcast-formats/tests/formats/fixtures");
 const BUILD = process.env.GRIDCAST_BUILD;
 const FOLDER = "/some/deep path/";
 /** The module's type is left out on purpose. */

@@ -1,0 +1,203 @@
+//! A map as layers of pieces and a list of objects, and the world that is built from it.
+
+use std::collections::HashMap;
+
+use glam::{I64Vec2, UVec2};
+use gridcast_core::{Result, Shape, TextureId, Tile, TileId, World};
+
+use super::layers;
+use super::object::Object;
+use super::objects;
+use super::pieces::{NOTHING, PieceId, Pieces};
+use super::properties::Properties;
+use super::stamps::Stamps;
+use crate::cells::{self, Lookup};
+use crate::reading::Reading;
+use crate::scenery;
+
+/// A map as its editor shows it, from above.
+pub struct Sketch {
+    pub size: UVec2,
+    pub pieces: Pieces,
+    pub stamps: Stamps,
+    /// The piece in each cell, row by row. Floors and ceilings stay empty until a layer paints them.
+    pub walls: Vec<PieceId>,
+    pub floors: Vec<PieceId>,
+    pub ceilings: Vec<PieceId>,
+    pub objects: Vec<Object>,
+    pub sky: Option<PieceId>,
+    pub properties: Properties,
+}
+
+/// The wall, floor and ceiling of one cell.
+type Stack = [PieceId; 3];
+
+impl Sketch {
+    /// The caller has checked the size.
+    pub fn new(size: UVec2, properties: Properties) -> Self {
+        let (floors, ceilings, objects) = Default::default();
+        let walls = vec![NOTHING; size.element_product() as usize];
+        Self {
+            size,
+            pieces: Pieces::default(),
+            stamps: Stamps::default(),
+            walls,
+            floors,
+            ceilings,
+            objects,
+            sky: None,
+            properties,
+        }
+    }
+
+    /// A cell's place in a plane, if it lies on the map.
+    pub fn index(&self, cell: I64Vec2) -> Option<usize> {
+        let size = self.size.as_i64vec2();
+        (cell.min_element() >= 0 && cell.cmplt(size).all()).then(|| (cell.y * size.x + cell.x) as usize)
+    }
+
+    /// The cells of one role, and the pieces to put there.
+    #[inline]
+    pub fn plane(&mut self, role: layers::Role) -> (&mut [PieceId], &mut Pieces) {
+        let plane = match role {
+            layers::Role::Walls => &mut self.walls,
+            layers::Role::Floor => &mut self.floors,
+            layers::Role::Ceiling => &mut self.ceilings,
+        };
+        if plane.is_empty() {
+            *plane = vec![NOTHING; self.size.element_product() as usize];
+        }
+        (plane, &mut self.pieces)
+    }
+
+    #[inline]
+    fn stack(&self, cell: usize) -> Stack {
+        [&self.walls, &self.floors, &self.ceilings].map(|plane| plane.get(cell).copied().unwrap_or(NOTHING))
+    }
+
+    /// The commonest open floor. As the empty tile, it draws a search for a start to where the map is.
+    fn usual_stack(&self) -> Option<Stack> {
+        let open =
+            || (0..self.floors.len()).filter(|&cell| self.walls[cell] == NOTHING && self.floors[cell] != NOTHING);
+        let mut counts = vec![0_u32; self.pieces.count()];
+        open().for_each(|cell| counts[usize::from(self.floors[cell])] += 1);
+        open().max_by_key(|&cell| counts[usize::from(self.floors[cell])]).map(|cell| self.stack(cell))
+    }
+
+    pub fn build(self, reading: &mut Reading) -> Result<World> {
+        let mut world = World::new(self.size.x, self.size.y)?;
+        scenery::outdoors(&mut world, reading, "cobbles")?;
+        if !self.ceilings.is_empty() {
+            world.edit_atmosphere(|air| (air.fog, air.fog_distance) = ([0; 3], 24.0))?;
+        }
+        let mut ground = scenery::ground(&world, "");
+        self.properties.set_heights(&mut ground, &world, reading);
+        let mut builder = Builder {
+            pieces: &self.pieces,
+            ground,
+            tiles: Lookup::default(),
+            textures: HashMap::new(),
+            loose: Vec::new(),
+        };
+
+        let usual =
+            self.usual_stack().map(|stack| builder.tile(stack, &mut world, reading).map(|made| (stack, made.0)));
+        let (stack, empty) = match usual.transpose()? {
+            Some((stack, tile)) if tile.shape == Shape::Open => (stack, tile),
+            _ => ([NOTHING; 3], builder.tile([NOTHING; 3], &mut world, reading)?.0),
+        };
+        world.edit_tile(TileId::EMPTY, |tile| *tile = empty)?;
+        builder.tiles.insert(key(stack), TileId::EMPTY);
+        cells::fill_rows(&mut world, |world, y, row| {
+            let first = y * row.len();
+            for (x, cell) in row.iter_mut().enumerate() {
+                let tile = builder.id(self.stack(first + x), world, reading);
+                *cell = tile.map_err(|error| error.at(format_args!("cell {x},{y}")))?;
+            }
+            Ok(())
+        })?;
+        let owners = objects::place(&self.objects, &self.pieces, &mut world, builder.loose, reading)?;
+        if let Some(piece) = self.sky {
+            let sky = reading.texture(&mut world, self.pieces.texture(piece, false)?)?;
+            world.edit_atmosphere(|air| air.sky = Some(sky))?;
+        }
+        self.properties.set_atmosphere(&mut world, reading)?;
+        world.set_properties(self.properties.left_to_game(reading))?;
+        owners.finish(&mut world, reading)?;
+        Ok(world)
+    }
+}
+
+struct Builder<'a> {
+    pieces: &'a Pieces,
+    ground: Tile,
+    tiles: Lookup<TileId>,
+    /// By piece, and whether its clear parts stay clear.
+    textures: HashMap<(PieceId, bool), TextureId>,
+    loose: Vec<TileId>,
+}
+
+impl Builder<'_> {
+    fn texture(&mut self, piece: PieceId, clear: bool, world: &mut World, reading: &mut Reading) -> Result<TextureId> {
+        if let Some(&id) = self.textures.get(&(piece, clear)) {
+            return Ok(id);
+        }
+        let id = reading.texture(world, self.pieces.texture(piece, clear)?)?;
+        self.textures.insert((piece, clear), id);
+        Ok(id)
+    }
+
+    /// The tile for a stack, and whether its axis is left to its neighbours.
+    fn tile(&mut self, stack: Stack, world: &mut World, reading: &mut Reading) -> Result<(Tile, bool)> {
+        let [wall, floor, ceiling] = stack;
+        let mut tile = self.ground.clone();
+        if ceiling != NOTHING {
+            tile.ceiling = Some(self.texture(ceiling, false, world, reading)?);
+        }
+        if floor != NOTHING {
+            tile.floor = self.texture(floor, false, world, reading)?;
+            tile.walls = [tile.floor; 4];
+        }
+        let mut loose = false;
+        for (id, is_wall) in [(ceiling, false), (floor, false), (wall, true)] {
+            if id == NOTHING {
+                continue;
+            }
+            let piece = self.pieces.get(id);
+            tile.name.clone_from(&piece.name);
+            if is_wall {
+                // What makes a floor glow or resist does not pass to the wall that stands on it.
+                (tile.shape, tile.emissive, tile.resistance) = (Shape::Block, false, None);
+                tile.properties.clear();
+            }
+            loose = piece.properties.change_tile(&mut tile, world, reading)?.unwrap_or(loose);
+        }
+        if wall != NOTHING {
+            tile.walls = [self.texture(wall, tile.see_through, world, reading)?; 4];
+            if tile.shape == Shape::Open {
+                tile.floor = tile.walls[0];
+            }
+        }
+        Ok((tile, loose))
+    }
+
+    #[inline]
+    fn id(&mut self, stack: Stack, world: &mut World, reading: &mut Reading) -> Result<TileId> {
+        self.tiles.get(key(stack)).map_or_else(|| self.add_tile(stack, world, reading), Ok)
+    }
+
+    fn add_tile(&mut self, stack: Stack, world: &mut World, reading: &mut Reading) -> Result<TileId> {
+        let (mut tile, loose) = self.tile(stack, world, reading)?;
+        if stack[0] != NOTHING {
+            tile.leaves = self.id([NOTHING, stack[1], stack[2]], world, reading)?;
+        }
+        let id = world.add_tile(tile)?;
+        self.loose.extend(loose.then_some(id));
+        self.tiles.insert(key(stack), id);
+        Ok(id)
+    }
+}
+
+fn key([wall, floor, ceiling]: Stack) -> u64 {
+    u64::from(wall) | u64::from(floor) << 16 | u64::from(ceiling) << 32
+}

@@ -1,0 +1,158 @@
+//! The pictures of an LDtk project: parts of its tilesets, and its IntGrid colours.
+
+use std::collections::HashMap;
+
+use gridcast_core::{Result, Texture};
+use image::{Rgba, RgbaImage};
+
+use super::fields::tile_data;
+use super::model::{Definitions, IntGridValue, Layer, Tile, TileRectangle, Tileset};
+use crate::editor::{Cut, NOTHING, Piece, PieceId, Pieces, Tint};
+use crate::files::excerpt;
+use crate::images::{self, Purpose, hex_colour};
+use crate::reading::{Reading, placeholder, resolve};
+
+const SWATCH_SIDE: u32 = 16;
+/// A texel counts as black if its red, green and blue are all below this.
+const BLACK_BELOW: u8 = 32;
+/// Below this alpha, black is a soft shadow that the floor shows through.
+const COVERING_ALPHA: u8 = 128;
+
+/// A tile that a view from above uses for the unseen tops of walls.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Filler {
+    /// One dark colour.
+    Whole,
+    /// Black and clear: the part of a wall's top, or of its shadow, that overhangs the floor.
+    Overhang,
+}
+
+impl Filler {
+    fn of(image: &RgbaImage) -> Option<Self> {
+        let is_black = |texel: &Rgba<u8>| texel.0[..3].iter().all(|&part| part < BLACK_BELOW);
+        let first = &image[(0, 0)];
+        if is_black(first) && image.pixels().all(|texel| texel == first) {
+            return Some(Self::Whole);
+        }
+        let covers = image.pixels().any(|texel| texel[3] >= COVERING_ALPHA);
+        (covers && image.pixels().all(|texel| texel[3] == 0 || is_black(texel))).then_some(Self::Overhang)
+    }
+}
+
+pub struct Art<'a> {
+    tilesets: HashMap<i64, &'a Tileset>,
+    cuts: HashMap<(i64, Cut), Option<PieceId>>,
+    fillers: HashMap<PieceId, Filler>,
+    placeholder: Option<PieceId>,
+}
+
+impl<'a> Art<'a> {
+    pub fn new(definitions: &'a Definitions) -> Self {
+        let tilesets = definitions.tilesets.iter().map(|tileset| (tileset.uid, tileset)).collect();
+        Self { tilesets, cuts: HashMap::new(), fillers: HashMap::new(), placeholder: None }
+    }
+
+    /// `None`, with a warning, if the tileset's image is missing.
+    fn cut(&mut self, tileset: i64, cut: Cut, pieces: &mut Pieces, reading: &mut Reading) -> Result<Option<PieceId>> {
+        if let Some(&known) = self.cuts.get(&(tileset, cut)) {
+            return Ok(known);
+        }
+        let sheet = match self.tilesets.get(&tileset) {
+            Some(Tileset { rel_path: Some(path), .. }) => {
+                reading.image(&resolve(reading.folder, path), Purpose::Sheet)?
+            }
+            other => {
+                let name = excerpt(other.map_or("", |tileset| &tileset.identifier));
+                reading.warn(format_args!("the tileset {name} has no image file, so its tiles are not shown"));
+                None
+            }
+        };
+        let image = sheet.map(|sheet| cut.take(&sheet)).transpose()?.flatten();
+        let filler = image.as_ref().and_then(Filler::of);
+        let properties = self.tilesets.get(&tileset).map(|set| tile_data(set, cut.corner)).unwrap_or_default();
+        let id =
+            image.map(|image| pieces.add(Piece { properties, ..Piece::plain(images::texture(image)?) })).transpose()?;
+        self.fillers.extend(id.zip(filler));
+        self.cuts.insert((tileset, cut), id);
+        Ok(id)
+    }
+
+    pub fn tile(
+        &mut self,
+        layer: &Layer,
+        tile: &Tile,
+        pieces: &mut Pieces,
+        reading: &mut Reading,
+    ) -> Result<Option<PieceId>> {
+        let tileset = layer.tileset.unwrap_or(-1);
+        let cut = Cut {
+            corner: tile.src,
+            size: [self.tilesets.get(&tileset).map_or(0, |tileset| tileset.tile_grid_size); 2],
+            flip_diagonal: false,
+            flip_x: tile.f & 1 != 0,
+            flip_y: tile.f & 2 != 0,
+            fade: (255.0 * (1.0 - tile.a.unwrap_or(1.0) * layer.opacity.unwrap_or(1.0))).round() as u8,
+        };
+        self.cut(tileset, cut, pieces, reading)
+    }
+
+    pub fn filler(&self, piece: PieceId) -> Option<Filler> {
+        self.fillers.get(&piece).copied()
+    }
+
+    /// The picture of an entity or value. LDtk's own icons are marks for the editor, and give none.
+    pub fn icon(
+        &mut self,
+        icon: Option<TileRectangle>,
+        pieces: &mut Pieces,
+        reading: &mut Reading,
+    ) -> Result<Option<PieceId>> {
+        let has_file =
+            |icon: &TileRectangle| self.tilesets.get(&icon.tileset_uid).is_some_and(|set| set.rel_path.is_some());
+        let Some(icon) = icon.filter(has_file) else { return Ok(None) };
+        let [x, y, width, height] = icon.src_rect.unwrap_or([icon.x, icon.y, icon.w, icon.h]);
+        self.cut(icon.tileset_uid, Cut { corner: [x, y], size: [width, height], ..Cut::default() }, pieces, reading)
+    }
+
+    pub fn placeholder(&mut self, pieces: &mut Pieces) -> Result<PieceId> {
+        let id = self.placeholder.map_or_else(|| pieces.add(Piece::plain(placeholder()?)), Ok)?;
+        Ok(*self.placeholder.insert(id))
+    }
+
+    /// An IntGrid value: its colour, under its tile if it has one.
+    pub fn value(
+        &mut self,
+        number: u32,
+        value: Option<&IntGridValue>,
+        opacity: f64,
+        pieces: &mut Pieces,
+        reading: &mut Reading,
+    ) -> Result<PieceId> {
+        let colour = value.and_then(|value| hex_colour(&value.color)).unwrap_or([150, 150, 150, 255]);
+        let name = value.and_then(|value| value.identifier.clone()).unwrap_or_else(|| number.to_string());
+        let mut id = pieces.add(Piece { name, ..Piece::plain(swatch(colour)?) })?;
+        let icon = self.icon(value.and_then(|value| value.tile), pieces, reading)?;
+        pieces.lay(&mut id, icon.unwrap_or(NOTHING))?;
+        if opacity >= 1.0 {
+            return Ok(id);
+        }
+        let mut faded = pieces.get(id).clone();
+        faded.picture = Tint::default().faded(opacity).apply(faded.picture)?;
+        pieces.add(faded)
+    }
+}
+
+/// A panel of one colour with a rim, without which a row of black walls would have no shape.
+fn swatch([red, green, blue, _]: [u8; 4]) -> Result<Texture> {
+    let rim = if red.max(green).max(blue) < 96 { u8::saturating_add } else { u8::saturating_sub };
+    images::texture(RgbaImage::from_fn(SWATCH_SIDE, SWATCH_SIDE, |x, y| {
+        let change = if x.min(y) == 0 {
+            56
+        } else if x.max(y) == SWATCH_SIDE - 1 {
+            32
+        } else {
+            0
+        };
+        [rim(red, change), rim(green, change), rim(blue, change), 255].into()
+    }))
+}

@@ -1,0 +1,98 @@
+//! Turns a level's texture references into textures.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use gridcast_core::internal::invalid;
+use gridcast_core::{Result, Texture, TextureId, World};
+
+use super::model::{BUILTIN, Level, SKY, Sheet, Source, Text, in_file_order};
+use crate::files::excerpt;
+use crate::images::hex_colour;
+use crate::reading::{Reading, placeholder, resolve};
+use crate::text_or::TextOr;
+
+pub struct Textures<'a, 'b> {
+    reading: &'a mut Reading<'b>,
+    source: Source<'a>,
+    known: HashMap<String, TextureId>,
+    /// These hold the ids of removed textures until all others have theirs.
+    stand_ins: Vec<TextureId>,
+}
+
+impl<'a, 'b> Textures<'a, 'b> {
+    /// Adds the textures of the `[textures]` table, used or not.
+    pub fn new(level: &Level, world: &mut World, reading: &'a mut Reading<'b>, source: Source<'a>) -> Result<Self> {
+        let mut textures = Self { reading, source, known: HashMap::new(), stand_ins: Vec::new() };
+        let mut removed = level.removed_textures.iter().flat_map(|ids| ids.get_ref()).peekable();
+        for (name, definition) in in_file_order(&level.textures) {
+            while removed.next_if_eq(&&world.atlas().textures.len()).is_some() {
+                textures.stand_ins.push(world.add_texture(Texture::colour([0; 4])).map_err(source.blame(name))?);
+            }
+            let id = textures.define(world, name.get_ref(), definition).map_err(source.blame(name))?;
+            textures.known.insert(name.get_ref().clone(), id);
+        }
+        match removed.next().zip(level.removed_textures.as_ref()) {
+            Some((id, ids)) => Err(source.blame(ids)(invalid!("{id} is not an id between those of [textures]"))),
+            None => Ok(textures),
+        }
+    }
+
+    pub fn finish(self, world: &mut World) -> Result<()> {
+        self.stand_ins.into_iter().try_for_each(|id| world.remove_texture(id).map(drop))
+    }
+
+    fn define(&mut self, world: &mut World, name: &str, definition: &TextOr<Sheet>) -> Result<TextureId> {
+        if name == SKY {
+            return Err(invalid!("a texture cannot be called {SKY:?}, which stands for no ceiling"));
+        }
+        let texture = match definition {
+            TextOr::Text(reference) => self.fetch(reference)?,
+            TextOr::Long(Sheet { file, frames, directions }) => {
+                let cut = |texture: Texture| texture.with_sheet(frames.unwrap_or(1), directions.unwrap_or(1));
+                self.fetch(file)?.map(cut).transpose()?
+            }
+        };
+        world.add_texture(texture.map_or_else(placeholder, Ok)?)
+    }
+
+    /// `None` if it is an image that is missing.
+    fn fetch(&mut self, reference: &str) -> Result<Option<Texture>> {
+        if let Some(name) = reference.strip_prefix(BUILTIN) {
+            return Texture::builtin(name).map(Some);
+        }
+        if let Some(colour) = hex_colour(reference) {
+            return Ok(Some(Texture::colour(colour)));
+        }
+        if Path::new(reference).extension().is_none() {
+            return Err(invalid!(
+                "{} is not a name from [textures], \"{BUILTIN}NAME\", a colour \"#rrggbb\" or an image file",
+                excerpt(reference)
+            ));
+        }
+        let path = resolve(self.reading.folder, reference);
+        self.reading.optional_texture(&path)
+    }
+
+    pub fn by_reference(&mut self, world: &mut World, reference: &str) -> Result<TextureId> {
+        if let Some(&id) = self.known.get(reference) {
+            return Ok(id);
+        }
+        let id = match self.fetch(reference)? {
+            Some(texture) if world.texture(TextureId::GREY) == Some(&texture) => TextureId::GREY,
+            Some(texture) => self.reading.texture(world, texture)?,
+            None => self.reading.texture(world, placeholder()?)?,
+        };
+        self.known.insert(reference.to_owned(), id);
+        Ok(id)
+    }
+
+    pub fn get(&mut self, world: &mut World, reference: &Text) -> Result<TextureId> {
+        let source = self.source;
+        self.by_reference(world, reference.get_ref()).map_err(source.blame(reference))
+    }
+
+    pub fn optional(&mut self, world: &mut World, reference: Option<&Text>) -> Result<Option<TextureId>> {
+        reference.map(|reference| self.get(world, reference)).transpose()
+    }
+}

@@ -1,0 +1,320 @@
+//! Writes a world as a level file that a person can go on editing.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use glam::IVec2;
+use gridcast_core::internal::{folder_of, write_png, write_whole};
+use gridcast_core::{
+    Error, Handle, Light, LightId, Object, Result, Shape, Sprite, SpriteId, Storey, Terrain, Texture, TextureId, Tile,
+    TileId, World,
+};
+use serde::Serialize;
+use toml::{Table, Value};
+
+use super::data::to_toml;
+use super::keys::choose_keys;
+use super::model::{BUILTIN, SKY};
+use super::tables::{Fields, list};
+use super::version;
+use crate::fields::{FIELDS, Field, Slot, inherited_from};
+
+/// Levels in one folder share it: a file's name comes from its pixels, so none is ever changed.
+const TEXTURE_FOLDER: &str = "gridcast-textures";
+
+pub fn save(world: &World, path: &Path) -> Result<()> {
+    for (name, texture) in images(world) {
+        let folder = folder_of(path).join(TEXTURE_FOLDER);
+        if let Err(cause) = fs::create_dir(&folder)
+            && !folder.is_dir()
+        {
+            return Err(Error::io(format!("the folder cannot be made: {cause}"), cause).in_file(&folder));
+        }
+        write_whole(folder_of(path).join(name), |file| write_image(texture, file))?;
+    }
+    write_whole(path, |file| {
+        let mut out = BufWriter::new(file);
+        write_text(world, &mut out)?;
+        out.flush()
+    })
+}
+
+/// Each texture and its id.
+fn textures(world: &World) -> impl Iterator<Item = (usize, &Texture)> {
+    world.atlas().textures.iter().enumerate().filter_map(|(id, slot)| Some((id, &slot.as_ref()?.0)))
+}
+
+pub fn write_text(world: &World, out: &mut impl Write) -> io::Result<()> {
+    Writer { world, keys: choose_keys(world), textures: name_textures(world) }.write(out)
+}
+
+/// The textures that need a file, by the paths that the level gives them.
+pub fn images(world: &World) -> BTreeMap<String, &Texture> {
+    let in_files = textures(world).filter(|(_, texture)| inline_reference(texture).is_none());
+    in_files.map(|(_, texture)| (image_name(texture), texture)).collect()
+}
+
+pub fn write_image(texture: &Texture, out: impl Write) -> io::Result<()> {
+    write_png(out, texture.extent(), texture.rgba())
+}
+
+/// How a level names a texture that needs no file.
+fn inline_reference(texture: &Texture) -> Option<String> {
+    match (texture.builtin_name(), texture.rgba()) {
+        (Some(name), _) => Some(format!("{BUILTIN}{name}")),
+        (None, [colour @ .., 255]) if colour.len() == 3 => Some(hex(colour)),
+        (None, colour) => (colour.len() == 4).then(|| hex(colour)),
+    }
+}
+
+fn image_name(texture: &Texture) -> String {
+    format!("{TEXTURE_FOLDER}/{:016x}.png", texture.fingerprint())
+}
+
+/// Each texture's name in `[textures]`. The grey that every world has goes by its colour.
+fn name_textures(world: &World) -> BTreeMap<usize, String> {
+    let mut taken = HashSet::new();
+    let mut name = |index: usize, texture: &Texture| match (texture.builtin_name(), inline_reference(texture)) {
+        (_, Some(grey)) if index == 0 => grey,
+        (Some(name), _) if taken.insert(name) => name.to_owned(),
+        (Some(name), _) => format!("{name}-{index}"),
+        (None, Some(_)) => format!("colour-{index}"),
+        (None, None) => format!("image-{index}"),
+    };
+    textures(world).map(|(index, texture)| (index, name(index, texture))).collect()
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().fold("#".to_owned(), |text, byte| format!("{text}{byte:02x}"))
+}
+
+/// The name that the format gives to a variant.
+fn word(variant: impl Serialize) -> Option<Value> {
+    Value::try_from(variant).ok()
+}
+
+fn number(handle: Handle) -> i64 {
+    handle.0.cast_signed()
+}
+
+struct Writer<'a> {
+    world: &'a World,
+    keys: Vec<String>,
+    textures: BTreeMap<usize, String>,
+}
+
+impl Writer<'_> {
+    fn texture(&self, id: TextureId) -> &str {
+        &self.textures[&id.index()]
+    }
+
+    fn key(&self, id: TileId) -> &str {
+        &self.keys[id.index()]
+    }
+
+    fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        let world = self.world;
+        let head = self.head();
+        let legend: Vec<Fields> = world.tiles().map(|(id, tile)| self.entry(id, tile)).collect();
+        let is_newer = head.has_newer_key("")
+            || self.atmosphere().has_newer_key("atmosphere")
+            || legend.iter().any(|entry| entry.has_newer_key("legend"))
+            || self.things().any(|(table, fields)| fields.has_newer_key(table));
+        writeln!(out, "version = {}", if is_newer { version::LATEST } else { version::FIRST })?;
+        head.write_lines(out)?;
+        self.write_grid(out)?;
+        self.atmosphere().write_table(out, "[atmosphere]")?;
+        if let Some(frame) = world.metric_frame() {
+            let fields = Fields::default().with("resolution", frame.resolution()).with("origin", list(frame.origin()));
+            fields.write_table(out, "[frame]")?;
+        }
+        writeln!(out, "\n[textures]")?;
+        for (id, texture) in textures(world).skip(1) {
+            writeln!(out, "{} = {}", self.textures[&id], definition(texture))?;
+        }
+        writeln!(out, "\n[legend]")?;
+        for (key, entry) in self.keys.iter().zip(legend) {
+            writeln!(out, "\"{key}\" = {}", entry.inline())?;
+        }
+        self.things().try_for_each(|(table, fields)| fields.write_table(out, &format!("[[{table}]]")))
+    }
+
+    fn head(&self) -> Fields {
+        let world = self.world;
+        let start = world.given_start().map(|start| list([start.position.x, start.position.y, start.yaw]));
+        let removed = (0..).zip(&world.atlas().textures).filter(|(_, slot)| slot.is_none()).map(|(id, _)| id);
+        Fields::default()
+            .optional("start", start)
+            .unless("time", world.time(), 0.0)
+            .unless("last_handle", number(Handle(world.last_handle())), 0)
+            .unless("removed_textures", removed.collect::<Vec<i64>>(), Vec::new())
+            .optional("properties", to_toml(world.properties()))
+    }
+
+    /// The entries of the lists of tables, each with its list's name.
+    fn things(&self) -> impl Iterator<Item = (&'static str, Fields)> {
+        let world = self.world;
+        let sprites = world.sprites().map(|(id, sprite)| ("sprites", self.sprite(id, sprite)));
+        let lights = world.lights().map(|(id, light)| ("lights", self.light(id, light)));
+        let objects = world.objects().iter().map(|entry| ("objects", object(entry)));
+        sprites.chain(lights).chain(objects).chain(self.movers())
+    }
+
+    fn write_grid(&self, out: &mut impl Write) -> io::Result<()> {
+        let size = self.world.size().as_ivec2();
+        writeln!(out, "\ngrid = '''")?;
+        for y in 0..size.y {
+            for cell in (0..size.x).map(|x| IVec2::new(x, y)) {
+                // A moving wall stands in the cell that it is leaving.
+                let entering = self.world.movers().pushwalls.at(cell).filter(|wall| wall.cell != cell);
+                let tile = entering.map_or(self.world.cell(cell), |wall| wall.under[1]);
+                out.write_all(self.key(tile).as_bytes())?;
+            }
+            writeln!(out)?;
+        }
+        writeln!(out, "'''")
+    }
+
+    fn atmosphere(&self) -> Fields {
+        let air = self.world.atmosphere();
+        Fields::default()
+            .with("ambient", hex(&air.ambient))
+            .with("fog", hex(&air.fog))
+            .with("fog_distance", air.fog_distance)
+            .optional("sky", air.sky.map(|sky| self.texture(sky)))
+            .with("eye_height", air.eye_height)
+            .with("texture_size", air.texture_size)
+            .unless("sky_fog", air.sky_fog, false)
+            .unless("smooth", air.smooth, false)
+    }
+
+    /// `None` for a field that is left out when it has no value.
+    fn value(&self, slot: Slot<'_>) -> Option<Value> {
+        Some(match slot {
+            Slot::Text(text) => text.as_str().into(),
+            Slot::Flag(flag) => (*flag).into(),
+            Slot::Number(number) => (*number).into(),
+            Slot::MaybeNumber(number) => (*number)?.into(),
+            Slot::Count(count) => (*count).into(),
+            Slot::Texture(id) => self.texture(*id).into(),
+            Slot::MaybeTexture(id) => self.texture((*id)?).into(),
+            Slot::Ceiling(id) => id.map_or(SKY, |id| self.texture(id)).into(),
+            Slot::Faces(faces) => self.faces(*faces),
+            Slot::Storeys(storeys) => {
+                let members = |storey: &Storey| [("from", storey.from.into()), ("walls", self.faces(storey.walls))];
+                list(
+                    storeys
+                        .iter()
+                        .map(|storey| Table::from_iter(members(storey).map(|(key, value)| (key.to_owned(), value)))),
+                )
+            }
+            Slot::Opening(opening) => word(*opening)?,
+            Slot::Data(properties) => to_toml(properties)?.into(),
+        })
+    }
+
+    fn faces(&self, faces: [TextureId; 4]) -> Value {
+        if faces == [faces[0]; 4] { self.texture(faces[0]).into() } else { list(faces.map(|face| self.texture(face))) }
+    }
+
+    fn entry(&self, id: TileId, tile: &Tile) -> Fields {
+        let mut plain = Tile::default();
+        plain.walls = [tile.floor; 4];
+        let mut assumed =
+            inherited_from(self.world.tile(TileId::EMPTY).filter(|_| id != TileId::EMPTY).unwrap_or(&plain));
+        let mut own = tile.clone();
+        let mut add = |fields: Fields, field: &Field| {
+            let value = self.value((field.slot)(&mut own));
+            fields.optional(
+                field.key,
+                value.filter(|value| Some(value) != self.value((field.slot)(&mut assumed)).as_ref()),
+            )
+        };
+        let (shape, turn) = match tile.shape {
+            Shape::Block => ("block", None),
+            Shape::Thin(axis) => ("thin", Some(("axis", word(axis)))),
+            Shape::Door(axis) => ("door", Some(("axis", word(axis)))),
+            Shape::Wedge(corner) => ("wedge", Some(("corner", word(corner)))),
+            _ => ("open", None),
+        };
+        // The name comes first, for whoever reads the file.
+        let head = add(Fields::default(), &FIELDS[0]).unless("shape", shape, "open");
+        let head = turn.into_iter().fold(head, |head, (key, value)| head.optional(key, value));
+        FIELDS[1..].iter().fold(head, add).unless("leaves", self.key(tile.leaves), self.key(TileId::EMPTY))
+    }
+
+    fn sprite(&self, id: SpriteId, sprite: &Sprite) -> Fields {
+        let plain = Sprite::new(sprite.texture, sprite.position);
+        Fields::default()
+            .unless("name", sprite.name.as_str(), "")
+            .with("texture", self.texture(sprite.texture))
+            .with("at", list(sprite.position.to_array()))
+            .with("bottom", sprite.bottom)
+            .unless("size", list(sprite.size.to_array()), list(plain.size.to_array()))
+            .unless("yaw", sprite.yaw, plain.yaw)
+            .unless("frame", sprite.frame, plain.frame)
+            .unless("frames_per_second", sprite.frames_per_second, plain.frames_per_second)
+            .unless("opacity", sprite.opacity, plain.opacity)
+            .unless("emissive", sprite.emissive, plain.emissive)
+            .unless("tint", hex(&sprite.tint), hex(&plain.tint))
+            .optional("plays_once_from", sprite.plays_once_from)
+            .optional("placement", word(sprite.placement).filter(|_| sprite.placement != plain.placement))
+            .unless("solid_radius", sprite.solid_radius, plain.solid_radius)
+            .optional("handle", self.world.given_sprite_handle(id).map(number))
+            .optional("properties", to_toml(&sprite.properties))
+    }
+
+    fn light(&self, id: LightId, light: &Light) -> Fields {
+        let plain = Light::new(light.position, light.radius);
+        Fields::default()
+            .with("at", list(light.position.to_array()))
+            .with("radius", light.radius)
+            .unless("colour", hex(&light.colour), hex(&plain.colour))
+            .unless("intensity", light.intensity, plain.intensity)
+            .unless("yaw", light.yaw, plain.yaw)
+            .unless("spread", light.spread, plain.spread)
+            .optional("handle", self.world.given_light_handle(id).map(number))
+            .optional("properties", self.world.light_properties(id).and_then(to_toml))
+    }
+
+    fn movers(&self) -> impl Iterator<Item = (&'static str, Fields)> {
+        let doors = self.world.movers().doors.iter().map(|(&cell, door)| {
+            let fields = Fields::default().with("at", list(cell)).with("openness", door.openness);
+            ("doors", fields.unless("target", door.target, door.openness).unless("open_for", door.open_for, 0.0))
+        });
+        doors.chain(self.world.movers().pushwalls.iter().map(|wall| {
+            let fields = Fields::default()
+                .with("at", list(wall.cell.to_array()))
+                .with("face", wall.face.to_string())
+                .with("offset", wall.offset)
+                .with("cells_left", wall.left)
+                .with("under", self.key(wall.under[0]));
+            ("pushwalls", fields)
+        }))
+    }
+}
+
+fn definition(texture: &Texture) -> String {
+    let reference = inline_reference(texture).unwrap_or_else(|| image_name(texture));
+    let original = texture.builtin_name().and_then(|name| Texture::builtin(name).ok());
+    if texture.sheet() == original.map_or((1, 1), |art| art.sheet()) {
+        return Value::from(reference).to_string();
+    }
+    let (frames, directions) = texture.sheet();
+    Fields::default().with("file", reference).with("frames", frames).with("directions", directions).inline()
+}
+
+fn object(object: &Object) -> Fields {
+    let points: Vec<Value> = object.points.iter().map(|point| list(point.to_array())).collect();
+    Fields::default()
+        .unless("name", object.name.as_str(), "")
+        .unless("class", object.class.as_str(), "")
+        .with("at", list(object.position.to_array()))
+        .unless("points", points, Vec::new())
+        .unless("closed", object.is_closed, false)
+        .unless("yaw", object.yaw, 0.0)
+        .optional("handle", object.handle.map(number))
+        .optional("properties", to_toml(&object.properties))
+}

@@ -1,0 +1,276 @@
+//! The parts of Tiled's files that we use, named as in its JSON. Its XML is read into the same types.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+use glam::DVec2;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+use crate::editor::{Datum, Properties, Tint};
+use crate::files::excerpt;
+use crate::reading::Reading;
+use crate::text_or::TextOr;
+
+#[derive(Deserialize)]
+pub struct Map {
+    pub class: Option<String>,
+    pub orientation: Option<String>,
+    #[serde(default)]
+    pub width: u32,
+    #[serde(default)]
+    pub height: u32,
+    pub tilewidth: u32,
+    pub tileheight: u32,
+    pub layers: Vec<Layer>,
+    #[serde(default)]
+    pub tilesets: Vec<Tileset>,
+    #[serde(default, deserialize_with = "properties")]
+    pub properties: Custom,
+}
+
+/// Custom properties. One that is of a class lists only the members that differ from that class's defaults.
+#[derive(Clone, Default)]
+pub struct Custom {
+    pub values: Properties,
+    /// The name of each such property, and its class.
+    pub classes: Vec<(String, String)>,
+}
+
+/// In pixels.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+impl From<Point> for DVec2 {
+    fn from(point: Point) -> Self {
+        Self::new(point.x, point.y)
+    }
+}
+
+/// Global tile ids: a list, or text in the layer's encoding.
+pub type Data = TextOr<Vec<u32>>;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Layer {
+    /// Where its cells begin, in XML.
+    #[serde(skip)]
+    pub line: Option<usize>,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub name: String,
+    pub class: Option<String>,
+    #[serde(deserialize_with = "flag")]
+    pub visible: Option<bool>,
+    pub width: Option<u32>,
+    pub height: Option<u32>,
+    pub offsetx: f64,
+    pub offsety: f64,
+    pub opacity: Option<f64>,
+    pub tintcolor: Option<String>,
+    /// The tint colour times those of its groups, once these are known.
+    #[serde(skip)]
+    pub tint: Tint,
+    pub parallaxx: Option<f64>,
+    pub parallaxy: Option<f64>,
+    /// How it blends with the layers below.
+    pub mode: Option<String>,
+    pub encoding: String,
+    pub compression: String,
+    pub data: Option<Data>,
+    pub chunks: Vec<Chunk>,
+    pub objects: Vec<Object>,
+    pub layers: Vec<Layer>,
+    #[serde(deserialize_with = "properties")]
+    pub properties: Custom,
+}
+
+impl Layer {
+    pub fn offset(&self) -> DVec2 {
+        DVec2::new(self.offsetx, self.offsety)
+    }
+
+    pub fn opacity(&self) -> f64 {
+        self.opacity.unwrap_or(1.0)
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.visible == Some(false)
+    }
+
+    pub fn warn_of_effects(&self, reading: &mut Reading) {
+        let name = excerpt(&self.name);
+        if [self.parallaxx, self.parallaxy].into_iter().flatten().any(|factor| factor != 1.0) {
+            reading.warn(format_args!("layer {name} is shown without its parallax"));
+        }
+        if self.mode.as_ref().is_some_and(|mode| mode != "normal") {
+            reading.warn(format_args!("layer {name} is shown without its blend mode"));
+        }
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Chunk {
+    pub x: i32,
+    pub y: i32,
+    pub width: u32,
+    pub height: u32,
+    pub data: Data,
+}
+
+/// What is unset may come from a template.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Object {
+    #[serde(deserialize_with = "id")]
+    pub id: u32,
+    pub name: Option<String>,
+    #[serde(rename = "type")]
+    pub kind: Option<String>,
+    /// Tiled 1.9's name for the type.
+    pub class: Option<String>,
+    pub x: f64,
+    pub y: f64,
+    pub width: Option<f64>,
+    pub height: Option<f64>,
+    pub rotation: Option<f64>,
+    pub opacity: Option<f64>,
+    #[serde(deserialize_with = "flag")]
+    pub visible: Option<bool>,
+    #[serde(deserialize_with = "flag")]
+    pub ellipse: Option<bool>,
+    #[serde(deserialize_with = "flag")]
+    pub capsule: Option<bool>,
+    pub polygon: Option<Vec<Point>>,
+    pub polyline: Option<Vec<Point>>,
+    pub gid: Option<u32>,
+    pub template: Option<String>,
+    #[serde(deserialize_with = "properties")]
+    pub properties: Custom,
+}
+
+impl Object {
+    /// Whether it is marked as something other than a rectangle.
+    pub fn has_shape(&self) -> bool {
+        self.polygon.is_some() || self.polyline.is_some() || self.ellipse == Some(true) || self.capsule == Some(true)
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Template {
+    pub tileset: Option<Tileset>,
+    pub object: Object,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Tileset {
+    #[serde(rename = "type")]
+    pub kind: Option<String>,
+    pub class: Option<String>,
+    pub firstgid: u32,
+    pub source: Option<String>,
+    pub name: String,
+    pub tilewidth: u32,
+    pub tileheight: u32,
+    pub margin: u32,
+    pub spacing: u32,
+    pub image: Option<String>,
+    pub transparentcolor: Option<String>,
+    pub objectalignment: String,
+    pub tileoffset: Point,
+    pub tilerendersize: String,
+    pub fillmode: String,
+    #[serde(deserialize_with = "tiles")]
+    pub tiles: BTreeMap<u32, Tile>,
+    /// Where the tiles' properties were before Tiled 1.2.
+    pub tileproperties: BTreeMap<u32, Value>,
+    #[serde(deserialize_with = "properties")]
+    pub properties: Custom,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Tile {
+    pub id: u32,
+    #[serde(rename = "type")]
+    pub kind: Option<String>,
+    pub class: Option<String>,
+    pub image: Option<String>,
+    pub x: u32,
+    pub y: u32,
+    pub width: Option<u32>,
+    pub height: Option<u32>,
+    pub animation: Vec<Frame>,
+    #[serde(deserialize_with = "properties")]
+    pub properties: Custom,
+}
+
+#[derive(Deserialize)]
+pub struct Frame {
+    pub tileid: u32,
+    /// Milliseconds.
+    pub duration: u32,
+}
+
+/// Other programs write a number where Tiled writes `true` or `false`.
+fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<bool>, D::Error> {
+    let value = Value::deserialize(deserializer)?;
+    Ok(value.as_bool().or(value.as_f64().map(|number| number != 0.0)))
+}
+
+/// Zero unless it is one that Tiled could have written.
+fn id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    Ok(u32::deserialize(Value::deserialize(deserializer)?).unwrap_or(0))
+}
+
+/// The value of a property of one of Tiled's types. A reference to no object has none.
+pub fn typed(kind: &str, text: &str, otherwise: Option<Datum>) -> Option<Datum> {
+    let text = text.trim();
+    let value = match kind {
+        "object" if text == "0" => return None,
+        "object" => text.parse().ok().map(|id: NonZeroU32| Datum::Link(id.get().into())),
+        "bool" => text.parse::<bool>().ok().map(|flag| Datum::Plain(flag.into())),
+        "int" => text.parse::<i64>().ok().map(|whole| Datum::Plain(whole.into())),
+        "float" => text.parse::<f64>().ok().filter(|number| !number.is_nan()).map(|number| Datum::Plain(number.into())),
+        _ => None,
+    };
+    value.or(otherwise)
+}
+
+/// A list of names and values; before Tiled 1.2, an object.
+fn properties<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Custom, D::Error> {
+    let mut custom = Custom::default();
+    match Value::deserialize(deserializer)? {
+        Value::Array(list) => {
+            for entry in &list {
+                let name = entry["name"].as_str().unwrap_or("");
+                let value = &entry["value"];
+                let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+                custom.values.set_json(name, value);
+                custom
+                    .values
+                    .data
+                    .insert(name, typed(entry["type"].as_str().unwrap_or(""), &text, Datum::plain_json(value)));
+                custom.classes.extend(entry["propertytype"].as_str().map(|class| (name.to_owned(), class.to_owned())));
+            }
+        }
+        object => custom.values.add_members(&object),
+    }
+    Ok(custom)
+}
+
+/// A list; before Tiled 1.2, an object with the ids as keys.
+fn tiles<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<u32, Tile>, D::Error> {
+    let tiles = match Value::deserialize(deserializer)? {
+        list @ Value::Array(_) => {
+            Vec::<Tile>::deserialize(list).map(|list| list.into_iter().map(|tile| (tile.id, tile)).collect())
+        }
+        object => BTreeMap::deserialize(object),
+    };
+    tiles.map_err(serde::de::Error::custom)
+}

@@ -1,0 +1,54 @@
+//! The maps in `editor-fixtures`. Their sheet's tiles are 8 texels wide: red, green, blue, one whose lower
+//! half is black, and one with a white stripe at its left.
+
+use std::fs;
+use std::path::PathBuf;
+
+use gridcast_core::{Sprite, World};
+use gridcast_formats::{self as formats, Loaded};
+
+use crate::common::*;
+
+pub const SHEET_RED: [u8; 4] = [200, 0, 0, 255];
+pub const SHEET_GREEN: [u8; 4] = [0, 200, 0, 255];
+pub const SHEET_BLUE: [u8; 4] = [0, 0, 200, 255];
+pub const BLACK: [u8; 4] = [0, 0, 0, 255];
+
+pub fn sample(name: &str) -> PathBuf {
+    fixture("").with_file_name("editor-fixtures").join(name)
+}
+
+pub fn open(name: &str) -> Loaded {
+    formats::load(sample(name)).unwrap()
+}
+
+/// Writes a sample with some changes, beside its images.
+#[track_caller]
+pub fn write_changed(folder: &Folder, name: &str, changes: &[(&str, &str)]) -> PathBuf {
+    let mut text = fs::read_to_string(sample(name)).unwrap();
+    for (from, to) in changes {
+        assert!(text.contains(from), "{name} has no {from:?}");
+        text = text.replacen(from, to, 1);
+    }
+    for image in ["sheet.png", "big.png"] {
+        folder.write(image, fs::read(sample(image)).unwrap());
+    }
+    folder.write(name, text)
+}
+
+#[track_caller]
+pub fn changed(name: &str, changes: &[(&str, &str)]) -> Loaded {
+    formats::load(write_changed(&Folder::new(), name, changes)).unwrap()
+}
+
+pub fn floor(world: &World, cell: (i32, i32)) -> Vec<[u8; 4]> {
+    texels(world, world.tile_at(cell).floor)
+}
+
+pub fn sprites(world: &World) -> Vec<&Sprite> {
+    world.sprites().map(|(_, sprite)| sprite).collect()
+}
+
+pub fn count(world: &World, symbol: char) -> usize {
+    drawing(world).matches(symbol).count()
+}
