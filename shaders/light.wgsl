@@ -7,8 +7,8 @@
 // One invocation for each word of a mask, and one row of workgroups for each lamp.
 @compute @workgroup_size(WORKGROUP)
 fn find_mask(@builtin(global_invocation_id) invocation: vec3<u32>) {
-    tables = load_Tables(job.tables, 0u);
     let query = load_Query(job.input, job.first + invocation.y);
+    tables = load_Tables(job.tables, query.table);
     if invocation.x < window_words(query.radius) {
         scene[tables.light_store + query.window + invocation.x] = seen_word(query, invocation.x);
     }
@@ -45,8 +45,8 @@ fn strength(lamp: Lamp, point: vec2<i32>) -> u32 {
 // One invocation for each sample, and one row of workgroups for each chunk.
 @compute @workgroup_size(WORKGROUP)
 fn sum_sample(@builtin(global_invocation_id) invocation: vec3<u32>) {
-    tables = load_Tables(job.tables, 0u);
-    let bake = load_Bake(job.input, job.first + invocation.y);
+    tables = load_Tables(job.tables, work[job.table_numbers + invocation.y]);
+    let bake = load_Bake(job.input, invocation.y);
     let place = vec2(invocation.x % CHUNK_SAMPLES, invocation.x / CHUNK_SAMPLES);
     let corner = (bake.chunk << vec2(CHUNK_SHIFT + 3u)) + vec2<i32>(place / 3u * 4u + place % 3u * 2u);
     let north_east = corner - vec2(0, 1);

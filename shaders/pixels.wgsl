@@ -117,7 +117,7 @@ fn tinted(light: u32, span: Span) -> u32 {
 }
 
 fn billboard(span: Span) -> Billboard {
-    return load_Billboard(tables.billboards, span.id - SPRITE_BIT);
+    return load_Billboard(tables.billboards, span.id & SLOT_MASK);
 }
 
 fn side_shade(span: Span) -> u32 {

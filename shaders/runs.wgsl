@@ -86,7 +86,7 @@ fn paint_upright(span: Span, rows: vec2<u32>, is_layer: bool) {
     let by = tint(tinted(light, span), side_shade(span), span.style >> CLEARNESS_SHIFT);
     let mip = load_Mip(tables.mips, span.mip);
     let size = vec2(mip.size & 0xffffu, mip.size >> 16u);
-    let first = tables.texels + mip.first_texel + ((span.u * size.x) >> 16u);
+    let first = first_texel(mip) + ((span.u * size.x) >> 16u);
     var v = span.v_origin + span.v_step * bitcast<u32>(downward(rows.x));
     if is_layer {
         for (var row = rows.x; row < rows.y; row += 1u) {

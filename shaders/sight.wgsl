@@ -7,8 +7,8 @@
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) invocation: vec3<u32>) {
-    tables = load_Tables(job.tables, 0u);
     let query = load_Query(job.input, job.first + invocation.y);
+    tables = load_Tables(job.tables, query.table);
     if invocation.x >= window_words(query.radius) {
         return;
     }

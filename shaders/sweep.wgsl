@@ -9,8 +9,8 @@ var<private> query: Query;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) invocation: vec3<u32>) {
-    tables = load_Tables(job.tables, 0u);
     query = load_Query(job.input, job.first + invocation.y);
+    tables = load_Tables(job.tables, query.table);
     if invocation.x == 0u && !is_opaque(query.centre) {
         mark_seen(vec2(0));
     }

@@ -2,10 +2,15 @@
 
 @group(0) @binding(1) var<storage, read> texels: array<u32>;
 
+// An atlas numbers its texels as one array, but those that its world shares with no other lie apart.
+fn first_texel(mip: Mip) -> u32 {
+    return mip.first_texel + select(tables.own_texels, tables.texels, mip.first_texel < tables.shared_texels);
+}
+
 fn texel_at(mip: Mip, place: vec2<u32>) -> u32 {
     let size = vec2(mip.size & 0xffffu, mip.size >> 16u);
     let texel = (place * size) >> vec2(16u);
-    return texels[tables.texels + mip.first_texel + texel.y * size.x + texel.x];
+    return texels[first_texel(mip) + texel.y * size.x + texel.x];
 }
 
 // A picture that does not repeat sideways is a layer's, whose clear texels lend no colour.
@@ -16,7 +21,7 @@ fn smooth_texel(mip: Mip, place: vec2<u32>, repeats: vec2<bool>) -> u32 {
     let before = select(whole - 1u, select(vec2(0u), size - 1u, repeats), whole == vec2(0u));
     let after = select(select(size - 1u, vec2(0u), repeats), whole, whole < size);
     let share = (at >> vec2(8u)) & vec2(255u);
-    let rows = tables.texels + mip.first_texel + vec2(before.y, after.y) * size.x;
+    let rows = first_texel(mip) + vec2(before.y, after.y) * size.x;
     let upper = blend_texels(vec2(texels[rows.x + before.x], texels[rows.x + after.x]), share.x, !repeats.x);
     let lower = blend_texels(vec2(texels[rows.y + before.x], texels[rows.y + after.x]), share.x, !repeats.x);
     return blend_texels(vec2(upper, lower), share.y, !repeats.x);

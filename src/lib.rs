@@ -15,7 +15,7 @@
 //! |---|---|
 //! | Build or load a level | [`World`], [`Tile`], [`Sprite`], [`Light`], [`formats`] |
 //! | Draw one view or thousands | [`Engine`], [`Camera`], [`Frame`], [`Target`] |
-//! | Play | [`Body`], [`World::activate`], [`World::trace`], [`Walker`], [`Overlay`] |
+//! | Play | [`Body`], [`Crowd`], [`World::activate`], [`World::trace`], [`Walker`], [`Overlay`] |
 //! | Keep your game's data in the level | [`Properties`], [`Object`], [`Handle`] |
 //! | Cast rays and scans | [`Ray`], [`Lidar`], [`Scans`] |
 //! | Train agents | [`envs`] |
@@ -26,7 +26,7 @@
 //! x runs east and y south, lengths are in cells, and angles are in degrees clockwise from east.
 
 #![warn(missing_docs)]
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 #[cfg(feature = "app")]
 #[doc(hidden)]
@@ -37,11 +37,11 @@ pub mod gpu;
 
 pub use engine::{Backend, Engine};
 pub use gridcast_core::{
-    Atmosphere, Axis, BeamModel, Blast, BlastField, Body, Camera, Contact, Corner, Drawn, Error, ErrorKind, Explored,
-    Face, Falloff, FlowField, Frame, Grid, Handle, Hit, Impact, Lidar, Light, LightId, Material, MetricFrame, Noise,
-    Object, Opening, Overlay, Pick, PixelId, PixelLayout, Placement, Pose, Properties, Ray, Result, Scans, Seen, Shape,
-    Sight, Sprite, SpriteId, Stops, Storey, Surface, Target, Terrain, Texture, TextureId, Tile, TileId, Tree, Value,
-    Walker, World, cells_along, cells_in_disc, cells_in_rectangle, limits,
+    Atmosphere, Axis, BeamModel, Blast, BlastField, Body, Camera, Contact, Corner, Crowd, Drawn, Error, ErrorKind,
+    Explored, Face, Falloff, FlowField, Frame, Grid, Handle, Hit, Impact, Lidar, Light, LightId, Material, MetricFrame,
+    Noise, Object, Opening, Overlay, Pick, PixelId, PixelLayout, Placement, Pose, Properties, Ray, Result, Scans, Seen,
+    Shape, Sight, Sprite, SpriteId, Stops, Storey, Surface, Target, Terrain, Texture, TextureId, Tile, TileId, Tree,
+    Value, Walker, World, cells_along, cells_in_disc, cells_in_rectangle, limits,
 };
 #[doc(inline)]
 pub use gridcast_formats as formats;

@@ -11,7 +11,7 @@ const CRATES: [(&str, &str); 4] = [
     ),
     (
         "crates/gridcast-formats/src",
-        "xpm text_or files allowance source images options cells reading scenery fields picture plain moving_ai ros cub level editor tiled ldtk bundle detect lib",
+        "xpm text_or files allowance source images options cells reading scenery fields idle picture plain moving_ai ros cub level editor tiled ldtk bundle detect lib",
     ),
     ("src", "gpu engine envs lib app"),
     ("src/bin/gridcast", "npy signals sink overlap output table map args viewer commands main"),

@@ -27,7 +27,7 @@ pub fn beside_python(maps: &[&str]) -> Result {
         let actions = Vec::from_iter(all.iter().map(|_| Action::DISCRETE[random.usize(..Action::DISCRETE.len())]));
         envs.step(&engine, &actions)?;
         black_box(Vec::from_iter(envs.statuses()));
-        Ok(envs.views(&mut engine, &all, &mut pixels)?)
+        Ok(envs.views(&mut engine, &all, &mut pixels).map(drop)?)
     };
     let [time] = race(1.0, [&mut step])?;
     row("Maze steps", &[MAZES as f64 / time], &[]);

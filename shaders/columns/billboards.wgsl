@@ -36,8 +36,8 @@ fn meet_next_sprite() {
     link = listed.next;
 }
 
-fn meet_sprite(index: u32) {
-    let sprite = load_Billboard(tables.billboards, index);
+fn meet_sprite(id: u32) {
+    let sprite = load_Billboard(tables.billboards, id & SLOT_MASK);
     let is_fixed = RICH && (sprite.traits & ON_WALL) != 0u;
     let is_lying = RICH && (sprite.traits & ON_FLOOR) != 0u;
     let place = along_and_across(select(sprite.position - view.eye, view.eye - sprite.position, is_fixed), select(view.facing, sprite.front, is_fixed));
@@ -71,7 +71,7 @@ fn meet_sprite(index: u32) {
     event = Event(SPRITE, Crossing(depth, WEST), vec2(highest, max(sprite.bottom, under.floor)), sprite.per_height);
     let origin = bitcast<u32>(sprite.top - view.eye_height) * sprite.per_height;
     let u = mul_shift(across, sprite.per_width, 16u);
-    sprite_span = Span(0u, 0u, sprite_picture(sprite) * MIP_ENTRIES, u, origin, 0u, SPRITE_BIT | index, sprite.style);
+    sprite_span = Span(0u, 0u, sprite_picture(sprite) * MIP_ENTRIES, u, origin, 0u, SPRITE_BIT | id, sprite.style);
     if is_lying {
         event.heights = vec2(under.floor);
         sprite_span.depth = u32(view.eye_height - under.floor);

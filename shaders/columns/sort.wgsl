@@ -3,7 +3,7 @@
 // One that lies flat is under all that stand.
 fn sort_key(place: u32) -> vec2<u32> {
     let span = load_Span(span_address(work[column_word(1u + place)]));
-    return vec2(select(span.depth, span.u, RICH && (span.style & 3u) == FLAT), span.id);
+    return vec2(select(span.depth, span.u, RICH && (span.style & 3u) == FLAT), span.id & (SPRITE_BIT | SLOT_MASK));
 }
 
 fn is_nearer(a: u32, b: u32) -> bool {

@@ -79,12 +79,9 @@ impl Device for Kind {
 }
 
 fn open_hardware() -> Option<Box<Headless>> {
-    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
     // GL drivers are large to load, and hardware that has nothing newer seldom wins.
-    descriptor.backends &= wgpu::Backends::PRIMARY;
-    let adapter = gpu::adapters_of(&wgpu::Instance::new(descriptor))
-        .into_iter()
-        .find(|adapter| !gpu::is_software(&adapter.get_info()))?;
+    let mut adapters = gpu::adapters_on(wgpu::Backends::PRIMARY).into_iter();
+    let adapter = adapters.find(|adapter| !gpu::is_software(&adapter.get_info()))?;
     Headless::on(&adapter).ok().map(Box::new)
 }
 

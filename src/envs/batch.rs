@@ -1,5 +1,5 @@
 use gridcast_core::internal::{Random, finite, invalid, total, within};
-use gridcast_core::{Result, Terrain, World};
+use gridcast_core::{Drawn, Result, Terrain, World};
 
 use super::episode::{Action, Env, STATE_BYTES, State, Status};
 use super::expert;
@@ -103,7 +103,7 @@ impl Envs {
 
     /// Draws what the agents with these numbers see. A bar along the bottom shows the colour that `Memory`
     /// asks for, or the keys taken in `KeyDoor`.
-    pub fn views(&self, engine: &mut Engine, numbers: &[usize], bytes: &mut [u8]) -> Result<()> {
+    pub fn views(&self, engine: &mut Engine, numbers: &[usize], bytes: &mut [u8]) -> Result<Drawn> {
         observe::views(&self.stage, &self.pick(numbers)?, engine, bytes)
     }
 
@@ -144,7 +144,7 @@ impl Envs {
         self.envs.iter().map(|env| bytemuck::cast(env.state)).collect()
     }
 
-    /// Puts each environment in a state that any environment with the same settings was in. If one is
+    /// Puts each environment in a state that any environment with the same settings and map was in. If one is
     /// refused, none changes.
     pub fn set_states(&mut self, engine: &Engine, states: &[[u8; STATE_BYTES]]) -> Result<()> {
         self.check_count("states", states.len())?;
@@ -152,7 +152,13 @@ impl Envs {
         for (row, state) in states.iter().enumerate() {
             state.check(&self.stage).map_err(|error| error.at(format_args!("state, row {row}")))?;
         }
-        engine.try_each(&mut self.envs, |number, env| env.restore(&self.stage, states[number]))
+        let before = Vec::from_iter(self.envs.iter().map(|env| env.state));
+        let mut restore = |states: &[State]| {
+            engine.try_each(&mut self.envs, |row, env| {
+                env.restore(&self.stage, states[row]).map_err(|error| error.at(format_args!("state, row {row}")))
+            })
+        };
+        restore(&states).or_else(|refusal| restore(&before).and(Err(refusal)))
     }
 
     fn check_count(&self, what: &str, given: usize) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 use gridcast_core::internal::{Random, invalid, within};
-use gridcast_core::{Pose, Result, Terrain};
+use gridcast_core::{Pose, Result, Stops, Terrain};
 
 use super::level::Level;
 use super::paths::{Field, Lead, Node};
@@ -176,12 +176,12 @@ impl Env {
     }
 
     fn look_ahead(&mut self, stage: &Stage) {
-        self.lead = self.level.paths(stage).lead(&self.field, self.level.world(stage), self.pose().position);
+        self.lead = self.lead_from(stage, self.pose().position);
     }
 
     /// After an episode's last step, the next begins another, and its action is ignored.
     pub fn step(&mut self, stage: &Stage, action: Action) -> Result<()> {
-        if self.state.is_done != 0 || self.state.steps >= self.most_steps {
+        if self.state.is_done != 0 || self.state.steps >= self.most_steps || self.is_out_of_time(stage) {
             return self.begin(stage, None, None);
         }
         let before = self.lead.distance;
@@ -203,6 +203,15 @@ impl Env {
             self.state.doors_opened += 1;
         }
         Ok(())
+    }
+
+    fn is_out_of_time(&self, stage: &Stage) -> bool {
+        stage.settings.time_limit.is_some_and(|limit| self.state.steps >= limit)
+    }
+
+    /// The way to the target from any point.
+    pub fn lead_from(&self, stage: &Stage, point: DVec2) -> Lead {
+        self.level.paths(stage).lead(&self.field, self.level.world(stage), point)
     }
 
     /// Returns whether anything was in the way.
@@ -255,7 +264,7 @@ impl Env {
         Status {
             reward,
             terminated: self.state.is_done != 0,
-            truncated: self.state.is_done == 0 && steps >= self.most_steps,
+            truncated: self.state.is_done == 0 && steps >= self.most_steps || self.is_out_of_time(stage),
             pose: stage.told(self.pose()),
             goal: [x, y],
             distance: self.lead.distance / stage.told_length(),
@@ -270,20 +279,37 @@ impl Env {
     /// The state must have been checked.
     pub fn restore(&mut self, stage: &Stage, state: State) -> Result<()> {
         self.begin(stage, Some(state.level), Some(state.start))?;
-        self.state = state;
+        self.state = State { fingerprint: stage.fingerprint, ..state };
         if stage.settings.task == Task::KeyDoor {
             (0..state.target.into()).for_each(|key| self.level.take(key));
             (0..state.doors_opened.into()).try_for_each(|door| self.level.open(door))?;
+        }
+        if !self.is_in_the_open(stage)? {
+            if state.fingerprint == stage.fingerprint {
+                return Err(invalid!("the agent is in a wall or off the map"));
+            }
+            // Format 2 let agents into unexplored space. Such an episode begins again.
+            self.begin(stage, Some(state.level), Some(state.start))?;
+            self.state.stream = state.stream;
         }
         self.aim(stage);
         self.look_ahead(stage);
         Ok(())
     }
+
+    fn is_in_the_open(&self, stage: &Stage) -> Result<bool> {
+        let world = self.level.world(stage);
+        let body = body_at(world, self.pose().position, stage.radius);
+        let waist = body.position.extend(body.feet + body.height / 2.0);
+        let contact = world.trace(waist, waist, 0.0, Stops::Movement, |_, _| false)?;
+        Ok(world.contains(body.position.floor().as_ivec2()) && contact.is_none())
+    }
 }
 
 impl State {
     pub fn check(&self, stage: &Stage) -> Result<()> {
-        if self.fingerprint != stage.fingerprint {
+        // In format 2 a fingerprint was of the settings alone.
+        if ![stage.fingerprint, stage.settings.fingerprint()].contains(&self.fingerprint) {
             return Err(invalid!("it is not from an environment with this task, map and settings"));
         }
         let (last_stop, doors) = match stage.settings.task {

@@ -1,7 +1,7 @@
 //! What agents are shown.
 
 use gridcast_core::internal::Random;
-use gridcast_core::{Camera, Noise, Pose, Result, Scans, Target};
+use gridcast_core::{Camera, Drawn, Noise, Pose, Result, Scans, Target};
 
 use super::art::COLOURS;
 use super::episode::{Env, FARTHEST_DRIVE};
@@ -18,7 +18,7 @@ pub fn view_bytes(settings: &Settings) -> usize {
     settings.view.element_product() as usize * settings.layout.bytes_per_pixel()
 }
 
-pub fn views(stage: &Stage, envs: &[&Env], engine: &mut Engine, bytes: &mut [u8]) -> Result<()> {
+pub fn views(stage: &Stage, envs: &[&Env], engine: &mut Engine, bytes: &mut [u8]) -> Result<Drawn> {
     let settings = &stage.settings;
     let worlds = Vec::from_iter(envs.iter().map(|env| env.level.world(stage)));
     let cameras = Vec::from_iter(envs.iter().map(|env| {
@@ -27,7 +27,7 @@ pub fn views(stage: &Stage, envs: &[&Env], engine: &mut Engine, bytes: &mut [u8]
         camera
     }));
     let target = Target::new(settings.view.x, settings.view.y)?.with_pixels(settings.layout, bytes);
-    engine.render_views(&worlds, &cameras, target)?;
+    let drawn = engine.render_views(&worlds, &cameras, target)?;
     for (env, view) in envs.iter().zip(bytes.chunks_mut(view_bytes(settings))) {
         let target = u32::from(env.state.target);
         match settings.task {
@@ -36,7 +36,7 @@ pub fn views(stage: &Stage, envs: &[&Env], engine: &mut Engine, bytes: &mut [u8]
             _ => {}
         }
     }
-    Ok(())
+    Ok(drawn)
 }
 
 /// Colours one of the equal parts of the bar.
@@ -64,10 +64,10 @@ pub fn senses(stage: &Stage, envs: &[&Env], engine: &mut Engine, senses: &mut [f
         }
     }
     let mut ranges = vec![0.0; envs.len() * beams];
-    engine.scans(
-        &Scans::new(&[first.level.world(stage)], &stage.lidar, &poses).with_discs(&discs, envs.len()),
-        &mut ranges,
-    )?;
+    let worlds = [first.level.world(stage)];
+    let nobody = vec![None; discs.len()];
+    let scans = Scans::new(&worlds, &stage.lidar, &poses).with_discs(&discs, envs.len()).with_disc_owners(&nobody);
+    engine.scans(&scans, &mut ranges)?;
     let farthest = stage.lidar.range() as f32;
     for ((env, ranges), senses) in envs.iter().zip(ranges.chunks_mut(beams)).zip(senses.chunks_mut(beams + GOAL_SENSES))
     {

@@ -109,6 +109,16 @@ impl Paths {
         self.links[node as usize] >> way & 1 != 0
     }
 
+    /// A node and its links in one word.
+    pub fn word(&self, node: Node) -> u64 {
+        u64::from(self.links[node as usize]) << Node::BITS | u64::from(node)
+    }
+
+    /// Cells from one node to the next.
+    pub fn spacing(&self) -> f64 {
+        self.spacing.into()
+    }
+
     /// Joins a node to its neighbour, both ways, and gives that neighbour.
     #[inline]
     pub fn link(&mut self, node: Node, way: usize) -> Node {

@@ -32,7 +32,8 @@ pub enum Task {
 pub struct Settings {
     /// What the agents have to do.
     pub task: Task,
-    /// Your own map, for `Maze` or `PointNav`. Its doors are opened, and the part that can be walked to from its start is used.
+    /// Your own map, for `Maze` or `PointNav`. Its doors are opened, its unexplored cells are walls, and the part
+    /// that can be walked to from its start is used.
     pub map: Option<World>,
     /// The widths that made mazes may have: odd numbers from 9 to 31; 15 unless set.
     pub sizes: RangeInclusive<u32>,
@@ -40,6 +41,9 @@ pub struct Settings {
     pub levels: Range<u64>,
     /// The steps after which an episode is cut short. Unless set, it is ample for the level.
     pub max_steps: Option<u32>,
+    /// A second limit, as Gymnasium's `TimeLimit` sets. It can only shorten an episode, and it truncates even one
+    /// that is done in that step.
+    pub time_limit: Option<u32>,
     /// The width and height of a view; 64 by 64 unless set.
     pub view: UVec2,
     /// RGB unless set.
@@ -69,6 +73,7 @@ impl Settings {
             sizes: 15..=15,
             levels: 0..1 << 32,
             max_steps: None,
+            time_limit: None,
             view: UVec2::splat(64),
             layout: PixelLayout::Rgb,
             fov: 90.0,
@@ -94,6 +99,7 @@ impl Settings {
             return Err(invalid!("there are no levels from {} up to {}", self.levels.start, self.levels.end));
         }
         within("the most steps", self.max_steps.unwrap_or(1), 1..=u32::MAX)?;
+        within("the time limit", self.time_limit.unwrap_or(1), 1..=u32::MAX)?;
         check_frame_size(self.view.x, self.view.y)?;
         within("the field of view", self.fov, 1.0..=179.0)?;
         within("the number of targets", self.targets, 2..=MOST_TARGETS)?;
@@ -103,7 +109,7 @@ impl Settings {
         self.noise.check()
     }
 
-    /// Differs between settings under which one saved state would mean different things.
+    /// Differs between settings under which one saved state would mean different things. Of a map it knows only the size.
     pub(super) fn fingerprint(&self) -> u64 {
         let map = self.map.as_ref().map_or(UVec2::ZERO, Terrain::size);
         let counts = [self.task as u32, *self.sizes.start(), *self.sizes.end(), self.targets, self.keys, self.people];

@@ -1,14 +1,14 @@
 //! What all the environments of a batch share.
 
 use glam::IVec2;
-use gridcast_core::internal::{all_cells, invalid, within};
+use gridcast_core::internal::{Random, all_cells, invalid, within};
 use gridcast_core::{Lidar, Pose, Result, Terrain, TextureId, World};
 
 use super::art::{Art, COLOURS, GOAL_COLOUR, ball};
 use super::paths::{Field, Paths};
 use super::settings::{Settings, Task};
 use super::survey::survey;
-use gridcast_formats::from_walls;
+use gridcast_formats::{from_walls, wall_in_unexplored};
 
 /// In units: the radius of a walker, and how near to a thing it must come.
 const WALKER_RADIUS: f64 = 0.2;
@@ -30,6 +30,7 @@ pub struct Map {
 
 pub struct Stage {
     pub settings: Settings,
+    /// Of the settings and of the layout of a user's map.
     pub fingerprint: u64,
     pub art: Art,
     pub map: Option<Map>,
@@ -57,10 +58,12 @@ impl Stage {
         let radius = if drives { settings.radius } else { WALKER_RADIUS } * unit;
         let radius = within("the radius, in cells,", radius, 0.01..=64.0)?;
         let (stride, turn) = if drives { (0.2, 22.5) } else { (0.25, 15.0) };
+        let map = world.map(|world| Map::new(world, radius, unit)).transpose()?;
+        let layout = map.iter().filter(|_| settings.map.is_some()).flat_map(Map::layout);
         Ok(Self {
-            fingerprint: settings.fingerprint(),
+            fingerprint: layout.fold(settings.fingerprint(), |sum, word| Random::keyed(&[sum, word]).word()),
             art: Art::new()?,
-            map: world.map(|world| Map::new(world, radius, unit)).transpose()?,
+            map,
             lidar: choose_lidar(&settings, frame.is_some())?,
             unit,
             radius,
@@ -85,6 +88,7 @@ impl Stage {
 
 impl Map {
     fn new(mut world: World, radius: f64, unit: f64) -> Result<Self> {
+        wall_in_unexplored(&mut world)?;
         for door in Vec::from_iter(all_cells(world.size()).filter(|&cell| world.door(cell).is_some())) {
             world.set_door(door, 1.0)?;
         }
@@ -106,6 +110,12 @@ impl Map {
             ));
         }
         Ok(Self { goal: world.add_texture(ball(COLOURS[GOAL_COLOUR])?)?, world, paths })
+    }
+
+    /// Words that differ between maps whose walls or ways do.
+    fn layout(&self) -> impl Iterator<Item = u64> {
+        let walls = all_cells(self.world.size()).enumerate().filter(|(_, cell)| self.world.material(*cell).is_solid());
+        walls.map(|(number, _)| number as u64).chain(self.paths.nodes().iter().map(|&node| self.paths.word(node)))
     }
 }
 

@@ -64,14 +64,8 @@ impl Blitter {
         check_output(pixels, words)?;
         let (resource, first) = window(pixels, 0..words);
         let picture = self.context.uniform(&Picture { size: size.as_ivec2(), first, decode: self.decode.into() });
-        let group = self.context.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("gridcast"),
-            layout: &self.pipeline.get_bind_group_layout(0),
-            entries: &[
-                wgpu::BindGroupEntry { binding: 0, resource: picture.as_entire_binding() },
-                wgpu::BindGroupEntry { binding: 1, resource },
-            ],
-        });
+        let resources = [picture.as_entire_binding(), resource].map(Some);
+        let group = self.context.bind(&self.pipeline.get_bind_group_layout(0), resources);
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &group, &[]);
         pass.draw(0..3, 0..1);

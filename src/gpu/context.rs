@@ -1,18 +1,29 @@
 //! A device and its queue, and the limits that every device meets.
 
-use std::time::Duration;
-
-use gridcast_core::{Error, Result};
-
-use super::waiting::CAN_BLOCK;
-
-/// How long to wait for one submission.
-const PATIENCE: Duration = Duration::from_secs(120);
-
 /// The limits that the kernels need, which are wgpu's downlevel defaults. They need no features.
 pub fn required_limits() -> wgpu::Limits {
     wgpu::Limits::downlevel_defaults()
 }
+
+/// Names the first of the [`required_limits`] that a device falls short of.
+pub fn shortfall(limits: &wgpu::Limits) -> Option<String> {
+    // Older browsers do not know the limits of single stages, and wgpu reads them as zero. No kernel runs in those stages.
+    let needed = wgpu::Limits {
+        max_bind_groups_plus_vertex_buffers: 0,
+        max_storage_buffers_in_vertex_stage: 0,
+        max_storage_buffers_in_fragment_stage: 0,
+        max_storage_textures_in_vertex_stage: 0,
+        max_storage_textures_in_fragment_stage: 0,
+        ..required_limits()
+    };
+    let mut shortfall = None;
+    needed.check_limits_with_fail_fn(limits, true, |name, needed, found| {
+        shortfall = Some(format!("the device's {name} is {found}, but must be {needed}"));
+    });
+    shortfall
+}
+
+const LABEL: Option<&str> = Some("gridcast");
 
 /// The most words that one binding may hold on any device.
 pub const BINDING_WORDS: usize = 32 << 20;
@@ -33,12 +44,7 @@ impl Context {
     pub fn buffer(&self, usage: wgpu::BufferUsages, bytes: usize) -> wgpu::Buffer {
         let usage = usage | wgpu::BufferUsages::COPY_DST;
         let size = bytes.max(16).next_multiple_of(16) as u64;
-        self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("gridcast"),
-            size,
-            usage,
-            mapped_at_creation: false,
-        })
+        self.device.create_buffer(&wgpu::BufferDescriptor { label: LABEL, size, usage, mapped_at_creation: false })
     }
 
     pub fn storage(&self, words: usize) -> wgpu::Buffer {
@@ -53,18 +59,33 @@ impl Context {
         buffer
     }
 
-    /// Runs what an encoder holds, and leaves an empty one in its place.
-    pub fn submit_and_wait(&self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
-        let full = std::mem::replace(encoder, self.device.create_command_encoder(&Default::default()));
-        self.wait(self.queue.submit([full.finish()])).map_err(|cause| Error::Gpu(cause.to_string()))
+    pub fn pipeline(&self, source: &str, entry_point: &str) -> wgpu::ComputePipeline {
+        let source = wgpu::ShaderSource::Wgsl(source.into());
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: LABEL,
+            layout: None,
+            module: &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: LABEL, source }),
+            entry_point: Some(entry_point),
+            // The kernels write all the workgroup memory that they read.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
+            cache: None,
+        })
     }
 
-    /// In a browser it returns at once.
-    pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), wgpu::PollError> {
-        if !CAN_BLOCK {
-            return Ok(());
-        }
-        self.device.poll(wgpu::PollType::Wait { submission_index, timeout: Some(PATIENCE) }).map(drop)
+    /// Each resource's binding is its place in the list.
+    pub fn bind<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = Option<wgpu::BindingResource<'a>>>,
+    ) -> wgpu::BindGroup {
+        let numbered = resources.into_iter().zip(0..);
+        let entries =
+            numbered.filter_map(|(resource, binding)| Some(wgpu::BindGroupEntry { binding, resource: resource? }));
+        let entries = &Vec::from_iter(entries);
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: LABEL, layout, entries })
     }
 
     pub fn uniform(&self, value: &impl bytemuck::Pod) -> wgpu::Buffer {

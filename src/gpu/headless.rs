@@ -7,6 +7,7 @@ use super::adapters::adapters;
 use super::context::{Context, required_limits};
 use super::readback::{Flight, Readback};
 use super::recorder::Recorder;
+use super::submitter::Submitter;
 use super::waiting::{CAN_BLOCK, blocking};
 
 /// A device of gridcast's own, with blocking calls. Turn it into an [`Engine`](crate::Engine) for
@@ -53,9 +54,11 @@ impl Headless {
             required_limits: required_limits().using_resolution(adapter.limits()),
             ..Default::default()
         };
-        let (device, queue) =
-            adapter.request_device(&descriptor).await.map_err(|cause| Error::NoAdapter(cause.to_string()))?;
-        let readback = Readback::new(Context { device: device.clone(), queue: queue.clone() });
+        let request = || adapter.request_device(&descriptor);
+        #[cfg(target_arch = "wasm32")]
+        let request = || super::browser::asking_for_known_limits(request);
+        let (device, queue) = request().await.map_err(|cause| Error::NoAdapter(cause.to_string()))?;
+        let readback = Readback::new(Submitter::new(Context { device: device.clone(), queue: queue.clone() }));
         Ok(Self { info: adapter.get_info(), recorder: Recorder::new(&device, &queue)?, readback })
     }
 
@@ -66,19 +69,19 @@ impl Headless {
 
     /// The device, for making buffers that results stay in.
     pub fn device(&self) -> &wgpu::Device {
-        &self.readback.context.device
+        &self.readback.submitter.context.device
     }
 
     /// The device's queue.
     pub fn queue(&self) -> &wgpu::Queue {
-        &self.readback.context.queue
+        &self.readback.submitter.context.queue
     }
 
     pub(super) fn record<T>(
         &mut self,
         record: impl FnOnce(&mut Recorder, &mut wgpu::CommandEncoder) -> Result<T>,
     ) -> Result<(wgpu::CommandEncoder, T)> {
-        self.readback.check()?;
+        self.readback.submitter.check()?;
         let mut encoder = self.device().create_command_encoder(&Default::default());
         let value = record(&mut self.recorder, &mut encoder).inspect_err(|_| self.recorder.forget())?;
         Ok((encoder, value))
@@ -90,8 +93,7 @@ impl Headless {
         record: impl FnOnce(&mut Recorder, &mut wgpu::CommandEncoder) -> Result<T>,
     ) -> Result<T> {
         let (encoder, value) = self.record(record)?;
-        self.queue().submit([encoder.finish()]);
-        self.readback.check().map(|()| value)
+        self.readback.submitter.submit(encoder, |_| {}).map(|_| value)
     }
 
     /// Runs what `record` records into a buffer of this many 32-bit words, and lends the result to `read`

@@ -43,44 +43,68 @@ impl<'a> Pacer<'a> {
 }
 
 impl Recorder {
+    /// Each of `works` belongs to the world at the same place in `tables`. All worlds share their dispatches, since
+    /// every dispatch costs a command buffer, and Metal allows only 4,096 at once.
     pub(super) fn record_light(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        work: &Work,
-        tables: &Tables,
+        works: &[Work],
+        tables: &[Tables],
         pacer: &mut Pacer<'_>,
     ) -> Result<()> {
-        if work.bakes.is_empty() {
-            return Ok(());
-        }
-        for lamps in runs(&work.sights, MOST_WORKGROUPS, STEPS_A_RUN, mask_steps) {
-            let query = |lamp: &Lamp| Query {
-                centre: lamp.centre(),
-                radius: lamp.reach,
-                window: lamp.mask,
-                ..Query::default()
+        let numbered = || (0..).zip(works);
+        let sights =
+            Vec::from_iter(numbered().flat_map(|(table, work)| work.sights.iter().map(move |lamp| (table, lamp))));
+        for lamps in runs(&sights, MOST_WORKGROUPS, STEPS_A_RUN, |(_, lamp)| mask_steps(lamp)) {
+            let query = |&(table, lamp): &(u32, &Lamp)| {
+                let query =
+                    Query { centre: lamp.centre(), radius: lamp.reach, window: lamp.mask, table, ..Query::default() };
+                (query, Wedge::default())
             };
-            let queries = lamps.iter().map(|lamp| (query(lamp), Wedge::default())).collect();
+            let queries = lamps.iter().map(query).collect();
             let kernels = [Kernel::SweepLight, Kernel::FindMask];
-            self.record_sweeps(encoder, Sweeps { kernels, tables: *tables, queries, output: None, is_merged: false });
-            pacer.count(encoder, lamps.iter().map(mask_steps).sum())?;
+            self.record_sweeps(encoder, Sweeps { kernels, tables, queries, output: None, is_merged: false });
+            pacer.count(encoder, lamps.iter().map(|(_, lamp)| mask_steps(lamp)).sum())?;
         }
-        let mut inputs = Inputs::default();
-        let mut job = Job {
-            tables: inputs.add(&[*tables]),
-            input: inputs.add(&work.bakes),
-            second_input: inputs.add(&work.lamps),
-            ..Job::default()
-        };
-        let buffer = &inputs.upload(&self.context);
-        for chunks in runs(&work.bakes, MOST_WORKGROUPS, STEPS_A_RUN, bake_steps) {
-            let workgroups = [(CHUNK_WORDS / WORKGROUP) as usize, chunks.len(), 1];
-            let kernel = Kernel::SumSample;
-            self.dispatch(encoder, Dispatch { kernel, job, work: buffer, output: None, first_view: None, workgroups });
-            job.first += chunks.len() as u32;
-            pacer.count(encoder, chunks.iter().map(bake_steps).sum())?;
+        let bakes =
+            Vec::from_iter(numbered().flat_map(|(table, work)| work.bakes.iter().map(move |bake| (table, bake))));
+        for chunks in runs(&bakes, MOST_WORKGROUPS, STEPS_A_RUN, |(_, bake)| bake_steps(bake)) {
+            self.record_bakes(encoder, chunks, works, tables);
+            pacer.count(encoder, chunks.iter().map(|(_, bake)| bake_steps(bake)).sum())?;
         }
         Ok(())
+    }
+
+    fn record_bakes(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        chunks: &[(u32, &Bake)],
+        works: &[Work],
+        tables: &[Tables],
+    ) {
+        let mut lamps = Vec::new();
+        let with_lamps = |&(table, bake): &(u32, &Bake)| {
+            let first_lamp = lamps.len() as u32;
+            lamps.extend_from_slice(
+                &works[table as usize].lamps[bake.first_lamp as usize..][..bake.lamp_count as usize],
+            );
+            (table, Bake { first_lamp, ..*bake })
+        };
+        let (table_numbers, bakes): (Vec<u32>, Vec<Bake>) = chunks.iter().map(with_lamps).unzip();
+        let mut inputs = Inputs::default();
+        let job = Job {
+            tables: inputs.add(tables),
+            table_numbers: inputs.add(&table_numbers),
+            input: inputs.add(&bakes),
+            second_input: inputs.add(&lamps),
+            ..Job::default()
+        };
+        let work = &inputs.upload(&self.context);
+        let workgroups = [(CHUNK_WORDS / WORKGROUP) as usize, chunks.len(), 1];
+        self.dispatch(
+            encoder,
+            Dispatch { kernel: Kernel::SumSample, job, work, output: None, first_view: None, workgroups },
+        );
     }
 }
 

@@ -7,6 +7,8 @@
 mod adapters;
 mod batches;
 mod blit;
+#[cfg(target_arch = "wasm32")]
+mod browser;
 mod context;
 mod headless;
 mod light_passes;
@@ -20,12 +22,16 @@ mod readback;
 mod recorder;
 mod resident;
 mod shaders;
+mod submitter;
 mod sweeps;
 mod timing;
 mod view_passes;
 mod views;
+#[cfg(target_os = "linux")]
+mod vulkan;
 mod waiting;
 
+pub(crate) use adapters::adapters_on;
 pub use adapters::{adapters, adapters_of, is_software};
 pub use blit::Blitter;
 pub use context::required_limits;

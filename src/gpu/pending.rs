@@ -68,8 +68,8 @@ impl Headless {
             let mut planes = Planes::new(part.size().x, part.size().y)?;
             planes.layout = part.layout();
             planes.buffers = outputs.each_ref().map(|output| Some(output.as_ref()?.storage.slice(..)));
-            let context = self.readback.context.clone();
-            let pause = &mut |encoder: &mut wgpu::CommandEncoder| context.submit_and_wait(encoder);
+            let submitter = self.readback.submitter.clone();
+            let pause = &mut |encoder: &mut wgpu::CommandEncoder| submitter.run(encoder);
             let (encoder, recomputed) =
                 self.record(|recorder, encoder| recorder.record_views(encoder, worlds, views, planes, pause))?;
             pending.drawn.lights_recomputed += recomputed;

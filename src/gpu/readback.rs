@@ -1,12 +1,9 @@
 //! Submits work and brings its output back, with the next submission running meanwhile.
 
-use std::sync::{Arc, OnceLock};
-
 use futures_channel::oneshot;
-use gridcast_core::{Error, Result};
+use gridcast_core::Result;
 
-use super::context::Context;
-use super::waiting::CAN_BLOCK;
+use super::submitter::Submitter;
 
 /// An output buffer and its twin that the host can read.
 #[derive(Debug)]
@@ -30,37 +27,21 @@ pub struct Flight {
 
 #[derive(Debug)]
 pub struct Readback {
-    pub context: Context,
+    pub submitter: Submitter,
     spare: Vec<Output>,
-    /// The first thing that went wrong. A device that has failed is not trusted again.
-    failure: Arc<OnceLock<String>>,
-    tickets: u32,
 }
 
 impl Readback {
-    pub fn new(context: Context) -> Self {
-        let failure = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (Arc::clone(&failure), Arc::clone(&failure));
-        context.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
-        context.device.set_device_lost_callback(move |reason, detail| {
-            drop(on_loss.set(format!("the device was lost ({reason:?}) {detail}")))
-        });
-        Self { context, spare: Vec::new(), failure, tickets: 0 }
-    }
-
-    pub fn check(&self) -> Result<()> {
-        self.failure.get().map_or(Ok(()), |cause| Err(Error::Gpu(cause.trim().to_owned())))
-    }
-
-    fn fail(&self, cause: impl ToString) -> Error {
-        Error::Gpu(self.failure.get_or_init(|| cause.to_string()).trim().to_owned())
+    pub fn new(submitter: Submitter) -> Self {
+        Self { submitter, spare: Vec::new() }
     }
 
     pub fn output(&mut self, words: usize) -> Output {
+        let context = &self.submitter.context;
         let suits = |output: &Output| (words * 4..=words * 8 + 16).contains(&(output.storage.size() as usize));
         let (storage, readable) = match self.spare.iter().position(suits).map(|found| self.spare.remove(found)) {
             Some(output) => (output.storage, output.readable),
-            None => (self.context.storage(words), self.context.buffer(wgpu::BufferUsages::MAP_READ, words * 4)),
+            None => (context.storage(words), context.buffer(wgpu::BufferUsages::MAP_READ, words * 4)),
         };
         Output { storage, readable, words }
     }
@@ -68,46 +49,44 @@ impl Readback {
     /// Submits the encoder, followed by copies of the outputs and of the first word of `flag`.
     pub fn submit(
         &mut self,
-        mut encoder: wgpu::CommandEncoder,
+        encoder: wgpu::CommandEncoder,
         mut outputs: Vec<Output>,
         flag: &wgpu::Buffer,
     ) -> Result<Flight> {
-        // A device that was reset may hand back zeros, so a ticket travels behind the results.
-        self.tickets = self.tickets.wrapping_add(1).max(1);
         let status = self.output(2);
-        self.context.queue.write_buffer(&status.storage, 0, &self.tickets.to_le_bytes());
-        encoder.copy_buffer_to_buffer(flag, 0, &status.storage, 4, 4);
+        let status_buffer = status.storage.clone();
         outputs.push(status);
         let mut mappings = Vec::new();
-        for output in &outputs {
-            let (mapped, mapping) = oneshot::channel();
-            mappings.push(mapping);
-            encoder.copy_buffer_to_buffer(&output.storage, 0, &output.readable, 0, output.words as u64 * 4);
-            encoder.map_buffer_on_submit(&output.readable, wgpu::MapMode::Read, .., |result| drop(mapped.send(result)));
-        }
-        let submission = self.context.queue.submit([encoder.finish()]);
-        if submission.is_none() && CAN_BLOCK {
-            return Err(self.fail("the device took no work"));
-        }
-        self.check().map(|()| Flight { outputs, mappings, ticket: self.tickets, submission })
+        let (ticket, submission) = self.submitter.submit(encoder, |encoder| {
+            encoder.copy_buffer_to_buffer(&self.submitter.counted, 0, &status_buffer, 0, 4);
+            encoder.copy_buffer_to_buffer(flag, 0, &status_buffer, 4, 4);
+            for output in &outputs {
+                let (mapped, mapping) = oneshot::channel();
+                mappings.push(mapping);
+                encoder.copy_buffer_to_buffer(&output.storage, 0, &output.readable, 0, output.words as u64 * 4);
+                encoder.map_buffer_on_submit(&output.readable, wgpu::MapMode::Read, .., |result| {
+                    drop(mapped.send(result))
+                });
+            }
+        })?;
+        Ok(Flight { outputs, mappings, ticket, submission })
     }
 
     /// Waits, and hands each output to `take` with its number. Returns the flag.
     pub async fn land(&mut self, flight: Flight, mut take: impl FnMut(usize, &[u32])) -> Result<bool> {
-        self.context.wait(flight.submission).map_err(|cause| self.fail(cause))?;
-        self.check()?;
+        self.submitter.wait(flight.submission)?;
         // In a browser that returned at once, and this is what waits.
         for mapping in flight.mappings {
-            mapping.await.unwrap_or(Err(wgpu::BufferAsyncError)).map_err(|cause| self.fail(cause))?;
+            mapping.await.unwrap_or(Err(wgpu::BufferAsyncError)).map_err(|cause| self.submitter.fail(cause))?;
         }
-        self.check()?;
+        self.submitter.check()?;
         let (last, mut flag) = (flight.outputs.len() - 1, false);
         for (number, output) in flight.outputs.into_iter().enumerate().rev() {
-            let bytes = output.readable.get_mapped_range(..).map_err(|cause| self.fail(cause))?;
+            let bytes = output.readable.get_mapped_range(..).map_err(|cause| self.submitter.fail(cause))?;
             match &bytemuck::cast_slice(&bytes)[..output.words] {
                 words if number != last => take(number, words),
                 &[ticket, set] if ticket == flight.ticket => flag = set != 0,
-                _ => return Err(self.fail("the device did not run the work")),
+                _ => return Err(self.submitter.fail("the device did not run the work")),
             }
             drop(bytes);
             output.readable.unmap();

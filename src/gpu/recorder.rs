@@ -4,7 +4,7 @@ use std::ops::Range;
 use gridcast_core::internal::{PerWorld, invalid};
 use gridcast_core::{Error, Grid, Result, Terrain};
 
-use super::context::{BINDING_ALIGNMENT, Context, required_limits};
+use super::context::{BINDING_ALIGNMENT, Context, shortfall};
 use super::lighting::Lighting;
 use super::pool::{Pool, Source};
 use super::resident::Resident;
@@ -81,13 +81,9 @@ pub(super) fn window(slice: wgpu::BufferSlice<'_>, words: Range<usize>) -> (wgpu
 }
 
 impl Recorder {
-    /// Fails if the device falls short of [`required_limits`]. Each kernel is compiled on first use.
+    /// Fails if the device falls short of [`required_limits`](super::required_limits). Each kernel is compiled on first use.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
-        let mut shortfall = None;
-        required_limits().check_limits_with_fail_fn(&device.limits(), true, |name, needed, found| {
-            shortfall = Some(format!("the device's {name} is {found}, but must be {needed}"));
-        });
-        if let Some(shortfall) = shortfall {
+        if let Some(shortfall) = shortfall(&device.limits()) {
             return Err(Error::NoAdapter(shortfall));
         }
         let context = Context { device: device.clone(), queue: queue.clone() };
@@ -143,22 +139,8 @@ impl Recorder {
 
     pub(super) fn dispatch(&mut self, encoder: &mut wgpu::CommandEncoder, dispatch: Dispatch<'_>) {
         let Dispatch { kernel, mut job, work, output, first_view, workgroups: [x, y, z] } = dispatch;
-        let device = &self.context.device;
-        let pipeline = self.pipelines.entry(kernel).or_insert_with(|| {
-            let (label, source) = (Some("gridcast"), wgpu::ShaderSource::Wgsl(kernel.source().into()));
-            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label,
-                layout: None,
-                module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
-                entry_point: Some(kernel.entry_point()),
-                // The kernels write all the workgroup memory that they read.
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    zero_initialize_workgroup_memory: false,
-                    ..Default::default()
-                },
-                cache: None,
-            })
-        });
+        let compile = || self.context.pipeline(&kernel.source(), kernel.entry_point());
+        let pipeline = self.pipelines.entry(kernel).or_insert_with(compile);
         let output = output.map(|(slice, words)| {
             let (binding, lead) = window(slice, words);
             job.output = lead;
@@ -168,11 +150,7 @@ impl Recorder {
         let map = if kernel.reads_texels() { &self.texels } else { &self.cells };
         let always = [&job, &map.buffer, &self.scene.buffer, work].map(|buffer| Some(buffer.as_entire_binding()));
         let resources = always.into_iter().chain([output, first_view.map(wgpu::Buffer::as_entire_binding)]);
-        let entries = resources
-            .zip(0..)
-            .filter_map(|(resource, binding)| Some(wgpu::BindGroupEntry { binding, resource: resource? }));
-        let (layout, entries) = (&pipeline.get_bind_group_layout(0), &entries.collect::<Vec<_>>());
-        let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some("gridcast"), layout, entries });
+        let group = self.context.bind(&pipeline.get_bind_group_layout(0), resources);
         let timestamp_writes = self.stamps.as_mut().map(|(query_set, has_begun)| wgpu::ComputePassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: (!std::mem::replace(has_begun, true)).then_some(0),

@@ -48,7 +48,7 @@ record! {
         beams: u32,
         /// Whether area queries go into one result instead of a window each.
         merged: u32,
-        /// In the work buffer: which of the tables each beam uses. Zero if all use the first.
+        /// In the work buffer: which of the tables each beam or chunk uses. Zero if all beams use the first.
         table_numbers: u32,
     }
 }
@@ -60,6 +60,9 @@ record! {
         light_size: IVec2,
         cells: u32,
         texels: u32,
+        /// How many texels lie at `texels`, and where the rest would begin if they too were numbered from zero.
+        shared_texels: u32,
+        own_texels: u32,
         matters: u32,
         clearance: u32,
         looks: u32,
@@ -90,7 +93,8 @@ record! {
         leaf_count: u32,
         weights: u32,
         weight_count: u32,
-        padding: u32,
+        /// Which of the job's tables are its world's.
+        table: u32,
     }
 }
 
@@ -198,6 +202,8 @@ impl Kernel {
         matches!(self, Self::Pixels | Self::PackedPixels | Self::RichPixels | Self::RichPackedPixels)
     }
 }
+
+pub const TICKET_SOURCE: &str = pieces!("ticket");
 
 pub fn blit_source() -> String {
     declaration(&Picture::LAYOUT) + pieces!("blit")

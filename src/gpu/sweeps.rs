@@ -22,7 +22,7 @@ pub fn sweep_steps(radius: u32) -> usize {
 pub struct Sweeps<'a> {
     /// The one that finds the open cells, and the one that adds the walls and writes the result.
     pub kernels: [Kernel; 2],
-    pub tables: Tables,
+    pub tables: &'a [Tables],
     /// Each with its centre, radius and window. At most one dispatch's worth.
     pub queries: Vec<(Query, Wedge)>,
     pub output: Option<(wgpu::BufferSlice<'a>, Range<usize>)>,
@@ -40,7 +40,7 @@ impl Recorder {
         }
         let mut inputs = Inputs::default();
         let mut job = Job {
-            tables: inputs.add(&[sweeps.tables]),
+            tables: inputs.add(sweeps.tables),
             input: inputs.add(&queries),
             second_input: inputs.add(&wedges),
             scratch: inputs.0.len() as u32,

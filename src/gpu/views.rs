@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use glam::UVec2;
-use gridcast_core::internal::{View, make_views, total};
+use gridcast_core::internal::{Segment, View, make_views, total};
 use gridcast_core::{Camera, Result, World};
 
 use super::context::USABLE_WORDS;
@@ -21,7 +21,8 @@ type Scene<'a> = (&'a World, &'a [View]);
 /// A world's tables. Derived ids differ from their parent's in bits that no counter reaches.
 struct Sources<'a> {
     cells: Source<'a>,
-    texels: Source<'a>,
+    /// The part that worlds share, and the rest.
+    texels: [Source<'a>; 2],
     /// Matters, looks, mips, billboards, links, heads, the light's chunks, its store, and courses.
     scene: [Source<'a>; 9],
 }
@@ -33,14 +34,12 @@ impl<'a> Sources<'a> {
             let chunks = Source::tracked(&plan.table);
             [chunks, Source::scratch(!chunks.id(), plan.store_words())]
         });
-        let [texels, mips] = if atlas.is_edited {
-            [Source::tracked(&atlas.texels), Source::tracked(&atlas.mips)]
-        } else {
-            [Source::constant(atlas.id, &atlas.texels), Source::constant(atlas.id, &atlas.mips)]
-        };
+        let mips = if atlas.is_edited { Source::tracked(&atlas.mips) } else { Source::constant(atlas.id, &atlas.mips) };
+        let Segment { texels, hash } = &*atlas.texels.shared;
+        let shared = hash.map_or(Source::tracked(texels), |hash| Source::constant(hash, texels));
         Self {
             cells: Source::tracked(world.grid().indices()),
-            texels,
+            texels: [shared, Source::tracked(&atlas.texels.own)],
             scene: [
                 Source::tracked(world.grid().matters()),
                 Source::tracked(world.looks()),
@@ -138,19 +137,22 @@ impl Recorder {
         recomputed: &mut usize,
     ) -> Result<Vec<Tables>> {
         let all_tables = self.sync_worlds(encoder, scenes)?;
+        let mut works = Vec::new();
+        let mut lit_tables = Vec::new();
         for (&(world, views), tables) in scenes.iter().zip(&all_tables) {
             if !world.lamps().is_empty() {
                 let generation = self.scene.generation(&Sources::new(world, self.lighting.get(world)).scene[7]);
                 let work =
                     self.lighting.update(world, |lighting| lighting.take_work(generation, views), Lighting::bytes);
                 *recomputed += work.sights.len();
-                self.record_light(encoder, &work, tables, pacer)?;
+                works.push(work);
+                lit_tables.push(*tables);
             }
             if self.lighting.get(world).is_none_or(|lighting| lighting.plan.is_settled()) {
                 self.resident.insert(world, self.epoch(), *tables);
             }
         }
-        Ok(all_tables)
+        self.record_light(encoder, &works, &lit_tables, pacer).map(|()| all_tables)
     }
 
     /// How many of these worlds, from the first, the buffers can hold at once; at least one.
@@ -158,7 +160,9 @@ impl Recorder {
         let (mut counted, mut totals) = (HashSet::new(), [0; 3]);
         let fitting = worlds.iter().take_while(|(world, _)| {
             let Sources { cells, texels, scene } = Sources::new(world, self.lighting.get(world));
-            for (pool, source) in [(0, cells), (1, texels)].into_iter().chain(scene.map(|source| (2, source))) {
+            for (pool, source) in
+                [(0, cells), (1, texels[0]), (1, texels[1])].into_iter().chain(scene.map(|source| (2, source)))
+            {
                 if source.words() != 0 && counted.insert((pool, source.id())) {
                     totals[pool] += source.words();
                 }
@@ -172,14 +176,17 @@ impl Recorder {
         let sources: Vec<Sources<'_>> =
             worlds.iter().map(|(world, _)| Sources::new(world, self.lighting.get(world))).collect();
         self.cells.sync(&self.context, encoder, &sources.iter().map(|world| world.cells).collect::<Vec<_>>())?;
-        self.texels.sync(&self.context, encoder, &sources.iter().map(|world| world.texels).collect::<Vec<_>>())?;
+        self.texels.sync(&self.context, encoder, &sources.iter().flat_map(|world| world.texels).collect::<Vec<_>>())?;
         self.scene.sync(&self.context, encoder, &sources.iter().flat_map(|world| world.scene).collect::<Vec<_>>())?;
         let tables = worlds.iter().zip(&sources).map(|((world, _), sources)| {
             let [_, looks, mips, billboards, links, heads, light_chunks, light_store, courses] =
                 sources.scene.map(|source| self.scene.address(&source));
+            let shared_texels = sources.texels[0].words() as u32;
             Tables {
                 light_size: self.lighting.get(world).map_or(UVec2::ZERO, |lighting| lighting.plan.size).as_ivec2(),
-                texels: self.texels.address(&sources.texels),
+                texels: self.texels.address(&sources.texels[0]),
+                shared_texels,
+                own_texels: self.texels.address(&sources.texels[1]).wrapping_sub(shared_texels),
                 lists_across: world.sprite_lists().across,
                 looks,
                 mips,

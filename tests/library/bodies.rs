@@ -246,3 +246,26 @@ fn a_random_walker_never_enters_anything_and_never_sticks() {
     }
     assert!(broken_in_on > 1000 && walked > 2000.0, "{broken_in_on} {walked}");
 }
+
+#[test]
+fn a_crowd_moves_as_if_each_body_looked_at_all_the_others() {
+    let (random, world) = (&mut Rng::with_seed(8), room(24));
+    let mut body = |_| {
+        let mut body = Body::new(&world, [between(random, 2.0, 22.0), between(random, 2.0, 22.0)]);
+        body.radius = [0.01, 0.1, 0.25, 0.26, 0.5, 1.9][random.usize(0..6)];
+        body
+    };
+    let mut bodies = Vec::from_iter((0..150).map(&mut body));
+    let mut crowd = Crowd::new(bodies.clone());
+    let mut hindered = 0;
+    for number in (0..bodies.len()).cycle().take(600) {
+        let way = heading(between(random, 0.0, 360.0)) * between(random, 0.0, 2.0);
+        let (mut among, mut alone) = (bodies[number], bodies[number]);
+        among.slide_among(&world, way, &bodies).and(alone.slide(&world, way)).unwrap();
+        hindered += usize::from(among != alone);
+        bodies[number] = among;
+        crowd.slide(number, &world, way).unwrap();
+    }
+    assert!(crowd.bodies() == bodies && hindered > 200, "{hindered}");
+    assert_refused(crowd.slide(150, &world, DVec2::X), "no body 150");
+}

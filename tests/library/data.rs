@@ -56,3 +56,39 @@ fn data_that_could_not_be_saved_is_refused() {
     twin.handle = world.sprite_handle(sprite).ok();
     assert_refused(world.set_objects(vec![twin]), "object 0: a sprite has the handle 1");
 }
+
+#[test]
+fn the_id_of_a_removed_thing_names_nothing() {
+    let mut world = level("....", "");
+    let add = |world: &mut World, x: f64| {
+        let sprite = world.add_sprite(Sprite::new(TextureId::GREY, [x, 0.5])).unwrap();
+        (sprite, world.add_light(Light::new([x, 0.5], 2.0)).unwrap())
+    };
+    let (stale_sprite, stale_light) = add(&mut world, 1.5);
+    assert!(world.remove_sprite(stale_sprite).is_some() && world.remove_light(stale_light).is_some());
+    let emptied = formats::from_bytes(&formats::to_bytes(&world).unwrap()).unwrap();
+    for mut world in [emptied, world] {
+        let (sprite, light) = add(&mut world, 2.5);
+        for mut world in [formats::from_bytes(&formats::to_bytes(&world).unwrap()).unwrap(), world] {
+            assert!(world.sprite(stale_sprite).is_none() && world.light(stale_light).is_none());
+            assert_refused(world.edit_sprite(stale_sprite, |sprite| sprite.position.x = 0.5), "no sprite");
+            assert_refused(world.edit_light(stale_light, |light| light.position.x = 0.5), "no light");
+            assert!(world.remove_sprite(stale_sprite).is_none() && world.remove_light(stale_light).is_none());
+            assert_eq!([world.sprite(sprite).unwrap().position.x, world.light(light).unwrap().position.x], [2.5; 2]);
+            for mut engine in fast_engines().into_iter().chain([reference()]) {
+                let frame = draw(&mut engine, &world, &camera(0.5, 0.5, 0.0), [32, 32]);
+                assert_eq!(at(&frame, 16, 16).2, PixelId((1 << 31) + sprite.index()), "{engine}");
+            }
+        }
+    }
+}
+
+#[test]
+fn one_tile_too_many_is_refused_and_changes_none() {
+    let mut world = World::new(2, 2).unwrap();
+    let empty = world.tile(TileId::EMPTY).cloned();
+    let wall = Tile::default().with_shape(Shape::Block, TextureId::GREY);
+    (world.tiles().count()..limits::TILES).for_each(|_| assert!(world.add_tile(wall.clone()).is_ok()));
+    assert_refused(world.add_tile(wall), "65536");
+    assert_eq!(world.tile(TileId::EMPTY).cloned(), empty);
+}

@@ -111,6 +111,80 @@ fn a_state_carries_on_in_another_environment() {
     }
 }
 
+fn on_map(task: Task, map: World) -> Settings {
+    let mut settings = small(task);
+    settings.map = Some(map);
+    settings
+}
+
+#[test]
+fn a_state_from_another_map_or_in_a_wall_is_refused_and_changes_nothing() {
+    let engine = &Engine::cpu(1).unwrap();
+    let hall = |pillar: i32| {
+        let is_wall = |cell: IVec2| cell.min_element() == 0 || cell.max_element() == 11 || cell == IVec2::splat(pillar);
+        formats::from_walls(12, 12, is_wall).unwrap()
+    };
+    for task in [Task::Maze, Task::PointNav] {
+        let [mut envs, other] = [4, 5].map(|pillar| Envs::new(on_map(task, hall(pillar)), 2).unwrap());
+        let before = (envs.states(), Vec::from_iter(envs.statuses()));
+        assert_refused(envs.set_states(engine, &other.states()), "state, row 0: it is not from");
+        for place in [[4.5, 4.5], [-3.0, 2.0]] {
+            let mut states = [before.0[1]; 2];
+            // After the fingerprint and three seeds.
+            states[1][32..48].copy_from_slice(bytemuck::cast_slice::<f64, u8>(&place));
+            assert_refused(envs.set_states(engine, &states), "state, row 1: the agent is in a wall");
+        }
+        assert_eq!((envs.states(), Vec::from_iter(envs.statuses())), before);
+    }
+}
+
+#[test]
+fn agents_keep_to_the_explored_part_of_a_robots_map() {
+    // A room with an open side, in a field of grey.
+    let shade = |x: u32, y: u32| match (x, y) {
+        (41..120, 41..120) => 254,
+        (40..120, 40..=120) => 0,
+        _ => 205,
+    };
+    let folder = tempfile::tempdir().unwrap();
+    image::GrayImage::from_fn(240, 160, |x, y| [shade(x, y)].into()).save(folder.path().join("map.png")).unwrap();
+    let path = folder.path().join("map.yaml");
+    std::fs::write(&path, "image: map.png\nresolution: 0.05\norigin: [0, 0, 0]\nfree_thresh: 0.196").unwrap();
+    let engine = &Engine::cpu(1).unwrap();
+    for task in [Task::Maze, Task::PointNav] {
+        let mut envs = Envs::new(on_map(task, formats::load(&path).unwrap().world), 32).unwrap();
+        for _ in 0..30 {
+            let places = envs.statuses().flat_map(|status| [status.pose[0], status.pose[1], status.goal[0]]);
+            assert_eq!(places.filter(|metres| !(2.0..6.0).contains(metres)).count(), 0, "{task:?}");
+            envs.step(engine, &[Action::DISCRETE[0]; 32]).unwrap();
+        }
+    }
+}
+
+#[test]
+fn the_expert_walks_a_fine_map_to_the_end() {
+    assert!(endings(on_map(Task::Maze, robot_map()), 40).iter().all(|ending| ending.terminated));
+}
+
+#[test]
+fn a_person_who_walks_onto_the_robot_blinds_its_lidar() {
+    let engine = &mut Engine::cpu(1).unwrap();
+    let mut settings = Settings::new(Task::PointNav);
+    settings.people = 60;
+    let mut envs = Envs::new(settings, 8).unwrap();
+    let mut covered = 0;
+    for _ in 0..200 {
+        envs.step(engine, &[Action::default(); 8]).unwrap();
+        for (number, Status { pose: [x, y, _], .. }) in envs.statuses().enumerate() {
+            if envs.people(number).any(|person| (person[0] - x).hypot(person[1] - y) < 0.19) {
+                covered += 1;
+                assert!(observe(&envs, engine, number)[..64 * 4] == [0; 64 * 4]);
+            }
+        }
+    }
+    assert!(covered > 20, "{covered}");
+}
+
 #[test]
 fn a_damaged_state_is_refused_or_harmless() {
     let (random, engine) = (&mut Rng::with_seed(2), &mut Engine::cpu(1).unwrap());

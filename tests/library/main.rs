@@ -80,6 +80,10 @@ fn walls(width: u32, height: u32, solid: impl Fn(i32, i32) -> bool) -> Grid {
     Grid::from_fn(width, height, |cell| if solid(cell.x, cell.y) { Material::WALL } else { Material::OPEN }).unwrap()
 }
 
+fn room(side: u32) -> World {
+    formats::from_walls(side, side, |cell| cell.min_element() == 0 || cell.max_element() == side as i32 - 1).unwrap()
+}
+
 fn random_grid(random: &mut Rng, most: u32) -> Grid {
     let density = [0.01, 0.05, 0.15, 0.35][random.usize(0..4)];
     let kinds = [

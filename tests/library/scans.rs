@@ -5,10 +5,6 @@ use gridcast::glam::DVec2;
 
 use super::*;
 
-fn room(side: u32) -> World {
-    formats::from_walls(side, side, |cell| cell.min_element() == 0 || cell.max_element() == side as i32 - 1).unwrap()
-}
-
 fn cluttered(random: &mut Rng) -> World {
     formats::from_walls(random.u32(1..40), random.u32(1..40), |_| random.u32(0..12) == 0).unwrap()
 }
@@ -107,12 +103,11 @@ fn obstacles_are_met_exactly_and_a_robot_does_not_see_itself() {
             let local = DVec2::from_angle(-yaw.to_radians()).rotate(from - DVec2::new(x, y));
             local.abs().cmple(DVec2::new(length, width) / 2.0).all()
         };
-        let others = (
-            Vec::from_iter(discs.iter().copied().filter(|&[x, y, radius]| from.distance([x, y].into()) > radius)),
-            Vec::from_iter(boxes.iter().copied().filter(|rectangle| !holds(rectangle))),
-        );
-        discs.push([x + 0.1, y, 0.3]);
-        boxes.push([x, y - 0.1, 33.0, 1.0, 0.5]);
+        discs.retain(|&[x, y, radius]| from.distance([x, y].into()) > radius);
+        boxes.retain(|rectangle| !holds(rectangle));
+        let others = (discs.clone(), boxes.clone());
+        discs.push([(x as f32).into(), y, 0.3]);
+        boxes.push([x, y, 33.0, 1.0, 0.5]);
         let (worlds, poses) = ([&world], [pose]);
         let scans = Scans::new(&worlds, &lidar, &poses).with_discs(&discs, 1).with_boxes(&boxes, 1);
         for (beam, range) in ranges(&mut Engine::cpu(1).unwrap(), &scans, 90).into_iter().enumerate() {
@@ -134,6 +129,24 @@ fn a_sensor_that_pokes_into_another_robot_is_blind() {
     assert_eq!(ranges(&mut reference(), &scans.clone().with_discs(&[[4.2, 3.0, 0.5]], 1), 4), [0.0; 4]);
     assert_eq!(ranges(&mut reference(), &scans.clone().with_discs(&[[3.0, 3.0, 0.5]], 1), 4), [4.0, 5.0, 3.0, 2.0]);
     assert_eq!(ranges(&mut reference(), &scans.with_boxes(&[[6.0, 3.0, 90.0, 2.0, 1.0]], 1), 4), [1.5, 5.0, 3.0, 2.0]);
+}
+
+#[test]
+fn an_obstacle_on_top_of_a_robot_blinds_it_unless_it_is_named_as_its_own() {
+    let (world, lidar) = (room(9), Lidar::circle(1, 9.0).unwrap());
+    let (worlds, poses) = ([&world], [[3.0, 3.0, 0.0], [3.0, 6.0, 0.0]]);
+    let scan = |scans: Scans| ranges(&mut reference(), &scans, 2);
+    let scans = Scans::new(&worlds, &lidar, &poses);
+    let discs = scans.clone().with_discs(&[[3.1, 3.0, 0.5], [3.0, 6.0, 0.5]], 1);
+    assert_eq!(scan(discs.clone()), [0.0, 5.0]);
+    assert_eq!(scan(discs.clone().with_disc_owners(&[Some(0), None])), [5.0, 0.0]);
+    assert_eq!(scan(discs.clone().with_disc_owners(&[Some(1), Some(1)])), [0.0, 5.0]);
+    let boxes = scans.with_boxes(&[[3.2, 3.0, 0.0, 1.0, 0.5], [3.2, 6.0, 0.0, 1.0, 0.5]], 2);
+    assert_eq!(scan(boxes.clone()), [0.0, 0.0]);
+    assert_eq!(scan(boxes.clone().with_box_owners(&[Some(0), Some(0)])), [5.0, 5.0]);
+    let refusal = |scans: Scans| reference().scans(&scans, &mut [0.0; 2]);
+    assert_refused(refusal(boxes.with_box_owners(&[Some(0), Some(1)])), "is 1, but each set has only 1 poses");
+    assert_refused(refusal(discs.with_disc_owners(&[None])), "1 owners for 2 discs");
 }
 
 #[test]
@@ -251,7 +264,7 @@ fn a_blank_world_keeps_the_art_and_ids_but_not_the_things() {
     castle.set_cell(door, late).unwrap();
     copy.fill(|cell| castle.cell(cell)).unwrap();
     castle.sprites().for_each(|(_, sprite)| _ = copy.add_sprite(sprite.clone()).unwrap());
-    castle.lights().for_each(|(_, light)| _ = copy.add_light(*light).unwrap());
+    castle.lights().for_each(|(_, light)| _ = copy.add_light(light.clone()).unwrap());
     let camera = Camera::new(castle.start().unwrap());
     assert!(draw(&mut reference(), &copy, &camera, [96, 64]) == draw(&mut reference(), &castle, &camera, [96, 64]));
 }

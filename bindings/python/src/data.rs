@@ -35,7 +35,7 @@ pub fn make_properties(given: &Bound<'_, PyAny>, depth: usize) -> PyResult<Prope
         let (name, value): (Bound<'_, PyAny>, Bound<'_, PyAny>) = item.extract()?;
         let value = make(&value, depth).map_err(|error| name_field(given.py(), &format!("{name:?}"), error))?;
         let not_text = |_| PyTypeError::new_err(format!("a property's name is {name:?}, but must be a str"));
-        Ok((name.extract().map_err(not_text)?, value))
+        Ok((name.extract::<String>().map_err(not_text)?, value))
     };
     given.cast::<PyMapping>()?.items()?.iter().map(member).collect()
 }

@@ -22,6 +22,7 @@ struct Given<'py> {
     sizes: [u32; 2],
     levels: [u64; 2],
     max_steps: Option<u32>,
+    time_limit: Option<u32>,
     view: [u32; 2],
     layout: String,
     fov: f64,
@@ -39,6 +40,7 @@ impl Given<'_> {
         settings.sizes = self.sizes[0]..=self.sizes[1];
         settings.levels = self.levels[0]..self.levels[1];
         settings.max_steps = self.max_steps;
+        settings.time_limit = self.time_limit;
         settings.view = self.view.into();
         settings.layout = choose("layout", &self.layout, &LAYOUTS)?;
         settings.fov = self.fov;
@@ -144,14 +146,18 @@ impl Envs {
         Ok(columns)
     }
 
-    fn views(&self, numbers: Option<Vec<usize>>, backend: &str, out: &Array<'_, u8>) -> Result {
+    /// Returns whether any column overflowed.
+    fn views(&self, numbers: Option<Vec<usize>>, backend: &str, out: &Array<'_, u8>) -> Result<bool> {
         let numbers = self.numbers(numbers);
         let size = self.0.observation_size();
         let mut bytes = output(out)?;
         let bytes = bytes.rows(total(numbers.len(), size)?)?;
+        let mut overflowed = false;
         in_parts(out.py(), backend, numbers.len(), size / 4, |engine, rows| {
-            self.0.views(engine, &numbers[rows.clone()], &mut bytes[rows.start * size..rows.end * size])
-        })
+            let drawn = self.0.views(engine, &numbers[rows.clone()], &mut bytes[rows.start * size..rows.end * size]);
+            drawn.map(|drawn| overflowed |= drawn.overflowed)
+        })?;
+        Ok(overflowed)
     }
 
     fn senses(&self, numbers: Option<Vec<usize>>, backend: &str, out: &Array<'_, f32>) -> Result {

@@ -214,15 +214,8 @@ macro_rules! fields {
 fields! {
     Sprite: name, texture, position, bottom, size, yaw, frame, frames_per_second, opacity, emissive,
         tint, plays_once_from, placement, solid_radius, properties;
-    Light: position, radius, colour, intensity, yaw, spread;
+    Light: position, radius, colour, intensity, yaw, spread, properties;
     Atmosphere: ambient, fog, fog_distance, sky, eye_height, texture_size, sky_fog, smooth;
-}
-
-impl Fields for (Light, Properties) {
-    fn visit(&mut self, visit: &mut dyn FnMut(&'static str, &mut dyn Value) -> Result) -> Result {
-        self.0.visit(visit)?;
-        visit("properties", &mut self.1)
-    }
 }
 
 impl Fields for gridcast::Object {

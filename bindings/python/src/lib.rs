@@ -21,7 +21,8 @@ mod world;
 
 use pyo3::prelude::*;
 
-#[pymodule]
+// The engines' list counts on the GIL, so a free-threaded Python must take it.
+#[pymodule(gil_used = true)]
 mod _native {
     use gridcast::limits;
 

@@ -38,25 +38,42 @@ impl Lidar {
     }
 }
 
-/// Obstacles have three axes: sets, rows and parts.
+/// An array with three axes (sets, rows and parts), and perhaps each row's owner or -1.
 #[derive(FromPyObject)]
-pub struct Request<'py>(Chosen<'py>, Bound<'py, Lidar>, Array<'py, f64>, Array<'py, f64>, Array<'py, f64>, bool);
+pub struct Obstacles<'py>(Array<'py, f64>, Option<Array<'py, i64>>);
+
+impl Obstacles<'_> {
+    fn owners(&self) -> Result<Option<Vec<Option<u32>>>> {
+        let Some(owners) = &self.1 else { return Ok(None) };
+        Ok(Some(input(owners)?.rows::<i64>()?.iter().map(|&owner| owner.try_into().ok()).collect()))
+    }
+}
+
+#[derive(FromPyObject)]
+pub struct Request<'py>(Chosen<'py>, Bound<'py, Lidar>, Array<'py, f64>, Obstacles<'py>, Obstacles<'py>, bool);
 
 impl Request<'_> {
     /// A row's work, in rays.
     fn cost(&self) -> usize {
-        let obstacles: usize = [&self.3, &self.4].iter().filter_map(|sets| sets.shape().get(1)).sum();
+        let obstacles: usize = [&self.3.0, &self.4.0].iter().filter_map(|sets| sets.shape().get(1)).sum();
         self.1.get().beams.beams().saturating_mul(1 + obstacles / OBSTACLES_A_RAY)
     }
 
     fn run(self, work: impl FnOnce(Scans<'_>, usize) -> Result) -> Result {
         let Self(worlds, lidar, poses, discs, boxes, is_lenient) = self;
-        let [poses, discs, boxes] = [input(&poses)?, input(&discs)?, input(&boxes)?];
+        let [disc_owners, box_owners] = [discs.owners()?, boxes.owners()?];
+        let [poses, discs, boxes] = [input(&poses)?, input(&discs.0)?, input(&boxes.0)?];
         let [disc_sets, box_sets] = [&discs, &boxes].map(|array| array.shape().first().copied().unwrap_or(0));
         let poses = poses.rows()?;
         let worlds = Selection::new(worlds, poses.len())?;
         let worlds = worlds.list(0..poses.len());
-        let scans = Scans::new(&worlds, &lidar.get().beams, poses).with_miss(lidar.get().miss).lenient(is_lenient);
+        let mut scans = Scans::new(&worlds, &lidar.get().beams, poses).with_miss(lidar.get().miss).lenient(is_lenient);
+        if let Some(owners) = &disc_owners {
+            scans = scans.with_disc_owners(owners);
+        }
+        if let Some(owners) = &box_owners {
+            scans = scans.with_box_owners(owners);
+        }
         work(scans.with_discs(discs.rows()?, disc_sets).with_boxes(boxes.rows()?, box_sets), poses.len())
     }
 }

@@ -3,16 +3,19 @@
 use std::cell::RefCell;
 
 use gridcast::glam::{DVec2, DVec3};
-use gridcast::{Body, Walker};
+use gridcast::{Body, Crowd, Walker};
 use pyo3::prelude::*;
 
 use crate::arrays::{Array, input, output};
+use crate::engines::in_parts;
 use crate::errors::{Result, in_row};
 use crate::filter::Filter;
 use crate::world::{World, snapshot};
 
 /// Seconds enough to fall from any height at one cell a second squared.
 const LONG_FALL: f64 = 1000.0;
+/// What a long move can cost, beside a pixel.
+const MOVE_COST: usize = 1 << 16;
 
 /// What is unset is in proportion to the world's eye height.
 #[derive(FromPyObject)]
@@ -130,14 +133,13 @@ pub fn slide_among(
     let body = |(&place, size): (&DVec3, &[f64; 3])| {
         sized_body(&world, place, size.map(|length| Some(length).filter(|length| !length.is_nan())))
     };
-    let mut bodies: Vec<Body> = places.iter().zip(sizes.rows()?).map(body).collect();
-    for row in 0..bodies.len() {
-        let mut body = bodies[row];
-        py.check_signals()?;
-        let moved = body.slide_among(&world, ways[row], &bodies).and_then(|()| body.fall(&world, 1.0, LONG_FALL));
-        moved.map_err(in_row("positions and ways", row))?;
-        bodies[row] = body;
-        places[row] = body.position.extend(body.feet);
-    }
+    let mut crowd = Crowd::new(places.iter().zip(sizes.rows()?).map(body).collect());
+    in_parts(py, "cpu", ways.len(), MOVE_COST, |_, rows| {
+        rows.into_iter().try_for_each(|row| {
+            let moved = crowd.slide(row, &world, ways[row]).and_then(|()| crowd.fall(row, &world, 1.0, LONG_FALL));
+            moved.map(drop).map_err(in_row("positions and ways", row))
+        })
+    })?;
+    places.iter_mut().zip(crowd.bodies()).for_each(|(place, body)| *place = body.position.extend(body.feet));
     Ok(())
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use gridcast::app::draw::overview::{Marks, overview};
 use gridcast::formats::{self, Options, fields::inherited_from};
 use gridcast::glam::{IVec2, UVec2};
-use gridcast::{Light, LightId, MetricFrame, Pose, Properties, Sprite, SpriteId, Terrain, Texture, TextureId, TileId};
-use gridcast_core::internal::{all_cells, check_properties, check_size, invalid, within, write_png};
+use gridcast::{Light, LightId, MetricFrame, Pose, Sprite, SpriteId, Terrain, Texture, TextureId, TileId};
+use gridcast_core::internal::{all_cells, check_size, invalid, within, write_png};
 use numpy::{PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
@@ -32,11 +32,6 @@ impl From<gridcast::World> for World {
 impl World {
     pub fn edit(&mut self) -> &mut gridcast::World {
         Arc::make_mut(&mut self.0)
-    }
-
-    fn light(&self, id: LightId) -> gridcast::Result<(Light, Properties)> {
-        let found = self.0.light(id).copied().zip(self.0.light_properties(id).cloned());
-        found.ok_or_else(|| missing("light", id.index()))
     }
 }
 
@@ -99,8 +94,9 @@ impl World {
         options.empty_tiles = empty_tiles;
         options.wall_symbols = wall_symbols;
         options.unknown_is_solid = unknown_solid;
-        let loaded = py.detach(|| options.load(path))?;
-        Ok((loaded.world.into(), loaded.warnings))
+        let loaded = py.detach(|| options.load(&path))?;
+        let named = |warning: &String| formats::printable(&format!("{}: {warning}", path.display()));
+        Ok((loaded.world.into(), loaded.warnings.iter().map(named).collect()))
     }
 
     #[staticmethod]
@@ -267,22 +263,17 @@ impl World {
     }
 
     fn lights<'py>(&self, py: Python<'py>) -> Result<Vec<(u32, Dict<'py>)>> {
-        self.0.lights().map(|(id, _)| Ok((id.index(), self.light(id)?.to_dict(py)?))).collect()
+        self.0.lights().map(|(id, light)| Ok((id.index(), light.to_dict(py)?))).collect()
     }
 
     fn add_light(&mut self, fields: &Dict<'_>) -> Result<u32> {
-        let (light, properties) = (Light::new([0.0; 2], 0.0), Properties::new()).with(fields)?;
-        check_properties(&properties)?;
-        let id = self.edit().add_light(light)?;
-        Ok(self.edit().set_light_properties(id, properties).map(|()| id.index())?)
+        let light = Light::new([0.0; 2], 0.0).with(fields)?;
+        Ok(self.edit().add_light(light)?.index())
     }
 
     fn edit_light(&mut self, id: u32, fields: &Dict<'_>) -> Result {
-        let id = LightId::from_index(id);
-        let (edited, properties) = self.light(id)?.with(fields)?;
-        check_properties(&properties)?;
-        self.edit().edit_light(id, |light| *light = edited)?;
-        Ok(self.edit().set_light_properties(id, properties)?)
+        let edited = self.0.light(LightId::from_index(id)).ok_or_else(|| missing("light", id))?.clone().with(fields)?;
+        Ok(self.edit().edit_light(LightId::from_index(id), |light| *light = edited)?)
     }
 
     fn remove_light(&mut self, id: u32) -> Result {

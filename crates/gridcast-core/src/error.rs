@@ -168,14 +168,28 @@ impl Error {
 
 impl Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Invalid(cause) => write!(formatter, "{cause}"),
-            Self::File { path, cause, .. } if path.as_os_str().is_empty() => write!(formatter, "{cause}"),
-            Self::File { path, cause, .. } => write!(formatter, "{}: {cause}", path.display()),
-            Self::NoAdapter(cause) => write!(formatter, "no usable GPU adapter: {cause}"),
-            Self::Gpu(cause) => write!(formatter, "the GPU failed: {cause}"),
+        let message = match self {
+            Self::Invalid(cause) => cause.clone(),
+            Self::File { path, cause, .. } if path.as_os_str().is_empty() => cause.clone(),
+            Self::File { path, cause, .. } => format!("{}: {cause}", path.display()),
+            Self::NoAdapter(cause) => format!("no usable GPU adapter: {cause}"),
+            Self::Gpu(cause) => return write!(formatter, "the GPU failed: {cause}"),
+        };
+        formatter.write_str(&printable(&message))
+    }
+}
+
+/// Text with its control characters spelt out, so that a name from a file cannot steer a terminal.
+pub fn printable(text: &str) -> String {
+    let mut printable = String::with_capacity(text.len());
+    for symbol in text.chars() {
+        if symbol.is_control() {
+            printable.extend(symbol.escape_debug());
+        } else {
+            printable.push(symbol);
         }
     }
+    printable
 }
 
 impl std::error::Error for Error {

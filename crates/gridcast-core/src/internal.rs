@@ -7,7 +7,7 @@ pub use crate::batch::{check_room, runs, total, total_of};
 pub use crate::engine::cpu::Cpu;
 pub use crate::engine::device::Device;
 pub use crate::engine::scans::{restore_order, scan_runs};
-pub use crate::error::{finite, invalid, within};
+pub use crate::error::{finite, invalid, printable, within};
 #[cfg(feature = "png")]
 pub use crate::file::{folder_of, write_png, write_whole};
 pub use crate::fixed::{FAR, ONE, unit};
@@ -21,13 +21,15 @@ pub use crate::record::{Field, Layout, constants, record};
 pub use crate::threads::Threads;
 pub use crate::tracked::{Cursor, Journal, Tracked, fresh_id};
 pub use crate::world::atlas::{MIP_ENTRIES, Mip};
-pub use crate::world::data::{check_properties, extremes};
+pub use crate::world::data::extremes;
 pub use crate::world::light::Lamp;
 pub use crate::world::light_room::CHUNK_WORDS;
 pub use crate::world::look::{Course, Look};
+pub use crate::world::slots::Ids;
 pub use crate::world::sprite::Billboard;
 pub use crate::world::sprite_lists::Link;
-pub use crate::world::texture::check_texture_size;
+pub use crate::world::texels::Segment;
+pub use crate::world::texture::{Missing, check_texture_size};
 #[cfg(feature = "render")]
 pub use crate::{
     light::per_world::PerWorld,
@@ -43,6 +45,7 @@ pub const KERNEL_CONSTANTS: &[&[(&str, u32)]] = &[
     crate::grid::material::CONSTANTS,
     crate::ray::walk::CONSTANTS,
     crate::world::look::CONSTANTS,
+    crate::world::slots::CONSTANTS,
     crate::world::sprite::CONSTANTS,
     crate::world::style::CONSTANTS,
     crate::area::cone::CONSTANTS,

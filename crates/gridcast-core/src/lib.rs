@@ -68,7 +68,7 @@ pub use ray::{Hit, Lidar, Ray, Stops, cells_along};
 pub use render::{Camera, Drawn, Frame, Overlay, Pick, PixelId, PixelLayout, Target};
 pub use scans::{BeamModel, Noise, Scans};
 pub use world::{
-    Atmosphere, Axis, Body, Contact, Corner, Handle, Light, LightId, MetricFrame, Object, Opening, Placement,
+    Atmosphere, Axis, Body, Contact, Corner, Crowd, Handle, Light, LightId, MetricFrame, Object, Opening, Placement,
     Properties, Shape, Sprite, SpriteId, Storey, Surface, Texture, TextureId, Tile, TileId, Value, World,
 };
 #[cfg(feature = "paths")]

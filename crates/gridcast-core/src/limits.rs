@@ -30,6 +30,8 @@ pub const PATH_PLACES: usize = 1 << 22;
 pub const SPRITES: usize = 65_536;
 /// The width or height of a sprite, in cells.
 pub const SPRITE_SIZE: f64 = 16.0;
+/// Cells that a world's sprites cover in all. Each covers those that the square round its width touches.
+pub const SPRITE_CELLS: usize = 1 << 21;
 /// Lights in a world.
 pub const LIGHTS: usize = 4096;
 /// The radius of a light, in cells.

@@ -27,7 +27,7 @@ impl Allowance {
     }
 }
 
-fn table_bytes(table: &Properties) -> usize {
+pub fn table_bytes(table: &Properties) -> usize {
     table.iter().map(|(name, value)| name.len() + value_bytes(value)).sum()
 }
 

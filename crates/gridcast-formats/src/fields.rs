@@ -21,6 +21,13 @@ pub enum Slot<'a> {
     Data(&'a mut Properties),
 }
 
+impl Slot<'_> {
+    /// False for what a file can say only by leaving the key out.
+    pub fn has_value(&self) -> bool {
+        !matches!(self, Self::MaybeNumber(None) | Self::MaybeTexture(None))
+    }
+}
+
 pub struct Field {
     pub key: &'static str,
     pub slot: fn(&mut Tile) -> Slot<'_>,
@@ -30,8 +37,6 @@ pub struct Field {
     pub is_inherited: bool,
     /// Whether a custom property in Tiled or LDtk sets it.
     pub is_property: bool,
-    /// Whether a level that sets it must be of version 2.
-    pub is_newer: bool,
 }
 
 macro_rules! field {
@@ -42,7 +47,6 @@ macro_rules! field {
             copy: |tile, from| tile.$name.clone_from(&from.$name),
             is_inherited: false,
             is_property: false,
-            is_newer: false,
         };
         Field { $($flag: true,)* ..plain }
     }};
@@ -61,14 +65,14 @@ pub const FIELDS: &[Field] = &[
     field!(emissive: Flag, is_property),
     field!(resistance: MaybeNumber, is_property),
     field!(push_distance: Count, is_property),
-    field!(roof: MaybeTexture, is_property, is_newer),
-    field!(roof_height: MaybeNumber, is_property, is_newer),
-    field!(storeys: Storeys, is_property, is_newer),
-    field!(frames_per_second: Number, is_inherited, is_property, is_newer),
-    field!(opens: Opening, is_property, is_newer),
-    field!(door_speed: Number, is_property, is_newer),
-    field!(shuts_after: MaybeNumber, is_property, is_newer),
-    Field { copy: |tile, from| tile.properties.extend(from.properties.clone()), ..field!(properties: Data, is_newer) },
+    field!(roof: MaybeTexture, is_property),
+    field!(roof_height: MaybeNumber, is_property),
+    field!(storeys: Storeys, is_property),
+    field!(frames_per_second: Number, is_inherited, is_property),
+    field!(opens: Opening, is_property),
+    field!(door_speed: Number, is_property),
+    field!(shuts_after: MaybeNumber, is_property),
+    Field { copy: |tile, from| tile.properties.extend(from.properties.clone()), ..field!(properties: Data) },
 ];
 
 /// What a legend's entry is before it sets anything.

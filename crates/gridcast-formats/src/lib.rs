@@ -20,6 +20,7 @@ mod editor;
 #[doc(hidden)]
 pub mod fields;
 mod files;
+mod idle;
 mod images;
 mod ldtk;
 mod level;
@@ -44,9 +45,11 @@ use gridcast_core::internal::folder_of;
 use gridcast_core::{Error, Result, Texture, TileId, World};
 
 pub use bundle::{from_bytes, to_bytes};
+pub use gridcast_core::internal::printable;
 pub use gridcast_core::internal::write_whole;
 pub use options::{Loaded, Options};
 use reading::Reading;
+pub use ros::wall_in_unexplored;
 use source::Source;
 
 impl Options {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use gridcast_core::internal::within;
+use gridcast_core::internal::{Missing, printable, within};
 use gridcast_core::{Result, Texture, TextureId, World, limits};
 use image::RgbaImage;
 
@@ -29,6 +29,8 @@ pub struct Reading<'a> {
     pub source: Source<'a>,
     /// Makes a missing image an error.
     pub needs_images: bool,
+    /// Those that may be missing even so.
+    pub known_missing: HashSet<PathBuf>,
     pub allowance: Allowance,
     /// The numbers of the editor's objects that properties refer to.
     pub linked: BTreeSet<u64>,
@@ -49,6 +51,7 @@ impl<'a> Reading<'a> {
             folder,
             source,
             needs_images: false,
+            known_missing: HashSet::new(),
             allowance: Allowance::default(),
             linked: BTreeSet::new(),
             warnings: Vec::new(),
@@ -70,12 +73,17 @@ impl<'a> Reading<'a> {
         self.files.first().map_or(Path::new(""), PathBuf::as_path)
     }
 
+    /// False once there have been too many.
+    pub fn takes_warnings(&self) -> bool {
+        self.warnings.len() <= MOST_WARNINGS
+    }
+
     /// Says a thing once, however often it comes up.
     pub fn warn(&mut self, warning: impl ToString) {
         if self.warnings.len() == MOST_WARNINGS {
             self.warnings.push(format!("warnings after the first {MOST_WARNINGS} are left out"));
         } else if self.warnings.len() < MOST_WARNINGS {
-            let warning = warning.to_string();
+            let warning = printable(&warning.to_string());
             if !self.warnings.contains(&warning) {
                 self.warnings.push(warning);
             }
@@ -124,7 +132,7 @@ impl<'a> Reading<'a> {
                     within("the number of texels in the map's images", self.texels, 0..=limits::TEXELS)?;
                     Some(Arc::new(image.into_rgba8()))
                 }
-                Err(Fault::Unreadable(cause)) if !self.needs_images => {
+                Err(Fault::Unreadable(cause)) if !self.needs_images || self.known_missing.contains(path) => {
                     self.warn(format_args!(
                         "{}: {cause}; a placeholder stands in for it",
                         self.source.name(path).display()
@@ -149,7 +157,17 @@ impl<'a> Reading<'a> {
     }
 
     pub fn texture_file(&mut self, path: &Path) -> Result<Texture> {
-        self.optional_texture(path)?.map_or_else(placeholder, Ok)
+        self.optional_texture(path)?.map_or_else(|| self.stand_in(path, (1, 1)), Ok)
+    }
+
+    /// A placeholder that remembers which image it stands in for, and that image's frames and directions.
+    pub fn stand_in(&self, path: &Path, sheet: (u32, u32)) -> Result<Texture> {
+        let folder = self.source.whole_path(self.folder);
+        let name = match path.strip_prefix(self.folder) {
+            Ok(name) => name.to_owned(),
+            Err(_) => std::path::absolute(path).unwrap_or_else(|_| path.to_owned()),
+        };
+        Ok(placeholder()?.standing_in_for(Missing { folder, name: name.to_string_lossy().into_owned(), sheet }))
     }
 
     /// Adds a texture to the world, unless this call has added its like before.

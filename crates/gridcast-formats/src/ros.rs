@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use gridcast_core::internal::{invalid, within};
-use gridcast_core::{Error, MetricFrame, Result, Texture, TileId, World, limits};
+use gridcast_core::{Error, MetricFrame, Result, Shape, Texture, TileId, World, limits};
 use serde::Deserialize;
 use serde_saphyr::Spanned;
 use serde_saphyr::options::DuplicateKeyPolicy;
@@ -15,6 +15,9 @@ use super::reading::{Reading, resolve};
 use super::scenery;
 
 const WALL_METRES: f64 = 2.5;
+/// The name of the tile of unexplored cells, and the texture that it has as a wall.
+const UNEXPLORED_TILE: &str = "unknown";
+const UNEXPLORED_WALL: &str = "stone";
 const EYE_METRES: f64 = 1.2;
 const FOG_METRES: f64 = 30.0;
 /// The brightness that ROS's savers give unexplored cells. The `free_thresh` that ROS 2 saves with it would free them.
@@ -198,6 +201,15 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
     Ok(world)
 }
 
+/// Makes walls of the unexplored cells of a robot's map, as [`Options::unknown_is_solid`](crate::Options) would have.
+pub fn wall_in_unexplored(world: &mut World) -> Result<()> {
+    let unexplored = world.tiles().find(|(_, tile)| tile.name == UNEXPLORED_TILE && tile.shape == Shape::Open);
+    let Some((id, _)) = unexplored.filter(|_| world.metric_frame().is_some()) else { return Ok(()) };
+    let stone = world.add_texture(Texture::builtin(UNEXPLORED_WALL)?)?;
+    let wall = scenery::wall(world, UNEXPLORED_TILE, stone);
+    world.edit_tile(id, |tile| *tile = wall)
+}
+
 /// Sizes the scenery in metres, and returns a tile for each [`State`].
 fn furnish(world: &mut World, reading: &mut Reading, cells_a_metre: f64) -> Result<[TileId; 3]> {
     scenery::outdoors(world, reading, "flagstones")?;
@@ -211,11 +223,11 @@ fn furnish(world: &mut World, reading: &mut Reading, cells_a_metre: f64) -> Resu
     let plaster = reading.builtin(world, "plaster")?;
     let occupied = scenery::add_wall(world, "occupied", plaster)?;
     let unknown = if reading.options.unknown_is_solid {
-        let stone = reading.builtin(world, "stone")?;
-        scenery::add_wall(world, "unknown", stone)?
+        let stone = reading.builtin(world, UNEXPLORED_WALL)?;
+        scenery::add_wall(world, UNEXPLORED_TILE, stone)?
     } else {
         let floor = world.add_texture(Texture::colour([84, 90, 98, 255]))?;
-        scenery::add_floor(world, "unknown", floor)?
+        scenery::add_floor(world, UNEXPLORED_TILE, floor)?
     };
     Ok([TileId::EMPTY, occupied, unknown])
 }

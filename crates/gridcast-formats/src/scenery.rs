@@ -38,6 +38,10 @@ pub fn add_floor(world: &mut World, name: &str, texture: TextureId) -> Result<Ti
 }
 
 /// Adds a block that stands on the empty tile's floor.
+pub fn wall(world: &World, name: &str, texture: TextureId) -> Tile {
+    ground(world, name).with_shape(Shape::Block, texture)
+}
+
 pub fn add_wall(world: &mut World, name: &str, texture: TextureId) -> Result<TileId> {
-    world.add_tile(ground(world, name).with_shape(Shape::Block, texture))
+    world.add_tile(wall(world, name, texture))
 }

@@ -56,12 +56,14 @@ impl Source<'_> {
         if matches!(self, Self::Disk) { path.to_owned() } else { plain_name(path).into() }
     }
 
+    /// Where a folder is from the root of the disk, if it is on one.
+    pub fn whole_path(&self, folder: &Path) -> Option<PathBuf> {
+        matches!(self, Self::Disk).then(|| Path::new(".").join(folder).canonicalize().ok())?
+    }
+
     /// The folders above one, the nearest first.
     pub fn parents(&self, folder: &Path) -> Vec<PathBuf> {
-        let whole = match self {
-            Self::Disk => folder.join(".").canonicalize().unwrap_or_default(),
-            Self::Caller(_) => self.name(folder),
-        };
+        let whole = self.whole_path(folder).unwrap_or_else(|| self.name(folder));
         whole.ancestors().skip(1).map(Path::to_owned).collect()
     }
 }

@@ -6,6 +6,7 @@ use super::*;
 use crate::gpu::adapters::adapters;
 use crate::gpu::context::{Context, required_limits};
 use crate::gpu::readback::Readback;
+use crate::gpu::submitter::Submitter;
 
 fn validate(source: &str) -> (Module, ModuleInfo) {
     let module =
@@ -109,7 +110,8 @@ fn run_on_cases(adapter: &wgpu::Adapter, source: &str, cases: &[[u32; 4]]) -> Ve
         compilation_options: Default::default(),
         cache: None,
     });
-    let mut readback = Readback::new(Context { device: device.clone(), queue: queue.clone() });
+    let context = Context { device: device.clone(), queue: queue.clone() };
+    let mut readback = Readback::new(Submitter::new(context.clone()));
     let output = readback.output(cases.len() * 4);
     queue.write_buffer(&output.storage, 0, bytemuck::cast_slice(cases));
     let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
@@ -123,7 +125,7 @@ fn run_on_cases(adapter: &wgpu::Adapter, source: &str, cases: &[[u32; 4]]) -> Ve
     pass.set_bind_group(0, &group, &[]);
     pass.dispatch_workgroups(cases.len() as u32 / 64, 1, 1);
     drop(pass);
-    let (flag, mut results) = (readback.context.storage(1), Vec::new());
+    let (flag, mut results) = (context.storage(1), Vec::new());
     let flight = readback.submit(encoder, vec![output], &flag).unwrap();
     pollster::block_on(readback.land(flight, |_, words| results = words.as_chunks().0.to_vec())).unwrap();
     results

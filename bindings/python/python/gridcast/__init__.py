@@ -6,7 +6,7 @@ x runs east and y south. Lengths are in cells, and angles in degrees clockwise f
 
 from importlib.util import find_spec
 
-from . import _native
+from . import _native, _registry
 from ._backends import Adapter, Backend, adapters, describe, set_threads, threads
 from ._fields import AtmosphereFields, LightFields, ObjectFields, SpriteFields, TileFields
 from ._lidar import BeamModel, Lidar
@@ -48,6 +48,4 @@ __all__ = [
 __version__: str = _native.VERSION
 
 if find_spec("gymnasium") is not None:
-    from .envs import register
-
-    register()
+    _registry.register()

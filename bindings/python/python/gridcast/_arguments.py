@@ -16,6 +16,7 @@ Given = TypeVar("Given")
 Item = TypeVar("Item")
 
 LARGEST_ID = 2**16 - 1
+LARGEST_SPRITE_ID = 2**31 - 1
 LARGEST_COUNT = 2**32 - 1
 LARGEST_SEED = 2**63 - 1
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import secrets
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypedDict
+from typing import Any, TypedDict, cast
 
 import numpy as np
 from gymnasium import spaces
@@ -16,12 +16,14 @@ from ._arguments import LARGEST_SEED, frame_size, numbers, one_each, plain, real
 from ._backends import Backend, describe
 from ._buffers import Buffers
 from ._lidar import Lidar
-from ._queries import Layout, view_shape
+from ._queries import Layout, view_shape, warn_if
+from ._registry import Task
+from ._spec import revived
 from ._world import World, load
 
-Task = Literal["Maze", "Memory", "KeyDoor", "PointNav"]
-
 DISCRETE_ACTIONS = 4
+# As gymnasium.make reads max_episode_steps.
+NO_TIME_LIMIT = -1
 # A row of seeds holds these, then whether each is given, then whether to reset at all.
 SEEDS = ("seed", "level", "start")
 FRAME_SIZE = (384, 384)
@@ -35,6 +37,7 @@ class Settings(TypedDict, total=False):
         size: The width of made mazes, odd and from 9 to 31, or the least and the greatest; 15.
         levels: The layouts that episodes are drawn from, as a count or a range; 2**32.
         max_steps: The steps after which an episode is truncated; ample for the level.
+        max_episode_steps: A second limit, which acts as Gymnasium's TimeLimit does.
         view: An observation's width and height; (64, 64).
         layout: Its pixel layout; "rgb". "grey" has shape (h, w, 1).
         fov: Its field of view in degrees; 90.
@@ -50,6 +53,7 @@ class Settings(TypedDict, total=False):
     size: int | tuple[int, int]
     levels: range | int
     max_steps: int | None
+    max_episode_steps: int | None
     view: tuple[int, int]
     layout: Layout
     fov: float
@@ -61,7 +65,7 @@ class Settings(TypedDict, total=False):
     backend: Backend
 
 
-COMMON = ("levels", "max_steps", "backend")
+COMMON = ("levels", "max_steps", "max_episode_steps", "backend")
 VIEWING = (*COMMON, "size", "view", "layout", "fov")
 APPLIES = {
     "Maze": (*VIEWING, "map"),
@@ -93,12 +97,14 @@ def native_settings(task: Task, world: World | None, settings: Settings) -> Mapp
     if not isinstance(lidar, Lidar | None):
         raise TypeError(f"lidar must be a gridcast.Lidar, not {type(lidar).__name__}")
     max_steps = settings.get("max_steps")
+    time_limit = settings.get("max_episode_steps")
     return {
         "task": task,
         "map": None if world is None else world._native,
         "sizes": size_bounds(settings.get("size", 15)),
         "levels": level_bounds(settings.get("levels", 2**32)),
         "max_steps": None if max_steps is None else whole("max_steps", max_steps, 1),
+        "time_limit": None if time_limit in (None, NO_TIME_LIMIT) else whole("max_episode_steps", time_limit or 0, 1),
         "view": frame_size("view", settings.get("view", (64, 64))),
         "layout": settings.get("layout", "rgb"),
         "fov": real("fov", settings.get("fov", 90.0)),
@@ -118,7 +124,7 @@ class Batch:
             raise TypeError(f"{task} has no setting {unknown!r}; it has {', '.join(APPLIES[task])}")
         self.task = task
         self.count = whole("num_envs", count, 1)
-        self.settings = settings.copy()
+        settings = self.settings = cast(Settings, {name: revived(name, value) for name, value in settings.items()})
         self.backend = settings.get("backend", "auto")
         describe(self.backend)
         world = settings.get("map")
@@ -188,7 +194,7 @@ class Batch:
             self.native.senses(chosen, self.backend, senses)
             return senses
         views = self.buffers.take() if chosen is None else np.empty(shape, np.uint8)
-        self.native.views(chosen, self.backend, views)
+        warn_if(self.native.views(chosen, self.backend, views), stacklevel=5)
         return views
 
     def outcome(self) -> tuple[NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, NDArray[Any]]]:

@@ -104,7 +104,7 @@ class Editing:
         self._native.replace_texture(texture, texture_source(source), sheet(frames, directions))
 
     def remove_texture(self, texture: int) -> None:
-        """Removes a texture that nothing uses. A later one may get its id."""
+        """Removes a texture that nothing uses. Its id then names nothing."""
         self._native.remove_texture(whole("texture", texture, 0, LARGEST_ID))
 
     def texture(self, texture: int) -> NDArray[np.uint8]:
@@ -154,7 +154,7 @@ class Editing:
         self._native.edit_sprite(whole("sprite", sprite), fields)
 
     def remove_sprite(self, sprite: int) -> None:
-        """Removes a sprite. A later one may get its id."""
+        """Removes a sprite. Its id then names nothing."""
         self._native.remove_sprite(whole("sprite", sprite))
 
     @property
@@ -171,7 +171,7 @@ class Editing:
         self._native.edit_light(whole("light", light), fields)
 
     def remove_light(self, light: int) -> None:
-        """Removes a light. A later one may get its id."""
+        """Removes a light. Its id then names nothing."""
         self._native.remove_light(whole("light", light))
 
     @property

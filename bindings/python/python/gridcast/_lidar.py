@@ -99,6 +99,14 @@ class Lidar:
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_natives": {}}
 
+    def _arguments(self) -> dict[str, object]:
+        """What `circle`, or else the constructor, would make it from."""
+        beams: dict[str, object] = {"beams": len(self)} if self._is_circle else {"angles": self._angles.tolist()}
+        faults = dict(zip(("noise", "dropout", "miss"), self._faults, strict=True))
+        # JSON has no infinity, which is the usual miss.
+        finite = {name: value for name, value in faults.items() if value != math.inf}
+        return {**beams, "range": self._range, "mount": self._mount, "stops": self._stops, **finite}
+
     def _make(self, metric: bool) -> _native.Lidar:
         angles = np.radians(self._angles) if metric and self._is_circle else self._angles
         return _native.Lidar(angles, self._range, self._mount, self._stops, self._faults, metric)

@@ -13,9 +13,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import LARGEST_SEED, Result, frame_size, numbers, one_each, real, rows, sets_of_rows, whole, wholes
+from ._arguments import LARGEST_SEED, Result, frame_size, numbers, one_each, real, rows, whole, wholes
 from ._backends import Backend
 from ._lidar import BeamModel, Lidar
+from ._obstacles import Obstacles, read_boxes, read_discs
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -23,10 +24,6 @@ if TYPE_CHECKING:
 Layout = Literal["rgb", "rgba", "channels-first", "grey"]
 
 POSE = "x, y, yaw"
-DISC = "x, y, radius"
-BOX = "x, y, yaw, length, width"
-NO_DISCS = np.empty((1, 0, 3))
-NO_BOXES = np.empty((1, 0, 5))
 
 
 class CameraOptions(TypedDict, total=False):
@@ -87,9 +84,9 @@ def lens(size: tuple[int, int], fov: float, layout: str, metric: bool, camera: C
     }
 
 
-def warn_if(overflowed: bool) -> None:
+def warn_if(overflowed: bool, stacklevel: int = 3) -> None:
     if overflowed:
-        warnings.warn("a column met its limit of sprites or surfaces, so something distant is missing", stacklevel=3)
+        warnings.warn("a column met its limit of sprites or surfaces, so something distant is missing", None, stacklevel)
 
 
 class Queries(ABC):
@@ -169,7 +166,7 @@ class Queries(ABC):
         self,
         lidar: Lidar,
         poses: ArrayLike,
-        obstacles: tuple[ArrayLike | None, ArrayLike | None],
+        obstacles: tuple[Obstacles, Obstacles],
         metric: bool,
         index: ArrayLike | None,
         lenient: bool,
@@ -177,16 +174,7 @@ class Queries(ABC):
         if not isinstance(lidar, Lidar):
             raise TypeError(f"lidar must be a gridcast.Lidar, not {type(lidar).__name__}")
         poses, shape = rows("poses", poses, POSE)
-        discs = NO_DISCS if obstacles[0] is None else sets_of_rows("discs", obstacles[0], DISC)
-        boxes = NO_BOXES if obstacles[1] is None else sets_of_rows("boxes", obstacles[1], BOX)
-        return (
-            self._chosen(index, len(poses)),
-            lidar._in_units(bool(metric)),
-            poses,
-            discs,
-            boxes,
-            bool(lenient),
-        ), shape
+        return (self._chosen(index, len(poses)), lidar._in_units(bool(metric)), poses, *obstacles, bool(lenient)), shape
 
     def scan(
         self,
@@ -196,6 +184,8 @@ class Queries(ABC):
         metric: bool = False,
         *,
         boxes: ArrayLike | None = None,
+        disc_owners: ArrayLike | None = None,
+        box_owners: ArrayLike | None = None,
         seed: int | None = None,
         first_row: int = 0,
         lenient: bool = False,
@@ -208,14 +198,18 @@ class Queries(ABC):
         Args:
             poses: Rows of x, y, yaw.
             discs: Obstacles as rows of x, y, radius. With shape (sets, K, 3), the poses are dealt out to the
-                sets in equal runs. An obstacle that holds a pose's x and y is that robot, which it does not see.
+                sets in equal runs. An obstacle that is centred on a pose is that robot, which it does not see.
             metric: Every length is in the map's metres, and every angle in radians, anticlockwise.
             boxes: Obstacles as rows of x, y, yaw, length, width, with x and y at the middle.
+            disc_owners: Whose body each disc is, wherever its centre lies: a number among the poses of its set,
+                or -1 for nobody's.
+            box_owners: The same for the boxes.
             seed: For the lidar's noise and dropouts; without one they differ in every call.
             first_row: The number of the first pose, so that a part of a batch gets the noise that it has in the whole.
             lenient: A NaN or far-off pose gives a row of NaN instead of an error.
         """
-        request, shape = self._request(lidar, poses, (discs, boxes), metric, index, lenient)
+        obstacles = read_discs(discs, disc_owners), read_boxes(boxes, box_owners)
+        request, shape = self._request(lidar, poses, obstacles, metric, index, lenient)
         if seed is None:
             seed = secrets.randbelow(LARGEST_SEED) if any(lidar._faults[:2]) else 0
         ranges = Result(out, (*shape, len(lidar)), np.float32)
@@ -233,6 +227,8 @@ class Queries(ABC):
         metric: bool = False,
         *,
         boxes: ArrayLike | None = None,
+        disc_owners: ArrayLike | None = None,
+        box_owners: ArrayLike | None = None,
         lenient: bool = False,
         index: ArrayLike | None = None,
         backend: Backend = "auto",
@@ -244,7 +240,8 @@ class Queries(ABC):
         leaves its beam out. The lidar's noise and dropout play no part. With `lenient`, a NaN or far-off
         pose gives -inf.
         """
-        request, shape = self._request(lidar, poses, (discs, boxes), metric, index, lenient)
+        obstacles = read_discs(discs, disc_owners), read_boxes(boxes, box_owners)
+        request, shape = self._request(lidar, poses, obstacles, metric, index, lenient)
         measured = numbers("measured", measured)
         if measured.shape != (len(lidar),):
             raise ValueError(f"measured has shape {measured.shape}, but must be ({len(lidar)},): a range for each beam")

@@ -17,7 +17,8 @@ from ._backends import Backend
 from ._data import GameData
 from ._editing import Editing
 from ._lidar import Stops
-from ._queries import DISC, POSE, Queries
+from ._obstacles import DISC
+from ._queries import POSE, Queries
 from ._spatial import Spatial
 from ._walking import Walking
 
@@ -281,7 +282,7 @@ def load(
     empty = [whole("a number in empty_tiles", tile) for tile in empty_tiles]
     native, messages = _native.World.load(path, walls, level, empty, wall_symbols, bool(unknown_solid))
     for message in messages:
-        warnings.warn(f"{os.fspath(path)}: {message}", MapWarning, stacklevel=2)
+        warnings.warn(message, MapWarning, stacklevel=2)
     return World(native)
 
 

@@ -20,10 +20,11 @@ import ray
 from numpy.typing import ArrayLike, NDArray
 from ray.data import SaveMode
 
-from ._arguments import LARGEST_SEED, rows, sets_of_rows, whole
+from ._arguments import LARGEST_SEED, rows, whole
 from ._backends import set_threads, threads
 from ._lidar import Lidar
-from ._queries import BOX, DISC, POSE, CameraOptions, Layout
+from ._obstacles import Obstacles, read_boxes, read_discs
+from ._queries import POSE, CameraOptions, Layout
 from ._world import World
 from ._worlds import Worlds
 
@@ -160,6 +161,10 @@ def write_views(
     _write(_plan(world, poses, index, metric, compute), path, rows_per_file)
 
 
+def _keywords(discs: Obstacles, boxes: Obstacles) -> dict[str, Any]:
+    return {"discs": discs.sets, "disc_owners": discs.owners, "boxes": boxes.sets, "box_owners": boxes.owners}
+
+
 def write_scans(
     world: World | Worlds,
     lidar: Lidar,
@@ -168,23 +173,21 @@ def write_scans(
     *,
     discs: ArrayLike | None = None,
     boxes: ArrayLike | None = None,
+    disc_owners: ArrayLike | None = None,
+    box_owners: ArrayLike | None = None,
     metric: bool = False,
     seed: int | None = None,
     index: ArrayLike | None = None,
     rows_per_file: int | None = None,
 ) -> None:
     """Writes the column `ranges` as `World.scan` gives it. `path` and `rows_per_file` are as for `write_views`."""
-    kinds = [("discs", discs, DISC), ("boxes", boxes, BOX)]
-    obstacles = {name: sets_of_rows(name, given, parts) for name, given, parts in kinds if given is not None}
+    obstacles = read_discs(discs, disc_owners), read_boxes(boxes, box_owners)
     if seed is None:
         seed = secrets.randbelow(LARGEST_SEED)
 
     def compute(job: _Job, numbers: NDArray[np.int64]) -> _Columns:
-        chosen: dict[str, Any] = {
-            name: sets if len(sets) <= 1 else sets[_dealt(numbers, len(job.poses), len(sets))]
-            for name, sets in obstacles.items()
-        }
+        chosen = _keywords(*(kind.of_rows(numbers, len(job.poses)) for kind in obstacles))
         chosen |= {"index": job.index[numbers], "first_row": int(numbers[0])}
         return {"ranges": job.world.scan(lidar, job.poses[numbers], metric=metric, seed=seed, backend="cpu", **chosen)}
 
-    _write(_plan(world, poses, index, metric, compute, **obstacles), path, rows_per_file)
+    _write(_plan(world, poses, index, metric, compute, **_keywords(*obstacles)), path, rows_per_file)

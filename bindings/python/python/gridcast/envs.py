@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import numpy as np
-from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from ._batch import APPLIES, Batch, Settings, Task
+from ._batch import Batch, Settings
+from ._registry import Task, register
+from ._spec import PlainSpec
 from ._world import World
 
 if TYPE_CHECKING:
@@ -26,6 +27,9 @@ __all__ = ["Env", "Settings", "Task", "VectorEnv", "register"]
 Info = dict[str, Any]
 
 RENDERING: Info = {"render_modes": ["rgb_array"], "render_fps": 15}
+# Gymnasium 1.0 knows only this mode, and has no name for it.
+MODES = getattr(gymnasium.vector, "AutoresetMode", None)
+AUTORESET: Info = {"autoreset_mode": MODES.NEXT_STEP} if MODES else {}
 
 
 def checked_mode(render_mode: str | None) -> str | None:
@@ -34,7 +38,7 @@ def checked_mode(render_mode: str | None) -> str | None:
     return render_mode
 
 
-class Env(gymnasium.Env[NDArray[Any], Any]):
+class Env(PlainSpec, gymnasium.Env[NDArray[Any], Any]):
     """One environment. A step after an episode's last begins the next, as in the vector form."""
 
     metadata = RENDERING
@@ -86,21 +90,18 @@ class Env(gymnasium.Env[NDArray[Any], Any]):
         return self._batch.world(0)
 
 
-class VectorEnv(gymnasium.vector.VectorEnv[NDArray[Any], Any, NDArray[Any]]):
+class VectorEnv(PlainSpec, gymnasium.vector.VectorEnv[NDArray[Any], Any, NDArray[Any]]):
     """Many environments, stepped and drawn in one call. One that has ended is reset by its next step."""
 
-    metadata = RENDERING | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+    metadata = RENDERING | AUTORESET
 
     def __init__(
         self,
         task: Task,
         num_envs: int = 1,
         render_mode: str | None = None,
-        max_episode_steps: int | None = None,
         **settings: Unpack[Settings],
     ) -> None:
-        if max_episode_steps is not None:
-            settings["max_steps"] = min(max_episode_steps, settings.get("max_steps") or max_episode_steps)
         self._batch = Batch(task, num_envs, settings)
         self.num_envs = self._batch.count
         self.render_mode = checked_mode(render_mode)
@@ -163,15 +164,3 @@ class Repeated(gymnasium.spaces.Box):
 
     def __reduce__(self) -> tuple[type[Repeated], tuple[gymnasium.spaces.Box, int]]:
         return Repeated, (self._single, self.shape[0])
-
-
-def register() -> None:
-    """Makes the environments known to Gymnasium. Importing gridcast does this."""
-    for task in APPLIES:
-        if f"gridcast/{task}-v0" not in gymnasium.registry:
-            gymnasium.register(
-                f"gridcast/{task}-v0",
-                entry_point="gridcast.envs:Env",
-                vector_entry_point="gridcast.envs:VectorEnv",
-                kwargs={"task": task},
-            )

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from stable_baselines3.common import vec_env
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
-from ._batch import Batch, Settings, Task
+from ._batch import Batch, Settings
+from ._registry import Task
 from .envs import RENDERING, Info, checked_mode
 
 if TYPE_CHECKING:

@@ -9,6 +9,7 @@ use crate::limits::COLUMN_SPRITE_TESTS;
 use crate::ray::walk::Passage;
 use crate::world::atlas::MIP_ENTRIES;
 use crate::world::look::Look;
+use crate::world::slots::slot_of;
 use crate::world::sprite::{Billboard, ON_FLOOR, ON_WALL, PLAYS_ONCE};
 use crate::world::sprite_lists::pack_cell;
 use crate::world::style::AMBIENT;
@@ -44,10 +45,10 @@ impl<W: Witness, const RICH: bool> Tracer<'_, W, RICH> {
     }
 
     #[inline(always)]
-    fn meet_sprite(&mut self, ground: &Ground, index: u32, depths: &Range<u32>) {
-        let (view, sprite) = (self.view, &self.world.sprites.billboards[index as usize]);
+    fn meet_sprite(&mut self, ground: &Ground, id: u32, depths: &Range<u32>) {
+        let (view, sprite) = (self.view, &self.world.sprites.billboards[slot_of(id)]);
         if RICH && sprite.traits & ON_FLOOR != 0 {
-            return self.meet_lying(ground, index, depths);
+            return self.meet_lying(ground, id, depths);
         }
         let (depth, right, slant) = if RICH && sprite.traits & ON_WALL != 0 {
             self.cross_plane(sprite)
@@ -72,7 +73,7 @@ impl<W: Witness, const RICH: bool> Tracer<'_, W, RICH> {
             u: mul_shift(across, sprite.per_width, 16),
             v_origin: ((sprite.top - view.eye_height) as u32).wrapping_mul(sprite.per_height),
             v_step: self.inward(v_step, top),
-            id: SPRITE_BIT | index,
+            id: SPRITE_BIT | id,
             style: self.style_at(depth) | sprite.style,
         };
         self.add_layer(span, top, bottom);
@@ -92,8 +93,8 @@ impl<W: Witness, const RICH: bool> Tracer<'_, W, RICH> {
     }
 
     /// Adds the rows of this cell's floor on which a sprite can lie. The pixel pass finds its outline.
-    fn meet_lying(&mut self, ground: &Ground, index: u32, depths: &Range<u32>) {
-        let (view, sprite) = (self.view, &self.world.sprites.billboards[index as usize]);
+    fn meet_lying(&mut self, ground: &Ground, id: u32, depths: &Range<u32>) {
+        let (view, sprite) = (self.view, &self.world.sprites.billboards[slot_of(id)]);
         let (depth, right) = view.ahead_and_right(sprite.position);
         let last = depth.wrapping_add(sprite.reach);
         let near = last.saturating_sub(2 * sprite.reach).max(depths.start);
@@ -110,7 +111,7 @@ impl<W: Witness, const RICH: bool> Tracer<'_, W, RICH> {
                 depth: view.eye_height.abs_diff(ground.floor),
                 mip: self.picture(sprite) * MIP_ENTRIES,
                 u: LYING_DEPTH + sprite.width,
-                id: SPRITE_BIT | index,
+                id: SPRITE_BIT | id,
                 style: FLAT | sprite.style | ground.style & AMBIENT,
                 ..Span::default()
             };

@@ -10,6 +10,7 @@ use crate::light::map::{LightMap, mix};
 use crate::ray::walk::point_along;
 use crate::record::constants;
 use crate::world::World;
+use crate::world::slots::slot_of;
 use crate::world::sprite::Billboard;
 use crate::world::style::{AMBIENT, CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, OPACITY_SHIFT, SLANTED, TINTED};
 
@@ -185,7 +186,7 @@ impl Shader<'_> {
 
 #[inline(always)]
 pub fn billboard<'a>(world: &'a World, span: &Span) -> &'a Billboard {
-    &world.sprites.billboards[(span.id - SPRITE_BIT) as usize]
+    &world.sprites.billboards[slot_of(span.id)]
 }
 
 #[inline(always)]

@@ -2,6 +2,7 @@
 
 use crate::ray::walk::Walk;
 use crate::record::{constants, record};
+use crate::world::slots::SLOT_MASK;
 use crate::world::style::NOT_PLAIN;
 
 constants! {
@@ -62,9 +63,10 @@ impl Span {
     }
 
     /// Layers are painted in this order, farthest first. One that lies flat is under all that stand.
+    /// A sprite's generation plays no part, since a level file does not keep it.
     #[inline(always)]
     pub fn paint_order(&self) -> std::cmp::Reverse<(u32, u32)> {
-        std::cmp::Reverse((if self.kind() == FLAT { self.u } else { self.depth }, self.id))
+        std::cmp::Reverse((if self.kind() == FLAT { self.u } else { self.depth }, self.id & (SPRITE_BIT | SLOT_MASK)))
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Drawn {
     pub lights_recomputed: usize,
 }
 
-/// What a pixel shows. As a number it is 0 for nothing, 1 + the index of a tile, or 2³¹ + the index
+/// What a pixel shows. As a number it is 0 for nothing, 1 + the index of a tile, or 2³¹ + the id
 /// of a sprite.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]

@@ -19,7 +19,7 @@ pub enum Edges {
 pub fn nearest(atlas: &Atlas, mip: Mip, place: UVec2) -> u32 {
     let size = UVec2::new(mip.size & 0xffff, mip.size >> 16);
     let texel: UVec2 = (place * size) >> 16;
-    atlas.texels[(mip.first_texel + texel.y * size.x + texel.x) as usize]
+    atlas.texels.get(mip.first_texel + texel.y * size.x + texel.x)
 }
 
 /// A blend of the four texels whose centres lie round a place.
@@ -27,7 +27,7 @@ pub fn smooth(atlas: &Atlas, mip: Mip, place: UVec2, edges: Edges) -> u32 {
     let width = mip.size & 0xffff;
     let ([left, right], across) = neighbours(place.x, width, edges != Edges::CutOut);
     let (rows, down) = neighbours(place.y, mip.size >> 16, edges == Edges::Repeat);
-    let texel = |x: u32, y: u32| atlas.texels[(mip.first_texel + y * width + x) as usize];
+    let texel = |x: u32, y: u32| atlas.texels.get(mip.first_texel + y * width + x);
     let [upper, lower] = rows.map(|y| blend([texel(left, y), texel(right, y)], across, edges));
     blend([upper, lower], down, edges)
 }

@@ -1,5 +1,7 @@
 use std::ops::Range;
 
+use glam::DVec2;
+
 use super::noise::Noise;
 use crate::error::{Result, invalid};
 use crate::ray::Lidar;
@@ -11,22 +13,45 @@ pub(super) struct Dealt<'a, T> {
     pub what: &'static str,
     pub rows: &'a [T],
     pub sets: usize,
+    /// For each row, which of its set's poses it belongs to.
+    owners: Option<&'a [Option<u32>]>,
 }
 
+/// With no owners named, an obstacle is a robot's own if its centre is within this share of its size from the pose.
+/// That allows for poses that were rounded to single precision.
+const CENTRED: f64 = 1e-3;
+
 impl<'a, T> Dealt<'a, T> {
-    fn new(what: &'static str, rows: &'a [T], sets: usize) -> Self {
-        Self { what, rows, sets }
+    fn none(what: &'static str) -> Self {
+        Self { what, rows: &[], sets: 1, owners: None }
     }
 
     pub fn check(&self, poses: usize) -> Result<()> {
-        let Self { what, rows, sets } = *self;
+        let Self { what, rows, sets, owners } = *self;
         if !rows.len().is_multiple_of(sets) {
             return Err(invalid!("{} {what} do not make {sets} equal sets", rows.len()));
         }
         if !poses.is_multiple_of(sets) {
             return Err(invalid!("{poses} poses cannot be shared equally among {sets} sets of {what}"));
         }
-        Ok(())
+        let Some(owners) = owners else { return Ok(()) };
+        if owners.len() != rows.len() {
+            return Err(invalid!("there are {} owners for {} {what}", owners.len(), rows.len()));
+        }
+        let each = poses.checked_div(sets).unwrap_or(0);
+        match owners.iter().flatten().find(|&&owner| owner as usize >= each && poses > 0) {
+            Some(owner) => Err(invalid!("an owner of {what} is {owner}, but each set has only {each} poses")),
+            None => Ok(()),
+        }
+    }
+
+    /// Whether an obstacle is the body of the robot at a pose. `offset` is the way between their centres.
+    #[inline(always)]
+    pub fn is_own(&self, obstacle: usize, [pose, poses]: [usize; 2], offset: DVec2, size: f64) -> bool {
+        match self.owners {
+            Some(owners) => owners[obstacle].is_some_and(|owner| owner as usize == pose % (poses / self.sets)),
+            None => offset.length_squared() <= (CENTRED * size) * (CENTRED * size),
+        }
     }
 
     /// The rows that one of the poses meets.
@@ -65,8 +90,8 @@ impl<'a> Scans<'a> {
             lidar,
             poses,
             rows: 0..poses.len(),
-            discs: Dealt::new("discs", &[], 1),
-            boxes: Dealt::new("boxes", &[], 1),
+            discs: Dealt::none("discs"),
+            boxes: Dealt::none("boxes"),
             noise: Noise::default(),
             miss: f32::INFINITY,
             is_lenient: false,
@@ -74,15 +99,26 @@ impl<'a> Scans<'a> {
     }
 
     /// Adds round obstacles, each an x, y and radius. They make `sets` equal sets, to which the poses
-    /// are dealt out as to the worlds; a radius of zero pads a set. An obstacle that holds a pose's own
-    /// x and y is that robot's body, which it does not see.
+    /// are dealt out as to the worlds; a radius of zero pads a set. An obstacle that is centred on a pose
+    /// is that robot's body, which it does not see. A sensor inside any other reads 0.
     pub fn with_discs(self, discs: &'a [[f64; 3]], sets: usize) -> Self {
-        Self { discs: Dealt::new("discs", discs, sets), ..self }
+        Self { discs: Dealt { rows: discs, sets, ..self.discs }, ..self }
     }
 
     /// [`Self::with_discs`] for rectangles, each the x and y of its middle, a yaw, a length along that yaw, and a width.
     pub fn with_boxes(self, boxes: &'a [[f64; 5]], sets: usize) -> Self {
-        Self { boxes: Dealt::new("boxes", boxes, sets), ..self }
+        Self { boxes: Dealt { rows: boxes, sets, ..self.boxes }, ..self }
+    }
+
+    /// Says whose body each disc is, if anyone's, wherever its centre lies. An owner is a number among the poses
+    /// that are dealt to the disc's set.
+    pub fn with_disc_owners(self, owners: &'a [Option<u32>]) -> Self {
+        Self { discs: Dealt { owners: Some(owners), ..self.discs }, ..self }
+    }
+
+    /// [`Self::with_disc_owners`] for the boxes.
+    pub fn with_box_owners(self, owners: &'a [Option<u32>]) -> Self {
+        Self { boxes: Dealt { owners: Some(owners), ..self.boxes }, ..self }
     }
 
     /// Adds noise and dropouts.

@@ -123,9 +123,10 @@ impl<'a> Rows<'a> {
         let [x, y, yaw] = lidar.sensor(poses[row]);
         let heading = lidar.direction(yaw);
         let place = move |point: DVec2| seen_from(heading, point - DVec2::new(x, y));
-        let disc = move |&[x, y, radius]: &[f64; 3]| {
+        let disc = move |number: usize| {
+            let [x, y, radius] = discs.rows[number];
             let centre = DVec2::new(x, y);
-            let is_other = centre.distance_squared(body) > radius * radius;
+            let is_other = !discs.is_own(number, [row, poses.len()], centre - body, radius);
             (is_other && radius > 0.0).then(|| Disc { centre: place(centre), radius })
         };
         let rectangle = move |number: usize| {
@@ -133,17 +134,14 @@ impl<'a> Rows<'a> {
             let centre = DVec2::new(x, y);
             let along = self.box_directions[number - self.first_box];
             let half_size = DVec2::new(length, width) / 2.0;
-            let is_other = seen_from(along, body - centre).abs().cmpgt(half_size).any();
+            let is_other = !boxes.is_own(number, [row, poses.len()], centre - body, half_size.max_element());
             (is_other && half_size != DVec2::ZERO).then(|| Rectangle {
                 centre: place(centre),
                 along: seen_from(heading, along),
                 half_size,
             })
         };
-        (
-            discs.rows[discs.of(row, poses.len())].iter().filter_map(disc),
-            boxes.of(row, poses.len()).filter_map(rectangle),
-        )
+        (discs.of(row, poses.len()).filter_map(disc), boxes.of(row, poses.len()).filter_map(rectangle))
     }
 }
 

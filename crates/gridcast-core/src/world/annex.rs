@@ -2,15 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::data::{Object, Properties, check_properties};
+use super::data::Object;
 use super::handles::Handle;
 use super::light::LightId;
+use super::properties::Properties;
 use super::sprite::SpriteId;
 use super::state::World;
 use crate::error::{Error, Result, invalid, within};
 use crate::limits;
-
-static NO_PROPERTIES: Properties = Properties::new();
 
 impl World {
     /// The game's data on the whole level.
@@ -20,24 +19,17 @@ impl World {
 
     /// Replaces the game's data on the whole level.
     pub fn set_properties(&mut self, properties: Properties) -> Result<()> {
-        check_properties(&properties).map(|()| self.annex.properties = properties)
+        properties.check().map(|()| self.annex.properties = properties)
     }
 
     /// The game's data on a light, unless the light has been removed.
     pub fn light_properties(&self, id: LightId) -> Option<&Properties> {
-        self.light(id).map(|_| self.annex.light_properties.get(&id.0).unwrap_or(&NO_PROPERTIES))
+        Some(&self.light(id)?.properties)
     }
 
     /// Replaces the game's data on a light.
     pub fn set_light_properties(&mut self, id: LightId, properties: Properties) -> Result<()> {
-        self.require_light(id)?;
-        check_properties(&properties)?;
-        if properties.is_empty() {
-            self.annex.light_properties.remove(&id.0);
-        } else {
-            self.annex.light_properties.insert(id.0, properties);
-        }
-        Ok(())
+        self.edit_light(id, |light| light.properties = properties)
     }
 
     /// The things on the map that have no picture.

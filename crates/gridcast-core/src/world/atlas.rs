@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use glam::UVec2;
 
+use super::texels::Texels;
 use super::texture::{Texture, TextureId};
 use crate::error::{Result, invalid, within};
 use crate::limits;
@@ -38,8 +39,12 @@ impl Gaps {
         self.total += length;
     }
 
-    fn take(&mut self, length: usize) -> Option<usize> {
-        self.by_length.get_mut(&length)?.pop().inspect(|_| self.total -= length)
+    /// Only a gap from `least` on will do.
+    fn take(&mut self, length: usize, least: usize) -> Option<usize> {
+        let starts = self.by_length.get_mut(&length)?;
+        let found = starts.iter().rposition(|&start| start >= least)?;
+        self.total -= length;
+        Some(starts.remove(found))
     }
 }
 
@@ -54,7 +59,7 @@ pub struct Atlas {
     /// Each texture and the number of its first picture.
     pub textures: Vec<Option<(Texture, u32)>>,
     pub mips: Tracked<Mip>,
-    pub texels: Tracked<u32>,
+    pub texels: Texels,
     vacant: BTreeSet<u16>,
     picture_gaps: Gaps,
     texel_gaps: Gaps,
@@ -127,20 +132,21 @@ impl Atlas {
     }
 
     fn store(&mut self, slot: usize, texture: Texture) {
-        let first = self.picture_gaps.take(texture.pictures()).unwrap_or(self.pictures());
-        let mut next_texel = self.texel_gaps.take(texture.texels()).unwrap_or(self.texels.len());
+        let first = self.picture_gaps.take(texture.pictures(), 0).unwrap_or(self.pictures());
+        let first_open = self.texels.open(texture.texels(), (!self.is_edited).then_some(self.id));
+        let mut next_texel = self.texel_gaps.take(texture.texels(), first_open).unwrap_or(self.texels.len());
         let size = texture.size();
         for picture in 0..texture.pictures() as u32 {
             let corner = UVec2::new(picture % texture.frames, picture / texture.frames) * size;
             let texel = |place: UVec2| texture.rgba.as_chunks().0[(place.y * texture.extent.x + place.x) as usize];
             let image = Picture::from_fn(size, |place| texel(corner + place));
-            self.store_picture(first + picture as usize, image, &mut next_texel);
+            self.store_picture(first + picture as usize, image, first_open, &mut next_texel);
         }
         self.textures[slot] = Some((texture, first as u32));
         self.revision += 1;
     }
 
-    fn store_picture(&mut self, number: usize, mut image: Picture, next_texel: &mut usize) {
+    fn store_picture(&mut self, number: usize, mut image: Picture, first_open: usize, next_texel: &mut usize) {
         let mut levels = Vec::new();
         let mut texels = Vec::new();
         for size in level_sizes(image.size) {
@@ -150,7 +156,7 @@ impl Atlas {
             levels.push(Mip { first_texel: (*next_texel + texels.len()) as u32, size: size.x | size.y << 16 });
             texels.extend(image.texels.iter().map(|&texel| u32::from_le_bytes(texel)));
         }
-        self.texels.write(*next_texel, &texels);
+        self.texels.write(first_open, *next_texel, &texels);
         *next_texel += texels.len();
         // Entry n serves pixels that cover 2^(n − 14) of the picture, up to twice that.
         let last = levels.len() - 1;

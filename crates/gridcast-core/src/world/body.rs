@@ -67,7 +67,16 @@ impl Body {
 
     /// [`Self::slide`], and round other bodies as well. The list may hold a copy of this one.
     pub fn slide_among(&mut self, world: &World, way: impl Into<DVec2>, others: &[Self]) -> Result<()> {
-        let way = way.into();
+        self.slide_round(world, way.into(), |_, _| others)
+    }
+
+    /// `near` gives at least the bodies that come within some distance of a point.
+    pub(super) fn slide_round<'a, Near: IntoIterator<Item = &'a Self>>(
+        &mut self,
+        world: &World,
+        way: DVec2,
+        near: impl Fn(DVec2, f64) -> Near,
+    ) -> Result<()> {
         self.check()?;
         let start = self.position;
         let mut discs = Vec::new();
@@ -77,7 +86,7 @@ impl Body {
         for _ in 0..strides as u32 {
             let before = self.position;
             let straight = before + way / strides;
-            self.find_discs(world, others, start, &mut discs);
+            self.find_discs(world, &near, start, &mut discs);
             let is_free = discs.is_empty() && is_open_ground(world, before, straight, self.radius + 2.0 * HAIR);
             let end = if is_free {
                 straight
@@ -128,11 +137,19 @@ impl Body {
 
     /// Lists the solid sprites and the other bodies that the next stride can meet. Those that held its
     /// centre at the `start` of the move are its own.
-    fn find_discs(&self, world: &World, others: &[Self], start: DVec2, discs: &mut Vec<Solid>) {
+    fn find_discs<'a, Near: IntoIterator<Item = &'a Self>>(
+        &self,
+        world: &World,
+        near: impl Fn(DVec2, f64) -> Near,
+        start: DVec2,
+        discs: &mut Vec<Solid>,
+    ) {
         let reach = 2.0 * self.radius;
         let head = self.feet + self.height;
         let sprites = solid_sprites(world, [self.position - reach, self.position + reach], [self.feet, head]);
-        let bodies = others.iter().filter(|other| other.feet < head && other.feet + other.height > self.feet);
+        let bodies = near(self.position, reach)
+            .into_iter()
+            .filter(|other| other.feet < head && other.feet + other.height > self.feet);
         let all = sprites
             .map(|(_, sprite)| Solid::Disc { centre: sprite.position, radius: sprite.solid_radius })
             .chain(bodies.map(|other| Solid::Disc { centre: other.position, radius: other.radius }));

@@ -1,85 +1,11 @@
-//! The game's own data, which a world keeps and saves but never reads.
-
-use std::collections::BTreeMap;
+//! Things on the map that have no picture, and the rest of the game's data.
 
 use glam::DVec2;
 
 use super::handles::{Handle, Handles};
-use crate::error::{Result, finite, invalid, within};
-use crate::{fixed, limits};
-
-/// Named values on a level, tile, sprite, light or object.
-pub type Properties = BTreeMap<String, Value>;
-
-/// The value of a property.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Value {
-    /// True or false.
-    Flag(bool),
-    /// A whole number.
-    Integer(i64),
-    /// Any other number but NaN.
-    Number(f64),
-    /// Text.
-    Text(String),
-    /// Values in order.
-    List(Vec<Value>),
-    /// Values by name.
-    Table(Properties),
-}
-
-impl Value {
-    /// The flag, if it is one.
-    pub fn as_flag(&self) -> Option<bool> {
-        if let Self::Flag(flag) = self { Some(*flag) } else { None }
-    }
-
-    /// The whole number, if it is one.
-    pub fn as_integer(&self) -> Option<i64> {
-        if let Self::Integer(whole) = self { Some(*whole) } else { None }
-    }
-
-    /// The number, whole or not, if it is one.
-    pub fn as_number(&self) -> Option<f64> {
-        if let Self::Number(number) = self { Some(*number) } else { self.as_integer().map(|whole| whole as f64) }
-    }
-
-    /// The text, if it is text.
-    pub fn as_text(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
-    }
-
-    fn check(&self, depth: usize) -> Result<()> {
-        within("the depth of lists and tables", depth, 0..=limits::PROPERTY_DEPTH)?;
-        match self {
-            Self::Number(number) if number.is_nan() => Err(invalid!("NaN is not a value")),
-            Self::List(items) => items.iter().try_for_each(|item| item.check(depth + 1)),
-            Self::Table(members) => members.values().try_for_each(|member| member.check(depth + 1)),
-            _ => Ok(()),
-        }
-    }
-}
-
-macro_rules! values_from {
-    ($($source:ty => $variant:ident),*) => {$(
-        impl From<$source> for Value {
-            fn from(value: $source) -> Self {
-                Self::$variant(value.into())
-            }
-        }
-    )*};
-}
-
-values_from!(bool => Flag, i32 => Integer, i64 => Integer, f64 => Number, &str => Text, String => Text);
-
-#[doc(hidden)]
-pub fn check_properties(properties: &Properties) -> Result<()> {
-    let check = |(name, value): (&String, &Value)| {
-        value.check(0).map_err(|error| error.at(format_args!("the property {name:?}")))
-    };
-    properties.iter().try_for_each(check)
-}
+use super::properties::Properties;
+use crate::error::{Result, finite};
+use crate::fixed;
 
 /// Something on the map that has no picture: a place, a trigger's area or a patrol's path.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -132,7 +58,7 @@ impl Object {
         self.points.iter().chain([&self.position]).try_for_each(|&point| fixed::position(point).map(drop))?;
         finite("the object's yaw", self.yaw)?;
         self.handle.map_or(Ok(()), Handle::check)?;
-        check_properties(&self.properties)
+        self.properties.check()
     }
 }
 
@@ -148,7 +74,6 @@ pub fn extremes(points: &[DVec2]) -> [DVec2; 2] {
 #[derive(Clone, Debug, Default)]
 pub struct Annex {
     pub properties: Properties,
-    pub light_properties: BTreeMap<u32, Properties>,
     pub objects: Vec<Object>,
     pub sprite_handles: Handles,
     pub light_handles: Handles,

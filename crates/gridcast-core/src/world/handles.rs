@@ -1,4 +1,4 @@
-//! Lasting numbers for things whose ids are reused.
+//! Numbers for things that, unlike their ids, a level file keeps.
 
 use std::collections::BTreeMap;
 
@@ -7,8 +7,7 @@ use crate::error::{Result, invalid, within};
 /// The greatest whole number that JavaScript and JSON keep exactly.
 const LAST_HANDLE: u64 = (1 << 53) - 1;
 
-/// A lasting name for a sprite or a light. Unlike an id, it is saved with the level, and once its
-/// owner is removed it names nothing.
+/// A lasting name for a sprite or a light. Unlike an id, it is saved in a level file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Handle(pub u64);
 
@@ -54,10 +53,5 @@ impl Handles {
         if let Some(handle) = self.by_owner.remove(&owner) {
             self.owners.remove(&handle);
         }
-    }
-
-    pub fn renumber(&mut self, new_id: impl Fn(u32) -> u32) {
-        self.owners.values_mut().for_each(|owner| *owner = new_id(*owner));
-        self.by_owner = self.owners.iter().map(|(&handle, &owner)| (owner, handle)).collect();
     }
 }

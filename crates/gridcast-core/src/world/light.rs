@@ -1,11 +1,12 @@
 use glam::{DVec2, IVec2};
 
+use super::properties::Properties;
 use crate::area::shadowcast::stride;
 use crate::error::{Result, finite, within};
 use crate::record::record;
 use crate::{fixed, limits};
 
-/// A light in its world. Once the light is removed, a new one may get the same id.
+/// A light in its world. Once the light is removed, its id names nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct LightId(pub(super) u32);
 
@@ -22,7 +23,7 @@ impl LightId {
 
 /// A point or cone light. It lights every height alike, and walls and shut doors cast its shadows.
 /// It shows only as far as [`Atmosphere::ambient`](crate::Atmosphere::ambient) leaves room for it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Light {
     /// Where it is. Inside a wall, or within an eighth of a cell of a shut door, it lights nothing.
@@ -37,6 +38,8 @@ pub struct Light {
     pub yaw: f64,
     /// The whole width of the cone in degrees; 360, a point light, unless set.
     pub spread: f64,
+    /// The game's own data.
+    pub properties: Properties,
 }
 
 record! {
@@ -67,7 +70,15 @@ record! {
 impl Light {
     /// A white point light.
     pub fn new(position: impl Into<DVec2>, radius: f64) -> Self {
-        Self { position: position.into(), radius, colour: [255; 3], intensity: 1.0, yaw: 0.0, spread: 360.0 }
+        Self {
+            position: position.into(),
+            radius,
+            colour: [255; 3],
+            intensity: 1.0,
+            yaw: 0.0,
+            spread: 360.0,
+            properties: Properties::new(),
+        }
     }
 
     pub(super) fn compile(&self) -> Result<Lamp> {
@@ -80,6 +91,7 @@ impl Light {
             fixed::round_to(cosine * cosine.abs(), 12)
         };
         let (edge, core) = (signed_square(spread / 2.0), signed_square(spread / 3.0));
+        self.properties.check()?;
         let squared = fixed::length(radius * radius) as u32;
         Ok(Lamp {
             position: fixed::position(self.position)?,

@@ -3,7 +3,6 @@
 use glam::IVec2;
 
 use super::atlas::Atlas;
-use super::data::check_properties;
 use super::style::NOT_PLAIN;
 use super::texture::TextureId;
 use super::tile::{Axis, Opening, Shape, Tile, TileId};
@@ -203,7 +202,7 @@ impl Tile {
         frame_rate(self.frames_per_second)?;
         within("the door's speed", self.door_speed, 0.001..=1000.0)?;
         within("the wait before the door shuts", self.shuts_after.unwrap_or(0.0), 0.0..=f64::INFINITY)?;
-        check_properties(&self.properties)
+        self.properties.check()
     }
 
     fn traits(&self) -> u32 {

@@ -95,7 +95,7 @@ impl World {
     }
 
     fn holds_solid_sprite(&self, cell: IVec2) -> bool {
-        let mut sprites = self.sprites.in_cell(cell).filter_map(|slot| self.sprites.slots[slot as usize].as_ref());
+        let mut sprites = self.sprites.in_cell(cell).filter_map(|id| self.sprites.slots.get(id));
         sprites.any(|sprite| Solid::cell(cell).away(sprite.position).length() < sprite.solid_radius)
     }
 

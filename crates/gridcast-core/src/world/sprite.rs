@@ -1,8 +1,8 @@
 use glam::{DVec2, DVec3, IVec2};
 
 use super::atlas::Atlas;
-use super::data::{Properties, check_properties};
 use super::look::{frame_rate, ticks};
+use super::properties::Properties;
 use super::style::{EMISSIVE, FACE_SHIFT, OPACITY_SHIFT, SLANTED, TINTED};
 use super::texture::TextureId;
 use crate::error::{Result, finite, within};
@@ -27,7 +27,7 @@ const SLANT: f64 = 0.383;
 const ROUNDING_MARGIN: i32 = 8;
 const UNTINTED: [u8; 3] = [255; 3];
 
-/// A sprite in its world. Once the sprite is removed, a new one may get the same id.
+/// A sprite in its world. Once the sprite is removed, its id names nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct SpriteId(pub(crate) u32);
 
@@ -158,7 +158,7 @@ impl Sprite {
             Placement::Facing | Placement::Whole => 0,
         };
         let [red, green, blue] = self.tint;
-        check_properties(&self.properties)?;
+        self.properties.check()?;
         Ok(Billboard {
             position: fixed::position(self.position)? + fixed::vector(shift, 16),
             front: fixed::vector(front, DIRECTION_BITS),

@@ -3,6 +3,7 @@
 use glam::{BVec2, DVec2, IVec2};
 
 use super::look::ticks;
+use super::slots::slot_of;
 use super::solids::{Solid, TOUCHING, cells_between};
 use super::sprite::{Billboard, Placement, Sprite, SpriteId};
 use super::sprite_lists::Link;
@@ -15,13 +16,13 @@ use crate::tracked::Tracked;
 
 /// Sprites' lists are found by the cell's coordinates modulo this, so a large map needs no large table.
 const MOST_LISTS_ACROSS: u32 = 256;
-const MOST_LINKS: usize = 1 << 21;
 /// A sprite that is drawn whole clears these shares of its half width: the first that there is room for.
 const CLEARANCES: [f64; 4] = [1.0, 0.75, 0.5, 0.25];
 const PUSHES: usize = 6;
 
 impl World {
-    fn compile_sprite(&self, sprite: &Sprite) -> Result<Billboard> {
+    /// `freed` counts the cells that it covered before.
+    fn compile_sprite(&self, sprite: &Sprite, freed: usize) -> Result<Billboard> {
         let mut billboard = sprite.compile(&self.atlas, DVec2::ZERO)?;
         // A mark on the outer face of the last row or column is on the map.
         let cell = sprite.position.floor().as_ivec2();
@@ -31,8 +32,12 @@ impl World {
             let clear = CLEARANCES.iter().find_map(|share| self.clear_of_walls(sprite, share * sprite.size.x / 2.0));
             billboard = sprite.compile(&self.atlas, clear.map_or(DVec2::ZERO, |place| place - sprite.position))?;
         }
-        let links = self.sprites.links.len() - self.sprites.free_links.len() + billboard.footprint().count();
-        within("the number of cells that sprites cover", links, 0..=MOST_LINKS)?;
+        let covered = self.sprites.links.len().saturating_sub(1) - self.sprites.free_links.len() - freed;
+        within(
+            "the number of cells that sprites cover",
+            covered + billboard.footprint().count(),
+            0..=limits::SPRITE_CELLS,
+        )?;
         Ok(billboard)
     }
 
@@ -67,41 +72,37 @@ impl World {
 
     /// Adds a sprite.
     pub fn add_sprite(&mut self, sprite: Sprite) -> Result<SpriteId> {
-        let billboard = self.compile_sprite(&sprite)?;
+        let billboard = self.compile_sprite(&sprite, 0)?;
         let across = self.size().max_element().next_power_of_two().min(MOST_LISTS_ACROSS);
         let sprites = &mut self.sprites;
-        within("the number of sprites", sprites.count() + 1, 0..=limits::SPRITES)?;
+        let id = sprites.slots.next_id("the number of sprites")?;
         if sprites.across == 0 {
             sprites.across = across;
             sprites.heads = Tracked::new(vec![0; (across * across) as usize]);
             sprites.links.put(0, Link::default());
         }
-        let slot = sprites.free_slots.pop().unwrap_or_else(|| {
-            sprites.slots.push(None);
-            sprites.slots.len() as u32 - 1
-        });
-        sprites.billboards.put(slot as usize, billboard);
-        sprites.link(slot);
+        sprites.billboards.write(slot_of(id), &[billboard]);
+        sprites.link(id);
         self.skyline.count_top(billboard.top, 1);
-        self.keep_sprite(slot, sprite);
-        Ok(SpriteId(slot))
+        self.note_sprite(id, &sprite);
+        self.sprites.slots.insert(id, sprite);
+        Ok(SpriteId(id))
     }
 
-    fn keep_sprite(&mut self, slot: u32, sprite: Sprite) {
+    fn note_sprite(&mut self, id: u32, sprite: &Sprite) {
         self.has_rich_things |= sprite.is_rich();
         self.sprites.has_solid |= sprite.solid_radius > 0.0;
         self.sprites.has_lying |= sprite.placement == Placement::Floor;
         if sprite.placement == Placement::Whole {
-            self.sprites.whole.insert(slot);
+            self.sprites.whole.insert(id);
         } else {
-            self.sprites.whole.remove(&slot);
+            self.sprites.whole.remove(&id);
         }
-        self.sprites.slots[slot as usize] = Some(sprite);
     }
 
     /// A sprite, unless it has been removed.
     pub fn sprite(&self, id: SpriteId) -> Option<&Sprite> {
-        self.sprites.slots.get(id.0 as usize)?.as_ref()
+        self.sprites.slots.get(id.0)
     }
 
     pub(super) fn require_sprite(&self, id: SpriteId) -> Result<&Sprite> {
@@ -110,13 +111,13 @@ impl World {
 
     /// Every sprite.
     pub fn sprites(&self) -> impl Iterator<Item = (SpriteId, &Sprite)> {
-        self.sprites.slots.iter().zip(0..).filter_map(|(sprite, slot)| Some((SpriteId(slot), sprite.as_ref()?)))
+        self.sprites.slots.iter().map(|(id, sprite)| (SpriteId(id), sprite))
     }
 
     /// Whether a sprite that [plays once](Sprite::plays_once_from) has shown its last frame for that frame's time.
     pub fn has_played(&self, id: SpriteId) -> bool {
         self.sprite(id).is_some_and(|sprite| {
-            let billboard = &self.sprites.billboards[id.0 as usize];
+            let billboard = &self.sprites.billboards[slot_of(id.0)];
             sprite.plays_once_from.is_some() && billboard.frame_reached(ticks(self.time)) >= billboard.frames
         })
     }
@@ -125,10 +126,11 @@ impl World {
     pub fn edit_sprite(&mut self, id: SpriteId, edit: impl FnOnce(&mut Sprite)) -> Result<()> {
         let mut sprite = self.require_sprite(id)?.clone();
         edit(&mut sprite);
-        let billboard = self.compile_sprite(&sprite)?;
-        self.keep_sprite(id.0, sprite);
-        let slot = id.0 as usize;
+        let slot = slot_of(id.0);
         let old = self.sprites.billboards[slot];
+        let billboard = self.compile_sprite(&sprite, old.footprint().count())?;
+        self.note_sprite(id.0, &sprite);
+        self.sprites.slots.replace(id.0, sprite);
         if old.top != billboard.top {
             self.skyline.count_top(old.top, -1);
             self.skyline.count_top(billboard.top, 1);
@@ -146,11 +148,10 @@ impl World {
 
     /// Removes a sprite and returns it.
     pub fn remove_sprite(&mut self, id: SpriteId) -> Option<Sprite> {
-        let sprite = self.sprites.slots.get_mut(id.0 as usize)?.take()?;
+        let sprite = self.sprites.slots.remove(id.0)?;
         self.sprites.unlink(id.0);
-        self.sprites.free_slots.push(id.0);
         self.sprites.whole.remove(&id.0);
-        self.skyline.count_top(self.sprites.billboards[id.0 as usize].top, -1);
+        self.skyline.count_top(self.sprites.billboards[slot_of(id.0)].top, -1);
         self.annex.sprite_handles.forget(id.0);
         Some(sprite)
     }

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use glam::IVec2;
 
+use super::slots::{Slots, slot_of};
 use super::sprite::{Billboard, Sprite};
+use crate::limits;
 use crate::record::record;
 use crate::tracked::Tracked;
 
@@ -12,6 +14,7 @@ record! {
     /// Says that a sprite reaches into a cell. Link 0 ends a list.
     pub struct Link {
         cell: u32,
+        /// Its id.
         sprite: u32,
         next: u32,
     }
@@ -22,12 +25,24 @@ pub fn pack_cell(cell: IVec2) -> u32 {
     cell.x as u32 & 0xffff | (cell.y as u32) << 16
 }
 
+/// What lets a sprite leave its lists without a search through all that share its cells.
+#[derive(Clone, Copy, Debug, Default)]
+struct Thread {
+    /// The link before this one in its list.
+    before: u32,
+    /// Another link of the same sprite.
+    sibling: u32,
+}
+
 /// Sprites listed by cell. A ray meets only those on its way, so the rest cost nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Sprites {
-    pub(super) slots: Vec<Option<Sprite>>,
-    pub(super) free_slots: Vec<u32>,
+    pub(super) slots: Slots<Sprite, { limits::SPRITES }>,
     pub(super) free_links: Vec<u32>,
+    /// For each link.
+    threads: Vec<Thread>,
+    /// For each slot, one of its sprite's links.
+    first_links: Vec<u32>,
     pub billboards: Tracked<Billboard>,
     pub links: Tracked<Link>,
     pub heads: Tracked<u32>,
@@ -42,7 +57,7 @@ pub struct Sprites {
 
 impl Sprites {
     pub fn count(&self) -> usize {
-        self.slots.len() - self.free_slots.len()
+        self.slots.count()
     }
 
     #[inline(always)]
@@ -60,26 +75,34 @@ impl Sprites {
     }
 
     pub(super) fn link(&mut self, sprite: u32) {
-        for cell in self.billboards[sprite as usize].footprint() {
-            let (list, link) = (self.list(cell), self.free_links.pop().unwrap_or(self.links.len() as u32));
-            self.links.put(link as usize, Link { cell: pack_cell(cell), sprite, next: self.heads[list] });
+        let mut sibling = 0;
+        for cell in self.billboards[slot_of(sprite)].footprint() {
+            let list = self.list(cell);
+            let link = self.free_links.pop().unwrap_or(self.links.len() as u32);
+            let next = self.heads[list];
+            self.links.put(link as usize, Link { cell: pack_cell(cell), sprite, next });
             self.heads.put(list, link);
+            self.threads.resize(self.links.len(), Thread::default());
+            self.threads[link as usize] = Thread { before: 0, sibling };
+            self.threads[next as usize].before = link;
+            sibling = link;
         }
+        self.first_links.resize(self.billboards.len(), 0);
+        self.first_links[slot_of(sprite)] = sibling;
     }
 
     pub(super) fn unlink(&mut self, sprite: u32) {
-        for cell in self.billboards[sprite as usize].footprint() {
-            let list = self.list(cell);
-            let (mut before, mut link) = (0, self.heads[list] as usize);
-            while self.links[link].sprite != sprite {
-                (before, link) = (link, self.links[link].next as usize);
+        let mut link = self.first_links[slot_of(sprite)];
+        while link != 0 {
+            let Link { cell, next, .. } = self.links[link as usize];
+            let Thread { before, sibling } = self.threads[link as usize];
+            match before as usize {
+                0 => self.heads.put(self.list(IVec2::new(cell as i32, (cell >> 16) as i32)), next),
+                before => self.links.put(before, Link { next, ..self.links[before] }),
             }
-            let next = self.links[link].next;
-            match before {
-                0 => self.heads.put(list, next),
-                _ => self.links.put(before, Link { next, ..self.links[before] }),
-            }
-            self.free_links.push(link as u32);
+            self.threads[next as usize].before = before;
+            self.free_links.push(link);
+            link = sibling;
         }
     }
 }

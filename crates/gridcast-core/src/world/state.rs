@@ -13,6 +13,7 @@ use super::look::{Course, FORM_PANE, FORM_WALL, Look, WALKABLE};
 use super::movers::Movers;
 use super::settings::{Atmosphere, MetricFrame};
 use super::skyline::Skyline;
+use super::slots::Slots;
 use super::sprite_lists::Sprites;
 use super::texture::{Texture, TextureId};
 use super::tile::{Tile, TileId};
@@ -41,7 +42,7 @@ pub struct World {
     pub(super) annex: Annex,
     pub(crate) atlas: Arc<Atlas>,
     pub(crate) sprites: Sprites,
-    pub(super) lights: Vec<Option<Light>>,
+    pub(super) lights: Slots<Light, { limits::LIGHTS }>,
     pub(crate) lamps: Tracked<Lamp>,
     pub(super) light_room: LightRoom,
     pub(crate) life: Life,
@@ -89,7 +90,7 @@ impl World {
             annex: Annex::default(),
             atlas,
             sprites: Sprites::default(),
-            lights: Vec::new(),
+            lights: Slots::default(),
             lamps: Tracked::default(),
             light_room: LightRoom::default(),
             life: Life::default(),
@@ -115,7 +116,7 @@ impl World {
 
     /// Adds a kind of tile.
     pub fn add_tile(&mut self, tile: Tile) -> Result<TileId> {
-        let id = TileId(self.tiles.len() as u16);
+        let id = TileId((within("the number of tiles", self.tiles.len() + 1, 0..=limits::TILES)? - 1) as u16);
         if tile.leaves != id {
             self.entry(tile.leaves)?;
         }

@@ -1,4 +1,5 @@
 use std::hash::Hasher;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::UVec2;
@@ -18,6 +19,18 @@ pub struct Texture {
     pub(crate) directions: u32,
     /// Set for our own art, which a level file names instead of copying.
     pub(crate) builtin: Option<&'static str>,
+    pub(crate) missing: Option<Arc<Missing>>,
+}
+
+/// The image that a placeholder stands in for. A level file goes on naming it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Missing {
+    /// The folder of the map that named it, if that map was on a disk.
+    pub folder: Option<PathBuf>,
+    /// Its path from there.
+    pub name: String,
+    /// Its frames and directions.
+    pub sheet: (u32, u32),
 }
 
 #[doc(hidden)]
@@ -34,12 +47,19 @@ impl Texture {
         if given != needed {
             return Err(invalid!("a {width}x{height} texture needs {needed} bytes, not {given}"));
         }
-        Ok(Self { rgba: Arc::new(rgba), extent: UVec2::new(width, height), frames: 1, directions: 1, builtin: None })
+        Ok(Self {
+            rgba: Arc::new(rgba),
+            extent: UVec2::new(width, height),
+            frames: 1,
+            directions: 1,
+            builtin: None,
+            missing: None,
+        })
     }
 
     /// One plain colour.
     pub fn colour(rgba: [u8; 4]) -> Self {
-        Self { rgba: Arc::new(rgba.into()), extent: UVec2::ONE, frames: 1, directions: 1, builtin: None }
+        Self { rgba: Arc::new(rgba.into()), extent: UVec2::ONE, frames: 1, directions: 1, builtin: None, missing: None }
     }
 
     /// Treats the image as a sprite sheet with a column for each frame and a row for each direction.
@@ -86,12 +106,21 @@ impl Texture {
         self.builtin
     }
 
+    pub fn standing_in_for(self, missing: Missing) -> Self {
+        Self { missing: Some(missing.into()), ..self }
+    }
+
+    pub fn missing(&self) -> Option<&Missing> {
+        self.missing.as_deref()
+    }
+
     /// Saved images are named by this, so it must be the same on every platform and in every release.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = SipHasher13::new();
         [self.extent.x, self.frames, self.directions].iter().for_each(|number| hasher.write(&number.to_le_bytes()));
         hasher.write(&(self.rgba.len() as u64).to_le_bytes());
         hasher.write(&self.rgba);
+        self.missing.iter().for_each(|missing| hasher.write(missing.name.as_bytes()));
         hasher.finish()
     }
 }

@@ -1,6 +1,6 @@
 use glam::IVec2;
 
-use super::data::Properties;
+use super::properties::Properties;
 use super::texture::TextureId;
 use crate::pose::Face;
 
@@ -218,7 +218,8 @@ impl Tile {
         self.roof.is_some() || self.roof_height.is_some()
     }
 
-    pub(super) fn textures(&self) -> impl Iterator<Item = TextureId> {
+    /// Every texture that it names.
+    pub fn textures(&self) -> impl Iterator<Item = TextureId> {
         let faces = self.storeys.iter().flat_map(|storey| storey.walls).chain(self.walls);
         faces.chain([Some(self.floor), self.ceiling, self.jamb, self.roof].into_iter().flatten())
     }

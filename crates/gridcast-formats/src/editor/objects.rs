@@ -179,13 +179,13 @@ impl Placer<'_, '_> {
         if let Some(light) = made.light {
             let mut named = data.clone();
             if !object.name.is_empty() {
-                named.entry("name".into()).or_insert_with(|| object.name.as_str().into());
+                named.insert_if_absent("name", object.name.as_str());
             }
             self.world.set_light_properties(light, named)?;
         }
         // A sprite has one name, which is its class only if it has no other.
         if made.sprite.is_some() && !object.name.is_empty() && !object.class.is_empty() {
-            data.entry("class".into()).or_insert_with(|| object.class.as_str().into());
+            data.insert_if_absent("class", object.class.as_str());
         }
         match made.sprite {
             Some(sprite) if !data.is_empty() => self.world.edit_sprite(sprite, |sprite| sprite.properties = data)?,

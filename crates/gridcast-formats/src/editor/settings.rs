@@ -13,6 +13,14 @@ const AXES: [Axis; 2] = [Axis::EastWest, Axis::NorthSouth];
 const CORNERS: [Corner; 4] = [Corner::NorthWest, Corner::NorthEast, Corner::SouthEast, Corner::SouthWest];
 const OPENINGS: [Opening; 4] = [Opening::Slide, Opening::SlideBack, Opening::Split, Opening::Rise];
 
+/// Keys that can only be meant for tiles.
+const OWN_KEYS: [&str; 6] =
+    ["see_through", "floor_height", "ceiling_height", "emissive", "resistance", "push_distance"];
+
+fn is_optional(field: &crate::fields::Field) -> bool {
+    !OWN_KEYS.contains(&field.key)
+}
+
 impl Properties {
     /// Sets the heights that a map's cells have unless they say otherwise.
     pub fn set_heights(&self, ground: &mut Tile, world: &World, reading: &mut Reading) {
@@ -75,14 +83,14 @@ impl Properties {
         let mut changes = self.has("shape") || self.has("axis");
         for field in FIELDS.iter().filter(|field| field.is_property && self.has(field.key)) {
             self.fill(field.key, (field.slot)(&mut Tile::default()), world, reading)?;
-            changes |= !field.is_newer || self.is_taken(field.key);
+            changes |= !is_optional(field) || self.is_taken(field.key);
         }
         Ok(changes)
     }
 
     /// Adopts the keys of version 1 together, and then each newer one that fits.
     fn adopt_some(&self, tile: &mut Tile, wanted: &Tile, world: &World, reading: &mut Reading) -> bool {
-        let newer = || FIELDS.iter().filter(|field| field.is_property && field.is_newer);
+        let newer = || FIELDS.iter().filter(|field| field.is_property && is_optional(field));
         let mut older = wanted.clone();
         newer().for_each(|field| (field.copy)(&mut older, tile));
         let is_adopted = adopt(tile, older, world, reading);

@@ -8,9 +8,10 @@ use gridcast_core::{Error, Result, TextureId, Tile, TileId, World, limits};
 use super::model::{Entry, Form, Source, Text, in_file_order};
 use super::patch::{Patch, value_of};
 use super::textures::Textures;
-use crate::allowance::Allowance;
+use crate::allowance::{Allowance, VALUE_BYTES};
 use crate::cells::Lookup;
 use crate::files::excerpt;
+use crate::idle::IdleKeys;
 
 /// Three characters fit one number, and name more tiles than a world can hold.
 const LONGEST_KEY: usize = 3;
@@ -124,8 +125,10 @@ impl<'a> Legend<'a> {
                 index = parent;
             }
             for (child, parent) in chain.into_iter().rev() {
-                (self.patches[child], parents[child]) = (self.patches[child].over(&self.patches[parent]), None);
-                self.allowance.spend_on(self.patches[child].properties()).map_err(|error| self.blame(child, error))?;
+                let copies = self.patches[child].copies_over(&self.patches[parent]);
+                self.allowance.spend(copies * VALUE_BYTES).map_err(|error| self.blame(child, error))?;
+                self.patches[child] = self.patches[child].over(&self.patches[parent]);
+                parents[child] = None;
             }
         }
         let empty = &self.patches[EMPTY];
@@ -179,14 +182,22 @@ impl<'a> Legend<'a> {
         Ok(())
     }
 
+    pub fn note_idle_keys(&self, world: &World, keys: &mut IdleKeys) {
+        for (patch, id) in self.patches.iter().zip(&self.tiles) {
+            let inherited = |key: &str| self.patches[EMPTY].place(key).filter(|_| key != "axis");
+            if let Some(tile) = id.and_then(|id| world.tile(id)) {
+                keys.note_tile(tile, |key| patch.place(key).or_else(|| inherited(key)));
+            }
+        }
+    }
+
     /// The index of the mixture that the entry `over` makes of `base`.
     #[inline]
     pub fn mix(&mut self, base: usize, over: usize) -> Result<usize> {
         self.mixtures.get_or_make(base as u64 * self.keys.len() as u64 + over as u64, || {
             within("the number of tiles", self.patches.len() + 1, 0..=limits::TILES)?;
-            let mixture = self.patches[over].over(&self.patches[base]);
-            self.allowance.spend_on(mixture.properties())?;
-            self.patches.push(mixture);
+            self.allowance.spend(self.patches[over].copies_over(&self.patches[base]) * VALUE_BYTES)?;
+            self.patches.push(self.patches[over].over(&self.patches[base]));
             self.tiles.push(None);
             Ok(self.patches.len() - 1)
         })

@@ -1,7 +1,9 @@
 //! Our own level format, described in `docs/level-format.md`.
 
+mod census;
 mod data;
 mod grids;
+mod images;
 mod keys;
 mod legend;
 mod model;
@@ -9,8 +11,8 @@ mod patch;
 mod read;
 mod tables;
 mod textures;
-mod version;
 mod write;
 
-pub use read::read;
-pub use write::{images, save, write_image, write_text};
+pub use images::{images, missing_images, write_image};
+pub use read::{read, read_with_ids};
+pub use write::{save, write_text};

@@ -12,6 +12,8 @@ use crate::files::excerpt;
 use crate::images::hex_colour;
 use crate::text_or::TextOr;
 
+/// The newest version of the format. Every version only adds keys, so one reader serves them all.
+pub const VERSION: i64 = 2;
 pub const BUILTIN: &str = "builtin:";
 /// In place of a ceiling's texture.
 pub const SKY: &str = "sky";
@@ -60,13 +62,12 @@ pub fn in_file_order<T>(table: &BTreeMap<Text, T>) -> Vec<(&Text, &T)> {
 #[serde(deny_unknown_fields)]
 pub struct Atmosphere {
     pub ambient: Option<Colour>,
-    pub fog: Option<Colour>,
+    pub fog: Option<Spanned<Colour>>,
     pub fog_distance: Option<Spanned<f64>>,
     pub sky: Option<Text>,
     pub eye_height: Option<Spanned<f64>>,
     pub texture_size: Option<Spanned<f64>>,
-    #[serde(default)]
-    pub sky_fog: bool,
+    pub sky_fog: Option<Spanned<bool>>,
     #[serde(default)]
     pub smooth: bool,
 }

@@ -1,7 +1,7 @@
 //! What one entry of a legend says about a tile.
 
 use gridcast_core::internal::invalid;
-use gridcast_core::{Axis, Corner, Properties, Result, Shape, Storey, TextureId, Tile, World};
+use gridcast_core::{Axis, Corner, Result, Shape, Storey, TextureId, Tile, World};
 use serde::de::DeserializeOwned;
 use toml::{Spanned, Value};
 
@@ -19,7 +19,9 @@ const OTHER_KEYS: [&str; 5] = ["like", "shape", "axis", "corner", "leaves"];
 #[derive(Clone, Default)]
 pub struct Patch {
     values: Tile,
-    is_set: [bool; FIELDS.len()],
+    /// Where in the file each of [`FIELDS`] was set.
+    places: [Option<usize>; FIELDS.len()],
+    axis_place: Option<usize>,
     pub form: Option<Form>,
     pub axis: Option<Axis>,
     corner: Option<Corner>,
@@ -81,17 +83,18 @@ impl Patch {
         let form = optional(entry, "shape", source)?;
         let corner = optional(entry, "corner", source)?;
         let mut patch = Self { form, axis: optional(entry, "axis", source)?, corner, ..Self::default() };
-        for (field, is_set) in FIELDS.iter().zip(&mut patch.is_set) {
+        patch.axis_place = entry.get("axis").map(|given| given.span().start);
+        for (field, place) in FIELDS.iter().zip(&mut patch.places) {
             if let Some(given) = entry.get(field.key) {
                 fill((field.slot)(&mut patch.values), given, world, textures).map_err(source.blame(given))?;
-                *is_set = true;
+                *place = Some(given.span().start);
             }
         }
         Ok(patch)
     }
 
     fn apply(&self, mut tile: Tile) -> Tile {
-        for (field, _) in FIELDS.iter().zip(self.is_set).filter(|&(_, is_set)| is_set) {
+        for (field, _) in FIELDS.iter().zip(self.places).filter(|(_, place)| place.is_some()) {
             (field.copy)(&mut tile, &self.values);
         }
         tile
@@ -100,7 +103,8 @@ impl Patch {
     pub fn over(&self, base: &Self) -> Self {
         Self {
             values: self.apply(base.values.clone()),
-            is_set: std::array::from_fn(|index| self.is_set[index] || base.is_set[index]),
+            places: std::array::from_fn(|index| self.places[index].or(base.places[index])),
+            axis_place: self.axis_place.or(base.axis_place),
             form: self.form.or(base.form),
             axis: self.axis.or(base.axis),
             corner: self.corner.or(base.corner.filter(|_| self.form.is_none_or(|form| form == Form::Wedge))),
@@ -108,8 +112,14 @@ impl Patch {
         }
     }
 
-    pub fn properties(&self) -> &Properties {
-        &self.values.properties
+    /// The properties that are copied to lay this over `base`. The rest are shared.
+    pub fn copies_over(&self, base: &Self) -> usize {
+        self.values.properties.len().min(base.values.properties.len())
+    }
+
+    /// Where in the file a key was set.
+    pub fn place(&self, key: &str) -> Option<usize> {
+        if key == "axis" { self.axis_place } else { self.places[FIELDS.iter().position(|field| field.key == key)?] }
     }
 
     /// The tile, taking from `ground` what every entry inherits.

@@ -1,26 +1,36 @@
 //! Builds a world from a level file.
 
 use glam::DVec2;
-use gridcast_core::internal::{check_inside, invalid, within};
-use gridcast_core::{
-    Atmosphere, Error, Face, Handle, Light, LightId, MetricFrame, Object, Pose, Result, Sprite, TileId, World,
-};
+use gridcast_core::internal::{Ids, check_inside, invalid, within};
+use gridcast_core::{Atmosphere, Error, Face, Handle, Light, MetricFrame, Object, Pose, Result, Sprite, TileId, World};
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, Deserializer};
 
 use super::legend::Legend;
-use super::model::{self, Level, Source};
+use super::model::{self, Level, Source, VERSION};
 use super::textures::Textures;
-use super::{grids, version};
+use super::{census, grids};
 use crate::cells;
 use crate::files::line_at;
+use crate::idle::IdleKeys;
 use crate::reading::Reading;
 
 pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
-    let (level, source) = (parse(text)?, Source(text));
+    read_with_ids(text, reading, |_| Ok(Default::default()))
+}
+
+/// `ids` is told how many sprites and lights there are, and gives the ids that they had.
+pub fn read_with_ids(
+    text: &str,
+    reading: &mut Reading,
+    ids: impl FnOnce([usize; 2]) -> Result<[Ids; 2]>,
+) -> Result<World> {
+    let level = parse(text)?;
+    let source = Source(text);
     let mut legend = Legend::new(&level.legend, source)?;
     let mut world = grids::new_world(&level.grid, legend.key_length, source)?;
+    world.expect_ids(ids([level.sprites.len(), level.lights.len()])?)?;
     let mut textures = Textures::new(&level, &mut world, reading, source)?;
     legend.define(&level.legend, &mut world, &mut textures)?;
     grids::fill(&mut world, &level, &mut legend, source)?;
@@ -37,8 +47,8 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
     }
     textures.finish(&mut world)?;
     let mut dark = Vec::new();
-    for (entry, index) in level.lights.iter().zip(0..) {
-        let reason = add_light(&mut world, entry.get_ref(), LightId::from_index(index)).map_err(source.blame(entry))?;
+    for entry in &level.lights {
+        let reason = add_light(&mut world, entry.get_ref()).map_err(source.blame(entry))?;
         dark.extend(reason.map(|reason| (entry, reason)));
     }
     if let Some((entry, reason)) = dark.first() {
@@ -58,7 +68,44 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
         let under = entry.get_ref().under.as_ref().map(|key| legend.tile_of(&mut world, key)).transpose()?;
         launch(&mut world, entry.get_ref(), under).map_err(source.blame(entry))?;
     }
+    warn_of_idle_keys(&world, &level, &legend, reading, text);
     Ok(world)
+}
+
+fn warn_of_idle_keys(world: &World, level: &Level, legend: &Legend, reading: &mut Reading, text: &str) {
+    let mut keys = IdleKeys::new(world);
+    legend.note_idle_keys(world, &mut keys);
+    for (entry, (_, sprite)) in level.sprites.iter().zip(world.sprites()) {
+        keys.note_sprite(sprite, Some(entry.span().start));
+    }
+    for (entry, (_, light)) in level.lights.iter().zip(world.lights()) {
+        keys.note_light(light, Some(entry.span().start));
+    }
+    for entry in &level.doors {
+        let door = entry.get_ref();
+        keys.note_door(world.tile_at(door.at.0), door.open_for.is_some(), entry.span().start);
+    }
+    if let Some(air) = &level.atmosphere {
+        let fog = air.fog.as_ref().map(|given| given.span().start);
+        let sky_fog = air.sky_fog.as_ref().map(|given| given.span().start);
+        keys.note_atmosphere(world.atmosphere(), |key| if key == "fog" { fog } else { sky_fog });
+    }
+    keys.warn(reading, |place| line_at(text, place));
+}
+
+fn check_version(level: &DeTable<'_>, source: Source) -> Result<()> {
+    let version = level.get("version").ok_or_else(|| invalid!("line 1: a level starts with `version = {VERSION}`"))?;
+    let whole = version.get_ref().as_integer();
+    let refusal = match whole.and_then(|whole| i64::from_str_radix(whole.as_str(), whole.radix()).ok()) {
+        Some(1..=VERSION) => return Ok(()),
+        Some(newer) if newer > VERSION => {
+            invalid!(
+                "the level is of version {newer}, but this gridcast reads up to version {VERSION}; use a newer one"
+            )
+        }
+        _ => invalid!("the version must be a number from 1 to {VERSION}"),
+    };
+    Err(source.blame(version)(refusal))
 }
 
 fn parse(text: &str) -> Result<Level> {
@@ -66,8 +113,9 @@ fn parse(text: &str) -> Result<Level> {
         Some(span) => invalid!("line {}: {}", line_at(text, span.start), error.message()).caused_by(error),
         None => invalid!("{}", error.message()).caused_by(error),
     };
+    census::check(text)?;
     let table = DeTable::parse(text).map_err(describe)?;
-    version::check(table.get_ref(), Source(text))?;
+    check_version(table.get_ref(), Source(text))?;
     Level::deserialize(Deserializer::from(table)).map_err(describe)
 }
 
@@ -97,10 +145,10 @@ fn set_atmosphere(world: &mut World, given: &model::Atmosphere, textures: &mut T
     let sky = textures.optional(world, given.sky.as_ref())?;
     world.edit_atmosphere(|air| {
         air.sky = sky;
-        air.sky_fog = given.sky_fog;
+        air.sky_fog = given.sky_fog.as_ref().is_some_and(|flag| *flag.get_ref());
         air.smooth = given.smooth;
         air.ambient = given.ambient.map_or(air.ambient, |colour| colour.0);
-        air.fog = given.fog.map_or(air.fog, |colour| colour.0);
+        air.fog = given.fog.as_ref().map_or(air.fog, |colour| colour.get_ref().0);
     })?;
     let mut set = |value: &Option<Spanned<f64>>, field: fn(&mut Atmosphere) -> &mut f64| match value {
         Some(value) => world.edit_atmosphere(|air| *field(air) = *value.get_ref()).map_err(source.blame(value)),
@@ -143,15 +191,15 @@ fn object(given: &model::Object) -> Result<Object> {
     Ok(object)
 }
 
-/// `id` is the one that it will get. Returns why it stays dark, if it does.
-fn add_light(world: &mut World, given: &model::Light, id: LightId) -> Result<Option<Error>> {
+/// Returns why it stays dark, if it does.
+fn add_light(world: &mut World, given: &model::Light) -> Result<Option<Error>> {
     let mut light = Light::new(given.at.0, given.radius);
     light.colour = given.colour.map_or(light.colour, |colour| colour.0);
     light.intensity = given.intensity.unwrap_or(light.intensity);
     light.yaw = given.yaw.unwrap_or(light.yaw);
     light.spread = given.spread.unwrap_or(light.spread);
-    let reason = world.restore_light(light)?;
-    world.set_light_properties(id, given.properties.0.clone())?;
+    light.properties = given.properties.0.clone();
+    let (id, reason) = world.restore_light(light)?;
     given.handle.map_or(Ok(()), |handle| world.restore_light_handle(id, Handle(handle)))?;
     Ok(reason)
 }

@@ -4,8 +4,6 @@ use std::io::{self, Write};
 
 use toml::Value;
 
-use super::version::is_newer;
-
 pub fn list<T: Into<Value>>(items: impl IntoIterator<Item = T>) -> Value {
     Value::Array(items.into_iter().map(Into::into).collect())
 }
@@ -27,10 +25,6 @@ impl Fields {
     /// Leaves out a value that the reader would assume.
     pub fn unless<T: Into<Value> + PartialEq>(self, key: &'static str, value: T, assumed: T) -> Self {
         self.optional(key, (value != assumed).then_some(value))
-    }
-
-    pub fn has_newer_key(&self, table: &str) -> bool {
-        self.0.iter().any(|(key, _)| is_newer(table, key))
     }
 
     fn lines(&self) -> impl Iterator<Item = String> {

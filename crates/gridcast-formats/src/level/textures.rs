@@ -9,8 +9,13 @@ use gridcast_core::{Result, Texture, TextureId, World};
 use super::model::{BUILTIN, Level, SKY, Sheet, Source, Text, in_file_order};
 use crate::files::excerpt;
 use crate::images::hex_colour;
-use crate::reading::{Reading, placeholder, resolve};
+use crate::reading::{Reading, resolve};
 use crate::text_or::TextOr;
+
+/// Whether a reference to a texture names a file.
+pub fn is_path(reference: &str) -> bool {
+    !reference.starts_with(BUILTIN) && (Path::new(reference).extension().is_some() || reference.contains('/'))
+}
 
 pub struct Textures<'a, 'b> {
     reading: &'a mut Reading<'b>,
@@ -49,29 +54,31 @@ impl<'a, 'b> Textures<'a, 'b> {
         let texture = match definition {
             TextOr::Text(reference) => self.fetch(reference)?,
             TextOr::Long(Sheet { file, frames, directions }) => {
-                let cut = |texture: Texture| texture.with_sheet(frames.unwrap_or(1), directions.unwrap_or(1));
-                self.fetch(file)?.map(cut).transpose()?
+                let sheet = (frames.unwrap_or(1), directions.unwrap_or(1));
+                match self.fetch(file)? {
+                    found if found.missing().is_none() => found.with_sheet(sheet.0, sheet.1)?,
+                    _ => self.reading.stand_in(&resolve(self.reading.folder, file), sheet)?,
+                }
             }
         };
-        world.add_texture(texture.map_or_else(placeholder, Ok)?)
+        world.add_texture(texture)
     }
 
-    /// `None` if it is an image that is missing.
-    fn fetch(&mut self, reference: &str) -> Result<Option<Texture>> {
+    fn fetch(&mut self, reference: &str) -> Result<Texture> {
         if let Some(name) = reference.strip_prefix(BUILTIN) {
-            return Texture::builtin(name).map(Some);
+            return Texture::builtin(name);
         }
         if let Some(colour) = hex_colour(reference) {
-            return Ok(Some(Texture::colour(colour)));
+            return Ok(Texture::colour(colour));
         }
-        if Path::new(reference).extension().is_none() {
+        if !is_path(reference) {
             return Err(invalid!(
                 "{} is not a name from [textures], \"{BUILTIN}NAME\", a colour \"#rrggbb\" or an image file",
                 excerpt(reference)
             ));
         }
         let path = resolve(self.reading.folder, reference);
-        self.reading.optional_texture(&path)
+        self.reading.texture_file(&path)
     }
 
     pub fn by_reference(&mut self, world: &mut World, reference: &str) -> Result<TextureId> {
@@ -79,9 +86,8 @@ impl<'a, 'b> Textures<'a, 'b> {
             return Ok(id);
         }
         let id = match self.fetch(reference)? {
-            Some(texture) if world.texture(TextureId::GREY) == Some(&texture) => TextureId::GREY,
-            Some(texture) => self.reading.texture(world, texture)?,
-            None => self.reading.texture(world, placeholder()?)?,
+            texture if world.texture(TextureId::GREY) == Some(&texture) => TextureId::GREY,
+            texture => self.reading.texture(world, texture)?,
         };
         self.known.insert(reference.to_owned(), id);
         Ok(id)

@@ -1,28 +1,30 @@
 //! Writes a world as a level file that a person can go on editing.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use glam::IVec2;
-use gridcast_core::internal::{folder_of, write_png, write_whole};
+use gridcast_core::internal::{folder_of, write_whole};
 use gridcast_core::{
-    Error, Handle, Light, LightId, Object, Result, Shape, Sprite, SpriteId, Storey, Terrain, Texture, TextureId, Tile,
-    TileId, World,
+    Error, Handle, Light, LightId, Object, Result, Shape, Sprite, SpriteId, Storey, Terrain, TextureId, Tile, TileId,
+    World,
 };
 use serde::Serialize;
 use toml::{Table, Value};
 
 use super::data::to_toml;
+use super::images::{TEXTURE_FOLDER, definition, hex, images, name_textures, textures, write_image};
 use super::keys::choose_keys;
-use super::model::{BUILTIN, SKY};
+use super::model::{SKY, VERSION};
 use super::tables::{Fields, list};
-use super::version;
+use crate::allowance::table_bytes;
 use crate::fields::{FIELDS, Field, Slot, inherited_from};
+use crate::source::Source;
 
-/// Levels in one folder share it: a file's name comes from its pixels, so none is ever changed.
-const TEXTURE_FOLDER: &str = "gridcast-textures";
+/// An entry is written as `like` another if that spares it this many bytes of properties.
+const WORTH_SHARING: usize = 4096;
 
 pub fn save(world: &World, path: &Path) -> Result<()> {
     for (name, texture) in images(world) {
@@ -36,58 +38,14 @@ pub fn save(world: &World, path: &Path) -> Result<()> {
     }
     write_whole(path, |file| {
         let mut out = BufWriter::new(file);
-        write_text(world, &mut out)?;
+        write_text(world, Source::Disk.whole_path(folder_of(path)).as_deref(), &mut out)?;
         out.flush()
     })
 }
 
-/// Each texture and its id.
-fn textures(world: &World) -> impl Iterator<Item = (usize, &Texture)> {
-    world.atlas().textures.iter().enumerate().filter_map(|(id, slot)| Some((id, &slot.as_ref()?.0)))
-}
-
-pub fn write_text(world: &World, out: &mut impl Write) -> io::Result<()> {
-    Writer { world, keys: choose_keys(world), textures: name_textures(world) }.write(out)
-}
-
-/// The textures that need a file, by the paths that the level gives them.
-pub fn images(world: &World) -> BTreeMap<String, &Texture> {
-    let in_files = textures(world).filter(|(_, texture)| inline_reference(texture).is_none());
-    in_files.map(|(_, texture)| (image_name(texture), texture)).collect()
-}
-
-pub fn write_image(texture: &Texture, out: impl Write) -> io::Result<()> {
-    write_png(out, texture.extent(), texture.rgba())
-}
-
-/// How a level names a texture that needs no file.
-fn inline_reference(texture: &Texture) -> Option<String> {
-    match (texture.builtin_name(), texture.rgba()) {
-        (Some(name), _) => Some(format!("{BUILTIN}{name}")),
-        (None, [colour @ .., 255]) if colour.len() == 3 => Some(hex(colour)),
-        (None, colour) => (colour.len() == 4).then(|| hex(colour)),
-    }
-}
-
-fn image_name(texture: &Texture) -> String {
-    format!("{TEXTURE_FOLDER}/{:016x}.png", texture.fingerprint())
-}
-
-/// Each texture's name in `[textures]`. The grey that every world has goes by its colour.
-fn name_textures(world: &World) -> BTreeMap<usize, String> {
-    let mut taken = HashSet::new();
-    let mut name = |index: usize, texture: &Texture| match (texture.builtin_name(), inline_reference(texture)) {
-        (_, Some(grey)) if index == 0 => grey,
-        (Some(name), _) if taken.insert(name) => name.to_owned(),
-        (Some(name), _) => format!("{name}-{index}"),
-        (None, Some(_)) => format!("colour-{index}"),
-        (None, None) => format!("image-{index}"),
-    };
-    textures(world).map(|(index, texture)| (index, name(index, texture))).collect()
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().fold("#".to_owned(), |text, byte| format!("{text}{byte:02x}"))
+/// `folder` is the whole path of the one that the level will be in.
+pub fn write_text(world: &World, folder: Option<&Path>, out: &mut impl Write) -> io::Result<()> {
+    Writer { world, keys: choose_keys(world), textures: name_textures(world) }.write(folder, out)
 }
 
 /// The name that the format gives to a variant.
@@ -114,16 +72,10 @@ impl Writer<'_> {
         &self.keys[id.index()]
     }
 
-    fn write(&self, out: &mut impl Write) -> io::Result<()> {
+    fn write(&self, folder: Option<&Path>, out: &mut impl Write) -> io::Result<()> {
         let world = self.world;
-        let head = self.head();
-        let legend: Vec<Fields> = world.tiles().map(|(id, tile)| self.entry(id, tile)).collect();
-        let is_newer = head.has_newer_key("")
-            || self.atmosphere().has_newer_key("atmosphere")
-            || legend.iter().any(|entry| entry.has_newer_key("legend"))
-            || self.things().any(|(table, fields)| fields.has_newer_key(table));
-        writeln!(out, "version = {}", if is_newer { version::LATEST } else { version::FIRST })?;
-        head.write_lines(out)?;
+        writeln!(out, "version = {VERSION}")?;
+        self.head().write_lines(out)?;
         self.write_grid(out)?;
         self.atmosphere().write_table(out, "[atmosphere]")?;
         if let Some(frame) = world.metric_frame() {
@@ -132,11 +84,18 @@ impl Writer<'_> {
         }
         writeln!(out, "\n[textures]")?;
         for (id, texture) in textures(world).skip(1) {
-            writeln!(out, "{} = {}", self.textures[&id], definition(texture))?;
+            writeln!(out, "{} = {}", self.textures[&id], definition(texture, folder))?;
         }
         writeln!(out, "\n[legend]")?;
-        for (key, entry) in self.keys.iter().zip(legend) {
-            writeln!(out, "\"{key}\" = {}", entry.inline())?;
+        // Entries that inherit large properties follow either the one that they have them from, or another that does.
+        let mut models = [None; 2];
+        for (id, tile) in world.tiles() {
+            let like = models.into_iter().flatten().find(|&(_, model)| is_like(tile, model));
+            writeln!(out, "\"{}\" = {}", self.key(id), self.entry(id, tile, like).inline())?;
+            let is_large = like.is_some() || table_bytes(&tile.properties) >= WORTH_SHARING;
+            if is_large {
+                models = [Some((id, tile)), like];
+            }
         }
         self.things().try_for_each(|(table, fields)| fields.write_table(out, &format!("[[{table}]]")))
     }
@@ -219,12 +178,21 @@ impl Writer<'_> {
         if faces == [faces[0]; 4] { self.texture(faces[0]).into() } else { list(faces.map(|face| self.texture(face))) }
     }
 
-    fn entry(&self, id: TileId, tile: &Tile) -> Fields {
+    fn entry(&self, id: TileId, tile: &Tile, like: Option<(TileId, &Tile)>) -> Fields {
         let mut plain = Tile::default();
         plain.walls = [tile.floor; 4];
         let mut assumed =
             inherited_from(self.world.tile(TileId::EMPTY).filter(|_| id != TileId::EMPTY).unwrap_or(&plain));
         let mut own = tile.clone();
+        let mut head = Fields::default();
+        if let Some((model_id, model)) = like {
+            head = head.with("like", self.key(model_id));
+            assumed = Tile::clone(model);
+            assumed.properties.clear();
+            own.properties = tile.properties.beyond(&model.properties);
+        }
+        let assumed_leaves = assumed.leaves;
+        let is_assumed_open = assumed.shape == Shape::Open;
         let mut add = |fields: Fields, field: &Field| {
             let value = self.value((field.slot)(&mut own));
             fields.optional(
@@ -240,9 +208,10 @@ impl Writer<'_> {
             _ => ("open", None),
         };
         // The name comes first, for whoever reads the file.
-        let head = add(Fields::default(), &FIELDS[0]).unless("shape", shape, "open");
+        let head =
+            add(head, &FIELDS[0]).optional("shape", (tile.shape != Shape::Open || !is_assumed_open).then_some(shape));
         let head = turn.into_iter().fold(head, |head, (key, value)| head.optional(key, value));
-        FIELDS[1..].iter().fold(head, add).unless("leaves", self.key(tile.leaves), self.key(TileId::EMPTY))
+        FIELDS[1..].iter().fold(head, add).unless("leaves", self.key(tile.leaves), self.key(assumed_leaves))
     }
 
     fn sprite(&self, id: SpriteId, sprite: &Sprite) -> Fields {
@@ -276,7 +245,7 @@ impl Writer<'_> {
             .unless("yaw", light.yaw, plain.yaw)
             .unless("spread", light.spread, plain.spread)
             .optional("handle", self.world.given_light_handle(id).map(number))
-            .optional("properties", self.world.light_properties(id).and_then(to_toml))
+            .optional("properties", to_toml(&light.properties))
     }
 
     fn movers(&self) -> impl Iterator<Item = (&'static str, Fields)> {
@@ -296,14 +265,14 @@ impl Writer<'_> {
     }
 }
 
-fn definition(texture: &Texture) -> String {
-    let reference = inline_reference(texture).unwrap_or_else(|| image_name(texture));
-    let original = texture.builtin_name().and_then(|name| Texture::builtin(name).ok());
-    if texture.sheet() == original.map_or((1, 1), |art| art.sheet()) {
-        return Value::from(reference).to_string();
-    }
-    let (frames, directions) = texture.sheet();
-    Fields::default().with("file", reference).with("frames", frames).with("directions", directions).inline()
+/// Whether a tile can be written as `like` another: an entry can change what it inherits, but cannot take it away.
+fn is_like(tile: &Tile, model: &Tile) -> bool {
+    let mut tiles = [tile.clone(), model.clone()];
+    let keeps = |field: &Field| {
+        let [own, inherited] = tiles.each_mut().map(|tile| (field.slot)(tile).has_value());
+        own || !inherited
+    };
+    FIELDS.iter().all(keeps) && tile.properties.has_names_of(&model.properties)
 }
 
 fn object(object: &Object) -> Fields {

@@ -8,13 +8,12 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::band::Plane;
-use super::lanes::{LANES, Lanes, Wide, load, scale_halves, sideways, splat};
+use super::lanes::{LANES, Lanes, TexelSource, Wide, load, scale_halves, sideways, splat};
 use super::rows::{BAND, Row, Shapes, flat_index};
 use super::scene::Scene;
 use super::strip::{CEILING, FLOOR, Strip, WALL};
 use super::upright::{Cover, Texels, paint_wall};
 use crate::render::span::SKY;
-use crate::simd::gather;
 use crate::world::atlas::Mip;
 
 /// A row of the floor, the ceiling or the sky. For the sky, the mip's first texel is where the row begins.
@@ -90,14 +89,14 @@ impl<S: Simd> Direct<'_, S> {
     #[inline(always)]
     fn along(&mut self, row: u32, backdrop: Backdrop) {
         let simd = self.simd;
-        let texels = &self.scene.world.atlas.texels[..];
+        let texels = TexelSource::new(&self.scene.world.atlas.texels);
         let gain = Wide::splat(simd, backdrop.row.shape.gain);
         let haze = splat(simd, backdrop.row.shape.haze);
         let strips = self.strips.iter().zip((self.first_column..).step_by(LANES));
         if backdrop.is_sky {
             for (strip, left) in strips {
                 if row < strip.any_wall.start {
-                    self.put(row, left, Wide::new(gather(texels, self.sky_index(strip, backdrop.mip))).dim(gain, haze));
+                    self.put(row, left, Wide::new(texels.gather(self.sky_index(strip, backdrop.mip))).dim(gain, haze));
                 }
             }
             return;
@@ -106,7 +105,7 @@ impl<S: Simd> Direct<'_, S> {
         let stride = backdrop.row.step.map(|step| step.wrapping_mul(2 * LANES as u32));
         for (strip, left) in strips {
             if !strip.any_wall.contains(&row) {
-                self.put(row, left, Wide::new(gather(texels, flat_index([u, v], backdrop.mip))).dim(gain, haze));
+                self.put(row, left, Wide::new(texels.gather(flat_index([u, v], backdrop.mip))).dim(gain, haze));
             }
             u += stride.x;
             v += stride.y;
@@ -133,7 +132,7 @@ impl<S: Simd> Direct<'_, S> {
                 let is_wall = cover.at(row);
                 let gain = is_wall.select(load(simd, &sheet.gain), splat(simd, shared.shape.gain));
                 let haze = is_wall.select(load(simd, &sheet.haze), splat(simd, shared.shape.haze));
-                let texel = gather(texels.atlas, is_wall.select(texels.next(), behind));
+                let texel = texels.atlas.gather(is_wall.select(texels.next(), behind));
                 self.put(row, left, Wide::new(texel).dim(Wide::new(gain), haze));
             }
         }

@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 
 use super::bare;
 use super::flat_light::FlatLight;
-use super::lanes::{Array, Lanes, Wide, load, sideways, splat, texel_offset};
+use super::lanes::{Array, Lanes, TexelSource, Wide, load, sideways, splat, texel_offset};
 use super::light::Sampler;
 use super::rows::Rows;
 use super::scene::Scene;
@@ -18,7 +18,7 @@ use crate::fixed::{mul_shift, to_cells};
 use crate::render::pixels::{FULL_LIGHT, SOLID_ALPHA, billboard, edges, flat_mip, lying_row, tint};
 use crate::render::span::{COLOUR, DEPTH, FLAT, SKY};
 use crate::render::texels::Edges;
-use crate::simd::{self, gather, mul_signed};
+use crate::simd::{self, mul_signed};
 use crate::world::style::{AMBIENT, EMISSIVE, OPACITY_SHIFT};
 
 /// The part of a sheet that lies in a band.
@@ -148,17 +148,17 @@ impl<S: Simd> Brush<'_, S> {
     /// Twin of `nearest` and `smooth` in `render::texels`.
     #[inline(always)]
     fn read(&self, Level { first, size }: Level<S>, [u, v]: [Lanes<S>; 2]) -> Lanes<S> {
-        let texels = &self.scene.world.atlas.texels[..];
+        let texels = TexelSource::new(&self.scene.world.atlas.texels);
         let (width, height) = (size & 0xffff, size >> 16);
         if self.scene.view.is_smooth == 0 {
-            return gather(texels, first + texel_offset((v * height) >> 16, width) + ((u * width) >> 16));
+            return texels.gather(first + texel_offset((v * height) >> 16, width) + ((u * width) >> 16));
         }
         let edges = edges(&self.stretch.entry.span, self.stretch.is_layer);
         let ([left, right], across) = neighbours(u, width, edges != Edges::CutOut);
         let ([upper, lower], down) = neighbours(v, height, edges == Edges::Repeat);
         let (upper, lower) = (first + texel_offset(upper, width), first + texel_offset(lower, width));
-        let upper = blend(gather(texels, upper + left), gather(texels, upper + right), across, edges);
-        let lower = blend(gather(texels, lower + left), gather(texels, lower + right), across, edges);
+        let upper = blend(texels.gather(upper + left), texels.gather(upper + right), across, edges);
+        let lower = blend(texels.gather(lower + left), texels.gather(lower + right), across, edges);
         blend(upper, lower, down, edges)
     }
 }

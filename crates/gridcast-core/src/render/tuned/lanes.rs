@@ -4,6 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u8x64, u16x32, u32x16};
 
 use crate::render::camera::View;
+use crate::simd::gather;
+use crate::world::texels::Texels;
 
 pub const LANES: usize = 16;
 pub type Lanes<S> = u32x16<S>;
@@ -109,5 +111,30 @@ impl<S: Simd> Wide<S> {
     #[inline(always)]
     pub fn shade(self, gain: Self, haze: Lanes<S>) -> Lanes<S> {
         add_bytes(Self(((self.0 * gain.0) >> 7).min(255), ((self.1 * gain.1) >> 7).min(255)).pack(), haze)
+    }
+}
+
+/// An atlas's texels, as a loop that gathers them holds them.
+#[derive(Clone, Copy)]
+pub struct TexelSource<'a> {
+    shared: &'a [u32],
+    own: &'a [u32],
+}
+
+impl<'a> TexelSource<'a> {
+    #[inline(always)]
+    pub fn new(texels: &'a Texels) -> Self {
+        Self { shared: &texels.shared.texels, own: &texels.own }
+    }
+
+    #[inline(always)]
+    pub fn gather<S: Simd>(self, indices: Lanes<S>) -> Lanes<S> {
+        let texels = gather(self.shared, indices);
+        if self.own.is_empty() {
+            return texels;
+        }
+        let first_own = self.shared.len() as u32;
+        let is_own = indices.simd_ge(first_own);
+        if is_own.any_true() { is_own.select(gather(self.own, indices - first_own), texels) } else { texels }
     }
 }

@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use super::bare;
 use super::flat_light::FlatLight;
 use super::general::{self, Stretch};
-use super::lanes::{Array, Lanes, Wide, load, sideways, splat, texel_offset};
+use super::lanes::{Array, Lanes, TexelSource, Wide, load, sideways, splat, texel_offset};
 use super::light::Sampler;
 use super::rows::{BAND, Row, Rows, Table, flat_index};
 use super::scene::Scene;
@@ -17,7 +17,7 @@ use super::upright::{Cover, Texels, paint_wall};
 use crate::fixed::to_cells;
 use crate::render::pixels::{FULL_LIGHT, SOLID_ALPHA, Shader};
 use crate::render::span::{COLOUR, DEPTH, FLAT, SKY};
-use crate::simd::{self, gather};
+use crate::simd;
 use crate::world::atlas::{MIP_ENTRIES, Mip};
 use crate::world::style::{AMBIENT, EMISSIVE, OPACITY_SHIFT};
 
@@ -127,7 +127,7 @@ impl<S: Simd> Painter<'_, S> {
         let (gain, haze) = (Wide::new(load(self.simd, &sheet.gain)), load(self.simd, &sheet.haze));
         for (row, line) in rows.zip(lines) {
             let index = texels.index(splat(self.simd, shared.shapes.sky(self.scene.view, row) << 16));
-            cover.put(row, line, Wide::new(gather(texels.atlas, index)).dim(gain, haze));
+            cover.put(row, line, Wide::new(texels.atlas.gather(index)).dim(gain, haze));
         }
     }
 
@@ -144,7 +144,7 @@ impl<S: Simd> Painter<'_, S> {
         for (row, line) in rows.zip(lines) {
             let index = texels.next();
             if (index.simd_ne(known) & lanes).any_true() {
-                let texel = gather(texels.atlas, index);
+                let texel = texels.atlas.gather(index);
                 opaqueness = texel_offset(lanes.select((texel >> 24) + (texel >> 31), splat(simd, 0)), opacity) >> 8;
                 (known, is_clear) = (index, opaqueness.simd_eq(0).all_true());
                 is_cut_out = self.plane != COLOUR || (opaqueness & 255).simd_eq(0).all_true();
@@ -185,7 +185,7 @@ impl<S: Simd> Painter<'_, S> {
         let sideways = sideways(simd, view, self.first_column);
         let atlas = &self.scene.world.atlas;
         let texture = FlatTexture {
-            texels: &atlas.texels,
+            texels: TexelSource::new(&atlas.texels),
             mips: &atlas.mips[span.mip as usize..][..MIP_ENTRIES as usize],
             sideways,
         };
@@ -226,7 +226,7 @@ impl<S: Simd> Painter<'_, S> {
 }
 
 struct FlatTexture<'a, S: Simd> {
-    texels: &'a [u32],
+    texels: TexelSource<'a>,
     mips: &'a [Mip],
     sideways: Lanes<S>,
 }
@@ -235,6 +235,6 @@ impl<S: Simd> FlatTexture<'_, S> {
     #[inline(always)]
     fn read(&self, row: &Row) -> Wide<S> {
         let mip = self.mips[(row.shape.flat.mip % MIP_ENTRIES) as usize];
-        Wide::new(gather(self.texels, flat_index(row.place(self.sideways), mip)))
+        Wide::new(self.texels.gather(flat_index(row.place(self.sideways), mip)))
     }
 }

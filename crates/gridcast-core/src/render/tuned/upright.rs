@@ -5,10 +5,9 @@ use std::ops::Range;
 use fearless_simd::mask32x16;
 use fearless_simd::prelude::*;
 
-use super::lanes::{Array, Lanes, Wide, load, scale_halves, splat, texel_offset};
+use super::lanes::{Array, Lanes, TexelSource, Wide, load, scale_halves, splat, texel_offset};
 use super::scene::Scene;
 use super::sheet::Sheet;
-use crate::simd::gather;
 
 /// Which lanes of a sheet each row covers.
 pub struct Cover<S: Simd> {
@@ -36,7 +35,7 @@ impl<S: Simd> Cover<S> {
 
 /// Reads an upright sheet's texture, row after row.
 pub struct Texels<'a, S: Simd> {
-    pub atlas: &'a [u32],
+    pub atlas: TexelSource<'a>,
     first: Lanes<S>,
     /// In the upper half, where the texel's row ends up.
     width: Lanes<S>,
@@ -50,7 +49,7 @@ impl<'a, S: Simd> Texels<'a, S> {
     pub fn new(simd: S, scene: &Scene<'a>, sheet: &Sheet, first_row: u32) -> Self {
         let (size, step) = (load(simd, &sheet.size), load(simd, &sheet.v_step));
         Self {
-            atlas: &scene.world.atlas.texels,
+            atlas: TexelSource::new(&scene.world.atlas.texels),
             first: load(simd, &sheet.texels) + scale_halves(load(simd, &sheet.u), size),
             width: size << 16,
             height: size >> 16,
@@ -95,11 +94,11 @@ pub fn paint_wall<S: Simd>(
     if !texels.is_magnified(&cover) {
         if scene.light.is_dark() {
             for row in rows {
-                put(row, Wide::new(gather(texels.atlas, texels.next())).dim(gain, haze));
+                put(row, Wide::new(texels.atlas.gather(texels.next())).dim(gain, haze));
             }
         } else {
             for row in rows {
-                put(row, Wide::new(gather(texels.atlas, texels.next())).shade(gain, haze));
+                put(row, Wide::new(texels.atlas.gather(texels.next())).shade(gain, haze));
             }
         }
         return;
@@ -113,7 +112,7 @@ pub fn paint_wall<S: Simd>(
         let known = in_first | index.simd_eq(indices[1]);
         if !known.all_true() && (cover.at(row) & !known).any_true() {
             let wanted = known.select(index + (texels.width >> 16), index);
-            let fetched = Wide::new(gather(texels.atlas, wanted)).shade(gain, haze);
+            let fetched = Wide::new(texels.atlas.gather(wanted)).shade(gain, haze);
             indices = [in_first.select(indices[0], indices[1]), wanted];
             colours = [in_first.select(colours[0], colours[1]), fetched];
         }
