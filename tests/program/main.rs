@@ -1,6 +1,8 @@
 //! The `gridcast` program, run as a user runs it.
 
 mod commands;
+#[cfg(target_os = "linux")]
+mod faults;
 mod lidar;
 #[cfg(unix)]
 mod outputs;

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 
 use super::*;
 
@@ -26,7 +26,6 @@ fn no_command_writes_over_its_inputs() {
     let contents = || Vec::from_iter(names(&folder).iter().map(|name| folder.read(name)));
     let before = contents();
     for line in [
-        "gridcast.png",
         "render gridcast.png",
         "render map.yaml -o soft.png",
         "render soft.png -o a.png --depth ./gridcast.png",
@@ -68,16 +67,68 @@ fn two_outputs_cannot_be_one_file() {
     assert_eq!(folder.read("old.npy"), b"old");
 }
 
+fn start_with_signal(folder: &Folder, line: &str, signal: i32, action: libc::sighandler_t) -> Running {
+    let mut command = folder.command(line);
+    // SAFETY: `signal` may be called between a fork and an exec.
+    let command = unsafe {
+        command.pre_exec(move || {
+            libc::signal(signal, action);
+            Ok(())
+        })
+    };
+    Running(command.spawn().unwrap())
+}
+
+fn send(program: &Running, signal: &str) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {}", program.0.id())]).status().unwrap().success());
+}
+
+#[test]
+fn a_hang_up_is_ignored_under_nohup() {
+    let folder = Folder::with(&[("poses.csv", &"2.5,11.5,0\n".repeat(10_000))]);
+    let line = "render --backend reference --size 2000x2000 --poses poses.csv -o a.npy";
+    let mut program = start_with_signal(&folder, line, libc::SIGHUP, libc::SIG_IGN);
+    eventually("a temporary file", || (names(&folder).len() == 2).then_some(()));
+    send(&program, "HUP");
+    std::thread::sleep(Duration::from_millis(300));
+    send(&program, "TERM");
+    assert_eq!(eventually("the end", || program.0.try_wait().unwrap()).signal(), Some(libc::SIGTERM));
+}
+
+#[test]
+fn with_no_display_the_start_view_gets_a_name_of_its_own() {
+    let folder = Folder::with(&[("room.txt", ROOM), ("gridcast.png", "mine"), ("gridcast-001.png", "mine")]);
+    folder.fails("room.txt --size 8x8", 0, "written to gridcast-002.png");
+    assert_eq!([folder.read("gridcast.png"), folder.read("gridcast-001.png")], [b"mine"; 2]);
+    assert_eq!(folder.png("gridcast-002.png").dimensions(), (8, 8));
+}
+
+#[test]
+fn control_characters_in_names_do_not_reach_the_terminal() {
+    let level = "grid = '#.#'\n[atmosphere]\nsky_fog = 0.5\n";
+    let folder = Folder::with(&[("room.txt", ROOM), ("\x1b[2J.toml", level), ("\x1b[2J.csv", "x")]);
+    for line in [
+        "info \x1b[2J.txt",
+        "info \x1b[2J.toml",
+        "cast room.txt --rays \x1b[2J.csv",
+        "convert room.txt -o \x1b[2J.txt",
+        "render room.txt -o \x1b[2J/a.png",
+        "info room.txt --\x1b[2J",
+        "render room.txt --pose \x1b[2J",
+    ] {
+        let message = String::from_utf8(folder.command(line).output().unwrap().stderr).unwrap();
+        assert!(!message.is_empty() && !message.contains('\x1b'), "{line:?}: {message:?}");
+    }
+}
+
 #[test]
 fn a_signal_leaves_no_temporary_file() {
     let folder = Folder::with(&[("poses.csv", &"2.5,11.5,0\n".repeat(10_000)), ("a.npy", "old")]);
-    for (name, number) in [("INT", 2), ("TERM", 15)] {
+    for (name, number) in [("INT", 2), ("TERM", 15), ("HUP", 1), ("ALRM", 14)] {
         let line = "render --backend reference --size 2000x2000 --poses poses.csv -o a.npy --depth b.npy --ids c.npy";
-        let mut program = Running(folder.command(line).spawn().unwrap());
+        let mut program = start_with_signal(&folder, line, number, libc::SIG_DFL);
         eventually("three temporary files", || (names(&folder).len() == 5).then_some(()));
-        assert!(
-            Command::new("sh").args(["-c", &format!("kill -{name} {}", program.0.id())]).status().unwrap().success()
-        );
+        send(&program, name);
         assert_eq!(eventually("the end", || program.0.try_wait().unwrap()).signal(), Some(number));
         assert_eq!(names(&folder), ["a.npy", "poses.csv"]);
         assert_eq!(folder.read("a.npy"), b"old");

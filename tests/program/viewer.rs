@@ -155,6 +155,20 @@ fn when_the_gpu_fails_the_cpu_carries_on_in_a_new_window() {
 }
 
 #[test]
+fn when_the_driver_loses_the_device_the_cpu_carries_on() {
+    for fault in ["wait", "submit"] {
+        let folder = Folder::with(&[("room.txt", ROOM)]);
+        let driver = format!("{} FAULT={fault} FAULT_WHEN=now", faults::faulty_driver(&folder));
+        let mut viewer = Viewer::start(&folder, &format!("room.txt --pose 1.5,2.5,0 --backend gpu {driver}"));
+        viewer.hold_until("d", |pose| pose[1] == 3.8);
+        folder.write("now", "");
+        viewer.window = eventually("a new window", || viewer.find_window().filter(|window| *window != viewer.window));
+        viewer.xdotool(&format!("windowfocus --sync {}", viewer.window));
+        viewer.hold_until("w", |pose| pose[0] == 3.8);
+    }
+}
+
+#[test]
 fn a_world_too_full_for_a_painted_wall_shows_the_error_and_carries_on() {
     // With the grey that every world has, these sheets hold as many pictures as a world can.
     let folder = Folder::with(&[]);

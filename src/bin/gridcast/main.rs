@@ -45,7 +45,7 @@ fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("error: {}", output::describe(&error));
+            output::report_error(&output::describe(&error));
             ExitCode::FAILURE
         }
     }

@@ -7,8 +7,8 @@ use clap::Args;
 use gridcast::formats::{Loaded, Options};
 use gridcast::{Terrain, World};
 
-use crate::overlap;
 use crate::table::{Space, Units};
+use crate::{output, overlap};
 
 #[derive(Args, Clone, Default)]
 pub struct MapArgs {
@@ -47,7 +47,7 @@ impl MapArgs {
     }
 
     pub fn warn(&self, warnings: &[String]) {
-        warnings.iter().for_each(|warning| eprintln!("warning: {}: {warning}", self.name()));
+        warnings.iter().for_each(|warning| output::warn(format_args!("{}: {warning}", self.name())));
     }
 
     /// The world, and the files that it came from.

@@ -1,11 +1,12 @@
 //! Writes results: each file whole or not at all.
 
+use std::fmt::Display;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use gridcast::Frame;
 use gridcast::app::draw::canvas::Canvas;
+use gridcast::{Frame, formats::printable};
 use image::ImageEncoder;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -31,6 +32,16 @@ pub fn save_frame(frame: &Frame, path: &Path) -> Result<()> {
     Ok(frame.save_png(path)?)
 }
 
+/// The first of `gridcast-001.png` and its like that nothing has.
+pub fn free_picture_name() -> PathBuf {
+    let mut names = (1..).map(|number| PathBuf::from(format!("gridcast-{number:03}.png")));
+    names.find(|name| is_free(name)).unwrap_or_default()
+}
+
+pub fn is_free(path: &Path) -> bool {
+    path.symlink_metadata().is_err()
+}
+
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
@@ -47,9 +58,18 @@ pub fn progress(count: usize, unit: &str) -> Result<ProgressBar> {
     Ok(ProgressBar::new(count as u64).with_style(style).with_finish(ProgressFinish::AndClear))
 }
 
+/// Messages quote names and files, which must not steer the terminal.
+pub fn warn(message: impl Display) {
+    eprintln!("warning: {}", printable(&message.to_string()));
+}
+
+pub fn report_error(message: &str) {
+    eprintln!("error: {}", printable(message));
+}
+
 pub fn warn_of_overflow(overflowed: bool) {
     if overflowed {
-        eprintln!("warning: a column held more surfaces or sprites than the limits allow, so the farthest are missing");
+        warn("a column held more surfaces or sprites than the limits allow, so the farthest are missing");
     }
 }
 

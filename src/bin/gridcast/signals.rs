@@ -5,8 +5,14 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::signal::*;
 use signal_hook::{flag, low_level};
+
+/// The signals that are sent to end a program, and that it can catch.
+#[cfg(unix)]
+const FATAL: &[c_int] = &[SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGXFSZ];
+#[cfg(not(unix))]
+const FATAL: &[c_int] = &[SIGINT, SIGTERM];
 
 struct Signals {
     /// The signal that is being held back, or 0.
@@ -18,7 +24,7 @@ struct Signals {
 
 static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
     let signals = Signals { caught: Arc::default(), unheld: Arc::new(true.into()), holds: Mutex::new(0) };
-    for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up()) {
+    for &signal in FATAL.iter().filter(|&&signal| !is_ignored(signal)) {
         // A signal that cannot be caught just keeps its usual effect.
         let _ = flag::register_conditional_default(signal, Arc::clone(&signals.unheld))
             .and_then(|_| flag::register_usize(signal, Arc::clone(&signals.caught), signal as usize));
@@ -26,13 +32,19 @@ static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
     signals
 });
 
-/// The signal of a closed terminal. Under `nohup`, which takes the terminal away, it must stay ignored.
-fn hang_up() -> Option<c_int> {
-    #[cfg(unix)]
-    if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
-        return Some(signal_hook::consts::SIGHUP);
+/// A signal that the parent has switched off, as `nohup` does, must stay so.
+#[cfg(unix)]
+fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: the structure is plain data, and with no new action the call only fills it.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
     }
-    None
+}
+
+#[cfg(not(unix))]
+fn is_ignored(_: c_int) -> bool {
+    false
 }
 
 /// While one of these exists, a signal waits. The last to be dropped lets it end the program.

@@ -73,7 +73,7 @@ pub fn scan(args: &ScanArgs) -> Result<()> {
             Ok(())
         })?;
         if count > poses.len() {
-            eprintln!("warning: the picture shows the first {} of {count} scans", poses.len());
+            output::warn(format_args!("the picture shows the first {} of {count} scans", poses.len()));
         }
         ranges.resize(poses.len() * lidar.beams(), 0.0);
         engine.scan(world.grid(), &lidar, &poses, &mut ranges)?;

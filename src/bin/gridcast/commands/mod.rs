@@ -14,8 +14,8 @@ use gridcast::{Frame, Shape, Terrain, cells_in_rectangle, formats, gpu};
 use serde_json::json;
 
 use crate::args::{ConvertArgs, InfoArgs, ViewArgs};
+use crate::output;
 use crate::signals::Hold;
-use crate::{output, overlap};
 
 pub fn view(args: &ViewArgs) -> Result<()> {
     let (mut world, files) = args.common.map.load_with_files()?;
@@ -30,13 +30,13 @@ pub fn view(args: &ViewArgs) -> Result<()> {
         None => "there is no display",
     };
     #[cfg(not(feature = "viewer"))]
-    let reason = "this build has no viewer";
-    let path = Path::new("gridcast.png");
-    overlap::check(&[path], &files)?;
+    let (reason, _) = ("this build has no viewer", files);
+    let usual = Path::new("gridcast.png");
+    let path = if output::is_free(usual) { usual.to_owned() } else { output::free_picture_name() };
     let mut frame = Frame::new(size.x, size.y)?;
     args.common.backend.engine()?.render(&world, &camera, &mut frame)?;
-    output::save_frame(&frame, path)?;
-    eprintln!("{reason}, so the start view was written to gridcast.png");
+    output::save_frame(&frame, &path)?;
+    eprintln!("{reason}, so the start view was written to {}", path.display());
     Ok(())
 }
 

@@ -120,7 +120,7 @@ impl Screen {
         if !matches!(error.downcast_ref(), Some(Error::Gpu(_))) {
             return Err(error);
         }
-        eprintln!("warning: {error}; carrying on with the CPU");
+        crate::output::warn(format_args!("{error}; carrying on with the CPU"));
         self.notice = Some(format!("{error}\nCarrying on with the CPU"));
         self.needs_new_window = self.surface.take_if(|surface| matches!(surface, Surface::Gpu(_))).is_some();
         self.gpu = None;

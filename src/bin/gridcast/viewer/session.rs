@@ -68,7 +68,7 @@ impl Session {
         let Err(error) = result else { return };
         let text = describe(&error);
         if self.fault.is_none() {
-            eprintln!("error: {text}");
+            crate::output::report_error(&text);
         }
         self.fault = Some((text, Instant::now()));
         self.viewer.workbench.brush = None;
@@ -99,12 +99,9 @@ impl Session {
             "KeyV" => self.differences ^= true,
             "KeyB" => screen.next_backend(),
             "F12" => {
-                let path = (1..)
-                    .map(|number| format!("gridcast-{number:03}.png"))
-                    .find(|path| Path::new(path).symlink_metadata().is_err())
-                    .unwrap_or_default();
-                let saved = self.screenshot(screen, Path::new(&path));
-                self.notify(saved.map_or_else(|error| describe(&error), |()| format!("Saved {path}")));
+                let path = crate::output::free_picture_name();
+                let saved = self.screenshot(screen, &path);
+                self.notify(saved.map_or_else(|error| describe(&error), |()| format!("Saved {}", path.display())));
             }
             _ => self.viewer.press(key)?,
         }

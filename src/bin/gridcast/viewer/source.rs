@@ -80,7 +80,7 @@ impl Source {
             Err(error) => {
                 let message = describe(&error);
                 if self.problem() != Some(&message) {
-                    eprintln!("error: {message}");
+                    crate::output::report_error(&message);
                 }
                 self.failure = Some(Failure { message, dropped, retry_at: next_turn(start, BETWEEN_RETRIES) });
                 None
