@@ -180,3 +180,45 @@ def test_a_maze_on_a_robots_map_is_in_metres_and_fits_its_corridors():
     assert (np.abs(info["pose"][:, :2] - (105, 200.4)) < (5, 0.3)).all()
     assert (info["distance"] < 10).all()
     assert sum(envs.step(envs.expert_actions())[1].sum() for _ in range(100)) >= 4
+
+
+@pytest.mark.parametrize("limit", [-1, 7, 9, 31, 200])
+def test_make_and_make_vec_agree_on_max_episode_steps(limit):
+    settings = {"size": 9, "max_steps": 60, "max_episode_steps": limit}
+    single, vector = gymnasium.make("gridcast/Maze-v0", **settings), make_vec("Maze", 1, **settings)
+    for seed in range(12):
+        single.reset(seed=seed)
+        vector.reset(seed=seed)
+        ends = (False, False)
+        while not any(ends):
+            action = single.unwrapped.expert_action()
+            ends = single.step(action)[2:4]
+            assert np.ravel(vector.step([action])[2:4]).tolist() == list(ends)
+
+
+def test_max_episode_steps_never_lengthens_an_episode():
+    envs = make_vec("PointNav", 1, people=0, max_episode_steps=1000)
+    envs.reset(seed=0)
+    assert [envs.step([[0, 0]])[3].item() for _ in range(300)] == [False] * 299 + [True]
+
+
+def test_a_spec_goes_to_json_and_back(room, tmp_path):
+    room.save(tmp_path / "room.toml")
+    for task, settings in [
+        ("Maze", {"levels": range(5, 9), "size": (9, np.int64(11)), "view": np.array([16, 8])}),
+        ("Maze", {"map": tmp_path / "room.toml"}),
+        ("PointNav", {"map": room, "lidar": gridcast.Lidar.circle(12, 5, noise=0.1)}),
+        ("PointNav", {"lidar": gridcast.Lidar([-20, 50], mount=(0.1, 0, 0), miss=-1)}),
+    ]:
+        for maker in (gymnasium.make, gymnasium.make_vec):
+            env = maker(f"gridcast/{task}-v0", **settings)
+            again = maker(gymnasium.envs.registration.EnvSpec.from_json(env.spec.to_json()))
+            assert data_equivalence(env.reset(seed=3), again.reset(seed=3), exact=True)
+
+
+def test_a_view_that_overflows_warns(room):
+    for number in range(1100):
+        room.add_sprite(0, (4.5, 4.5 + number / 1e4), size=(6, 0.001))
+    envs = make_vec("Maze", 16, map=room)
+    with pytest.warns(UserWarning, match="limit of sprites"):
+        envs.reset(seed=0)

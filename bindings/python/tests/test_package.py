@@ -1,5 +1,6 @@
-"""The wheel as a user gets it. `scripts/test-python` builds it, and says where in GRIDCAST_WHEELS."""
+"""The wheel as a user gets it. `scripts/test-python` builds it, and sets the variables."""
 
+import importlib.metadata
 import inspect
 import os
 import re
@@ -11,6 +12,7 @@ from pathlib import Path
 import gridcast
 import gridcast.envs
 import numpy as np
+import pytest
 
 CHECKOUT = Path(__file__).parents[3]
 
@@ -35,8 +37,32 @@ def test_everything_public_has_a_docstring():
     assert [thing for thing in ours if not inspect.getdoc(thing)] == []
 
 
-def test_a_fresh_environment_runs_the_readmes_lines(tmp_path):
-    (wheel,) = Path(os.environ["GRIDCAST_WHEELS"]).glob("*-abi3-*.whl")
+@pytest.fixture
+def wheel():
+    (wheel,) = Path(os.environ["GRIDCAST_BUILD"]).glob("python/wheels/*-abi3-*.whl")
+    return wheel
+
+
+def test_the_wheel_asks_for_no_newer_c_library_than_its_tag_says(wheel):
+    assert "manylinux_2_28" in wheel.name
+    assert max(map(int, re.findall(rb"GLIBC_2\.(\d+)", Path(gridcast._native.__file__).read_bytes()))) <= 28
+
+
+def test_the_lowest_declared_versions_pass_the_tests(wheel, tmp_path):
+    declared = importlib.metadata.metadata("gridcast")
+    floors = re.findall(r"^(numpy|gymnasium) ?>=([\d.]+)", "\n".join(declared.get_all("Requires-Dist")), re.MULTILINE)
+    subprocess.run([os.environ["GRIDCAST_OLDEST_PYTHON"], "-m", "venv", tmp_path], check=True)
+    python = tmp_path / "bin" / "python"
+    version = subprocess.run([python, "-V"], capture_output=True, text=True, check=True).stdout
+    assert version.startswith(f"Python {declared['Requires-Python'].removeprefix('>=')}.")
+    assert len(set(floors)) == 2
+    subprocess.run([python, "-m", "pip", "install", "--quiet", wheel, "pytest", *map("==".join, floors)], check=True)
+    modules = [Path(__file__).with_name(f"test_{name}.py") for name in ("arrays", "envs", "games", "queries", "worlds")]
+    command = [python, "-m", "pytest", "--quiet", "-p", "no:cacheprovider", *modules]
+    assert subprocess.run(command, check=False).returncode == 0
+
+
+def test_a_fresh_environment_runs_the_readmes_lines(wheel, tmp_path):
     venv.create(tmp_path / "fresh", with_pip=True)
     python = tmp_path / "fresh" / "bin" / "python"
     with_numpy_alone, with_gymnasium = python_blocks("README.md")

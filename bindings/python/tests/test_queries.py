@@ -178,3 +178,28 @@ def test_angles_in_the_wrong_unit_get_a_warning(robot_room):
 def test_a_far_off_pose_is_named_briefly_and_with_its_unit(robot_room):
     with pytest.raises(ValueError, match=r"row 0: in the map's cells: x is 2e300, but"):
         robot_room.scan(gridcast.Lidar([0]), [1e300, 0, 0], metric=True)
+
+
+def test_owners_say_which_obstacles_a_robot_does_not_see(room):
+    lidar, poses = gridcast.Lidar([0]), [[3, 3, 0], [3, 6, 0]]
+    discs = [[3.1, 3, 0.5], [3, 6, 0.5]]
+    assert room.scan(lidar, poses, discs).ravel().tolist() == [0, 5]
+    assert room.scan(lidar, poses, discs, disc_owners=[0, -1]).ravel().tolist() == [5, 0]
+    boxes = [[[3.2, 3, 0, 1, 1]], [[3.2, 6, 0, 1, 1]]]
+    assert room.scan(lidar, poses, boxes=boxes, box_owners=[0]).ravel().tolist() == [5, 5]
+    scores = room.log_likelihood(lidar, poses, [5], gridcast.BeamModel(0.1), boxes=boxes, box_owners=[[0], [-1]])
+    assert scores[0] > scores[1]
+    for owners, words in [([0, 2], "is 2, but each set has only 2"), ([0, 0.5], "row 1 is 0.5"), ([0] * 3, "shape")]:
+        with pytest.raises(ValueError, match=words):
+            room.scan(lidar, poses, discs, disc_owners=owners)
+
+
+@pytest.mark.parametrize("sets", [1, 2, 6])
+def test_a_part_of_a_batch_keeps_its_owners(room, random, sets):
+    lidar, poses = gridcast.Lidar.circle(8), random.uniform(3, 6, (6, 3))
+    discs = np.column_stack([poses[:, :2] + 0.05, [0.2] * 6]).reshape(sets, -1, 3)
+    whole = gridcast._obstacles.read_discs(discs, np.arange(6 // sets))
+    expected = room.scan(lidar, poses, whole.sets, disc_owners=whole.owners)
+    part = whole.of_rows(np.arange(2, 5), 6)
+    assert expected.min() > 0
+    assert np.array_equal(room.scan(lidar, poses[2:5], part.sets, disc_owners=part.owners), expected[2:5])

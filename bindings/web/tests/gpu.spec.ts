@@ -44,6 +44,24 @@ test("a device that gives wrong bytes fails @webgpu", async ({ page, context }) 
   await expect(page.locator("#verified .bad")).toHaveText(Array(6).fill(/^DIFFERS on this map: \d+ (of \d+ )?values/));
 });
 
+test("WebGPU opens in a browser that lacks the newest limits @webgpu", async ({ page }) => {
+  await page.addInitScript(() => {
+    const known = GPUSupportedLimits.prototype;
+    for (const name of Object.keys(known).filter((name) => /In(Vertex|Fragment)Stage$/.test(name))) {
+      delete known[name];
+    }
+    const request = GPUAdapter.prototype.requestDevice;
+    GPUAdapter.prototype.requestDevice = function (descriptor) {
+      const limits = Object.entries(descriptor.requiredLimits ?? {});
+      const unknown = limits.find(([name, value]) => value !== undefined && !(name in known));
+      const refusal = new DOMException(`The limit "${unknown?.[0]}" is not recognized.`, "OperationError");
+      return unknown ? Promise.reject(refusal) : request.call(this, descriptor);
+    };
+  });
+  await open(page);
+  expect(await page.evaluate(() => "maxStorageBuffersInVertexStage" in GPUSupportedLimits.prototype)).toBe(false);
+});
+
 test("a run shows progress, leaves the page alive, and can be cancelled", async ({ page }) => {
   await open(page, "view=gpu");
   await page.getByRole("button", { name: "Benchmark" }).click();
