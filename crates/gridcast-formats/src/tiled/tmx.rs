@@ -61,7 +61,7 @@ fn layers(parent: &mut Element) -> Result<Vec<Layer>> {
 fn layer(element: &mut Element) -> Result<Layer> {
     let mut cells = element.child("data").map(take).unwrap_or_default();
     let chunks = cells.each("chunk", chunk)?;
-    let has_data = !cells.gids.is_empty() || !cells.text.is_empty();
+    let has_data = !cells.gids.is_empty() || cells.has_text();
     Ok(Layer {
         line: Some(cells.line).filter(|&line| line > 0),
         kind: if element.name == "layer" { "tilelayer" } else { &element.name }.to_owned(),
@@ -89,7 +89,7 @@ fn layer(element: &mut Element) -> Result<Layer> {
 }
 
 fn data(element: &mut Element) -> Data {
-    if element.text.is_empty() { Data::Long(take(&mut element.gids)) } else { Data::Text(take(&mut element.text)) }
+    if element.has_text() { Data::Text(take(&mut element.text)) } else { Data::Long(take(&mut element.gids)) }
 }
 
 fn chunk(element: &mut Element) -> Result<Chunk> {

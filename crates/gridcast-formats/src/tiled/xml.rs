@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use gridcast_core::internal::{invalid, within};
 use gridcast_core::{Error, Result};
+use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
@@ -56,8 +57,9 @@ impl Element {
                         }
                     }
                 }
-                (Event::Text(part), Some(element)) => element.add_text(&part),
-                (Event::CData(part), Some(element)) => element.add_text(&part),
+                (Event::Text(part), Some(element)) => element.text.push_str(&String::from_utf8_lossy(&part)),
+                (Event::CData(part), Some(element)) => element.text.push_str(&String::from_utf8_lossy(&part)),
+                (Event::GeneralRef(name), Some(element)) => element.add_entity(&name, line)?,
                 (Event::Eof, Some(element)) => return Err(element.fault("is never closed: the file is cut short")),
                 (Event::Eof, None) => return Err(invalid!("line {line}: there is no XML element")),
                 _ => {}
@@ -78,10 +80,16 @@ impl Element {
         Ok(element)
     }
 
-    fn add_text(&mut self, part: &[u8]) {
-        if !part.trim_ascii().is_empty() {
-            self.text.push_str(&String::from_utf8_lossy(part));
-        }
+    fn add_entity(&mut self, name: &[u8], line: usize) -> Result<()> {
+        let entity = format!("&{};", String::from_utf8_lossy(name));
+        let unknown = |_| invalid!("line {line}: {} is not one of XML's entities or characters", excerpt(&entity));
+        self.text.push_str(&unescape(&entity).map_err(unknown)?);
+        Ok(())
+    }
+
+    /// Whether its text is more than the space between its children.
+    pub fn has_text(&self) -> bool {
+        !self.text.trim_ascii().is_empty()
     }
 
     pub fn fault(&self, cause: impl std::fmt::Display) -> Error {

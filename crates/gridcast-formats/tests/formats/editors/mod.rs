@@ -6,3 +6,4 @@ mod ldtk;
 mod outlines;
 mod samples;
 mod tiled;
+mod xml;
