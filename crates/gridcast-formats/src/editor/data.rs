@@ -1,5 +1,6 @@
 //! The game's own data as an editor gives it: shared, and inherited from classes, templates and layers.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -17,13 +18,35 @@ pub enum Datum {
     Link(u64),
     List(Vec<Datum>),
     Table(Data),
+    /// A table over the defaults of its class.
+    Instance(Data, Defaults),
 }
+
+/// Filled in once the class has been looked up.
+pub type Defaults = Rc<OnceCell<Data>>;
 
 /// Tables laid over each other, the lowest first. Nothing is copied until a thing is made.
 #[derive(Clone, Debug, Default)]
 pub struct Data(Vec<Rc<BTreeMap<String, Datum>>>);
 
 impl Datum {
+    /// An empty place in a list is kept, so that lists which go together still do.
+    pub fn gap() -> Self {
+        Self::Plain(false.into())
+    }
+
+    /// A single value as the convention reads it.
+    pub(super) fn text(&self) -> Option<String> {
+        match self {
+            Self::Plain(Value::Text(text)) => Some(text.clone()),
+            Self::Plain(Value::Flag(flag)) => Some(flag.to_string()),
+            Self::Plain(Value::Integer(whole)) => Some(whole.to_string()),
+            Self::Plain(Value::Number(number)) => Some(number.to_string()),
+            Self::Link(number) => Some(number.to_string()),
+            _ => None,
+        }
+    }
+
     /// `None` for null. `special` is asked first about each value.
     pub fn from_json(value: &serde_json::Value, special: &impl Fn(&serde_json::Value) -> Option<Self>) -> Option<Self> {
         special(value).or_else(|| match value {
@@ -34,8 +57,7 @@ impl Datum {
             }
             serde_json::Value::String(text) => Some(Self::Plain(text.as_str().into())),
             serde_json::Value::Array(items) => {
-                // A gap keeps its place, so that lists which go together still do.
-                let item = |item| Self::from_json(item, special).unwrap_or(Self::Plain(false.into()));
+                let item = |item| Self::from_json(item, special).unwrap_or_else(Self::gap);
                 Some(Self::List(items.iter().map(item).collect()))
             }
             serde_json::Value::Object(members) => {
@@ -67,6 +89,10 @@ impl Datum {
                 data.entries().try_for_each(|entry| lay(entry, &mut members, depth + 1, reading))?;
                 Value::Table(members)
             }
+            Self::Instance(own, defaults) => {
+                let whole = defaults.get().map_or_else(|| own.clone(), |defaults| own.over(defaults));
+                Self::Table(whole).value(under, depth, reading)?
+            }
         })
     }
 }
@@ -97,7 +123,7 @@ impl Data {
         Self(lower.chain(&self.0).cloned().collect())
     }
 
-    fn entries(&self) -> impl Iterator<Item = (&String, &Datum)> {
+    pub(super) fn entries(&self) -> impl Iterator<Item = (&String, &Datum)> {
         self.0.iter().flat_map(|table| table.iter())
     }
 

@@ -14,7 +14,7 @@ mod sketch;
 mod stamps;
 mod tint;
 
-pub use data::Datum;
+pub use data::{Data, Datum, Defaults};
 pub use object::Object;
 pub use outline::{Frame, Outline};
 pub use pieces::{Cut, NOTHING, Piece, PieceId, Pieces};

@@ -90,29 +90,24 @@ impl Properties {
         }
     }
 
-    pub fn set_json(&mut self, name: &str, value: &serde_json::Value) {
-        match value {
-            serde_json::Value::String(text) => self.set(name, text),
-            serde_json::Value::Number(_) | serde_json::Value::Bool(_) => self.set(name, &value.to_string()),
-            serde_json::Value::Object(members) => members.iter().for_each(|(name, value)| self.set_json(name, value)),
-            serde_json::Value::Array(list) if known_key(name) == Some("storeys") => {
-                self.set(name, &Vec::from_iter(list.iter().map(|entry| entry.as_str().unwrap_or("?"))).join(","))
+    /// The members of a table count as properties themselves.
+    pub fn set_datum(&mut self, name: &str, datum: &Datum) {
+        match datum {
+            Datum::Table(members) => members.entries().for_each(|(name, member)| self.set_datum(name, member)),
+            Datum::List(items) if known_key(name) == Some("storeys") => {
+                let texts: Vec<String> = items.iter().map(|item| item.text().unwrap_or_else(|| "?".into())).collect();
+                self.set(name, &texts.join(","));
             }
             // No other property takes a list, and this makes the warning say so.
-            serde_json::Value::Array(list) if !list.is_empty() => self.set(name, "a list"),
-            _ => {}
+            Datum::List(items) if !items.is_empty() => self.set(name, "a list"),
+            single => self.set(name, &single.text().unwrap_or_default()),
         }
     }
 
     /// Sets a property for the convention and for the game.
-    pub fn add_json(&mut self, name: &str, value: &serde_json::Value) {
-        self.set_json(name, value);
-        self.data.insert(name, Datum::plain_json(value));
-    }
-
-    /// Adds each member of an object.
-    pub fn add_members(&mut self, object: &serde_json::Value) {
-        object.as_object().into_iter().flatten().for_each(|(name, value)| self.add_json(name, value));
+    pub fn add(&mut self, name: &str, datum: Option<Datum>) {
+        datum.iter().for_each(|datum| self.set_datum(name, datum));
+        self.data.insert(name, datum);
     }
 
     /// These, and those of `defaults` that these lack.
@@ -122,7 +117,7 @@ impl Properties {
 
     /// These, over the defaults of those among them that are of a class. To the convention the members of
     /// such a property are properties themselves, and to the game they are a table.
-    pub fn over_members<'a>(&self, classes: impl Iterator<Item = (&'a str, &'a Self)>) -> Self {
+    pub fn over_members<'a, 'b>(&self, classes: impl Iterator<Item = (&'a str, &'b Self)>) -> Self {
         let mut beneath = Self::default();
         for (name, defaults) in classes {
             beneath.known = beneath.known.over(&defaults.known);

@@ -37,7 +37,7 @@ impl<'a> Fields<'a> {
                 let link = || self.numbers.get(value.get("entityIid")?.as_str()?).copied().map(Datum::Link);
                 point.or_else(link).or(value.as_f64().filter(|_| field.kind.contains("Float")).map(number))
             };
-            properties.set_json(&field.name, &field.value);
+            Datum::plain_json(&field.value).iter().for_each(|datum| properties.set_datum(&field.name, datum));
             if is_tile(field, "roof") {
                 // Only names are read there, and this makes the warning say so.
                 properties.set("roof", "a Tile field");

@@ -1,6 +1,7 @@
 //! Maps from the Tiled editor, as TMX or JSON.
 
 mod animation;
+mod custom;
 mod data;
 mod model;
 mod objects;

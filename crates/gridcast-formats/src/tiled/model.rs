@@ -1,13 +1,13 @@
 //! The parts of Tiled's files that we use, named as in its JSON. Its XML is read into the same types.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroU32;
 
 use glam::DVec2;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use crate::editor::{Datum, Properties, Tint};
+use super::custom::Custom;
+use crate::editor::Tint;
 use crate::files::excerpt;
 use crate::reading::Reading;
 use crate::text_or::TextOr;
@@ -25,16 +25,8 @@ pub struct Map {
     pub layers: Vec<Layer>,
     #[serde(default)]
     pub tilesets: Vec<Tileset>,
-    #[serde(default, deserialize_with = "properties")]
+    #[serde(default)]
     pub properties: Custom,
-}
-
-/// Custom properties. One that is of a class lists only the members that differ from that class's defaults.
-#[derive(Clone, Default)]
-pub struct Custom {
-    pub values: Properties,
-    /// The name of each such property, and its class.
-    pub classes: Vec<(String, String)>,
 }
 
 /// In pixels.
@@ -85,7 +77,6 @@ pub struct Layer {
     pub chunks: Vec<Chunk>,
     pub objects: Vec<Object>,
     pub layers: Vec<Layer>,
-    #[serde(deserialize_with = "properties")]
     pub properties: Custom,
 }
 
@@ -149,7 +140,6 @@ pub struct Object {
     pub polyline: Option<Vec<Point>>,
     pub gid: Option<u32>,
     pub template: Option<String>,
-    #[serde(deserialize_with = "properties")]
     pub properties: Custom,
 }
 
@@ -188,8 +178,7 @@ pub struct Tileset {
     #[serde(deserialize_with = "tiles")]
     pub tiles: BTreeMap<u32, Tile>,
     /// Where the tiles' properties were before Tiled 1.2.
-    pub tileproperties: BTreeMap<u32, Value>,
-    #[serde(deserialize_with = "properties")]
+    pub tileproperties: BTreeMap<u32, Custom>,
     pub properties: Custom,
 }
 
@@ -206,7 +195,6 @@ pub struct Tile {
     pub width: Option<u32>,
     pub height: Option<u32>,
     pub animation: Vec<Frame>,
-    #[serde(deserialize_with = "properties")]
     pub properties: Custom,
 }
 
@@ -226,42 +214,6 @@ fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<bool>, D::E
 /// Zero unless it is one that Tiled could have written.
 fn id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
     Ok(u32::deserialize(Value::deserialize(deserializer)?).unwrap_or(0))
-}
-
-/// The value of a property of one of Tiled's types. A reference to no object has none.
-pub fn typed(kind: &str, text: &str, otherwise: Option<Datum>) -> Option<Datum> {
-    let text = text.trim();
-    let value = match kind {
-        "object" if text == "0" => return None,
-        "object" => text.parse().ok().map(|id: NonZeroU32| Datum::Link(id.get().into())),
-        "bool" => text.parse::<bool>().ok().map(|flag| Datum::Plain(flag.into())),
-        "int" => text.parse::<i64>().ok().map(|whole| Datum::Plain(whole.into())),
-        "float" => text.parse::<f64>().ok().filter(|number| !number.is_nan()).map(|number| Datum::Plain(number.into())),
-        _ => None,
-    };
-    value.or(otherwise)
-}
-
-/// A list of names and values; before Tiled 1.2, an object.
-fn properties<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Custom, D::Error> {
-    let mut custom = Custom::default();
-    match Value::deserialize(deserializer)? {
-        Value::Array(list) => {
-            for entry in &list {
-                let name = entry["name"].as_str().unwrap_or("");
-                let value = &entry["value"];
-                let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-                custom.values.set_json(name, value);
-                custom
-                    .values
-                    .data
-                    .insert(name, typed(entry["type"].as_str().unwrap_or(""), &text, Datum::plain_json(value)));
-                custom.classes.extend(entry["propertytype"].as_str().map(|class| (name.to_owned(), class.to_owned())));
-            }
-        }
-        object => custom.values.add_members(&object),
-    }
-    Ok(custom)
 }
 
 /// A list; before Tiled 1.2, an object with the ids as keys.

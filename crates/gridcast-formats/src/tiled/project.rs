@@ -8,9 +8,9 @@ use gridcast_core::internal::folder_of;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::model::{Custom, typed};
+use super::custom::Custom;
 use super::tmx::parse_json;
-use crate::editor::{Datum, Properties};
+use crate::editor::Properties;
 use crate::files::excerpt;
 use crate::reading::Reading;
 
@@ -65,11 +65,20 @@ impl Project {
 
     /// Fills in the defaults of properties that are of a class, and then those of their owner's `class`.
     pub fn settle(&self, custom: &mut Custom, class: &str, reading: &mut Reading) {
-        let Custom { values, classes } = std::mem::take(custom);
-        let defaults = (!classes.is_empty()).then(|| self.0.get_or_init(|| load(reading)));
-        let members = classes.iter().filter_map(|(name, class)| Some((name.as_str(), defaults?.get(class)?)));
-        custom.values = self.complete(values.over_members(members), class, reading);
+        let own = with_members(std::mem::take(custom), |class| self.0.get_or_init(|| load(reading)).get(class));
+        custom.values = self.complete(own, class, reading);
     }
+}
+
+/// Properties in which each value of a class has that class's `defaults`.
+fn with_members<'a>(custom: Custom, mut defaults: impl FnMut(&str) -> Option<&'a Properties>) -> Properties {
+    for (class, place) in &custom.item_classes {
+        if let Some(defaults) = defaults(class) {
+            place.get_or_init(|| defaults.data.clone());
+        }
+    }
+    let members = custom.classes.iter().filter_map(|(name, class)| Some((name.as_str(), defaults(class)?)));
+    custom.values.over_members(members)
 }
 
 fn load(reading: &mut Reading) -> Defaults {
@@ -97,16 +106,15 @@ fn gather(name: &str, classes: &HashMap<&str, &Class>, depth_left: usize, defaul
     let Some(class) = classes.get(name).filter(|_| depth_left > 0 && !defaults.contains_key(name)) else { return };
     // Entered first, so that a class within itself comes to an end.
     defaults.insert(name.to_owned(), Properties::default());
-    let mut properties = Properties::default();
+    let mut members = Custom::default();
     for member in &class.members {
-        gather(&member.property_type, classes, depth_left - 1, defaults);
-        properties.set_json(&member.name, &member.value);
-        let value = typed(&member.kind, &member.value.to_string(), Datum::plain_json(&member.value));
-        properties.data.insert(&member.name, value);
+        members.add_json(&member.name, &member.kind, None, &member.value);
+        members.classes.push((member.name.clone(), member.property_type.clone()));
     }
     let inner =
-        class.members.iter().filter_map(|member| Some((member.name.as_str(), defaults.get(&member.property_type)?)));
-    let properties = properties.over_members(inner);
+        members.classes.iter().map(|(_, class)| class).chain(members.item_classes.iter().map(|(class, _)| class));
+    inner.for_each(|class| gather(class, classes, depth_left - 1, defaults));
+    let properties = with_members(members, |class| defaults.get(class));
     defaults.insert(name.to_owned(), properties);
 }
 

@@ -128,7 +128,7 @@ impl Tilesets {
         let picture = set.picture(id, gid, reading)?.map_or_else(placeholder, images::texture)?;
         let mut piece = Piece { properties: set.tileset.properties.values.clone(), ..Piece::plain(picture) };
         if let Some(old) = set.tileset.tileproperties.get(&id) {
-            piece.properties.add_members(old);
+            piece.properties = old.values.over(&piece.properties);
         }
         if let Some(tile) = set.tileset.tiles.get(&id) {
             piece.name = tile.kind.clone().or_else(|| tile.class.clone()).unwrap_or_default();

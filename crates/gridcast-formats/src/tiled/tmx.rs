@@ -6,9 +6,10 @@ use gridcast_core::Result;
 use gridcast_core::internal::within;
 use serde::de::DeserializeOwned;
 
-use super::model::{Chunk, Custom, Data, Frame, Layer, Map, Object, Point, Template, Tile, Tileset, typed};
+use super::custom::{Custom, typed};
+use super::model::{Chunk, Data, Frame, Layer, Map, Object, Point, Template, Tile, Tileset};
 use super::xml::{Element, MOST_ELEMENTS};
-use crate::editor::{Datum, Properties, Tint};
+use crate::editor::{Datum, Tint};
 use crate::files::{excerpt, from_json};
 
 pub fn parse_map(text: &str) -> Result<Map> {
@@ -182,28 +183,33 @@ fn tile(element: &mut Element) -> Result<Tile> {
     })
 }
 
-/// The members of a property of a custom class count as properties themselves.
 fn properties(owner: &mut Element) -> Custom {
     let mut found = Custom::default();
     for property in owner.child("properties").into_iter().flat_map(|list| &mut list.children) {
-        let name = property.string("name").unwrap_or_default();
-        let (text, datum, members) = property_value(property);
-        found.values.set(&name, &text);
-        found.values.known = found.values.known.over(&members.known);
-        found.values.data.insert(&name, datum);
-        found.classes.extend(property.string("propertytype").map(|class| (name, class)));
+        let datum = property_value(property, &mut found);
+        found.add(&property.string("name").unwrap_or_default(), property.string("propertytype").as_deref(), datum);
     }
     found
 }
 
-/// A property or an item of a list: as the convention reads it, as the game does, and its members.
-fn property_value(property: &mut Element) -> (String, Option<Datum>, Properties) {
-    let text = property.string("value").unwrap_or_else(|| take(&mut property.text));
-    let members = properties(property).values;
-    let datum = match property.string("type").unwrap_or_default().as_str() {
-        "class" => Some(Datum::Table(members.data.clone())),
-        "list" => Some(Datum::List(property.children.iter_mut().filter_map(|item| property_value(item).1).collect())),
-        kind => typed(kind, &text, Some(Datum::Plain(text.as_str().into()))),
-    };
-    (text, datum, members)
+/// The value of a property, or of an item of a list, that is among those `found`.
+fn property_value(property: &mut Element, found: &mut Custom) -> Option<Datum> {
+    match property.string("type").unwrap_or_default().as_str() {
+        "class" => {
+            let members = properties(property);
+            found.item_classes.extend(members.item_classes);
+            Some(Datum::Table(members.values.data))
+        }
+        "list" => {
+            let item = |item: &mut Element| {
+                let datum = property_value(item, found);
+                found.item(item.string("propertytype").as_deref(), datum)
+            };
+            Some(Datum::List(property.children.iter_mut().map(item).collect()))
+        }
+        kind => {
+            let text = property.string("value").unwrap_or_else(|| take(&mut property.text));
+            typed(kind, &text, Some(Datum::Plain(text.as_str().into())))
+        }
+    }
 }

@@ -155,3 +155,27 @@ fn ldtk_keeps_fields_references_paths_and_the_data_on_tiles() {
     assert_eq!(world.tile_at((0, 0)).properties, data("data = 'slippery', tags = ['Ice']"));
     assert_eq!(world.tile_at((2, 0)).shape, Shape::Wedge(Corner::NorthEast));
 }
+
+#[test]
+fn lists_are_the_same_in_json_and_xml_and_their_items_take_the_defaults_of_classes() {
+    assert_eq!(open("list.tmj").world.properties(), &data("loot = [3, 'key']"));
+    let json = r#"{"type": "float", "value": 3}, {"type": "object", "value": 0},
+        {"type": "list", "value": [{"type": "bool", "value": true}]},
+        {"type": "class", "propertytype": "Chest", "value": {"keys": [{"type": "int", "value": 4}]}}"#;
+    let xml = r#"<property name="loot" type="list"><item type="float" value="3"/><item type="object" value="0"/>
+        <item type="list"><item type="bool" value="true"/></item>
+        <item type="class" propertytype="Chest"><properties>
+        <property name="keys" type="list"><item type="int" value="4"/></property></properties></item>
+        <item value="key"/></property><property name="title">"#;
+    let folder = Folder::new();
+    let chest = r#"{"name": "Chest", "members": [{"name": "gems", "value": [{"type": "string", "value": "jade"}]}]}"#;
+    folder.write("game.tiled-project", format!(r#"{{"propertyTypes": [{chest}]}}"#));
+    let wanted = data("loot = [3.0, false, [true], { keys = [4], gems = ['jade'] }, 'key']");
+    let maps = [
+        write_changed(&folder, "list.tmj", &[(r#"{"type": "int", "value": 3}"#, json)]),
+        write_changed(&folder, "entities.tmx", &[(r#"<property name="title">"#, xml)]),
+    ];
+    for map in maps {
+        assert_eq!(formats::load(map).unwrap().world.properties()["loot"], wanted["loot"]);
+    }
+}

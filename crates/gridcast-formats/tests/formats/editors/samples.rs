@@ -30,7 +30,7 @@ pub fn write_changed(folder: &Folder, name: &str, changes: &[(&str, &str)]) -> P
         assert!(text.contains(from), "{name} has no {from:?}");
         text = text.replacen(from, to, 1);
     }
-    for image in ["sheet.png", "big.png"] {
+    for image in ["sheet.png", "big.png", "tile.png"] {
         folder.write(image, fs::read(sample(image)).unwrap());
     }
     folder.write(name, text)
