@@ -22,7 +22,7 @@ const LONGEST_TEXT = 2 << 20;
 /** What may be a map, the likeliest first. An image beside another kind of map is one of its textures. */
 const MAP_NAMES = [
   /\.(toml|tmx|tmj|ldtk|cub|ya?ml|map)$/i,
-  /^(?!.*(^|\/)(readme|licen[cs]e|vacant-ids|gridcast-manifest)).*\.(json|txt|csv|js)$/i,
+  /^(?!.*(^|\/)(readme|licen[cs]e|vacant-ids|gridcast-manifest)).*\.(json|txt|csv|js|lua)$/i,
   /\.(png|pgm|pbm|ppm|pnm|bmp|gif|jpe?g)$/i,
 ];
 const IMAGES = 2;

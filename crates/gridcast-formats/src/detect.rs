@@ -18,7 +18,18 @@ pub fn read_map(path: &Path, reading: &mut Reading) -> Result<World> {
         return picture::read(bytes, reading);
     }
     let text = files::decode(bytes);
-    let format = if EXTENSIONS.contains(&extension.as_str()) { &extension } else { guess_extension(&text) };
+    let format = match extension.as_str() {
+        known if EXTENSIONS.contains(&known) => known,
+        _ if tiled::is_lua_export(&text) => {
+            if text.contains("layers") {
+                "tmx"
+            } else {
+                "tsx"
+            }
+        }
+        "lua" => "txt",
+        _ => guess_extension(&text),
+    };
     let read = match format {
         "toml" => level::read,
         "tmx" | "tmj" => tiled::read,
@@ -36,7 +47,7 @@ pub fn read_map(path: &Path, reading: &mut Reading) -> Result<World> {
     read(&text, reading)
 }
 
-/// The extensions that leave no doubt. `.map`, `.json` and `.txt` hold more than one format.
+/// The extensions that leave no doubt. `.map`, `.json`, `.lua` and `.txt` hold more than one format.
 const EXTENSIONS: [&str; 12] = ["toml", "tmx", "tmj", "ldtk", "cub", "yaml", "yml", "tsx", "tsj", "tx", "tj", "ldtkl"];
 
 /// The usual extension for what a text looks like.

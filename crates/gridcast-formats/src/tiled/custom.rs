@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use super::lua::REFERENCE;
 use crate::editor::{Data, Datum, Defaults, Properties};
 
 /// A value that is of a class lists only the members that differ from that class's defaults.
@@ -64,6 +65,7 @@ impl Custom {
     fn datum(&mut self, kind: &str, value: &Value) -> Option<Datum> {
         match value {
             Value::Array(items) => Some(Datum::List(items.iter().map(|item| self.json_item(item)).collect())),
+            Value::Object(members) if members.contains_key(REFERENCE) => self.datum("object", &members[REFERENCE]),
             Value::Object(members) => {
                 let mut table = Data::default();
                 members.iter().for_each(|(name, member)| table.insert(name, self.datum("", member)));
@@ -86,7 +88,7 @@ fn class_of(entry: &Value) -> Option<&str> {
     entry["propertytype"].as_str().or(entry["propertyType"].as_str())
 }
 
-/// A list of names and values; before Tiled 1.2, an object.
+/// A list of names and values; in Lua and before Tiled 1.2, an object.
 impl<'de> Deserialize<'de> for Custom {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut custom = Self::default();

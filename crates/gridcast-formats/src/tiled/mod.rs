@@ -1,8 +1,9 @@
-//! Maps from the Tiled editor, as TMX or JSON.
+//! Maps from the Tiled editor, as TMX, JSON or Lua.
 
 mod animation;
 mod custom;
 mod data;
+mod lua;
 mod model;
 mod objects;
 mod painter;
@@ -23,6 +24,7 @@ use super::editor::{Sketch, Tint};
 use super::files::excerpt;
 use super::images::hex_colour;
 use super::reading::Reading;
+pub use lua::is_export as is_lua_export;
 use model::{Chunk, Layer, Map};
 use objects::Objects;
 use painter::Painter;

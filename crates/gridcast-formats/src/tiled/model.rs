@@ -63,6 +63,7 @@ pub struct Layer {
     pub offsetx: f64,
     pub offsety: f64,
     pub opacity: Option<f64>,
+    #[serde(deserialize_with = "colour")]
     pub tintcolor: Option<String>,
     /// The tint colour times those of its groups, once these are known.
     #[serde(skip)]
@@ -136,6 +137,8 @@ pub struct Object {
     pub ellipse: Option<bool>,
     #[serde(deserialize_with = "flag")]
     pub capsule: Option<bool>,
+    /// How Lua tells an ellipse or a capsule.
+    pub shape: String,
     pub polygon: Option<Vec<Point>>,
     pub polyline: Option<Vec<Point>>,
     pub gid: Option<u32>,
@@ -146,7 +149,15 @@ pub struct Object {
 impl Object {
     /// Whether it is marked as something other than a rectangle.
     pub fn has_shape(&self) -> bool {
-        self.polygon.is_some() || self.polyline.is_some() || self.ellipse == Some(true) || self.capsule == Some(true)
+        self.polygon.is_some() || self.polyline.is_some() || self.is_ellipse() || self.is_capsule()
+    }
+
+    pub fn is_ellipse(&self) -> bool {
+        self.ellipse == Some(true) || self.shape == "ellipse"
+    }
+
+    pub fn is_capsule(&self) -> bool {
+        self.capsule == Some(true) || self.shape == "capsule"
     }
 }
 
@@ -164,6 +175,10 @@ pub struct Tileset {
     pub class: Option<String>,
     pub firstgid: u32,
     pub source: Option<String>,
+    /// The source, in Lua. Older exports give the whole tileset as well.
+    pub filename: Option<String>,
+    /// Where that file was exported to, in Lua.
+    pub exportfilename: Option<String>,
     pub name: String,
     pub tilewidth: u32,
     pub tileheight: u32,
@@ -209,6 +224,18 @@ pub struct Frame {
 fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<bool>, D::Error> {
     let value = Value::deserialize(deserializer)?;
     Ok(value.as_bool().or(value.as_f64().map(|number| number != 0.0)))
+}
+
+/// `#aarrggbb`, which Lua gives as a list of red, green, blue and perhaps alpha.
+fn colour<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Ok(Option::<TextOr<Vec<u8>>>::deserialize(deserializer)?.map(|colour| match colour {
+        TextOr::Text(text) => text,
+        TextOr::Long(parts) => match parts[..] {
+            [red, green, blue] => format!("#{red:02x}{green:02x}{blue:02x}"),
+            [red, green, blue, alpha] => format!("#{alpha:02x}{red:02x}{green:02x}{blue:02x}"),
+            _ => format!("{parts:?}"),
+        },
+    }))
 }
 
 /// Zero unless it is one that Tiled could have written.

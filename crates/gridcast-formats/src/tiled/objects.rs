@@ -147,10 +147,12 @@ impl<'a> Objects<'a> {
         let axes = [DVec2::X, DVec2::Y].map(|axis| turn.rotate(axis * size / 2.0) / self.scale);
         let frame = Frame { centre: on_map(middle), axes };
         let outline = if points.is_empty() {
-            match (shaped.ellipse, shaped.capsule) {
-                (Some(true), _) => Outline::Ellipse(frame),
-                (_, Some(true)) => Outline::Polygon(capsule(size).map(|point| on_map(middle + point)).collect()),
-                _ => Outline::Rectangle(frame),
+            if shaped.is_ellipse() {
+                Outline::Ellipse(frame)
+            } else if shaped.is_capsule() {
+                Outline::Polygon(capsule(size).map(|point| on_map(middle + point)).collect())
+            } else {
+                Outline::Rectangle(frame)
             }
         } else if shaped.polygon.is_some() {
             let [low, high] = extremes(&points);

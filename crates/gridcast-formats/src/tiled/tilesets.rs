@@ -67,7 +67,7 @@ impl Tilesets {
         let mut sets = Vec::new();
         for tileset in listed {
             let first = tileset.firstgid;
-            let set = match tileset.source.as_ref().map(|source| resolve(folder, source)) {
+            let set = match file_of(&tileset, folder, reading) {
                 None => Some(Set::new(tileset, folder, project, reading)),
                 Some(path) if shelf.contains_key(&path) => shelf[&path].clone(),
                 Some(path) => {
@@ -146,6 +146,16 @@ impl Tilesets {
 /// Whether a global id is mirrored left to right, top to bottom and along the diagonal.
 pub fn flips(gid: u32) -> [bool; 3] {
     [FLIP_X, FLIP_Y, FLIP_DIAGONAL].map(|bit| gid & bit != 0)
+}
+
+/// The file that holds a tileset, unless it is embedded.
+fn file_of(tileset: &Tileset, folder: &Path, reading: &mut Reading) -> Option<PathBuf> {
+    let path = |name: &Option<String>| name.as_ref().map(|name| resolve(folder, name));
+    path(&tileset.source).or_else(|| {
+        let original = path(&tileset.filename).filter(|_| tileset.tilewidth == 0)?;
+        // A game may ship only what was exported.
+        Some(path(&tileset.exportfilename).filter(|_| !reading.source.has(&original)).unwrap_or(original))
+    })
 }
 
 fn load_file(path: &Path, project: &Project, reading: &mut Reading) -> Result<Option<Rc<Set>>> {

@@ -1,4 +1,4 @@
-//! Reads Tiled's maps, tilesets and templates from XML or JSON, whichever the text is.
+//! Reads Tiled's maps, tilesets and templates from XML, JSON or Lua, whichever the text is.
 
 use std::mem::take;
 
@@ -7,6 +7,7 @@ use gridcast_core::internal::within;
 use serde::de::DeserializeOwned;
 
 use super::custom::{Custom, typed};
+use super::lua;
 use super::model::{Chunk, Data, Frame, Layer, Map, Object, Point, Template, Tile, Tileset};
 use super::xml::{Element, MOST_ELEMENTS};
 use crate::editor::{Datum, Tint};
@@ -33,6 +34,9 @@ pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T> {
 }
 
 fn parse<T: DeserializeOwned>(text: &str, name: &str, convert: impl Fn(&mut Element) -> Result<T>) -> Result<T> {
+    if lua::is_table(text) {
+        return from_json(&lua::json(text)?);
+    }
     if !text.trim_start().starts_with('<') {
         return parse_json(text);
     }
@@ -118,6 +122,7 @@ fn object(element: &mut Element) -> Result<Object> {
         visible: element.flag("visible"),
         ellipse: element.child("ellipse").map(|_| true),
         capsule: element.child("capsule").map(|_| true),
+        shape: String::new(),
         polygon: element.child("polygon").map(points).transpose()?,
         polyline: element.child("polyline").map(points).transpose()?,
         gid: element.optional("gid")?,

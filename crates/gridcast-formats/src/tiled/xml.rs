@@ -10,8 +10,8 @@ use quick_xml::{Reader, XmlVersion};
 
 use crate::files::{excerpt, line_at};
 
-const MOST_DEPTH: usize = 64;
-/// XML elements or JSON objects in a file; this many take about 150 MB. Cells do not count.
+pub const MOST_DEPTH: usize = 64;
+/// XML elements, JSON objects or Lua tables in a file; this many take about 150 MB. Cells do not count.
 pub const MOST_ELEMENTS: usize = 300_000;
 
 #[derive(Default)]

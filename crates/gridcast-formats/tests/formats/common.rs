@@ -6,7 +6,7 @@ use gridcast_formats::{self as formats, Loaded, Options};
 use tempfile::TempDir;
 
 /// A map of each format.
-pub const MAPS: [&str; 11] = [
+pub const MAPS: [&str; 12] = [
     "cellar.txt",
     "cellar.csv",
     "cellar.map",
@@ -15,6 +15,7 @@ pub const MAPS: [&str; 11] = [
     "scene.cub",
     "keep.tmx",
     "keep.tmj",
+    "keep.lua",
     "keep.ldtk",
     "version-1.toml",
     "version-2.toml",

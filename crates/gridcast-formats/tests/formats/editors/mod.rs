@@ -3,6 +3,7 @@
 mod classes;
 mod game_data;
 mod ldtk;
+mod lua;
 mod outlines;
 mod samples;
 mod tiled;
