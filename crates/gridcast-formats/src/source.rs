@@ -63,8 +63,12 @@ impl Source<'_> {
 
     /// The folders above one, the nearest first.
     pub fn parents(&self, folder: &Path) -> Vec<PathBuf> {
-        let whole = self.whole_path(folder).unwrap_or_else(|| self.name(folder));
-        whole.ancestors().skip(1).map(Path::to_owned).collect()
+        self.whole_name(folder).unwrap_or_default().ancestors().skip(1).map(Path::to_owned).collect()
+    }
+
+    /// A folder's one name from this source's root. `None` if the disk does not have it.
+    pub fn whole_name(&self, folder: &Path) -> Option<PathBuf> {
+        if matches!(self, Self::Disk) { self.whole_path(folder) } else { Some(self.name(folder)) }
     }
 }
 

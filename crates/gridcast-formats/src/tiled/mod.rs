@@ -73,6 +73,7 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
         let added = objects.add_layer(layer, shift, &mut sketch, reading);
         added.map_err(|error| error.at(format_args!("layer {}", excerpt(&layer.name))))?;
     }
+    project.warn_if_missing(reading);
     sketch.build(reading)
 }
 

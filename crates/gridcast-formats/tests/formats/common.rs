@@ -44,11 +44,15 @@ pub struct Folder(TempDir);
 
 impl Folder {
     pub fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        let folder = Self::empty();
         for entry in fs::read_dir(fixture("")).unwrap().map(Result::unwrap) {
-            fs::copy(entry.path(), folder.path().join(entry.file_name())).unwrap();
+            fs::copy(entry.path(), folder.0.path().join(entry.file_name())).unwrap();
         }
-        Self(folder)
+        folder
+    }
+
+    pub fn empty() -> Self {
+        Self(tempfile::tempdir().unwrap())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

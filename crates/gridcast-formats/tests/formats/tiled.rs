@@ -52,7 +52,10 @@ fn objects_and_properties_follow_the_convention() {
     let (_, coin) = world.sprites().next().unwrap();
     assert_eq!((coin.name.as_str(), coin.position.to_array(), coin.size.to_array()), ("coin", [1.5, 3.75], [1.0, 0.5]));
     assert_eq!((coin.bottom, coin.frames_per_second), (0.25, 4.0));
-    assert_eq!(loaded.files, ["keep.tmx", "sheet.tsj", "sheet.png", "coin.tx", "sheet.tsx"].map(fixture));
+    assert_eq!(
+        loaded.files,
+        ["keep.tmx", "sheet.tsj", "keep.tiled-project", "sheet.png", "coin.tx", "sheet.tsx"].map(fixture)
+    );
 }
 
 #[test]

@@ -17,7 +17,7 @@ fn a_tile_takes_its_classes_defaults_unless_it_has_its_own() {
     let loaded = open("class-default.tmx");
     assert_eq!([count(&loaded.world, 'D'), count(&loaded.world, '#')], [1, 0]);
     assert!(loaded.files.iter().any(|file| file.ends_with("class-default.tiled-project")));
-    let folder = Folder::new();
+    let folder = Folder::empty();
     folder.write("game.tiled-project", gate_project("door"));
     let own = r#"type="Gate"><properties><property name="shape" value="thin"/></properties></tile>"#;
     let world = formats::load(write_changed(&folder, "class-default.tmx", &[("type=\"Gate\"/>", own)])).unwrap().world;
@@ -26,7 +26,7 @@ fn a_tile_takes_its_classes_defaults_unless_it_has_its_own() {
 
 #[test]
 fn maps_layers_tilesets_objects_and_properties_have_classes_too() {
-    let project = r#"{"propertyTypes": [
+    let project = r#"{"folders": ["maps"], "propertyTypes": [
         {"name": "Cave", "members": [{"name": "fog_distance", "value": 7}, {"name": "sky", "value": "big.png"}]},
         {"name": "Hard", "members": [{"name": "resistance", "value": 5}]},
         {"name": "Hot", "members": [{"name": "emissive", "value": true}, {"name": "again", "propertyType": "Hot"}]},
@@ -39,7 +39,7 @@ fn maps_layers_tilesets_objects_and_properties_have_classes_too() {
         <objectgroup><object type="Barrel" x="12" y="4"/><object x="12" y="4"><properties>
         <property name="a" type="class" propertytype="Look"><properties><property name="size" value="3"/></properties></property>
         </properties></object></objectgroup></map>"#;
-    let folder = Folder::new();
+    let folder = Folder::empty();
     folder.write("game.tiled-project", project);
     folder.write("big.png", fs::read(sample("big.png")).unwrap());
     fs::create_dir(folder.path("maps")).unwrap();
@@ -54,7 +54,7 @@ fn maps_layers_tilesets_objects_and_properties_have_classes_too() {
 
 #[test]
 fn a_damaged_outdated_or_second_project_gets_a_warning() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     let map = write_changed(&folder, "class-default.tmx", &[]);
     folder.write("b.tiled-project", "{\n[");
     assert_warns(&formats::load(&map).unwrap(), &["b.tiled-project: line 2"]);
@@ -84,4 +84,37 @@ fn a_callers_source_is_asked_for_a_project_named_as_the_map_or_its_folder() {
     // On the disk, a project lies beside this map.
     let on_disk = sample("class-default.tmx").display().to_string().replace('\\', "/");
     assert_eq!(shape(&on_disk, "other.tiled-project"), (false, false));
+}
+
+#[test]
+fn a_project_above_the_map_counts_only_if_it_lists_the_maps_folder() {
+    let folder = Folder::empty();
+    fs::create_dir_all(folder.path("game/maps")).unwrap();
+    fs::create_dir(folder.path("game/map")).unwrap();
+    folder.write("game/maps/sheet.png", fs::read(sample("sheet.png")).unwrap());
+    let map = folder.write("game/maps/a.tmx", fs::read(sample("class-default.tmx")).unwrap());
+    let cases = [
+        (r#"["."]"#, true),
+        (r#"["gone", "game/map/../maps/"]"#, true),
+        (r#"["game/map"]"#, false),
+        (r#"["gone"]"#, false),
+        ("[]", false),
+    ];
+    for (folders, is_own) in cases {
+        folder.write("a.tiled-project", gate_project("door").replace(r#"["."]"#, folders));
+        let from_disk = formats::load(&map).unwrap();
+        let from_caller = Options::default().load_from("game/maps/a.tmx", |name| fs::read(folder.path(name))).unwrap();
+        for loaded in [from_disk, from_caller] {
+            assert_eq!(count(&loaded.world, 'D'), usize::from(is_own), "{folders}");
+            assert_warns(&loaded, if is_own { &[] } else { &[NO_PROJECT] });
+        }
+    }
+    folder.write("b.tiled-project", gate_project("thin"));
+    assert_eq!(count(&formats::load(&map).unwrap().world, '='), 1);
+}
+
+#[test]
+fn classes_without_a_project_are_named() {
+    let loaded = formats::load(write_changed(&Folder::empty(), "class-default.tmx", &[])).unwrap();
+    assert_warns(&loaded, &["no defaults: \"Gate\""]);
 }

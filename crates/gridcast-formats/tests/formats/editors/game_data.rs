@@ -113,7 +113,7 @@ fn a_wedge_turns_with_its_tile() {
 
 #[test]
 fn a_class_fills_in_a_table_and_cannot_ask_for_all_memory() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     let map = write_changed(&folder, "town.tmx", &[]);
     let loot =
         r#"{"name": "Loot", "members": [{"name": "gold", "value": 1}, {"name": "gems", "type": "float", "value": 2}]}"#;
@@ -167,7 +167,7 @@ fn lists_are_the_same_in_json_and_xml_and_their_items_take_the_defaults_of_class
         <item type="class" propertytype="Chest"><properties>
         <property name="keys" type="list"><item type="int" value="4"/></property></properties></item>
         <item value="key"/></property><property name="title">"#;
-    let folder = Folder::new();
+    let folder = Folder::empty();
     let chest = r#"{"name": "Chest", "members": [{"name": "gems", "value": [{"type": "string", "value": "jade"}]}]}"#;
     folder.write("game.tiled-project", format!(r#"{{"propertyTypes": [{chest}]}}"#));
     let wanted = data("loot = [3.0, false, [true], { keys = [4], gems = ['jade'] }, 'key']");

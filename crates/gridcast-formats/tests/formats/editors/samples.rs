@@ -14,6 +14,8 @@ pub const SHEET_GREEN: [u8; 4] = [0, 200, 0, 255];
 pub const SHEET_BLUE: [u8; 4] = [0, 0, 200, 255];
 pub const BLACK: [u8; 4] = [0, 0, 0, 255];
 
+pub const NO_PROJECT: &str = ".tiled-project file is not found";
+
 pub fn sample(name: &str) -> PathBuf {
     fixture("").with_file_name("editor-fixtures").join(name)
 }
