@@ -36,6 +36,8 @@ pub const SPRITE_CELLS: usize = 1 << 21;
 pub const LIGHTS: usize = 4096;
 /// The radius of a light, in cells.
 pub const LIGHT_RADIUS: f64 = 32.0;
+/// The intensity of a light.
+pub const LIGHT_INTENSITY: f64 = 8.0;
 /// Bytes of shadows and light maps for one world. Each block of 4×4 cells that the square round any
 /// light touches takes 2,304, and each light of radius r about 36r² more, but at least 200.
 pub const LIGHT_BYTES: usize = 64 << 20;

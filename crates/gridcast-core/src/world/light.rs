@@ -83,7 +83,7 @@ impl Light {
 
     pub(super) fn compile(&self) -> Result<Lamp> {
         let radius = within("the light's radius", self.radius, 0.125..=limits::LIGHT_RADIUS)?;
-        let intensity = within("the light's intensity", self.intensity, 0.0..=8.0)?;
+        let intensity = within("the light's intensity", self.intensity, 0.0..=limits::LIGHT_INTENSITY)?;
         let spread = within("the light's spread", self.spread, 5.0..=360.0)?;
         let [red, green, blue] = self.colour.map(|part| fixed::round_to(f64::from(part) / 255.0 * intensity, 7) as u32);
         let signed_square = |degrees: f64| {

@@ -2,19 +2,25 @@
 //! their names and properties make a level. Each reader fills a [`Sketch`], which builds the world.
 
 mod data;
+mod idle;
+mod keys;
 pub mod layers;
 mod object;
 mod objects;
 mod outline;
 mod owners;
+mod pictures;
 mod pieces;
 mod properties;
+mod remains;
 mod settings;
 mod sketch;
 mod stamps;
+mod standing;
 mod tint;
 
 pub use data::{Data, Datum, Defaults};
+pub use keys::{PICTURE_KEYS, is_same};
 pub use object::Object;
 pub use outline::{Frame, Outline};
 pub use pieces::{Cut, NOTHING, Piece, PieceId, Pieces};

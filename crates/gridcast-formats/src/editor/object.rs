@@ -57,10 +57,13 @@ impl Object {
         [&self.class, &self.name].into_iter().find_map(by_name).unwrap_or(Kind::Other)
     }
 
+    pub fn has_picture(&self) -> bool {
+        self.picture.is_some() || self.properties.has("texture")
+    }
+
     /// Hiding takes only the picture: starts, doors and lights are often hidden to clear the editor's view.
     pub fn hides_sprite(&self) -> bool {
-        let has_picture = self.picture.is_some() || self.properties.has("texture");
-        self.is_hidden && has_picture && matches!(self.kind(), Kind::Light | Kind::Other)
+        self.is_hidden && self.has_picture() && matches!(self.kind(), Kind::Light | Kind::Other)
     }
 
     /// Names it in a message.

@@ -1,36 +1,39 @@
-//! Turns objects and entities into the start, doors, lights, sprites, changed ground and the game's own objects.
+//! Places objects and entities: first the doors and changed ground, and then what stands there.
 
 use std::collections::{BTreeSet, HashMap};
 
 use glam::IVec2;
-use gridcast_core::internal::{check_inside, invalid, within};
-use gridcast_core::{
-    Axis, Light, LightId, Placement, Pose, Result, Shape, Sprite, SpriteId, Terrain, TextureId, TileId, World, limits,
-};
+use gridcast_core::internal::within;
+use gridcast_core::{Axis, Result, Shape, Terrain, Texture, TextureId, TileId, World, limits};
 
+use super::keys::{is_sprites, known_key};
 use super::object::{Kind, Object};
 use super::outline::Outline;
 use super::owners::{Made, Owners};
 use super::pieces::{PieceId, Pieces};
-use super::properties::{Known, is_known};
+use super::properties::{Likeness, Properties};
+use super::remains::Remains;
+use super::standing::Stage;
 use crate::cells::{self, Lookup};
 use crate::files::{excerpt, listing};
 use crate::reading::Reading;
 
-const LIGHT_RADIUS: f64 = 6.0;
-const PLACEMENTS: [Placement; 4] = [Placement::Facing, Placement::Whole, Placement::Wall, Placement::Floor];
 /// Bounds the work that overlapping rectangles can ask for.
 const MOST_COVERED_CELLS: u64 = 1 << 24;
 /// Bounds the same for outlines, which can be long and cover nothing.
 const MOST_OUTLINE_CELLS: u64 = 1 << 22;
+
+/// A door's texture, the properties, and the printed name and data.
+type Change = (Option<TextureId>, Likeness, String);
 
 struct Placer<'a, 'b> {
     world: &'a mut World,
     reading: &'a mut Reading<'b>,
     pieces: &'a Pieces,
     pictures: HashMap<PieceId, TextureId>,
-    /// What each door or change of ground has made of each tile, by its texture, properties, and printed name and data.
-    changes: HashMap<(Option<TextureId>, Known, String), Lookup<TileId>>,
+    /// What each door or change of ground has made of each tile, and the properties of the first to make one.
+    changes: HashMap<Change, (Lookup<TileId>, Properties)>,
+    remains: Remains,
     loose: Vec<TileId>,
     open_doors: Vec<(IVec2, f64)>,
     covered: u64,
@@ -43,10 +46,12 @@ pub fn place<'a>(
     pieces: &Pieces,
     world: &mut World,
     loose: Vec<TileId>,
+    remains: Remains,
     reading: &mut Reading,
 ) -> Result<Owners<'a>> {
     let (pictures, changes, open_doors) = Default::default();
-    let mut placer = Placer { world, reading, pieces, pictures, changes, loose, open_doors, covered: 0, traced: 0 };
+    let mut placer =
+        Placer { world, reading, pieces, pictures, changes, remains, loose, open_doors, covered: 0, traced: 0 };
     let textures = objects.iter().map(|object| placer.texture(object)).collect::<Result<Vec<_>>>()?;
     let mut owners = Owners::default();
     // The ground comes first, since sprites stand on it.
@@ -62,7 +67,7 @@ pub fn place<'a>(
                 owners.0.push((object, Made::default()));
             }
             Kind::Other if object.hides_sprite() => {
-                let data = object.properties.data.gather(|name| !is_known(name), placer.reading);
+                let data = object.properties.data.gather(|name| !is_sprites(name), placer.reading);
                 owners.0.push((object, Made::for_data(object, data)));
             }
             Kind::Other if texture.is_none() && object.properties.changes_tiles(placer.world, placer.reading)? => {
@@ -83,8 +88,9 @@ pub fn place<'a>(
     standing.sort_by_key(|&(object, kind, _)| kind == Kind::Start && object.is_hidden);
     for (object, kind, texture) in standing {
         let mut made = Made::default();
-        if let Err(cause) = placer.stand(object, texture, &mut made) {
-            placer.reading.warn(format_args!("{} is left out: {cause}", object.place()));
+        if let Err(cause) = (Stage { world, reading }).stand(object, texture, &mut made) {
+            made.is_left_out = true;
+            reading.warn(format_args!("{} is left out: {cause}", object.place()));
         }
         let is_path = matches!(object.outline, Outline::Polyline(_)) || object.path.is_some();
         if kind == Kind::Other && !is_path && made.kept.as_ref().is_some_and(|kept| kept.properties.is_empty()) {
@@ -104,11 +110,12 @@ pub fn place<'a>(
 
 impl Placer<'_, '_> {
     fn texture(&mut self, object: &Object) -> Result<Option<TextureId>> {
-        if object.hides_sprite() {
+        if object.hides_sprite() || object.kind() == Kind::Start {
             return Ok(None);
         }
         if let Some(texture) = object.properties.texture("texture", self.reading)? {
-            return self.reading.texture(self.world, texture).map(Some);
+            let sheet = self.cut_into_sheet(texture, &object.properties);
+            return self.reading.texture(self.world, sheet).map(Some);
         }
         let Some(piece) = object.picture else { return Ok(None) };
         if let Some(&id) = self.pictures.get(&piece) {
@@ -120,9 +127,20 @@ impl Placer<'_, '_> {
         Ok(Some(id))
     }
 
+    fn cut_into_sheet(&mut self, texture: Texture, properties: &Properties) -> Texture {
+        let (frames, directions) = texture.sheet();
+        let frames = properties.count("frames", self.reading).unwrap_or(frames);
+        let directions = properties.count("directions", self.reading).unwrap_or(directions);
+        texture.clone().with_sheet(frames, directions).unwrap_or_else(|cause| {
+            let given = ["frames", "directions"].into_iter().filter(|key| properties.has(key));
+            given.for_each(|key| properties.give_back(key, &cause, self.reading));
+            texture
+        })
+    }
+
     /// Gives the cells under an object its properties, and a door if there is a texture for one.
     fn change_cells(&mut self, object: &Object, door: Option<TextureId>) -> Result<()> {
-        let Self { world, reading, loose, .. } = self;
+        let Self { world, reading, loose, remains, .. } = self;
         self.traced += object.outline.length_on(world.size());
         within("the length of the objects' outlines in cells", self.traced, 0..=MOST_OUTLINE_CELLS)?;
         let runs = object.outline.runs(world.size());
@@ -133,9 +151,10 @@ impl Placer<'_, '_> {
         self.covered += runs.iter().map(|run| run.x.len() as u64).sum::<u64>();
         within("the number of cells that objects cover", self.covered, 0..=MOST_COVERED_CELLS)?;
         let openness = door.and_then(|_| object.properties.number("openness", reading));
-        let data = object.properties.data.gather(|name| !is_known(name), reading);
+        let data = object.properties.data.gather(|name| known_key(name).is_none(), reading);
         let data = format!("{:?} {data:?}", door.map(|_| object.label()));
-        let changed = self.changes.entry((door, object.properties.known.clone(), data)).or_default();
+        let (changed, first) = self.changes.entry((door, object.properties.likeness(), data)).or_default();
+        object.properties.follow(first);
         for cell in runs.into_iter().flat_map(|run| run.x.map(move |x| IVec2::new(x, run.y))) {
             if door.is_some() && world.tile_at(cell).shape == Shape::Block {
                 reading.warn(format_args!("the door in cell {},{} is left out: a wall is there", cell.x, cell.y));
@@ -146,10 +165,12 @@ impl Placer<'_, '_> {
                 let mut tile = world.tile_at(cell).clone();
                 reading.allowance.spend_on(&tile.properties)?;
                 if let Some(texture) = door {
-                    (tile.name, tile.leaves) = (object.label().to_owned(), before);
+                    object.label().clone_into(&mut tile.name);
                     tile = tile.with_shape(Shape::Door(Axis::EastWest), texture);
                 }
                 let is_loose = object.properties.change_tile(&mut tile, world, reading)?;
+                first.clone_from(&object.properties);
+                tile.leaves = remains.of(&tile, before, world)?;
                 let id = world.add_tile(tile)?;
                 loose.extend(
                     is_loose.unwrap_or_else(|| door.is_some() || loose.binary_search(&before).is_ok()).then_some(id),
@@ -163,92 +184,5 @@ impl Placer<'_, '_> {
             }
         }
         Ok(())
-    }
-
-    /// Makes what an object stands for, and gives that the properties that are left.
-    fn stand(&mut self, object: &Object, texture: Option<TextureId>, made: &mut Made) -> Result<()> {
-        let kind = object.kind();
-        let started = if kind == Kind::Start { self.set_start(object) } else { Ok(()) };
-        if kind == Kind::Light {
-            made.light = Some(self.add_light(object)?);
-        }
-        if let Some(texture) = texture.filter(|_| kind != Kind::Start) {
-            made.sprite = Some(self.add_sprite(object, texture)?);
-        }
-        let mut data = object.properties.left_to_game(self.reading);
-        if let Some(light) = made.light {
-            let mut named = data.clone();
-            if !object.name.is_empty() {
-                named.insert_if_absent("name", object.name.as_str());
-            }
-            self.world.set_light_properties(light, named)?;
-        }
-        // A sprite has one name, which is its class only if it has no other.
-        if made.sprite.is_some() && !object.name.is_empty() && !object.class.is_empty() {
-            data.insert_if_absent("class", object.class.as_str());
-        }
-        match made.sprite {
-            Some(sprite) if !data.is_empty() => self.world.edit_sprite(sprite, |sprite| sprite.properties = data)?,
-            None if kind == Kind::Other || (kind == Kind::Start && !data.is_empty()) => {
-                made.kept = Some(object.kept(data))
-            }
-            _ => {}
-        }
-        started
-    }
-
-    fn number(&mut self, object: &Object, key: &str, usual: f64) -> f64 {
-        object.properties.number(key, self.reading).unwrap_or(usual)
-    }
-
-    fn set_start(&mut self, object: &Object) -> Result<()> {
-        let pose = Pose { position: object.centre, yaw: self.number(object, "yaw", object.rotation) };
-        check_inside(self.world, "its cell", pose.cell())?;
-        if self.world.given_start().is_some() {
-            return Err(invalid!("there is a start already"));
-        }
-        if self.world.tile_at(pose.cell()).shape == Shape::Block {
-            return Err(invalid!("it is inside a wall"));
-        }
-        self.world.set_start(pose)
-    }
-
-    fn add_light(&mut self, object: &Object) -> Result<LightId> {
-        let drawn = object.size.max_element() / 2.0;
-        let usual =
-            if drawn > 1.0 && object.picture.is_none() { drawn.min(limits::LIGHT_RADIUS) } else { LIGHT_RADIUS };
-        let mut light = Light::new(object.centre, self.number(object, "radius", usual));
-        let intensity = self.number(object, "intensity", light.intensity);
-        light.colour = object.properties.colour("colour", self.reading).unwrap_or(light.colour);
-        // Past what a light can have, it is taken as a percentage.
-        light.intensity = if intensity > 8.0 { intensity / 100.0 } else { intensity };
-        light.yaw = self.number(object, "yaw", object.rotation);
-        light.spread = self.number(object, "spread", light.spread);
-        self.world.add_light(light)
-    }
-
-    fn add_sprite(&mut self, object: &Object, texture: TextureId) -> Result<SpriteId> {
-        let mut sprite = Sprite::new(texture, object.centre);
-        let drawn = if object.size.min_element() > 0.0 { object.size } else { sprite.size };
-        let floor = cells::standing_height(self.world, object.centre);
-        sprite.name = if object.name.is_empty() { &object.class } else { &object.name }.clone();
-        sprite.size = drawn * (self.number(object, "size", drawn.y) / drawn.y);
-        sprite.bottom = self.number(object, "bottom", floor);
-        sprite.yaw = self.number(object, "yaw", object.rotation);
-        sprite.frames_per_second = self.number(object, "frames_per_second", sprite.frames_per_second);
-        sprite.opacity = self.number(object, "opacity", sprite.opacity) * object.opacity.clamp(0.0, 1.0);
-        sprite.emissive = object.properties.flag("emissive", self.reading).unwrap_or(object.kind() == Kind::Light);
-        sprite.tint = object.properties.colour("tint", self.reading).unwrap_or(sprite.tint);
-        sprite.placement = object.properties.choice("placement", &PLACEMENTS, self.reading).unwrap_or_default();
-        let id = self.world.add_sprite(sprite)?;
-        let mut set = |key: &str, change: fn(&mut Sprite, f64)| {
-            let Some(value) = object.properties.number(key, self.reading) else { return };
-            if let Err(cause) = self.world.edit_sprite(id, |sprite| change(sprite, value)) {
-                object.properties.give_back(key, &cause, self.reading);
-            }
-        };
-        set("plays_once_from", |sprite, start| sprite.plays_once_from = Some(start));
-        set("solid_radius", |sprite, radius| sprite.solid_radius = radius);
-        Ok(id)
     }
 }

@@ -2,7 +2,9 @@
 
 use gridcast_core::{Handle, LightId, Properties, Result, SpriteId, World};
 
-use super::object::Object;
+use super::idle::Idle;
+use super::keys::unread;
+use super::object::{Kind, Object};
 use crate::reading::Reading;
 
 /// What an editor's object has become.
@@ -12,6 +14,7 @@ pub struct Made {
     pub light: Option<LightId>,
     /// What the game gets whether or not a property refers to it.
     pub kept: Option<gridcast_core::Object>,
+    pub is_left_out: bool,
 }
 
 impl Made {
@@ -25,13 +28,25 @@ impl Made {
 pub struct Owners<'a>(pub Vec<(&'a Object, Made)>);
 
 impl Owners<'_> {
+    /// What is left out or hidden has been named for that.
+    pub fn check_properties(&self, idle: &mut Idle, reading: &mut Reading) {
+        for (object, made) in self.0.iter().filter(|(object, made)| !made.is_left_out && !object.hides_sprite()) {
+            let unread = match object.kind() {
+                Kind::Door => unread::OF_DOORS,
+                Kind::Other if made.sprite.is_none() => unread::OF_TILES,
+                _ => &[],
+            };
+            idle.check(&object.properties, unread, || object.place(), reading);
+        }
+    }
+
     /// This comes after all properties have been gathered.
     pub fn finish(self, world: &mut World, reading: &mut Reading) -> Result<()> {
         let mut linked = std::mem::take(&mut reading.linked);
         // Even a number that names nothing must never come to.
         linked.last().map_or(Ok(()), |&last| world.restore_last_handle(Handle(last)))?;
         let mut objects = Vec::new();
-        for (object, Made { sprite, light, mut kept }) in self.0 {
+        for (object, Made { sprite, light, mut kept, .. }) in self.0 {
             let handle = linked.take(&object.number).map(Handle);
             sprite.zip(handle).map_or(Ok(()), |(id, handle)| world.restore_sprite_handle(id, handle))?;
             light.zip(handle).map_or(Ok(()), |(id, handle)| world.restore_light_handle(id, handle))?;

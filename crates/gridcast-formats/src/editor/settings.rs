@@ -1,9 +1,10 @@
 //! What custom properties do to tiles and to the whole map.
 
-use gridcast_core::{Atmosphere, Axis, Corner, Opening, Result, Shape, Storey, Tile, World};
+use gridcast_core::{Atmosphere, Axis, Corner, Opening, Result, Shape, Tile, World};
 
-use super::properties::{Picture, Properties};
-use crate::fields::{FIELDS, Slot};
+use super::keys::PICTURE_KEYS;
+use super::properties::Properties;
+use crate::fields::{FIELDS, Field, Slot};
 use crate::files::excerpt;
 use crate::reading::Reading;
 
@@ -12,22 +13,26 @@ const AMBIENT_WITH_LIGHTS: [u8; 3] = [150; 3];
 const AXES: [Axis; 2] = [Axis::EastWest, Axis::NorthSouth];
 const CORNERS: [Corner; 4] = [Corner::NorthWest, Corner::NorthEast, Corner::SouthEast, Corner::SouthWest];
 const OPENINGS: [Opening; 4] = [Opening::Slide, Opening::SlideBack, Opening::Split, Opening::Rise];
-
 /// Keys that can only be meant for tiles.
 const OWN_KEYS: [&str; 6] =
     ["see_through", "floor_height", "ceiling_height", "emissive", "resistance", "push_distance"];
 
-fn is_optional(field: &crate::fields::Field) -> bool {
+/// Whether a key counts only with a value that fits, as a game may well have its own use for `opens` or `floor`.
+fn is_optional(field: &Field) -> bool {
     !OWN_KEYS.contains(&field.key)
 }
 
 impl Properties {
-    /// Sets the heights that a map's cells have unless they say otherwise.
-    pub fn set_heights(&self, ground: &mut Tile, world: &World, reading: &mut Reading) {
+    /// Sets the floor, ceiling and heights that a map's cells have unless they say otherwise.
+    pub fn set_ground(&self, ground: &mut Tile, world: &mut World, reading: &mut Reading) -> Result<()> {
+        self.fill("floor", Slot::Texture(&mut ground.floor), world, reading)?;
+        self.fill("ceiling", Slot::Ceiling(&mut ground.ceiling), world, reading)?;
+        ground.walls = [ground.floor; 4];
         let mut changed = ground.clone();
         changed.floor_height = self.number("floor_height", reading).unwrap_or(ground.floor_height);
         changed.ceiling_height = self.number("ceiling_height", reading).unwrap_or(ground.ceiling_height);
         adopt(ground, changed, world, reading);
+        Ok(())
     }
 
     fn fill(&self, key: &str, slot: Slot<'_>, world: &mut World, reading: &mut Reading) -> Result<()> {
@@ -35,24 +40,19 @@ impl Properties {
             Slot::Flag(flag) => *flag = self.flag(key, reading).unwrap_or(*flag),
             Slot::Number(number) => *number = self.number(key, reading).unwrap_or(*number),
             Slot::MaybeNumber(number) => *number = self.number(key, reading).or(*number),
-            Slot::Count(count) => {
-                *count = self.read(key, "a whole number", reading, |text| text.parse().ok()).unwrap_or(*count)
-            }
+            Slot::Count(count) => *count = self.count(key, reading).unwrap_or(*count),
             Slot::Opening(opening) => *opening = self.choice(key, &OPENINGS, reading).unwrap_or(*opening),
-            Slot::MaybeTexture(id) => {
-                *id = self.texture(key, reading)?.map(|texture| reading.texture(world, texture)).transpose()?.or(*id)
-            }
+            Slot::Texture(id) => *id = self.texture_id(key, world, reading)?.unwrap_or(*id),
+            Slot::MaybeTexture(id) => *id = self.texture_id(key, world, reading)?.or(*id),
+            Slot::Ceiling(id) => *id = self.ceiling(key, world, reading)?.unwrap_or(*id),
+            Slot::Faces(ids) => *ids = self.faces(key, world, reading)?.unwrap_or(*ids),
             Slot::Storeys(storeys) => {
-                if let Some(listed) = self.read_exactly(key, "like \"1: brick, 2.5: top.png\"", reading, list_storeys) {
-                    let storey = |(from, picture)| {
-                        let texture = self.fetch(key, picture, reading)?;
-                        Ok(Storey { from, walls: [reading.texture(world, texture)?; 4] })
-                    };
-                    *storeys = listed.into_iter().map(storey).collect::<Result<_>>()?;
+                if let Some(listed) = self.storeys(key, world, reading)? {
+                    *storeys = listed;
                 }
             }
-            // An editor gives these by a tile's class, its picture and its other properties.
-            Slot::Text(_) | Slot::Texture(_) | Slot::Ceiling(_) | Slot::Faces(_) | Slot::Data(_) => {}
+            // An editor gives these by a tile's class and its other properties.
+            Slot::Text(_) | Slot::Data(_) => {}
         }
         Ok(())
     }
@@ -75,10 +75,8 @@ impl Properties {
         }
     }
 
-    /// Whether these are meant for tiles. A game may well have its own use for a name such as `opens`, so the
-    /// keys of version 2 count only with values that fit.
+    /// Whether these are meant for tiles.
     pub fn changes_tiles(&self, world: &mut World, reading: &mut Reading) -> Result<bool> {
-        self.choice("axis", &AXES, reading);
         self.shape(reading);
         let mut changes = self.has("shape") || self.has("axis");
         for field in FIELDS.iter().filter(|field| field.is_property && self.has(field.key)) {
@@ -88,13 +86,13 @@ impl Properties {
         Ok(changes)
     }
 
-    /// Adopts the keys of version 1 together, and then each newer one that fits.
+    /// Adopts each optional key that fits, after all the others together.
     fn adopt_some(&self, tile: &mut Tile, wanted: &Tile, world: &World, reading: &mut Reading) -> bool {
-        let newer = || FIELDS.iter().filter(|field| field.is_property && is_optional(field));
-        let mut older = wanted.clone();
-        newer().for_each(|field| (field.copy)(&mut older, tile));
-        let is_adopted = adopt(tile, older, world, reading);
-        for field in newer() {
+        let optional = || FIELDS.iter().filter(|field| field.is_property && is_optional(field));
+        let mut others = wanted.clone();
+        optional().for_each(|field| (field.copy)(&mut others, tile));
+        let is_adopted = adopt(tile, others, world, reading);
+        for field in optional() {
             let mut changed = tile.clone();
             (field.copy)(&mut changed, wanted);
             match changed.check(world.atlas()) {
@@ -107,8 +105,8 @@ impl Properties {
 
     /// If these set the shape or axis, returns whether the tile now needs an axis from its neighbours.
     pub fn change_tile(&self, tile: &mut Tile, world: &mut World, reading: &mut Reading) -> Result<Option<bool>> {
-        let axis = self.choice("axis", &AXES, reading);
         let shape = self.shape(reading);
+        let axis = if is_flat(shape.unwrap_or(tile.shape)) { self.choice("axis", &AXES, reading) } else { None };
         let mut changed = tile.clone();
         changed.shape = match (shape.unwrap_or(tile.shape), axis) {
             (Shape::Thin(_), Some(axis)) => Shape::Thin(axis),
@@ -124,12 +122,11 @@ impl Properties {
             self.adopt_some(tile, &changed, world, reading)
         };
         tile.properties.extend(self.left_to_game(reading));
-        let is_flat = matches!(tile.shape, Shape::Thin(_) | Shape::Door(_));
-        Ok((is_adopted && (shape.is_some() || axis.is_some())).then_some(is_flat && axis.is_none()))
+        Ok((is_adopted && (shape.is_some() || axis.is_some())).then_some(is_flat(tile.shape) && axis.is_none()))
     }
 
     pub fn set_atmosphere(&self, world: &mut World, reading: &mut Reading) -> Result<()> {
-        let sky = self.texture("sky", reading)?.map(|sky| reading.texture(world, sky)).transpose()?;
+        let sky = self.texture_id("sky", world, reading)?;
         let ambient = self.colour("ambient", reading).or(world.lights().next().map(|_| AMBIENT_WITH_LIGHTS));
         let fog = self.colour("fog", reading);
         world.edit_atmosphere(|air| {
@@ -140,13 +137,21 @@ impl Properties {
         let mut set = |key: &str, field: fn(&mut Atmosphere) -> &mut f64| {
             let Some(value) = self.number(key, reading) else { return };
             if let Err(cause) = world.edit_atmosphere(|air| *field(air) = value) {
-                reading.warn(format_args!("the property {key} is ignored: {cause}"));
+                self.give_back(key, &cause, reading);
             }
         };
         set("fog_distance", |air| &mut air.fog_distance);
         set("eye_height", |air| &mut air.eye_height);
         set("texture_size", |air| &mut air.texture_size);
         Ok(())
+    }
+
+    /// Gives the map's `jamb` to the doors and thin walls that have none.
+    pub fn set_jambs(&self, world: &mut World, reading: &mut Reading) -> Result<()> {
+        let bare = world.tiles().filter(|(_, tile)| is_flat(tile.shape) && tile.jamb.is_none());
+        let bare: Vec<_> = bare.map(|(id, _)| id).collect();
+        let jamb = if bare.is_empty() { None } else { self.texture_id("jamb", world, reading)? };
+        bare.into_iter().filter(|_| jamb.is_some()).try_for_each(|id| world.edit_tile(id, |tile| tile.jamb = jamb))
     }
 }
 
@@ -160,10 +165,6 @@ fn adopt(tile: &mut Tile, changed: Tile, world: &World, reading: &mut Reading) -
     checked.is_ok()
 }
 
-fn list_storeys(text: &str) -> Option<Vec<(f64, Picture)>> {
-    let storey = |entry: &str| {
-        let (from, name) = entry.split_once(':')?;
-        Some((from.trim().parse().ok()?, Picture::named(name.trim())?))
-    };
-    text.split([',', ';', '\n']).filter(|entry| !entry.trim().is_empty()).map(storey).collect()
+fn is_flat(shape: Shape) -> bool {
+    matches!(shape, Shape::Thin(_) | Shape::Door(_))
 }

@@ -1,17 +1,21 @@
 //! A map as layers of pieces and a list of objects, and the world that is built from it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use glam::{I64Vec2, UVec2};
 use gridcast_core::{Result, Shape, TextureId, Tile, TileId, World};
 
+use super::idle::Idle;
+use super::keys::unread;
 use super::layers;
 use super::object::Object;
 use super::objects;
 use super::pieces::{NOTHING, PieceId, Pieces};
 use super::properties::Properties;
+use super::remains::Remains;
 use super::stamps::Stamps;
 use crate::cells::{self, Lookup};
+use crate::files::excerpt;
 use crate::reading::Reading;
 use crate::scenery;
 
@@ -25,7 +29,6 @@ pub struct Sketch {
     pub floors: Vec<PieceId>,
     pub ceilings: Vec<PieceId>,
     pub objects: Vec<Object>,
-    pub sky: Option<PieceId>,
     pub properties: Properties,
 }
 
@@ -45,7 +48,6 @@ impl Sketch {
             floors,
             ceilings,
             objects,
-            sky: None,
             properties,
         }
     }
@@ -87,17 +89,20 @@ impl Sketch {
     pub fn build(self, reading: &mut Reading) -> Result<World> {
         let mut world = World::new(self.size.x, self.size.y)?;
         scenery::outdoors(&mut world, reading, "cobbles")?;
-        if !self.ceilings.is_empty() {
+        let mut ground = scenery::ground(&world, "");
+        self.properties.set_ground(&mut ground, &mut world, reading)?;
+        if !self.ceilings.is_empty() || ground.ceiling.is_some() {
             world.edit_atmosphere(|air| (air.fog, air.fog_distance) = ([0; 3], 24.0))?;
         }
-        let mut ground = scenery::ground(&world, "");
-        self.properties.set_heights(&mut ground, &world, reading);
         let mut builder = Builder {
             pieces: &self.pieces,
             ground,
+            faces: self.properties.faces("walls", &mut world, reading)?,
             tiles: Lookup::default(),
             textures: HashMap::new(),
             loose: Vec::new(),
+            remains: Remains::default(),
+            used: BTreeSet::new(),
         };
 
         let usual =
@@ -116,13 +121,16 @@ impl Sketch {
             }
             Ok(())
         })?;
-        let owners = objects::place(&self.objects, &self.pieces, &mut world, builder.loose, reading)?;
-        if let Some(piece) = self.sky {
-            let sky = reading.texture(&mut world, self.pieces.texture(piece, false)?)?;
-            world.edit_atmosphere(|air| air.sky = Some(sky))?;
-        }
+        let owners = objects::place(&self.objects, &self.pieces, &mut world, builder.loose, builder.remains, reading)?;
+        self.properties.set_jambs(&mut world, reading)?;
         self.properties.set_atmosphere(&mut world, reading)?;
         world.set_properties(self.properties.left_to_game(reading))?;
+        let mut idle = Idle::default();
+        idle.check(&self.properties, unread::OF_MAPS, || "the map".to_owned(), reading);
+        for piece in builder.used.into_iter().map(|id| self.pieces.get(id)) {
+            idle.check(&piece.properties, unread::OF_TILES, || format!("tile {}", excerpt(&piece.name)), reading);
+        }
+        owners.check_properties(&mut idle, reading);
         owners.finish(&mut world, reading)?;
         Ok(world)
     }
@@ -131,10 +139,15 @@ impl Sketch {
 struct Builder<'a> {
     pieces: &'a Pieces,
     ground: Tile,
+    /// What the map gives all walls in place of their pictures.
+    faces: Option<[TextureId; 4]>,
     tiles: Lookup<TileId>,
     /// By piece, and whether its clear parts stay clear.
     textures: HashMap<(PieceId, bool), TextureId>,
     loose: Vec<TileId>,
+    remains: Remains,
+    /// The pieces that tiles have been made of.
+    used: BTreeSet<PieceId>,
 }
 
 impl Builder<'_> {
@@ -164,6 +177,7 @@ impl Builder<'_> {
                 continue;
             }
             let piece = self.pieces.get(id);
+            self.used.insert(id);
             tile.name.clone_from(&piece.name);
             if is_wall {
                 // What makes a floor glow or resist does not pass to the wall that stands on it.
@@ -173,8 +187,14 @@ impl Builder<'_> {
             loose = piece.properties.change_tile(&mut tile, world, reading)?.unwrap_or(loose);
         }
         if wall != NOTHING {
-            tile.walls = [self.texture(wall, tile.see_through, world, reading)?; 4];
-            if tile.shape == Shape::Open {
+            let own = &self.pieces.get(wall).properties;
+            if !own.is_taken("walls") {
+                tile.walls = match self.faces.filter(|_| tile.shape != Shape::Open) {
+                    Some(faces) => faces,
+                    None => [self.texture(wall, tile.see_through, world, reading)?; 4],
+                };
+            }
+            if tile.shape == Shape::Open && !own.is_taken("floor") {
                 tile.floor = tile.walls[0];
             }
         }
@@ -188,9 +208,9 @@ impl Builder<'_> {
 
     fn add_tile(&mut self, stack: Stack, world: &mut World, reading: &mut Reading) -> Result<TileId> {
         let (mut tile, loose) = self.tile(stack, world, reading)?;
-        if stack[0] != NOTHING {
-            tile.leaves = self.id([NOTHING, stack[1], stack[2]], world, reading)?;
-        }
+        let [wall, floor, ceiling] = stack;
+        let beneath = if wall == NOTHING { TileId::EMPTY } else { self.id([NOTHING, floor, ceiling], world, reading)? };
+        tile.leaves = self.remains.of(&tile, beneath, world)?;
         let id = world.add_tile(tile)?;
         self.loose.extend(loose.then_some(id));
         self.tiles.insert(key(stack), id);

@@ -6,7 +6,7 @@ use glam::DVec2;
 use gridcast_core::Result;
 
 use super::art::Art;
-use super::fields::{Fields, tile_field};
+use super::fields::Fields;
 use super::model::{Definitions, EntityDefinition, Layer};
 use crate::editor::{Datum, Frame, Object, Outline, Sketch};
 use crate::reading::Reading;
@@ -37,7 +37,7 @@ pub fn add(
             let size = size / scale;
             let frame = Frame { centre, axes: [DVec2::X, DVec2::Y].map(|axis| axis * size / 2.0) };
 
-            let mut properties = fields.properties(&entity.field_instances, layer);
+            let mut properties = fields.properties(&entity.field_instances, layer, art, &mut sketch.pieces, reading)?;
             let mut path = None;
             for field in &entity.field_instances {
                 // Only the way that the editor draws a number tells its unit.
@@ -54,14 +54,12 @@ pub fn add(
                     _ => continue,
                 };
                 if let Some(length) = field.value.as_f64().map(|length| length * (pixels / scale)) {
-                    properties.set(&field.name, &length.to_string());
-                    properties.data.insert(&field.name, Some(Datum::Plain(length.into())));
+                    properties.add(&field.name, Some(Datum::Plain(length.into())));
                 }
             }
-            let texture = tile_field(&entity.field_instances, "texture");
-            let picture = art.icon(texture.or(entity.tile), &mut sketch.pieces, reading)?;
+            let picture = art.icon(entity.tile, &mut sketch.pieces, reading)?;
             // That opacity is the icon's, so it says nothing of a `texture`.
-            let shows_icon = picture.is_some() && texture.is_none() && !properties.has("texture");
+            let shows_icon = picture.is_some() && !properties.has("texture");
             let opacity = usual.tile_opacity.filter(|_| shows_icon).unwrap_or(1.0) * layer.opacity.unwrap_or(1.0);
             sketch.objects.push(Object {
                 number: sketch.objects.len() as u64 + 1,

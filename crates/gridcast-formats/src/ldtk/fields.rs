@@ -3,11 +3,14 @@
 use std::collections::HashMap;
 
 use glam::DVec2;
+use gridcast_core::{Result, limits};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::art::Art;
 use super::model::{Field, Layer, TileRectangle, Tileset};
-use crate::editor::{Datum, Properties};
+use crate::editor::{Datum, PICTURE_KEYS, Pieces, Properties, is_same};
+use crate::reading::Reading;
 
 pub struct Fields<'a> {
     walls: &'a Layer,
@@ -28,34 +31,59 @@ impl<'a> Fields<'a> {
         Some(pixels / f64::from(self.walls.grid_size))
     }
 
-    pub fn properties(&self, fields: &[Field], layer: &Layer) -> Properties {
+    /// `art` cuts the pictures that fields of the type Tile name.
+    pub fn properties(
+        &self,
+        fields: &[Field],
+        layer: &Layer,
+        art: &mut Art,
+        pieces: &mut Pieces,
+        reading: &mut Reading,
+    ) -> Result<Properties> {
         let mut properties = Properties::default();
         for field in fields {
+            if let Some((key, rectangle)) = picture(field) {
+                if let Some(piece) = art.icon(Some(rectangle), pieces, reading)? {
+                    properties.set_picture(key, piece.to_string(), pieces.texture(piece, is_cut_out(key))?);
+                }
+                continue;
+            }
             let number = |number: f64| Datum::Plain(number.into());
             let special = |value: &Value| {
                 let point = self.point(value, layer).map(|point| Datum::List(point.to_array().map(number).into()));
                 let link = || self.numbers.get(value.get("entityIid")?.as_str()?).copied().map(Datum::Link);
                 point.or_else(link).or(value.as_f64().filter(|_| field.kind.contains("Float")).map(number))
             };
-            Datum::plain_json(&field.value).iter().for_each(|datum| properties.set_datum(&field.name, datum));
-            if is_tile(field, "roof") {
-                // Only names are read there, and this makes the warning say so.
-                properties.set("roof", "a Tile field");
-            }
-            let is_picture = ["texture", "sky"].iter().any(|name| is_tile(field, name));
-            properties.data.insert(&field.name, Datum::from_json(&field.value, &special).filter(|_| !is_picture));
+            let datum = Datum::from_json(&field.value, &special);
+            let meant = percentage(field).map(number).or_else(|| datum.clone());
+            // The members of a Tile or of a reference to another level are not the author's properties.
+            meant
+                .iter()
+                .filter(|meant| !matches!(meant, Datum::Table(_)))
+                .for_each(|meant| properties.set_datum(&field.name, meant));
+            properties.data.insert(&field.name, datum);
         }
-        properties
+        Ok(properties)
     }
 }
 
-fn is_tile(field: &Field, name: &str) -> bool {
-    field.name.eq_ignore_ascii_case(name) && field.value.get("tilesetUid").is_some()
+/// The key that a field of the type Tile sets, and the part of a tileset that it names.
+fn picture(field: &Field) -> Option<(&'static str, TileRectangle)> {
+    let key = PICTURE_KEYS.into_iter().find(|key| is_same(key, &field.name))?;
+    field.value.get("tilesetUid")?;
+    Some((key, TileRectangle::deserialize(&field.value).ok()?))
 }
 
-/// The part of a tileset that a field of the type Tile names.
-pub fn tile_field(fields: &[Field], name: &str) -> Option<TileRectangle> {
-    TileRectangle::deserialize(&fields.iter().find(|field| is_tile(field, name))?.value).ok()
+/// Whether what is clear in a picture stays so.
+fn is_cut_out(key: &str) -> bool {
+    matches!(key, "texture" | "walls")
+}
+
+/// LDtk's samples give a light's intensity as a whole number up to 100.
+fn percentage(field: &Field) -> Option<f64> {
+    let is_whole = field.value.is_i64() && !field.kind.contains("Float");
+    let number = field.value.as_f64().filter(|_| is_whole && is_same(&field.name, "intensity"))?;
+    (number > limits::LIGHT_INTENSITY).then_some(number / 100.0)
 }
 
 /// The custom data and enum tags of the tile that has a corner of its sheet.

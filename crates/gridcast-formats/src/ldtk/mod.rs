@@ -11,12 +11,12 @@ use std::mem::take;
 use gridcast_core::internal::{check_size, invalid, within};
 use gridcast_core::{Error, Result, World};
 
-use super::editor::Sketch;
 use super::editor::layers::{self, Role};
+use super::editor::{Properties, Sketch};
 use super::files::{excerpt, from_json, listing};
 use super::reading::{Reading, resolve};
 use art::Art;
-use fields::{Fields, tile_field};
+use fields::Fields;
 use model::{Definitions, Layer, Level, Project};
 use painter::Painter;
 
@@ -83,8 +83,9 @@ fn read_level(mut level: Level, definitions: &Definitions, reading: &mut Reading
     layers::check_shown(shown.len())?;
 
     let fields = Fields::new(&entities, walls);
-    let mut sketch = Sketch::new(size, fields.properties(&level.field_instances, walls));
     let mut art = Art::new(definitions);
+    let mut sketch = Sketch::new(size, Properties::default());
+    sketch.properties = fields.properties(&level.field_instances, walls, &mut art, &mut sketch.pieces, reading)?;
     let mut painter = Painter { definitions, walls, art: &mut art, sketch: &mut sketch, reading };
     painter.paint_values(walls, Role::Walls).map_err(|error| blame(walls, error))?;
     for (role, layer) in shown {
@@ -94,7 +95,6 @@ fn read_level(mut level: Level, definitions: &Definitions, reading: &mut Reading
         painter.paint_tiles(layer, role).map_err(|error| blame(layer, error))?;
     }
     entities::add(&entities, walls, definitions, &fields, &mut art, &mut sketch, reading)?;
-    sketch.sky = art.icon(tile_field(&level.field_instances, "sky"), &mut sketch.pieces, reading)?;
     layers::warn_of_unshown(&unshown, reading);
     sketch.build(reading)
 }

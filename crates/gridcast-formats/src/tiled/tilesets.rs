@@ -231,7 +231,7 @@ impl Set {
             }
         }
         let (count, _) = strip.sheet();
-        piece.properties.set("frames_per_second", &animation::rate(frames, count as usize).to_string());
+        piece.properties.imply("frames_per_second", animation::rate(frames, count as usize));
         piece.picture = strip;
         Ok(())
     }

@@ -6,5 +6,6 @@ mod ldtk;
 mod lua;
 mod outlines;
 mod samples;
+mod settings;
 mod tiled;
 mod xml;

@@ -4,8 +4,8 @@
 use std::fs;
 use std::path::PathBuf;
 
-use gridcast_core::{Sprite, World};
-use gridcast_formats::{self as formats, Loaded};
+use gridcast_core::{Result, Sprite, World};
+use gridcast_formats::{self as formats, Loaded, Options};
 
 use crate::common::*;
 
@@ -41,6 +41,12 @@ pub fn write_changed(folder: &Folder, name: &str, changes: &[(&str, &str)]) -> P
 #[track_caller]
 pub fn changed(name: &str, changes: &[(&str, &str)]) -> Loaded {
     formats::load(write_changed(&Folder::new(), name, changes)).unwrap()
+}
+
+/// Opens a Tiled map as if it lay among the samples.
+pub fn written(text: &str, options: &Options) -> Result<Loaded> {
+    let read = |name: &str| if name == "class-default.tmx" { Ok(text.into()) } else { fs::read(sample(name)) };
+    options.load_from("class-default.tmx", read)
 }
 
 pub fn floor(world: &World, cell: (i32, i32)) -> Vec<[u8; 4]> {

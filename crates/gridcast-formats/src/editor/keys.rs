@@ -1,0 +1,55 @@
+//! The names of the properties that the convention knows.
+
+use crate::fields::FIELDS;
+
+/// Those that name one picture or several.
+pub const PICTURE_KEYS: [&str; 8] = ["texture", "sky", "walls", "jamb", "floor", "ceiling", "roof", "storeys"];
+/// Those that take a list.
+pub const LIST_KEYS: [&str; 2] = ["walls", "storeys"];
+const SHAPE_KEYS: [&str; 3] = ["shape", "axis", "corner"];
+const MAP_KEYS: [&str; 8] =
+    ["ambient", "fog", "fog_distance", "sky", "eye_height", "texture_size", "sky_fog", "smooth"];
+const LIGHT_KEYS: [&str; 4] = ["radius", "colour", "intensity", "spread"];
+const SPRITE_KEYS: [&str; 14] = [
+    "texture",
+    "frames",
+    "directions",
+    "frame",
+    "frames_per_second",
+    "plays_once_from",
+    "yaw",
+    "bottom",
+    "size",
+    "opacity",
+    "emissive",
+    "tint",
+    "placement",
+    "solid_radius",
+];
+const DOOR_KEYS: [&str; 1] = ["openness"];
+
+/// Keys of our own format that no editor can set, by what has them there. On anything else they are the game's.
+pub mod unread {
+    pub const OF_TILES: &[&str] = &["like", "leaves"];
+    pub const OF_DOORS: &[&str] = &["like", "leaves", "target", "open_for"];
+    pub const OF_MAPS: &[&str] = &["like", "leaves", "start", "time", "overlays", "resolution", "origin"];
+}
+
+/// `FloorHeight`, `floor height` and `floor_height` are one name.
+pub fn is_same(first: &str, second: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = char> {
+        name.chars().filter(|symbol| symbol.is_alphanumeric()).map(|symbol| symbol.to_ascii_lowercase())
+    }
+    letters(first).eq(letters(second))
+}
+
+pub fn known_key(name: &str) -> Option<&'static str> {
+    let name = if name.eq_ignore_ascii_case("color") { "colour" } else { name };
+    let of_tiles = FIELDS.iter().filter(|field| field.is_property).map(|field| field.key).chain(SHAPE_KEYS);
+    let mut all = of_tiles.chain(MAP_KEYS).chain(LIGHT_KEYS).chain(SPRITE_KEYS).chain(DOOR_KEYS);
+    all.find(|key| is_same(key, name))
+}
+
+pub fn is_sprites(name: &str) -> bool {
+    SPRITE_KEYS.into_iter().any(|key| is_same(key, name))
+}

@@ -1,0 +1,121 @@
+//! Turns objects and entities into the start, lights, sprites and the game's own objects.
+
+use glam::DVec2;
+use gridcast_core::internal::{check_inside, invalid};
+use gridcast_core::{Light, LightId, Placement, Pose, Result, Shape, Sprite, SpriteId, TextureId, World, limits};
+
+use super::object::{Kind, Object};
+use super::owners::Made;
+use crate::cells;
+use crate::reading::Reading;
+
+const LIGHT_RADIUS: f64 = 6.0;
+const PLACEMENTS: [Placement; 4] = [Placement::Facing, Placement::Whole, Placement::Wall, Placement::Floor];
+
+pub struct Stage<'a, 'b> {
+    pub world: &'a mut World,
+    pub reading: &'a mut Reading<'b>,
+}
+
+impl Stage<'_, '_> {
+    /// Makes what an object stands for, and gives that the properties that are left.
+    pub fn stand(&mut self, object: &Object, texture: Option<TextureId>, made: &mut Made) -> Result<()> {
+        let kind = object.kind();
+        let started = if kind == Kind::Start { self.set_start(object) } else { Ok(()) };
+        if kind == Kind::Light {
+            made.light = Some(self.add_light(object)?);
+        }
+        if let Some(texture) = texture {
+            made.sprite = Some(self.add_sprite(object, texture)?);
+        }
+        let mut data = object.properties.left_to_game(self.reading);
+        if let Some(light) = made.light {
+            let mut named = data.clone();
+            if !object.name.is_empty() {
+                named.insert_if_absent("name", object.name.as_str());
+            }
+            self.world.set_light_properties(light, named)?;
+        }
+        // A sprite has one name, which is its class only if it has no other.
+        if made.sprite.is_some() && !object.name.is_empty() && !object.class.is_empty() {
+            data.insert_if_absent("class", object.class.as_str());
+        }
+        match made.sprite {
+            Some(sprite) if !data.is_empty() => self.world.edit_sprite(sprite, |sprite| sprite.properties = data)?,
+            None if kind == Kind::Other || (kind == Kind::Start && !data.is_empty()) => {
+                made.kept = Some(object.kept(data))
+            }
+            _ => {}
+        }
+        started
+    }
+
+    fn number(&mut self, object: &Object, key: &str, usual: f64) -> f64 {
+        object.properties.number(key, self.reading).unwrap_or(usual)
+    }
+
+    fn set_start(&mut self, object: &Object) -> Result<()> {
+        let pose = Pose { position: object.centre, yaw: self.number(object, "yaw", object.rotation) };
+        check_inside(self.world, "its cell", pose.cell())?;
+        if self.world.given_start().is_some() {
+            return Err(invalid!("there is a start already"));
+        }
+        if self.world.tile_at(pose.cell()).shape == Shape::Block {
+            return Err(invalid!("it is inside a wall"));
+        }
+        self.world.set_start(pose)
+    }
+
+    fn add_light(&mut self, object: &Object) -> Result<LightId> {
+        let drawn = object.size.max_element() / 2.0;
+        let usual = if drawn > 1.0 && object.picture.is_none() && object.properties.given_picture("texture").is_none() {
+            drawn.min(limits::LIGHT_RADIUS)
+        } else {
+            LIGHT_RADIUS
+        };
+        let mut light = Light::new(object.centre, self.number(object, "radius", usual));
+        let intensity = self.number(object, "intensity", light.intensity);
+        light.colour = object.properties.colour("colour", self.reading).unwrap_or(light.colour);
+        light.intensity = intensity;
+        if intensity > limits::LIGHT_INTENSITY {
+            light.intensity = limits::LIGHT_INTENSITY;
+            let limit = light.intensity;
+            self.reading
+                .warn(format_args!("{} has the intensity {limit}, the limit, and not {intensity}", object.place()));
+        }
+        light.yaw = self.number(object, "yaw", object.rotation);
+        light.spread = self.number(object, "spread", light.spread);
+        self.world.add_light(light)
+    }
+
+    fn add_sprite(&mut self, object: &Object, texture: TextureId) -> Result<SpriteId> {
+        let mut sprite = Sprite::new(texture, object.centre);
+        let mut drawn = if object.size.min_element() > 0.0 { object.size } else { sprite.size };
+        // Only a tile is stretched to its object in the editor.
+        if let Some(picture) = self.world.texture(texture).filter(|_| object.properties.is_taken("texture")) {
+            let texels = picture.size().as_dvec2();
+            drawn = DVec2::new(drawn.y * texels.x / texels.y, drawn.y);
+        }
+        let floor = cells::standing_height(self.world, object.centre);
+        sprite.name = if object.name.is_empty() { &object.class } else { &object.name }.clone();
+        sprite.size = drawn * (self.number(object, "size", drawn.y) / drawn.y);
+        sprite.bottom = self.number(object, "bottom", floor);
+        sprite.yaw = self.number(object, "yaw", object.rotation);
+        sprite.frame = object.properties.count("frame", self.reading).unwrap_or(sprite.frame);
+        sprite.frames_per_second = self.number(object, "frames_per_second", sprite.frames_per_second);
+        sprite.opacity = self.number(object, "opacity", sprite.opacity) * object.opacity.clamp(0.0, 1.0);
+        sprite.emissive = object.properties.flag("emissive", self.reading).unwrap_or(object.kind() == Kind::Light);
+        sprite.tint = object.properties.colour("tint", self.reading).unwrap_or(sprite.tint);
+        sprite.placement = object.properties.choice("placement", &PLACEMENTS, self.reading).unwrap_or_default();
+        let id = self.world.add_sprite(sprite)?;
+        let mut set = |key: &str, change: fn(&mut Sprite, f64)| {
+            let Some(value) = object.properties.number(key, self.reading) else { return };
+            if let Err(cause) = self.world.edit_sprite(id, |sprite| change(sprite, value)) {
+                object.properties.give_back(key, &cause, self.reading);
+            }
+        };
+        set("plays_once_from", |sprite, start| sprite.plays_once_from = Some(start));
+        set("solid_radius", |sprite, radius| sprite.solid_radius = radius);
+        Ok(id)
+    }
+}
