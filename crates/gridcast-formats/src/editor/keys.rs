@@ -6,6 +6,8 @@ use crate::fields::FIELDS;
 pub const PICTURE_KEYS: [&str; 8] = ["texture", "sky", "walls", "jamb", "floor", "ceiling", "roof", "storeys"];
 /// Those that take a list.
 pub const LIST_KEYS: [&str; 2] = ["walls", "storeys"];
+/// Those that mark a tile as a wall. Games read them too, so they stay in the game's data.
+const MARK_KEYS: [&str; 4] = ["collides", "collide", "solid", "collidable"];
 const SHAPE_KEYS: [&str; 3] = ["shape", "axis", "corner"];
 const MAP_KEYS: [&str; 8] =
     ["ambient", "fog", "fog_distance", "sky", "eye_height", "texture_size", "sky_fog", "smooth"];
@@ -48,6 +50,10 @@ pub fn known_key(name: &str) -> Option<&'static str> {
     let of_tiles = FIELDS.iter().filter(|field| field.is_property).map(|field| field.key).chain(SHAPE_KEYS);
     let mut all = of_tiles.chain(MAP_KEYS).chain(LIGHT_KEYS).chain(SPRITE_KEYS).chain(DOOR_KEYS);
     all.find(|key| is_same(key, name))
+}
+
+pub fn is_mark(name: &str) -> bool {
+    MARK_KEYS.into_iter().any(|key| is_same(key, name))
 }
 
 pub fn is_sprites(name: &str) -> bool {

@@ -1,15 +1,26 @@
 //! Tells from a layer's name what it holds.
 
-use gridcast_core::Result;
 use gridcast_core::internal::{invalid, within};
+use gridcast_core::{Error, Result};
 
 use crate::files::{excerpt, listing};
 use crate::reading::Reading;
 
 /// Each one that is shown costs a pass over the map.
-const MOST_SHOWN: usize = 32;
+pub const MOST_SHOWN: usize = 32;
 /// These name the walls if no layer has a plainer name.
 const BLOCKING_WORDS: [&str; 6] = ["collidable", "collideable", "collide", "blocked", "blocking", "impassable"];
+const WALL_WORDS: [&str; 5] = ["wall", "collision", "collider", "solid", "obstacle"];
+/// These say nothing of what a layer is for.
+const FILLER_WORDS: [&str; 7] = ["layer", "object", "shape", "box", "boxe", "rect", "map"];
+const OVERHEAD_WORDS: [&str; 4] = ["above", "over", "overhead", "foreground"];
+/// The ways to name the walls, the plainest first.
+const WALL_NAMES: [fn(&str) -> bool; 4] = [
+    |name| ["wall", "walls"].contains(&name.trim().to_lowercase().as_str()),
+    |name| words(name) == ["collision"],
+    |name| role(name) == Some(Role::Walls),
+    |name| words(name).iter().any(|word| BLOCKING_WORDS.contains(&word.as_str())),
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -35,7 +46,7 @@ pub fn role(name: &str) -> Option<Role> {
     let whole = name.to_lowercase();
     // The last word tells most: `Wall floor` is a floor, and `Ground collision` is not.
     let by_word = words(name).iter().rev().find_map(|word| match word.as_str() {
-        "wall" | "collision" | "collider" | "solid" | "obstacle" => Some(Role::Walls),
+        word if WALL_WORDS.contains(&word) => Some(Role::Walls),
         "floor" | "ground" | "background" | "bg" => Some(Role::Floor),
         "ceiling" | "roof" => Some(Role::Ceiling),
         _ => None,
@@ -44,36 +55,51 @@ pub fn role(name: &str) -> Option<Role> {
     by_word.or_else(|| parts.into_iter().find(|(part, _)| whole.contains(part)).map(|(_, role)| role))
 }
 
-/// The index of the wall layer. Without `--walls`, only those that are `likely` are considered, and of
-/// several that are named alike, the one that is not hidden.
-pub fn find_walls(
-    names: &[&str],
-    likely: impl Fn(usize) -> bool,
-    is_hidden: impl Fn(usize) -> bool,
-    reading: &Reading,
-) -> Result<usize> {
-    if names.is_empty() {
-        return Err(invalid!("there is no layer of tiles to take the walls from"));
-    }
+pub fn names_walls(name: &str) -> bool {
+    WALL_NAMES.iter().any(|test| test(name))
+}
+
+/// `Collision shapes` does, and `Wall triggers` does not.
+pub fn names_only_walls(name: &str) -> bool {
+    let is_plain =
+        |word: &str| WALL_WORDS.iter().chain(&BLOCKING_WORDS).chain(&FILLER_WORDS).any(|known| *known == word);
+    names_walls(name) && words(name).iter().all(|word| is_plain(word))
+}
+
+/// Whether a layer is drawn over the player in a view from above.
+pub fn is_overhead(name: &str) -> bool {
+    words(name).iter().any(|word| OVERHEAD_WORDS.contains(&word.as_str()))
+}
+
+/// The layer that `--walls` names.
+pub fn find_chosen(names: &[&str], wanted: &str) -> Result<usize> {
     let all = || listing(names.iter().copied());
-    if let Some(wanted) = &reading.options.walls {
-        let found = find_name(names, wanted);
-        return found.ok_or_else(|| invalid!("there is no layer {}; --walls takes one of {}", excerpt(wanted), all()));
-    }
-    let tests: [fn(&str) -> bool; 4] = [
-        |name| ["wall", "walls"].contains(&name.trim().to_lowercase().as_str()),
-        |name| words(name) == ["collision"],
-        |name| role(name) == Some(Role::Walls),
-        |name| words(name).iter().any(|word| BLOCKING_WORDS.contains(&word.as_str())),
-    ];
-    let only_match = |test: &dyn Fn(usize) -> bool| {
-        let mut matches = (0..names.len()).filter(|&index| likely(index) && test(index));
-        matches.next().filter(|_| matches.next().is_none())
+    find_name(names, wanted).ok_or_else(|| match names {
+        [] => unclear(names),
+        _ => invalid!("there is no layer {}; --walls takes one of {}", excerpt(wanted), all()),
+    })
+}
+
+/// Of the layers that are `likely`, the one with the plainest name for walls, or of equals the one that is not hidden.
+pub fn find_named(names: &[&str], likely: impl Fn(usize) -> bool, is_hidden: impl Fn(usize) -> bool) -> Option<usize> {
+    let best = |counts: &dyn Fn(usize) -> bool| {
+        WALL_NAMES.iter().find_map(|test| only(names.len(), |index| counts(index) && test(names[index])))
     };
-    let found = (tests.iter().find_map(|test| only_match(&|index| test(names[index]))))
-        .or_else(|| tests.iter().find_map(|test| only_match(&|index| test(names[index]) && !is_hidden(index))))
-        .or_else(|| only_match(&|_| true));
-    found.ok_or_else(|| invalid!("it is not clear which layer holds the walls; choose with --walls from {}", all()))
+    best(&likely).or_else(|| best(&|index| likely(index) && !is_hidden(index)))
+}
+
+/// The one index below `count` that passes a test.
+pub fn only(count: usize, test: impl Fn(usize) -> bool) -> Option<usize> {
+    let mut matches = (0..count).filter(|&index| test(index));
+    matches.next().filter(|_| matches.next().is_none())
+}
+
+/// The error for a map whose walls could be on any of these layers.
+pub fn unclear(names: &[&str]) -> Error {
+    match listing(names.iter().copied()) {
+        all if all.is_empty() => invalid!("there is no layer to take the walls from"),
+        all => invalid!("it is not clear which layer holds the walls; choose with --walls from {all}"),
+    }
 }
 
 /// The name that is spelt as wanted, or else one that differs only in case.

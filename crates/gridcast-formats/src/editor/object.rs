@@ -25,6 +25,8 @@ pub struct Object {
     /// Its own times those of its layer and groups.
     pub opacity: f64,
     pub is_hidden: bool,
+    /// Whether it is a shape that stands for walls.
+    pub is_wall: bool,
     pub properties: Properties,
 }
 
@@ -59,6 +61,12 @@ impl Object {
 
     pub fn has_picture(&self) -> bool {
         self.picture.is_some() || self.properties.has("texture")
+    }
+
+    /// Whether it is a bare area or line, which a wall layer makes walls of.
+    pub fn can_be_wall(&self) -> bool {
+        let has_extent = self.size != DVec2::ZERO || matches!(self.outline, Outline::Polyline(_));
+        has_extent && self.kind() == Kind::Other && !self.has_picture() && self.properties.collides() != Some(false)
     }
 
     /// Hiding takes only the picture: starts, doors and lights are often hidden to clear the editor's view.

@@ -23,8 +23,16 @@ const MOST_COVERED_CELLS: u64 = 1 << 24;
 /// Bounds the same for outlines, which can be long and cover nothing.
 const MOST_OUTLINE_CELLS: u64 = 1 << 22;
 
-/// A door's texture, the properties, and the printed name and data.
-type Change = (Option<TextureId>, Likeness, String);
+/// What an object puts in the open cells that it covers.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Fitting {
+    Nothing,
+    Door(TextureId),
+    Wall,
+}
+
+/// That, the object's properties, and its printed name and data.
+type Change = (Fitting, Likeness, String);
 
 struct Placer<'a, 'b> {
     world: &'a mut World,
@@ -34,36 +42,44 @@ struct Placer<'a, 'b> {
     /// What each door or change of ground has made of each tile, and the properties of the first to make one.
     changes: HashMap<Change, (Lookup<TileId>, Properties)>,
     remains: Remains,
+    faces: Option<[TextureId; 4]>,
     loose: Vec<TileId>,
     open_doors: Vec<(IVec2, f64)>,
     covered: u64,
     traced: u64,
 }
 
-/// `loose` are the tiles so far that take their axis from their neighbours.
+/// `loose` are the tiles so far that take their axis from their neighbours. Walls without `faces` look as their floors did.
 pub fn place<'a>(
     objects: &'a [Object],
     pieces: &Pieces,
     world: &mut World,
     loose: Vec<TileId>,
     remains: Remains,
+    faces: Option<[TextureId; 4]>,
     reading: &mut Reading,
 ) -> Result<Owners<'a>> {
     let (pictures, changes, open_doors) = Default::default();
     let mut placer =
-        Placer { world, reading, pieces, pictures, changes, remains, loose, open_doors, covered: 0, traced: 0 };
+        Placer { world, reading, pieces, pictures, changes, remains, faces, loose, open_doors, covered: 0, traced: 0 };
     let textures = objects.iter().map(|object| placer.texture(object)).collect::<Result<Vec<_>>>()?;
     let mut owners = Owners::default();
     // The ground comes first, since sprites stand on it.
     let mut standing = Vec::new();
-    for (object, texture) in objects.iter().zip(textures) {
+    for object in objects.iter().filter(|object| object.is_wall) {
+        placer.change_cells(object, Fitting::Wall).map_err(|error| error.at(object.place()))?;
+        // The game gets its exact outline.
+        let kept = object.kept(object.properties.left_to_game(placer.reading));
+        owners.0.push((object, Made { kept: Some(kept), ..Made::default() }));
+    }
+    for (object, texture) in objects.iter().zip(textures).filter(|(object, _)| !object.is_wall) {
         match object.kind() {
             Kind::Door => {
                 if object.picture.is_some() && object.opacity < 1.0 {
                     placer.reading.warn(format_args!("door {} is shown without its opacity", excerpt(object.label())));
                 }
                 let texture = texture.map_or_else(|| placer.reading.builtin(placer.world, "door"), Ok)?;
-                placer.change_cells(object, Some(texture)).map_err(|error| error.at(object.place()))?;
+                placer.change_cells(object, Fitting::Door(texture)).map_err(|error| error.at(object.place()))?;
                 owners.0.push((object, Made::default()));
             }
             Kind::Other if object.hides_sprite() => {
@@ -71,7 +87,7 @@ pub fn place<'a>(
                 owners.0.push((object, Made::for_data(object, data)));
             }
             Kind::Other if texture.is_none() && object.properties.changes_tiles(placer.world, placer.reading)? => {
-                placer.change_cells(object, None).map_err(|error| error.at(object.place()))?;
+                placer.change_cells(object, Fitting::Nothing).map_err(|error| error.at(object.place()))?;
                 owners.0.push((object, Made::for_data(object, object.properties.left_to_game(placer.reading))));
             }
             kind => standing.push((object, kind, texture)),
@@ -138,9 +154,10 @@ impl Placer<'_, '_> {
         })
     }
 
-    /// Gives the cells under an object its properties, and a door if there is a texture for one.
-    fn change_cells(&mut self, object: &Object, door: Option<TextureId>) -> Result<()> {
-        let Self { world, reading, loose, remains, .. } = self;
+    /// Gives the cells under an object its properties, and its door or walls.
+    fn change_cells(&mut self, object: &Object, fitting: Fitting) -> Result<()> {
+        let Self { world, reading, loose, remains, faces, .. } = self;
+        let door = if let Fitting::Door(texture) = fitting { Some(texture) } else { None };
         self.traced += object.outline.length_on(world.size());
         within("the length of the objects' outlines in cells", self.traced, 0..=MOST_OUTLINE_CELLS)?;
         let runs = object.outline.runs(world.size());
@@ -153,7 +170,7 @@ impl Placer<'_, '_> {
         let openness = door.and_then(|_| object.properties.number("openness", reading));
         let data = object.properties.data.gather(|name| known_key(name).is_none(), reading);
         let data = format!("{:?} {data:?}", door.map(|_| object.label()));
-        let (changed, first) = self.changes.entry((door, object.properties.likeness(), data)).or_default();
+        let (changed, first) = self.changes.entry((fitting, object.properties.likeness(), data)).or_default();
         object.properties.follow(first);
         for cell in runs.into_iter().flat_map(|run| run.x.map(move |x| IVec2::new(x, run.y))) {
             if door.is_some() && world.tile_at(cell).shape == Shape::Block {
@@ -167,6 +184,10 @@ impl Placer<'_, '_> {
                 if let Some(texture) = door {
                     object.label().clone_into(&mut tile.name);
                     tile = tile.with_shape(Shape::Door(Axis::EastWest), texture);
+                }
+                if fitting == Fitting::Wall && tile.shape == Shape::Open {
+                    tile.shape = Shape::Block;
+                    tile.walls = faces.unwrap_or(tile.walls);
                 }
                 let is_loose = object.properties.change_tile(&mut tile, world, reading)?;
                 first.clone_from(&object.properties);

@@ -12,7 +12,7 @@ use gridcast_core::{Error, Texture};
 use serde::Serialize;
 
 use super::data::{Data, Datum};
-use super::keys::{LIST_KEYS, PICTURE_KEYS, is_same, known_key};
+use super::keys::{LIST_KEYS, PICTURE_KEYS, is_mark, is_same, known_key};
 use crate::files::{excerpt, listing};
 use crate::images::hex_colour;
 use crate::reading::Reading;
@@ -38,6 +38,7 @@ pub type Likeness = Vec<(&'static str, String, Option<PathBuf>)>;
 #[derive(Clone, Default)]
 pub struct Properties {
     known: BTreeMap<&'static str, Setting>,
+    collides: Option<bool>,
     /// Every property, under its own name.
     pub data: Data,
     /// The known ones that have been put to use.
@@ -47,9 +48,17 @@ pub struct Properties {
 impl Properties {
     fn set(&mut self, name: &str, value: &str) {
         let text: String = value.trim().chars().take(LONGEST_TEXT).collect();
-        if let Some(key) = known_key(name).filter(|_| !text.is_empty()) {
+        if is_mark(name) {
+            // Of two marks on one thing, the one that blocks wins.
+            self.collides = self.collides.max(flag(&text.to_lowercase()));
+        } else if let Some(key) = known_key(name).filter(|_| !text.is_empty()) {
             self.known.insert(key, Setting { text, ..Setting::default() });
         }
+    }
+
+    /// Whether these mark their owner as a wall or as open, if either.
+    pub fn collides(&self) -> Option<bool> {
+        self.collides
     }
 
     /// Gives the convention a number that the author did not set, and that need not be used.
@@ -86,7 +95,12 @@ impl Properties {
     /// These, and those of `defaults` that these lack.
     pub fn over(&self, defaults: &Self) -> Self {
         let known = defaults.known.clone().into_iter().chain(self.known.clone()).collect();
-        Self { known, data: self.data.over(&defaults.data), ..Self::default() }
+        Self {
+            known,
+            collides: self.collides.or(defaults.collides),
+            data: self.data.over(&defaults.data),
+            ..Self::default()
+        }
     }
 
     /// These, over the defaults of those among them that are of a class. To the convention the members of
@@ -95,6 +109,7 @@ impl Properties {
         let mut beneath = Self::default();
         for (name, defaults) in classes {
             beneath.known = defaults.known.clone().into_iter().chain(beneath.known).collect();
+            beneath.collides = beneath.collides.or(defaults.collides);
             beneath.data.insert(name, Some(Datum::Table(defaults.data.clone())).filter(|_| !defaults.data.is_empty()));
         }
         self.over(&beneath)
@@ -202,7 +217,7 @@ impl Properties {
     }
 
     pub fn flag(&self, key: &str, reading: &mut Reading) -> Option<bool> {
-        self.read(key, "true or false", reading, |text| text.parse().ok().or(text.parse().ok().map(|bit: u8| bit != 0)))
+        self.read(key, "true or false", reading, flag)
     }
 
     pub fn colour(&self, key: &str, reading: &mut Reading) -> Option<[u8; 3]> {
@@ -218,6 +233,10 @@ impl Properties {
             names.iter().position(|name| is_same(text, name)).map(|index| choices[index])
         })
     }
+}
+
+fn flag(text: &str) -> Option<bool> {
+    text.parse().ok().or(text.parse().ok().map(|bit: u8| bit != 0))
 }
 
 /// Red, green, blue and alpha, which Tiled writes first.

@@ -121,7 +121,12 @@ impl Sketch {
             }
             Ok(())
         })?;
-        let owners = objects::place(&self.objects, &self.pieces, &mut world, builder.loose, builder.remains, reading)?;
+        let mut faces = builder.faces;
+        if faces.is_none() && self.floors.is_empty() && self.objects.iter().any(|object| object.is_wall) {
+            faces = Some([reading.builtin(&mut world, scenery::numbered_wall(1))?; 4]);
+        }
+        let owners =
+            objects::place(&self.objects, &self.pieces, &mut world, builder.loose, builder.remains, faces, reading)?;
         self.properties.set_jambs(&mut world, reading)?;
         self.properties.set_atmosphere(&mut world, reading)?;
         world.set_properties(self.properties.left_to_game(reading))?;

@@ -77,6 +77,7 @@ pub fn add(
                 picture,
                 opacity,
                 is_hidden: layer.is_hidden(),
+                is_wall: false,
                 properties,
             });
         }

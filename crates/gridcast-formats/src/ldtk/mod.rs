@@ -61,10 +61,7 @@ fn read_level(mut level: Level, definitions: &Definitions, reading: &mut Reading
     }
     let all = level.layer_instances.ok_or_else(|| invalid!("it has no list of layers"))?;
     let (entities, tiled): (Vec<&Layer>, Vec<&Layer>) = all.iter().partition(|layer| layer.kind == "Entities");
-    let names: Vec<&str> = tiled.iter().map(|layer| layer.name.as_str()).collect();
-    let has_int_grid = tiled.iter().any(|layer| layer.is_int_grid());
-    let likely = |index: usize| tiled[index].is_int_grid() || !has_int_grid;
-    let walls = tiled[layers::find_walls(&names, likely, |index| tiled[index].is_hidden(), reading)?];
+    let walls = tiled[find_walls(&tiled, reading)?];
     let blame = |layer: &Layer, error: Error| error.at(format_args!("layer {}", excerpt(&layer.name)));
     within("the grid size", walls.grid_size, 1..=1 << 16).map_err(|error| blame(walls, error))?;
     let size = check_size(walls.width, walls.height).map_err(|error| blame(walls, error))?;
@@ -97,6 +94,17 @@ fn read_level(mut level: Level, definitions: &Definitions, reading: &mut Reading
     entities::add(&entities, walls, definitions, &fields, &mut art, &mut sketch, reading)?;
     layers::warn_of_unshown(&unshown, reading);
     sketch.build(reading)
+}
+
+fn find_walls(tiled: &[&Layer], reading: &Reading) -> Result<usize> {
+    let names: Vec<&str> = tiled.iter().map(|layer| layer.name.as_str()).collect();
+    if let Some(wanted) = &reading.options.walls {
+        return layers::find_chosen(&names, wanted);
+    }
+    let has_int_grid = tiled.iter().any(|layer| layer.is_int_grid());
+    let likely = |index: usize| tiled[index].is_int_grid() || !has_int_grid;
+    let named = layers::find_named(&names, likely, |index| tiled[index].is_hidden());
+    named.or_else(|| layers::only(names.len(), likely)).ok_or_else(|| layers::unclear(&names))
 }
 
 /// A layer must line up with the walls. Other layers named like walls only lend them their tiles.

@@ -4,9 +4,11 @@ mod animation;
 mod custom;
 mod data;
 mod lua;
+mod marks;
 mod model;
 mod objects;
 mod painter;
+mod plan;
 mod project;
 mod script;
 mod tilesets;
@@ -15,19 +17,21 @@ mod xml;
 
 use std::mem::take;
 
-use glam::{I64Vec2, UVec2};
+use glam::{DVec2, I64Vec2, UVec2};
 use gridcast_core::internal::{check_size, invalid, within};
 use gridcast_core::{Result, World};
 
-use super::editor::layers::{self, Role};
-use super::editor::{Sketch, Tint};
+use super::editor::layers::Role;
+use super::editor::{Object, Pieces, Sketch, Tint};
 use super::files::excerpt;
 use super::images::hex_colour;
 use super::reading::Reading;
 pub use lua::is_export as is_lua_export;
+use marks::Marks;
 use model::{Chunk, Layer, Map};
 use objects::Objects;
 use painter::Painter;
+use plan::Shown;
 use project::Project;
 pub use script::is_script;
 use tilesets::{Shelf, Tilesets};
@@ -46,32 +50,39 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
     let project = Project::default();
     let mut all = Vec::new();
     flatten(take(&mut map.layers), &Layer::default(), &project, &mut all, reading);
-    let (mut object_layers, rest): (Vec<_>, Vec<_>) = all.into_iter().partition(|layer| layer.kind == "objectgroup");
-    let mut shown = choose_layers(rest, reading)?;
+    let mut shelf = Shelf::new();
+    let tilesets = Tilesets::load(take(&mut map.tilesets), reading.folder, &mut shelf, &project, reading)?;
+    project.settle(&mut map.properties, map.class.as_deref().unwrap_or_default(), reading);
+
+    // Templates and classes decide what an object is, so only converting it tells.
+    let mut trial = Objects::new(&tilesets, shelf.clone(), &project, scale.as_dvec2());
+    let mut scraps = Pieces::default();
+    let mut has_shapes = |layer: &Layer, reading: &mut Reading| {
+        Ok(trial.of(layer, DVec2::ZERO, &mut scraps, reading)?.iter().any(|object| object.is_wall))
+    };
+    let mut marks = Marks::new(&map, &tilesets, &project, reading);
+    let (mut shown, mut object_layers) = plan::plan(all, &mut marks, &mut has_shapes, reading)?;
     let (corner, size) = bounds(&map, &mut shown)?;
     // Walls cannot leave the grid, so their offset moves everything else the other way.
-    let origin =
-        shown.iter().find(|(role, _)| *role == Role::Walls).map(|(_, walls)| walls.offset()).unwrap_or_default();
-    for layer in shown.iter_mut().map(|(_, layer)| layer).chain(&mut object_layers) {
+    let walls = shown.iter().filter(|shown| shown.role == Role::Walls).min_by_key(|shown| shown.yields);
+    let origin = walls.map(|walls| walls.layer.offset()).unwrap_or_default();
+    for layer in shown.iter_mut().map(|shown| &mut shown.layer).chain(object_layers.iter_mut().map(|(layer, _)| layer))
+    {
         layer.offsetx -= origin.x;
         layer.offsety -= origin.y;
     }
 
-    let mut shelf = Shelf::new();
-    let tilesets = Tilesets::load(map.tilesets, reading.folder, &mut shelf, &project, reading)?;
-    project.settle(&mut map.properties, map.class.as_deref().unwrap_or_default(), reading);
     let mut sketch = Sketch::new(size, map.properties.values);
-    for (role, layer) in shown {
-        let painter = Painter { layer: &layer, role, tilesets: &tilesets, project: &project, scale, corner };
-        let painted = painter.paint(&mut sketch, reading);
-        let line = layer.line.map_or(String::new(), |line| format!("line {line}, "));
-        painted.map_err(|error| error.at(format_args!("{line}layer {}", excerpt(&layer.name))))?;
+    for Shown { layer, role, wall_tiles, yields } in shown {
+        let painter =
+            Painter { layer: &layer, role, wall_tiles, yields, tilesets: &tilesets, project: &project, scale, corner };
+        painter.paint(&mut sketch, reading).map_err(|error| layer.blame(error))?;
     }
     let mut objects = Objects::new(&tilesets, shelf, &project, scale.as_dvec2());
-    for layer in &object_layers {
+    for (layer, holds_walls) in &object_layers {
         let shift = layer.offset() / scale.as_dvec2() - corner.as_dvec2();
-        let added = objects.add_layer(layer, shift, &mut sketch, reading);
-        added.map_err(|error| error.at(format_args!("layer {}", excerpt(&layer.name))))?;
+        let placed = objects.of(layer, shift, &mut sketch.pieces, reading)?.into_iter();
+        sketch.objects.extend(placed.map(|object| Object { is_wall: object.is_wall && *holds_walls, ..object }));
     }
     project.warn_if_missing(reading);
     sketch.build(reading)
@@ -107,33 +118,15 @@ fn own_tint(layer: &Layer, reading: &mut Reading) -> [u8; 4] {
         })
 }
 
-fn choose_layers(layers: Vec<Layer>, reading: &mut Reading) -> Result<Vec<(Role, Layer)>> {
-    let (tiled, mut unshown): (Vec<_>, Vec<_>) = layers.into_iter().partition(|layer| layer.kind == "tilelayer");
-    let names: Vec<&str> = tiled.iter().map(|layer| layer.name.as_str()).collect();
-    let walls = layers::find_walls(&names, |_| true, |index| tiled[index].is_hidden(), reading)?;
-    let mut shown = Vec::new();
-    for (index, layer) in tiled.into_iter().enumerate() {
-        match layers::role(&layer.name) {
-            _ if index == walls => shown.push((Role::Walls, layer)),
-            Some(role @ (Role::Floor | Role::Ceiling)) => shown.push((role, layer)),
-            _ => unshown.push(layer),
-        }
-    }
-    layers::drop_hidden(&mut shown, |layer| layer.is_hidden().then_some(&layer.name), reading);
-    layers::check_shown(shown.len())?;
-    layers::warn_of_unshown(&unshown.iter().map(|layer| layer.name.as_str()).collect::<Vec<_>>(), reading);
-    Ok(shown)
-}
-
 /// The map's top left cell and its size. Afterwards, every layer's data is in chunks that lie within it.
-fn bounds(map: &Map, layers: &mut [(Role, Layer)]) -> Result<(I64Vec2, UVec2)> {
-    let is_infinite = layers.iter().any(|(_, layer)| !layer.chunks.is_empty());
+fn bounds(map: &Map, layers: &mut [Shown]) -> Result<(I64Vec2, UVec2)> {
+    let is_infinite = layers.iter().any(|shown| !shown.layer.chunks.is_empty());
     let (mut low, mut high) = match is_infinite {
         true => (I64Vec2::MAX, I64Vec2::MIN),
         false => (I64Vec2::ZERO, check_size(map.width.into(), map.height.into())?.as_i64vec2()),
     };
-    for (_, layer) in layers.iter_mut() {
-        let (width, height) = (layer.width.unwrap_or(map.width), layer.height.unwrap_or(map.height));
+    for Shown { layer, .. } in layers.iter_mut() {
+        let [width, height] = layer.size(map);
         layer.chunks.extend(layer.data.take().map(|data| Chunk { x: 0, y: 0, width, height, data }));
         let name = excerpt(&layer.name);
         if !is_infinite && (width > map.width || height > map.height) {
@@ -147,7 +140,7 @@ fn bounds(map: &Map, layers: &mut [(Role, Layer)]) -> Result<(I64Vec2, UVec2)> {
         }
     }
     let size = check_size((high.x - low.x) as u64, (high.y - low.y) as u64)?;
-    for (_, layer) in layers {
+    for Shown { layer, .. } in layers {
         let cells: u64 = layer.chunks.iter().map(|chunk| u64::from(chunk.width * chunk.height)).sum();
         if cells > size.element_product().into() {
             return Err(invalid!("layer {}: its chunks overlap", excerpt(&layer.name)));

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use glam::DVec2;
+use gridcast_core::Error;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
@@ -82,6 +84,24 @@ pub struct Layer {
 }
 
 impl Layer {
+    pub fn holds_tiles(&self) -> bool {
+        self.kind == "tilelayer"
+    }
+
+    pub fn holds_objects(&self) -> bool {
+        self.kind == "objectgroup"
+    }
+
+    /// In cells, unless it is in chunks.
+    pub fn size(&self, map: &Map) -> [u32; 2] {
+        [self.width.unwrap_or(map.width), self.height.unwrap_or(map.height)]
+    }
+
+    pub fn blame(&self, error: Error) -> Error {
+        let line = self.line.map_or(String::new(), |line| format!("line {line}, "));
+        error.at(format_args!("{line}layer {}", excerpt(&self.name)))
+    }
+
     pub fn offset(&self) -> DVec2 {
         DVec2::new(self.offsetx, self.offsety)
     }
@@ -141,6 +161,7 @@ pub struct Object {
     pub shape: String,
     pub polygon: Option<Vec<Point>>,
     pub polyline: Option<Vec<Point>>,
+    pub text: Option<IgnoredAny>,
     pub gid: Option<u32>,
     pub template: Option<String>,
     pub properties: Custom,
@@ -211,6 +232,12 @@ pub struct Tile {
     pub height: Option<u32>,
     pub animation: Vec<Frame>,
     pub properties: Custom,
+}
+
+impl Tile {
+    pub fn class_name(&self) -> &str {
+        self.kind.as_deref().or(self.class.as_deref()).unwrap_or_default()
+    }
 }
 
 #[derive(Deserialize)]

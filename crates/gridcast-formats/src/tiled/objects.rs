@@ -11,7 +11,7 @@ use super::model::{self, Layer};
 use super::project::Project;
 use super::tilesets::{ID_BITS, Motion, Shelf, Tilesets};
 use super::tmx::parse_template;
-use crate::editor::{Frame, Object, Outline, PieceId, Sketch, Tint};
+use crate::editor::{Frame, Object, Outline, PieceId, Pieces, Tint};
 use crate::files::excerpt;
 use crate::reading::{Reading, resolve};
 
@@ -42,17 +42,24 @@ impl<'a> Objects<'a> {
         Self { tilesets, shelf, project, scale, templates: HashMap::new(), pictures: HashMap::new(), points: 0 }
     }
 
-    /// `shift` is where the layer's pixel 0,0 lies in the sketch, in cells.
-    pub fn add_layer(&mut self, layer: &Layer, shift: DVec2, sketch: &mut Sketch, reading: &mut Reading) -> Result<()> {
+    /// A layer's objects, as if it were a wall layer. `shift` is where its pixel 0,0 lies in the sketch, in cells.
+    pub fn of(
+        &mut self,
+        layer: &Layer,
+        shift: DVec2,
+        pieces: &mut Pieces,
+        reading: &mut Reading,
+    ) -> Result<Vec<Object>> {
         layer.warn_of_effects(reading);
-        for given in &layer.objects {
-            let mut object = self.convert(given, layer.tint, shift, sketch, reading)?;
+        let convert = |given| {
+            let mut object = self.convert(given, layer.tint, shift, pieces, reading)?;
             object.opacity *= layer.opacity();
             object.is_hidden |= layer.is_hidden();
             object.properties = object.properties.over(&layer.properties.values);
-            sketch.objects.push(object);
-        }
-        Ok(())
+            object.is_wall &= object.can_be_wall();
+            Ok(object)
+        };
+        layer.objects.iter().map(convert).collect::<Result<_>>().map_err(|error| layer.blame(error))
     }
 
     fn load_template(&mut self, path: &Path, reading: &mut Reading) -> Result<Template> {
@@ -75,7 +82,7 @@ impl<'a> Objects<'a> {
         given: &model::Object,
         tint: Tint,
         shift: DVec2,
-        sketch: &mut Sketch,
+        pieces: &mut Pieces,
         reading: &mut Reading,
     ) -> Result<Object> {
         let path = given.template.as_ref().map(|name| resolve(reading.folder, name));
@@ -111,11 +118,11 @@ impl<'a> Objects<'a> {
                 None => {
                     let mut piece = tilesets.piece(gid, motion, reading)?;
                     piece.picture = tint.apply(piece.picture)?;
-                    sketch.pieces.add(piece)?
+                    pieces.add(piece)?
                 }
             };
             self.pictures.insert(key, id);
-            let piece = sketch.pieces.get(id);
+            let piece = pieces.get(id);
             if class.is_empty() {
                 class.clone_from(&piece.name);
             }
@@ -173,6 +180,7 @@ impl<'a> Objects<'a> {
             picture,
             opacity: given.opacity.or(base.opacity).unwrap_or(1.0),
             is_hidden: given.visible.or(base.visible) == Some(false),
+            is_wall: given.text.or(base.text).is_none(),
             properties: self.project.complete(properties, &class, reading),
             class,
         })

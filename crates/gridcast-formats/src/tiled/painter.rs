@@ -5,6 +5,7 @@ use gridcast_core::Result;
 
 use super::data::Rows;
 use super::model::{Chunk, Layer};
+use super::plan::WallTiles;
 use super::project::Project;
 use super::tilesets::{ID_BITS, Motion, Tilesets, flips};
 use crate::cells::Lookup;
@@ -23,6 +24,9 @@ enum Brush {
 pub struct Painter<'a> {
     pub layer: &'a Layer,
     pub role: Role,
+    pub wall_tiles: WallTiles,
+    /// Whether its walls go only into cells that have none yet.
+    pub yields: bool,
     pub tilesets: &'a Tilesets,
     pub project: &'a Project,
     /// Pixels a cell.
@@ -37,6 +41,9 @@ impl Painter<'_> {
         if self.role == Role::Walls && self.layer.opacity() < 1.0 {
             reading.warn(format_args!("layer {name} holds the walls, so it is shown without its opacity"));
         }
+        if self.role == Role::Walls && self.layer.offset() != DVec2::ZERO {
+            reading.warn(format_args!("the walls of layer {name} stay in their cells, without its offset"));
+        }
         self.layer.warn_of_effects(reading);
         let mut brushes = Lookup::default();
         self.layer.chunks.iter().try_for_each(|chunk| self.paint_chunk(chunk, &mut brushes, sketch, reading))
@@ -45,7 +52,7 @@ impl Painter<'_> {
     fn paint_chunk(
         &self,
         chunk: &Chunk,
-        brushes: &mut Lookup<Brush>,
+        brushes: &mut Lookup<(Role, Brush)>,
         sketch: &mut Sketch,
         reading: &mut Reading,
     ) -> Result<()> {
@@ -57,19 +64,22 @@ impl Painter<'_> {
             rows.read(&mut gids).map_err(|error| error.at(format_args!("row {}", i64::from(chunk.y) + row)))?;
             let y = start.y + row;
             for (x, &gid) in (start.x..).zip(&gids) {
-                let (plane, pieces) = sketch.plane(self.role);
-                let cell = &mut plane[(y * width + x) as usize];
                 // With the flips in its low bits, a flipped tile's key is small too.
-                match brushes.get_or_make(gid.rotate_left(4).into(), || self.brush(gid, pieces, reading))? {
+                let key = gid.rotate_left(4).into();
+                let (role, brush) = brushes.get_or_make(key, || self.tool(gid, &mut sketch.pieces, reading))?;
+                let (plane, pieces) = sketch.plane(role);
+                let cell = &mut plane[(y * width + x) as usize];
+                match brush {
                     Brush::OneCell(NOTHING) => {}
+                    _ if role == Role::Walls && self.yields && *cell != NOTHING => {}
                     // A cell's own wall wins over a neighbour's that reaches into it.
-                    Brush::OneCell(piece) if self.role == Role::Walls => *cell = piece,
+                    Brush::OneCell(piece) if role == Role::Walls => *cell = piece,
                     Brush::OneCell(piece) => pieces.lay(cell, piece)?,
                     Brush::Across(stamp) => {
-                        if self.role == Role::Walls {
+                        if role == Role::Walls {
                             *cell = stamp.piece;
                         }
-                        self.spread(stamp, I64Vec2::new(x, y), sketch, reading)?;
+                        spread(stamp, role, I64Vec2::new(x, y), sketch, reading)?;
                     }
                 }
             }
@@ -77,26 +87,31 @@ impl Painter<'_> {
         rows.finish()
     }
 
-    fn spread(&self, stamp: Stamp, cell: I64Vec2, sketch: &mut Sketch, reading: &mut Reading) -> Result<()> {
-        for part in sketch.stamps.parts(stamp, &mut sketch.pieces, reading)?.iter() {
-            let Some(index) = sketch.index(cell + part.step) else { continue };
-            let (plane, pieces) = sketch.plane(self.role);
-            if self.role != Role::Walls {
-                pieces.lay(&mut plane[index], part.piece)?;
-            } else if part.is_central && plane[index] == NOTHING {
-                plane[index] = stamp.piece;
-                reading.warn("some wall tiles are wider than a cell, and make walls of all the cells that they cover");
-            }
+    /// What a global id paints, and with what.
+    fn tool(&self, gid: u32, pieces: &mut Pieces, reading: &mut Reading) -> Result<(Role, Brush)> {
+        match self.role_of(gid & ID_BITS, reading) {
+            Some(role) => Ok((role, self.brush(gid, role, pieces, reading)?)),
+            None => Ok((self.role, Brush::OneCell(NOTHING))),
         }
-        Ok(())
     }
 
-    fn brush(&self, gid: u32, pieces: &mut Pieces, reading: &mut Reading) -> Result<Brush> {
-        let number = gid & ID_BITS;
-        let is_wall = self.role == Role::Walls;
-        if number == 0 || is_wall && reading.options.empty_tiles.contains(&number) {
-            return Ok(Brush::OneCell(NOTHING));
+    fn role_of(&self, number: u32, reading: &mut Reading) -> Option<Role> {
+        if number == 0 || self.role != Role::Walls {
+            return (number != 0).then_some(self.role);
         }
+        let is_emptied = reading.options.empty_tiles.contains(&number);
+        let own = self.tilesets.collides(number, self.project, reading);
+        let is_wall = match self.wall_tiles {
+            WallTiles::All if is_emptied => return None,
+            WallTiles::All => own != Some(false),
+            WallTiles::Marked => !is_emptied && own.or(self.layer.properties.values.collides()) == Some(true),
+        };
+        if is_wall { Some(Role::Walls) } else { (!self.layer.is_hidden()).then_some(Role::Floor) }
+    }
+
+    fn brush(&self, gid: u32, role: Role, pieces: &mut Pieces, reading: &mut Reading) -> Result<Brush> {
+        let number = gid & ID_BITS;
+        let is_wall = role == Role::Walls;
         let mut piece = self.tilesets.piece(gid, Motion::Timed, reading)?;
         let is_placeholder = piece.picture.builtin_name().is_some();
         let size = piece.picture.size();
@@ -129,4 +144,18 @@ impl Painter<'_> {
         }
         Ok(if is_one_wall || stamp.fits(pieces) { Brush::OneCell(piece) } else { Brush::Across(stamp) })
     }
+}
+
+fn spread(stamp: Stamp, role: Role, cell: I64Vec2, sketch: &mut Sketch, reading: &mut Reading) -> Result<()> {
+    for part in sketch.stamps.parts(stamp, &mut sketch.pieces, reading)?.iter() {
+        let Some(index) = sketch.index(cell + part.step) else { continue };
+        let (plane, pieces) = sketch.plane(role);
+        if role != Role::Walls {
+            pieces.lay(&mut plane[index], part.piece)?;
+        } else if part.is_central && plane[index] == NOTHING {
+            plane[index] = stamp.piece;
+            reading.warn("some wall tiles are wider than a cell, and make walls of all the cells that they cover");
+        }
+    }
+    Ok(())
 }

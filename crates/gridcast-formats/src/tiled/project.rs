@@ -59,7 +59,8 @@ pub struct Project {
 }
 
 impl Project {
-    fn defaults_of(&self, class: &str, reading: &mut Reading) -> Option<&Properties> {
+    /// This does not count as a use of the class.
+    pub fn defaults_of(&self, class: &str, reading: &mut Reading) -> Option<&Properties> {
         self.defaults.get_or_init(|| load(reading)).as_ref()?.get(class)
     }
 

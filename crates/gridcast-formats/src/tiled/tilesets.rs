@@ -1,6 +1,6 @@
 //! Finds the picture and properties behind a global tile id.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -115,6 +115,23 @@ impl Tilesets {
         }
     }
 
+    /// How a tile is marked, by itself, its tileset or its class.
+    pub fn collides(&self, gid: u32, project: &Project, reading: &mut Reading) -> Option<bool> {
+        let (set, id) = self.find(gid)?;
+        set?.collides(id, project, reading)
+    }
+
+    pub fn may_collide(&self, project: &Project, reading: &mut Reading) -> bool {
+        let mut seen = HashSet::new();
+        let mut sets = self.0.iter().filter_map(|(_, set)| set.as_ref()).filter(|set| seen.insert(Rc::as_ptr(set)));
+        sets.any(|set| {
+            let Tileset { tiles, tileproperties, properties, .. } = &set.tileset;
+            let mut ids = tiles.keys().chain(tileproperties.keys());
+            properties.values.collides() == Some(true)
+                || ids.any(|&id| set.collides(id, project, reading) == Some(true))
+        })
+    }
+
     /// A tile as a piece named by its class. That class's defaults are left out, as an object may have another.
     pub fn piece(&self, gid: u32, motion: Motion, reading: &mut Reading) -> Result<Piece> {
         let (set, id) = match self.find(gid) {
@@ -131,7 +148,7 @@ impl Tilesets {
             piece.properties = old.values.over(&piece.properties);
         }
         if let Some(tile) = set.tileset.tiles.get(&id) {
-            piece.name = tile.kind.clone().or_else(|| tile.class.clone()).unwrap_or_default();
+            piece.name = tile.class_name().to_owned();
             if !tile.animation.is_empty() {
                 let is_timed = motion == Motion::Timed && !tile.properties.values.has("frames_per_second");
                 set.animate(&mut piece, &tile.animation, is_timed, gid, reading)?;
@@ -177,6 +194,17 @@ impl Set {
         project.settle(&mut tileset.properties, tileset.class.as_deref().unwrap_or_default(), reading);
         tileset.tiles.values_mut().for_each(|tile| project.settle(&mut tile.properties, "", reading));
         Rc::new(Self { tileset, folder: folder.to_owned() })
+    }
+
+    fn collides(&self, id: u32, project: &Project, reading: &mut Reading) -> Option<bool> {
+        let Tileset { tiles, tileproperties, properties, .. } = &self.tileset;
+        let tile = tiles.get(&id);
+        let mut owners =
+            tile.map(|tile| &tile.properties).into_iter().chain(tileproperties.get(&id)).chain([properties]);
+        owners.find_map(|owner| owner.values.collides()).or_else(|| {
+            let class = Some(tile?.class_name()).filter(|class| !class.is_empty())?;
+            project.defaults_of(class, reading)?.collides()
+        })
     }
 
     /// `None`, with a warning, if there is none. `flips` is a global id.

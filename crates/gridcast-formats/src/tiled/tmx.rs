@@ -4,7 +4,7 @@ use std::mem::take;
 
 use gridcast_core::Result;
 use gridcast_core::internal::within;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::custom::{Custom, typed};
 use super::lua;
@@ -125,6 +125,7 @@ fn object(element: &mut Element) -> Result<Object> {
         shape: String::new(),
         polygon: element.child("polygon").map(points).transpose()?,
         polyline: element.child("polyline").map(points).transpose()?,
+        text: element.child("text").map(|_| IgnoredAny),
         gid: element.optional("gid")?,
         template: element.string("template"),
         properties: properties(element),

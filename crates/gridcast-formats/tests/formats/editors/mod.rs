@@ -8,4 +8,5 @@ mod outlines;
 mod samples;
 mod settings;
 mod tiled;
+mod walls;
 mod xml;
