@@ -30,10 +30,11 @@ JOBS = {
         assert not world.sprites
     """,
     "20,000 tiles are like one with 30,000 properties": """
-        with open("like.toml", "w") as level:
-            level.write("version = 2\\ngrid = '.'\\n[legend.base.properties]\\n")
+        with open("like.toml", "w", encoding="utf-8") as level:
+            level.write("version = 2\\ngrid = '...'\\n[legend.top.properties]\\n")
             level.writelines(f"p{number} = {number}\\n" for number in range(30_000))
-            level.writelines(f"[legend.t{n}]\\nlike = 'base'\\nproperties.own = {n}\\n" for n in range(20_000))
+            keys = (f"{n // 1000 + 0x100:c}{n % 1000 + 0x100:c}t" for n in range(20_000))
+            level.writelines(f"[legend.'{key}']\\nlike = 'top'\\nproperties.own = '{key}'\\n" for key in keys)
         assert gridcast.load("like.toml").size == (1, 1)
     """,
     "a level of 240 MB has too many sprites": """

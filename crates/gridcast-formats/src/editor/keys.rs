@@ -31,7 +31,7 @@ const SPRITE_KEYS: [&str; 14] = [
 const DOOR_KEYS: [&str; 1] = ["openness"];
 
 /// Keys of our own format that no editor can set, by what has them there. On anything else they are the game's.
-pub mod unread {
+pub mod level_only {
     pub const OF_TILES: &[&str] = &["like", "leaves"];
     pub const OF_DOORS: &[&str] = &["like", "leaves", "target", "open_for"];
     pub const OF_MAPS: &[&str] = &["like", "leaves", "start", "time", "overlays", "resolution", "origin"];

@@ -2,7 +2,6 @@
 //! their names and properties make a level. Each reader fills a [`Sketch`], which builds the world.
 
 mod data;
-mod idle;
 mod keys;
 pub mod layers;
 mod object;
@@ -18,6 +17,7 @@ mod sketch;
 mod stamps;
 mod standing;
 mod tint;
+mod unread;
 
 pub use data::{Data, Datum, Defaults};
 pub use keys::{PICTURE_KEYS, is_same};

@@ -2,9 +2,9 @@
 
 use gridcast_core::{Handle, LightId, Properties, Result, SpriteId, World};
 
-use super::idle::Idle;
-use super::keys::unread;
+use super::keys::level_only;
 use super::object::{Kind, Object};
+use super::unread::Unread;
 use crate::reading::Reading;
 
 /// What an editor's object has become.
@@ -29,14 +29,14 @@ pub struct Owners<'a>(pub Vec<(&'a Object, Made)>);
 
 impl Owners<'_> {
     /// What is left out or hidden has been named for that.
-    pub fn check_properties(&self, idle: &mut Idle, reading: &mut Reading) {
+    pub fn check_properties(&self, unread: &mut Unread, reading: &mut Reading) {
         for (object, made) in self.0.iter().filter(|(object, made)| !made.is_left_out && !object.hides_sprite()) {
-            let unread = match object.kind() {
-                Kind::Door => unread::OF_DOORS,
-                Kind::Other if made.sprite.is_none() => unread::OF_TILES,
+            let level_only = match object.kind() {
+                Kind::Door => level_only::OF_DOORS,
+                Kind::Other if made.sprite.is_none() => level_only::OF_TILES,
                 _ => &[],
             };
-            idle.check(&object.properties, unread, || object.place(), reading);
+            unread.check(&object.properties, level_only, || object.place(), reading);
         }
     }
 

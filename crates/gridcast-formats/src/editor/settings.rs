@@ -2,7 +2,6 @@
 
 use gridcast_core::{Atmosphere, Axis, Corner, Opening, Result, Shape, Tile, World};
 
-use super::keys::PICTURE_KEYS;
 use super::properties::Properties;
 use crate::fields::{FIELDS, Field, Slot};
 use crate::files::excerpt;

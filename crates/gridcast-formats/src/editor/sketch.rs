@@ -5,8 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use glam::{I64Vec2, UVec2};
 use gridcast_core::{Result, Shape, TextureId, Tile, TileId, World};
 
-use super::idle::Idle;
-use super::keys::unread;
+use super::keys::level_only;
 use super::layers;
 use super::object::Object;
 use super::objects;
@@ -14,10 +13,12 @@ use super::pieces::{NOTHING, PieceId, Pieces};
 use super::properties::Properties;
 use super::remains::Remains;
 use super::stamps::Stamps;
+use super::unread::Unread;
 use crate::cells::{self, Lookup};
 use crate::files::excerpt;
 use crate::reading::Reading;
 use crate::scenery;
+use crate::unread::IdleKeys;
 
 /// A map as its editor shows it, from above.
 pub struct Sketch {
@@ -130,13 +131,14 @@ impl Sketch {
         self.properties.set_jambs(&mut world, reading)?;
         self.properties.set_atmosphere(&mut world, reading)?;
         world.set_properties(self.properties.left_to_game(reading))?;
-        let mut idle = Idle::default();
-        idle.check(&self.properties, unread::OF_MAPS, || "the map".to_owned(), reading);
+        let mut unread = Unread::default();
+        unread.check(&self.properties, level_only::OF_MAPS, || "the map".to_owned(), reading);
         for piece in builder.used.into_iter().map(|id| self.pieces.get(id)) {
-            idle.check(&piece.properties, unread::OF_TILES, || format!("tile {}", excerpt(&piece.name)), reading);
+            unread.check(&piece.properties, level_only::OF_TILES, || format!("tile {}", excerpt(&piece.name)), reading);
         }
-        owners.check_properties(&mut idle, reading);
+        owners.check_properties(&mut unread, reading);
         owners.finish(&mut world, reading)?;
+        IdleKeys::warn_of_all(&world, reading);
         Ok(world)
     }
 }

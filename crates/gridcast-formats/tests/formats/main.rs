@@ -14,4 +14,5 @@ mod robots;
 mod saving;
 mod sources;
 mod tiled;
+mod trust;
 mod version_2;

@@ -8,15 +8,15 @@ use crate::reading::Reading;
 
 /// The keys named so far. Each is named once, with the first thing that has it.
 #[derive(Default)]
-pub struct Idle(BTreeSet<&'static str>);
+pub struct Unread(BTreeSet<&'static str>);
 
-impl Idle {
+impl Unread {
     /// This comes after all has been built, since a property that is inherited is idle only if no heir has used it.
-    /// `unread` are further keys that this kind of owner has in our own format.
+    /// `level_only` are further keys that this kind of owner has in our own format.
     pub fn check(
         &mut self,
         properties: &Properties,
-        unread: &[&'static str],
+        level_only: &[&'static str],
         owner: impl Fn() -> String,
         reading: &mut Reading,
     ) {
@@ -27,7 +27,7 @@ impl Idle {
         if reading.allowance.is_spent() {
             return;
         }
-        for &key in unread {
+        for &key in level_only {
             if !self.0.contains(key) && properties.data.entries().any(|(name, _)| is_same(name, key)) {
                 self.0.insert(key);
                 reading.warn(format_args!(

@@ -1,0 +1,63 @@
+//! What a level says is kept, used or named.
+
+use std::fmt::Write;
+
+use gridcast_formats as formats;
+
+use crate::common::*;
+
+const WITH_MISSING: &str = r##"
+version = 2
+grid = "#."
+legend."#" = { shape = "block", walls = "art/wall.png" }
+textures.imp = { file = "art/imp.png", frames = 4, directions = 8 }
+sprites = [{ texture = "imp", at = [1.5, 0.5], frame = 3 }]
+"##;
+
+#[test]
+fn a_missing_picture_keeps_its_path_wherever_the_level_goes() {
+    let folder = Folder::new();
+    let path = folder.write("lacking.toml", WITH_MISSING);
+    let world = formats::load(&path).unwrap().world;
+    std::fs::create_dir(folder.path("below")).unwrap();
+    let unpacked = formats::from_bytes(&formats::to_bytes(&world).unwrap()).unwrap();
+    for (world, name, way) in [(&world, "lacking.toml", ""), (&world, "below/a.toml", "../"), (&unpacked, "b.toml", "")] {
+        formats::save(world, folder.path(name)).unwrap();
+        let text = std::fs::read_to_string(folder.path(name)).unwrap();
+        assert!(text.contains(&format!("\"{way}art/wall.png\"")) && !text.contains("builtin:missing"), "{text}");
+        assert!(text.contains(&format!("\"{way}art/imp.png\", frames = 4, directions = 8")), "{text}");
+    }
+    std::fs::create_dir(folder.path("art")).unwrap();
+    image::RgbaImage::from_pixel(2, 2, RED.into()).save(folder.path("art/wall.png")).unwrap();
+    let found = formats::load(folder.path("below/a.toml")).unwrap().world;
+    assert_eq!(texels(&found, found.tile_at([0, 0]).walls[0]), [RED; 4]);
+}
+
+#[test]
+fn a_key_that_can_have_no_effect_is_named_with_its_line() {
+    let folder = Folder::new();
+    for (line, key) in [
+        ("legend.a = { shape = 'block', opens = 'rise' }", "opens"),
+        ("legend.a = { shape = 'thin', shuts_after = 2 }", "shuts_after"),
+        ("legend.a = { shape = 'block', jamb = '#ffffff' }", "jamb"),
+        ("legend.a = { shape = 'block', frames_per_second = 3 }", "frames_per_second"),
+        ("atmosphere.sky_fog = true", "sky_fog"),
+        ("lights = [{ at = [0, 0], radius = 2, yaw = 40 }]", "yaw"),
+    ] {
+        let loaded = formats::load(folder.write("idle.toml", format!("version = 1\ngrid = '.'\n{line}"))).unwrap();
+        assert_warns(&loaded, &[&format!("line 3: `{key}` has no effect")]);
+    }
+    let inherited = "version = 2\ngrid = '.'\nlegend.a.opens = 'rise'\nlegend.b = { like = 'a', shape = 'door' }";
+    assert_warns(&formats::load(folder.write("used.toml", inherited)).unwrap(), &[]);
+}
+
+#[test]
+fn tiles_that_share_large_properties_are_saved_at_the_size_that_they_were_read() {
+    let mut text = "version = 2\ngrid = '...'\n[legend.000.properties]\n".to_owned();
+    (0..500).for_each(|number| writeln!(text, "p{number} = {number}").unwrap());
+    (1..500).for_each(|number| writeln!(text, "[legend.{number:03}]\nlike = '000'\nproperties.p7 = {number}").unwrap());
+    let world = formats::parse_level(&text).unwrap();
+    let saved = Folder::new().saved(&world);
+    assert!(saved.len() < 3 * text.len(), "{}", saved.len());
+    assert!(formats::parse_level(&saved).unwrap().tiles().eq(world.tiles()));
+}
