@@ -1,4 +1,4 @@
-//! An image as a map: a cell for each pixel, and dark ones are walls.
+//! An image as a map: a cell for each pixel, and those that are dark on white paper are walls.
 
 use gridcast_core::{Result, TileId, World};
 use image::{DynamicImage, GenericImageView, ImageFormat};
@@ -31,21 +31,22 @@ pub fn read(bytes: Vec<u8>, reading: &mut Reading) -> Result<World> {
     scenery::outdoors(&mut world, reading, "cobbles")?;
     let brick = reading.builtin(&mut world, "brick")?;
     let wall = scenery::add_wall(&mut world, "wall", brick)?;
-    let mut clear_walls = false;
     let border = Border::of(&image);
     let mut shades = [0; WHITE + 1];
     fill(&mut world, image, |brightness, alpha| {
-        shades[brightness] += 1;
-        let dark = brightness < LIGHT;
-        clear_walls |= dark && alpha == 0;
-        if dark { wall } else { TileId::EMPTY }
+        let shade = on_white(brightness, alpha);
+        shades[shade] += 1;
+        if shade < LIGHT { wall } else { TileId::EMPTY }
     })?;
-    if clear_walls {
-        reading.warn("transparent pixels with a dark colour are walls; give the image a white background to open them");
-    } else if let Some(doubt) = border.doubt(&shades) {
+    if let Some(doubt) = border.doubt(&shades) {
         reading.warn(format_args!("{doubt}; {ADVICE}"));
     }
     Ok(world)
+}
+
+/// The brightness of a pixel over a white background, as viewers show it.
+fn on_white(brightness: usize, alpha: u8) -> usize {
+    WHITE - (WHITE - brightness) * usize::from(alpha) / usize::from(u8::MAX)
 }
 
 /// The outermost pixels, which are usually walls or else the same as the floor.
@@ -60,11 +61,11 @@ impl Border {
         for y in 0..image.height() {
             let step = if y == 0 || y + 1 == image.height() { 1 } else { image.width().max(2) - 1 };
             for x in (0..image.width()).step_by(step as usize) {
-                let [red, green, blue, _] = image.get_pixel(x, y).0;
-                let brightness = usize::from(red) + usize::from(green) + usize::from(blue);
+                let [red, green, blue, alpha] = image.get_pixel(x, y).0;
+                let brightness = on_white(usize::from(red) + usize::from(green) + usize::from(blue), alpha);
                 border.shades[brightness] += 1;
                 border.coloured[brightness] +=
-                    usize::from(red.max(green).max(blue) - red.min(green).min(blue) >= COLOURFUL);
+                    usize::from(alpha > 0 && red.max(green).max(blue) - red.min(green).min(blue) >= COLOURFUL);
             }
         }
         border

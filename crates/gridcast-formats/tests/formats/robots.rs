@@ -157,3 +157,15 @@ fn an_image_whose_walls_are_not_dark_gets_advice() {
         assert!(loaded.warnings.iter().all(|warning| warning.contains("paint the walls black")));
     }
 }
+
+#[test]
+fn clear_pixels_of_an_image_are_floor() {
+    let folder = Folder::new();
+    for floor in [[0, 0, 0, 0], [255, 0, 0, 0], [0, 0, 0, 100]] {
+        let colour = |x, y| image::Rgba(if x % 5 == 0 || y % 3 == 0 { [0, 0, 0, 200] } else { floor });
+        image::RgbaImage::from_fn(6, 4, colour).save(folder.path("room.png")).unwrap();
+        let loaded = formats::load(folder.path("room.png")).unwrap();
+        assert_eq!(drawing(&loaded.world), "######/#....#/#....#/######");
+        assert_warns(&loaded, &[]);
+    }
+}
