@@ -3,9 +3,10 @@
 use std::fmt;
 
 pub const CELLS: &str = "a cell is one symbol or a whole number";
-pub const QUOTES: [char; 2] = ['"', '\''];
+/// The rows and columns that it takes to wall in a cell.
+pub const ROOM: usize = 3;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Cell {
     Number(i32),
     Symbol(char),
@@ -27,6 +28,16 @@ impl Cell {
                 Err(_) => whole_number(text).map(Self::Number),
             },
         }
+    }
+
+    /// Whether it is a symbol with no meaning of its own.
+    pub fn is_new(self) -> bool {
+        matches!(self, Self::Symbol(symbol) if !" #._Pp@".contains(symbol))
+    }
+
+    /// Whether it is a stroke of a line drawing.
+    pub fn is_stroke(self) -> bool {
+        matches!(self, Self::Symbol('+' | '-' | '|' | '/' | '\\' | '─'..='╿'))
     }
 
     /// Tells cells apart, and is small for the usual ones.
@@ -68,37 +79,27 @@ pub struct Symbols(u128);
 
 impl Symbols {
     pub const DIGITS: Self = Self::of("0123456789");
-    pub const LETTERS: Self = Self::of("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz");
-    pub const NOT_ASCII: Self = Self::of("é");
-    pub const FILLER: Self = Self::of(" \t,;\"'");
+    pub const WALLS: Self = Self::of("#").and(Self::DIGITS);
+    pub const LETTERS: Self = Self::of("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyzé");
     /// Those that have a meaning of their own.
-    pub const KNOWN: Self = Self::of("#._Pp@").and(Self::DIGITS).and(Self::FILLER);
+    pub const KNOWN: Self = Self::of("._Pp@ \t,;\"'").and(Self::WALLS);
 
     pub const fn of(text: &str) -> Self {
-        const BITS: &[u128; 256] = &{
-            let mut bits = [1; 256];
-            let mut byte = 0;
-            while byte < 128 {
-                bits[byte] <<= byte;
-                byte += 1;
-            }
-            bits
-        };
         let mut bytes = text.as_bytes();
         let mut set = 0;
         while let [byte, rest @ ..] = bytes {
-            set |= BITS[*byte as usize];
+            set |= Self::bit(*byte as u32);
             bytes = rest;
         }
         Self(set)
     }
 
-    pub const fn and(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+    const fn bit(code: u32) -> u128 {
+        1 << if code < 128 { code } else { 0 }
     }
 
-    pub fn shared_with(self, other: Self) -> Self {
-        Self(self.0 & other.0)
+    pub const fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
     }
 
     pub fn count(self) -> usize {
@@ -114,6 +115,6 @@ impl Symbols {
     }
 
     pub fn has(self, symbol: char) -> bool {
-        self.0 >> if symbol.is_ascii() { u32::from(symbol) } else { 0 } & 1 == 1
+        self.0 & Self::bit(symbol.into()) != 0
     }
 }

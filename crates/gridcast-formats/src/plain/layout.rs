@@ -1,10 +1,10 @@
 //! How rows divide into cells.
 
-use super::cell::{Cell, QUOTES, Symbols, is_filler};
-use super::row::{Row, is_mostly};
+use super::cell::{Cell, ROOM, Symbols, is_filler};
+use super::row::{Kind, Row, SAMPLE, is_mostly};
 
-/// The fields of a row that show whether its separator is one.
-const SAMPLE: usize = 16;
+/// In the order in which they are tried, since a comma may be a decimal mark.
+const SEPARATORS: [char; 4] = [';', '\t', '|', ','];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layout {
@@ -15,70 +15,65 @@ pub enum Layout {
 }
 
 impl Layout {
-    pub fn of(rows: &[Row]) -> Self {
-        let rows = || rows.iter().filter(|row| !row.is_blank());
-        let is_table = |&mark: &char| {
-            let is_parted = |row: &&Row| row.symbols.has(mark) && row.text.trim_matches(is_filler).contains(mark);
-            let is_cell = |field: &str| Cell::parse(bare(field)).is_some();
-            let is_listed = |row: &Row| is_mostly(row.text.split(mark).take(SAMPLE), is_cell);
+    /// The first separator that leaves mostly cells between its marks.
+    pub fn of_row(text: &str, symbols: Symbols) -> Self {
+        let inner = text.trim_matches(is_filler);
+        let is_cell = |field: &str| Cell::parse(field).is_some();
+        let parts_cells = |&mark: &char| {
+            let filled = text.split(mark).map(bare).filter(|field| !field.is_empty());
             // Bars are walls as often as separators.
-            let has_values =
-                mark != '|' || rows().any(|row| row.symbols.meets(Symbols::DIGITS) || row.symbols.has('#'));
-            let fits = |row: &Row| is_listed(row) && (mark != '|' || is_parted(&row) || !row.symbols.has('|'));
-            has_values && rows().any(|row| is_parted(&row)) && rows().take(1).all(fits) && is_mostly(rows(), fits)
+            let is_mark = symbols.has(mark) && (mark != '|' || symbols.meets(Symbols::WALLS));
+            is_mark
+                && (inner.contains(mark) || inner.chars().nth(ROOM - 1).is_none())
+                && is_mostly(filled.take(SAMPLE), is_cell)
         };
-        if let Some(separator) = [';', '\t', '|', ','].into_iter().find(is_table) {
-            return Self::Separated(separator);
+        if let Some(mark) = SEPARATORS.into_iter().find(parts_cells) {
+            return Self::Separated(mark);
         }
-        let texts = || rows().map(|row| row.text.trim_matches(is_filler));
-        // Spaces may be cells or lie between cells. A run like `###` or `1111` shows that they are cells.
-        let could_be_spaced = |row: &Row| {
-            let text = row.text.trim_matches(is_filler);
-            let mut words = text.split_ascii_whitespace();
-            let is_run = |word: &str| {
-                word.len() > 1 && (Cell::parse(word).is_none() || word.len() > 2 && word.starts_with("00"))
+        // Numbers may be lined up in columns, but among symbols a run of spaces is floor.
+        let mut words = inner.split_ascii_whitespace().take(SAMPLE);
+        let is_spaced = symbols.has(' ')
+            && inner.contains(' ')
+            && match symbols.meets(Symbols::DIGITS) && !symbols.has('#') {
+                true => is_mostly(words, |word| is_cell(word) && !word.starts_with("00")),
+                false => words.all(is_cell) && !inner.contains("  "),
             };
-            let lone_run = text.chars().nth(2).is_some() && words.clone().nth(1).is_none();
-            let is_drawn =
-                row.symbols.has('#') || !row.symbols.meets(Symbols::DIGITS) && !row.symbols.is_within(Symbols::KNOWN);
-            !(lone_run || is_drawn && text.contains("  ") || words.any(is_run))
-        };
-        let is_short = |word: &str| word.chars().nth(2).is_none() || word.contains('.');
-        let shows_spacing = |text: &str| text.contains(' ') && text.split_ascii_whitespace().any(is_short);
-        // Even columns of numbers are a table even if one of them is a slip.
-        let has_columns = || {
-            let count = rows().next().map_or(0, |row| Self::Spaced.width(row));
-            let fits = |row: &Row| row.symbols.meets(Symbols::DIGITS) && !row.symbols.has('#') && row.is_mostly_cells();
-            count > 2 && rows().all(|row| fits(row) && Self::Spaced.width(row) == count)
-        };
-        let is_spaced = (rows().all(could_be_spaced) || has_columns()) && texts().any(shows_spacing);
         if is_spaced { Self::Spaced } else { Self::Packed }
     }
 
+    /// That of most rows. But one long run such as `#####` shows that the spaces or marks in the others are cells.
+    pub fn of(rows: &[Row]) -> Self {
+        let rows = || rows.iter().filter(|row| row.kind == Kind::Cells);
+        let candidates = SEPARATORS.map(Self::Separated).into_iter().chain([Self::Spaced, Self::Packed]);
+        let votes = |layout: &Self| rows().filter(|row| row.layout == *layout && !row.is_rule()).count();
+        let usual = candidates.rev().max_by_key(votes).filter(|usual| votes(usual) > 0).unwrap_or(Self::Packed);
+        let has = |symbols| rows().any(|row| row.layout == usual && row.symbols.meets(symbols));
+        if matches!(usual, Self::Separated(mark) if mark != '|') && has(Symbols::DIGITS) {
+            return usual;
+        }
+        let has_walls = has(Symbols::WALLS);
+        let longest = rows().map(|row| row.text.trim().len()).max().unwrap_or(0);
+        let is_run = |row: &Row| row.layout == Self::Packed && 2 * row.text.trim().len() > longest;
+        if rows().any(|row| is_run(row) && !(has_walls && row.is_rule())) { Self::Packed } else { usual }
+    }
+
     /// A row less the blank cells at its end.
-    fn trimmed<'a>(self, row: &Row<'a>) -> &'a str {
+    fn trimmed<'a>(self, row: &'a Row) -> &'a str {
         row.text.trim_end_matches(|symbol| is_filler(symbol) || self == Self::Separated(symbol))
     }
 
-    /// Visits the cells of a row until `visit` fails.
     #[inline]
-    pub fn split<'a, E>(self, row: &Row<'a>, visit: impl FnMut((usize, &'a str)) -> Result<(), E>) -> Result<(), E> {
-        let text = self.trimmed(row);
-        match self {
-            Self::Packed => text.split_inclusive(|_| true).enumerate().try_for_each(visit),
-            Self::Spaced => text.split_ascii_whitespace().enumerate().try_for_each(visit),
-            Self::Separated(mark) => text.split([mark]).map(bare).enumerate().try_for_each(visit),
-        }
-    }
-
-    /// [`Self::split`] for where speed matters less.
-    pub fn cells<'a>(self, row: &Row<'a>) -> Box<dyn DoubleEndedIterator<Item = &'a str> + 'a> {
-        let text = self.trimmed(row);
-        match self {
-            Self::Packed => Box::new(text.matches(|_| true)),
-            Self::Spaced => Box::new(text.split_ascii_whitespace()),
-            Self::Separated(mark) => Box::new(text.split(mark).map(bare)),
-        }
+    pub fn cells<'a>(self, row: &'a Row) -> impl DoubleEndedIterator<Item = &'a str> {
+        let ends_cell = move |symbol: char| match self {
+            Self::Packed => true,
+            Self::Spaced => symbol.is_ascii_whitespace(),
+            Self::Separated(mark) => symbol == mark,
+        };
+        self.trimmed(row).split_inclusive(ends_cell).filter_map(move |cell| match self {
+            Self::Packed => Some(cell),
+            Self::Spaced => Some(cell.trim_ascii_end()).filter(|cell| !cell.is_empty()),
+            Self::Separated(mark) => Some(bare(cell.strip_suffix(mark).unwrap_or(cell))),
+        })
     }
 
     pub fn width(self, row: &Row) -> usize {
@@ -94,27 +89,27 @@ impl Layout {
         rows.iter().filter(|row| !row.is_blank()).map(|row| self.width(row)).max().unwrap_or(0)
     }
 
-    /// Whether a row leaves some of its empty cells blank, so that a blank row may be meant.
-    pub fn has_blank_cells(self, row: &Row) -> bool {
-        let text = self.trimmed(row).trim_start_matches(is_filler);
-        match self {
-            Self::Packed => text.contains(' '),
-            Self::Spaced => false,
-            Self::Separated(mark) => text.contains(&format!("{mark}{mark}")),
-        }
+    /// How many of a row's cells are open, as far as the row alone can tell. It is a whole wall if none is.
+    pub fn gaps(self, row: &Row) -> usize {
+        let mut cells = self.cells(row).map(Cell::parse).skip_while(|&cell| cell == Some(Cell::BLANK)).peekable();
+        let first = cells.peek().copied().flatten();
+        let is_wall = |cell: Cell| match cell {
+            Cell::Number(number) => number != 0 && number != -1,
+            Cell::Symbol(symbol) => {
+                matches!(symbol, '#' | 'A'..='Z') || cell.is_stroke() || Some(cell) == first && cell.is_new()
+            }
+        };
+        cells.filter(|cell| !cell.is_some_and(is_wall)).count()
     }
 
-    /// Drops the first cell of a row of a table.
-    pub fn drop_first(self, row: &mut Row) {
-        let parts = match self {
-            Self::Separated(mark) => row.text.split_once(mark),
-            _ => row.text.trim_start().split_once(' '),
-        };
-        row.text = parts.map_or("", |(_, rest)| rest);
+    /// Whether some rows leave their empty cells blank, so that a blank row may be meant.
+    pub fn has_blank_cells(self, rows: &[Row]) -> bool {
+        let is_blank = |cell: &&str| cell.trim().is_empty();
+        rows.iter().any(|row| self.cells(row).skip_while(is_blank).any(|cell| is_blank(&cell)))
     }
 }
 
 #[inline]
 fn bare(field: &str) -> &str {
-    field.trim_matches(|symbol: char| symbol.is_whitespace() || QUOTES.contains(&symbol))
+    field.trim_matches(|symbol: char| symbol.is_whitespace() || matches!(symbol, '"' | '\''))
 }

@@ -1,16 +1,26 @@
 //! Plain grids: drawn with characters, saved from a spreadsheet, or part of source code.
 //!
-//! `code` cuts the text into rows, `blocks` groups them, `table` takes the largest block, and `legend` tells its
-//! walls from its floor.
+//! 1. A **row** is a line, or in source code an innermost list, a string or a binary number (`code`).
+//! 2. Its **cells** are parted as most rows of its block part theirs (`layout`).
+//! 3. Words and empty lines end a **block** only where a map ends. Words within a map are an error (`blocks`).
+//! 4. A line that is unlike the rows, and lies outside them, is a **heading** (`headings`).
+//! 5. The **map** is the largest block, less the labels of a table (`table`).
+//! 6. `#`, numbers and the border's symbols are **walls** (`legend`).
+//!
+//! A warning names whatever else could have been meant (`doubts`).
 
 mod blocks;
 mod cell;
 mod code;
-mod comments;
+mod doubts;
+mod headings;
 mod layout;
 mod legend;
 mod row;
 mod table;
+mod tokens;
+
+use std::borrow::Cow;
 
 use gridcast_core::internal::invalid;
 use gridcast_core::{Error, Pose, Result, TileId, World};
@@ -19,36 +29,32 @@ use super::cells::{self, Lookup};
 use super::files::{excerpt, line_at};
 use super::reading::Reading;
 use super::scenery;
-use cell::{CELLS, Cell};
-use legend::{Legend, Meaning, Used};
+use cell::{CELLS, Cell, Symbols};
+use doubts::Used;
+use legend::{Legend, Meaning};
 use table::Table;
 
 pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
     if let Some(offset) = text.find('\0') {
         let line = line_at(text, offset);
-        return Err(invalid!(
-            "line {line}: this is a binary file of no known format, or UTF-16 with no byte-order mark"
-        ));
+        return Err(invalid!("line {line}: this is a binary file, or UTF-16 with no byte-order mark"));
     }
-    let text = comments::cleared(text);
-    let table = table::largest(code::scan(&text)?, legend::known_symbols(reading.options))?;
+    let text = without_lookalikes(text);
+    let known = Symbols::KNOWN.and(Symbols::of(reading.options.wall_symbols.as_deref().unwrap_or_default()));
+    let table = table::largest(code::scan(&text)?, known)?;
     let world = cells::new_world(table.width, table.rows.len());
     let mut world = world.map_err(|error| error.at(format_args!("line {}", table.rows[0].line)))?;
     scenery::indoors(&mut world, reading)?;
     let legend = Legend::new(&table, reading.options);
-    let mut used = fill(&mut world, reading, &table, &legend)?;
-    if used.iter().any(|used| used.meaning == Meaning::Start) {
-        let spare = used.iter_mut().filter(|used| used.meaning == Meaning::SpareStart);
-        spare.for_each(|used| used.meaning = Meaning::Floor);
-    }
-    let notes: Vec<String> = legend.guesses(&used).into_iter().chain(table.notes.iter().cloned()).collect();
+    let used = fill(&mut world, reading, &table, &legend)?;
+    let notes: Vec<String> = doubts::guesses(&legend, &used).into_iter().chain(table.notes.iter().cloned()).collect();
     if !notes.is_empty() {
         reading.warn(notes.join("; "));
     }
-    if let Some(doubt) = legend.doubt(&used, table.width * table.rows.len()) {
+    if let Some(doubt) = doubts::doubt(&legend, &used, table.width * table.rows.len()) {
         reading.warn(doubt);
     }
-    let starts = || used.iter().filter(|used| matches!(used.meaning, Meaning::Start | Meaning::SpareStart));
+    let starts = || used.iter().filter(|used| used.meaning == Meaning::Start);
     if let Some([x, y]) = starts().next().map(|first| first.place) {
         world.set_start(Pose::new(x as f64 + 0.5, y as f64 + 0.5, 0.0))?;
         let count: usize = starts().map(|used| used.count).sum();
@@ -57,6 +63,18 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
         }
     }
     Ok(world)
+}
+
+fn without_lookalikes(text: &str) -> Cow<'_, str> {
+    let plain_form = |symbol| match symbol {
+        '\u{a0}' => Some(' '),
+        '０'..='９' => char::from_digit(u32::from(symbol) - u32::from('０'), 10),
+        // Emoji carry the first of these invisible marks, and pasted text the others.
+        '\u{fe0f}' | '\u{200b}' | '\u{feff}' => None,
+        _ => Some(symbol),
+    };
+    let is_plain = text.is_ascii() || text.chars().all(|symbol| plain_form(symbol) == Some(symbol));
+    if is_plain { text.into() } else { text.chars().filter_map(plain_form).collect() }
 }
 
 /// Sets every cell, and lists the symbols in the order of their first use.
@@ -71,17 +89,14 @@ fn fill(world: &mut World, reading: &mut Reading, table: &Table, legend: &Legend
             let (index, tile) = known.get_or_make(cell.key(), || {
                 let meaning = legend.meaning(cell);
                 used.push(Used { cell, meaning, count: 0, place: [x, y] });
-                let is_wall = meaning == Meaning::Wall;
-                Ok((
-                    used.len() - 1,
-                    if is_wall { add_wall(world, reading, cell, legend.empty)? } else { TileId::EMPTY },
-                ))
+                let wall = (meaning == Meaning::Wall).then(|| add_wall(world, reading, cell, legend.empty));
+                Ok((used.len() - 1, wall.unwrap_or(Ok(TileId::EMPTY))?))
             })?;
             used[index].count += 1;
             tiles[x] = tile;
             Ok(())
         };
-        table.layout.split(row, &mut put)?;
+        table.layout.cells(row).enumerate().try_for_each(&mut put)?;
         if pads_with_walls {
             (table.layout.width(row)..table.width).try_for_each(|x| put((x, "")))?;
         }

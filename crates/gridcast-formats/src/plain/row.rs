@@ -1,9 +1,12 @@
 //! A line, list or string that may be a row of the map, and how words are told from cells.
 
-use super::cell::{Cell, Symbols, is_filler};
+use std::borrow::Cow;
+
+use super::cell::{Cell, ROOM, Symbols, is_filler};
+use super::layout::Layout;
 
 /// The fields that are looked at to judge a row.
-const SAMPLE: usize = 16;
+pub const SAMPLE: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -12,12 +15,12 @@ pub enum Kind {
     Blank,
     /// Prose or code.
     Words,
-    /// Words between two walls, such as the name of a room.
-    Label,
+    /// Words that belong to the rows beside them: the name of a room, or a mistake.
+    Slip,
 }
 
 /// What lies between a row and the one before it.
-#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Above {
     #[default]
     Nothing,
@@ -26,12 +29,12 @@ pub enum Above {
     Break,
 }
 
-#[derive(Clone, Copy)]
 pub struct Row<'a> {
     pub line: usize,
-    /// It spans lines if its brackets do.
-    pub text: &'a str,
+    pub text: Cow<'a, str>,
     pub symbols: Symbols,
+    /// How it would be read if it stood alone.
+    pub layout: Layout,
     pub kind: Kind,
     pub above: Above,
     /// Whether it has brackets or quotes of its own.
@@ -39,13 +42,13 @@ pub struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    pub fn new(line: usize, text: &'a str, is_enclosed: bool) -> Self {
-        let symbols = Symbols::of(text);
-        let mut row = Self { line, text, symbols, kind: Kind::Cells, above: Above::Nothing, is_enclosed };
-        let has_letters = symbols.meets(Symbols::LETTERS.and(Symbols::NOT_ASCII));
-        if text.chars().all(is_filler) {
+    pub fn new(line: usize, text: Cow<'a, str>, is_enclosed: bool) -> Self {
+        let symbols = Symbols::of(&text);
+        let layout = Layout::of_row(&text, symbols);
+        let mut row = Self { line, text, symbols, layout, kind: Kind::Cells, above: Above::Nothing, is_enclosed };
+        if row.text.chars().all(is_filler) {
             row.kind = Kind::Blank;
-        } else if has_letters && (has_word(text) || is_assignment(text)) || row.lists_other_things() {
+        } else if is_assignment(&row.text) || layout == Layout::Packed && row.has_words() {
             row.kind = Kind::Words;
         }
         row
@@ -56,41 +59,33 @@ impl<'a> Row<'a> {
     }
 
     /// What lies between spaces and separators.
-    pub fn fields(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
+    pub fn fields(&self) -> impl Iterator<Item = &str> {
         self.text.split(is_filler).filter(|field| !field.is_empty())
     }
 
-    pub fn is_mostly_cells(&self) -> bool {
-        is_mostly(self.fields().take(SAMPLE), |field| Cell::parse(field).is_some())
-    }
-
-    /// Whether it is a list of fractions or of names such as `x1`.
-    fn lists_other_things(&self) -> bool {
+    /// Whether it has a word, or is a list of fractions or of names such as `x1`.
+    pub fn has_words(&self) -> bool {
         let is_fraction = |field: &str| field.contains('.') && field.trim_end_matches('f').parse::<f64>().is_ok();
-        let is_name = |field: &str| self.symbols.has(',') && field.starts_with(char::is_alphabetic);
-        let is_other = |field: &str| Cell::parse(field).is_none() && (is_fraction(field) || is_name(field));
-        // A drawing may have digits for walls and dots for floor.
-        let is_drawn = || self.fields().nth(1).is_none();
-        self.symbols.meets(Symbols::DIGITS)
-            && self.symbols.meets(Symbols::FILLER)
-            && is_mostly(self.fields().take(SAMPLE), is_other)
-            && !is_drawn()
+        let is_other = |field: &str| Cell::parse(field).is_none() && (self.symbols.has(',') || is_fraction(field));
+        let has_letters = self.symbols.meets(Symbols::LETTERS);
+        let may_list = self.symbols.meets(Symbols::DIGITS) && (has_letters || self.symbols.has('.'));
+        let is_list =
+            || self.fields().nth(1).is_some() && !is_mostly(self.fields().take(SAMPLE), |field| !is_other(field));
+        has_letters && first_word(&self.text).is_some() || may_list && is_list()
     }
 
-    /// The numbers of a line such as `20 20`, `6x4` or `S 3 4`, which may give a size, a count or a place.
-    pub fn few_numbers(&self) -> Option<Vec<usize>> {
-        const MOST: usize = 4;
-        const LONGEST_LINE: usize = 24;
-        let text = self.text.trim_matches(is_filler);
-        if text.len() > LONGEST_LINE || self.text.trim_end().contains("   ") {
-            return None;
-        }
-        let named = text.strip_prefix(|symbol: char| symbol.is_ascii_alphabetic());
-        let text = named.filter(|rest| rest.starts_with(is_filler)).unwrap_or(text);
-        let fields = text.split(|symbol| is_filler(symbol) || matches!(symbol, 'x' | 'X' | '×'));
-        let numbers: Vec<usize> =
-            fields.filter(|field| !field.is_empty()).map(|field| field.parse().ok()).collect::<Option<_>>()?;
-        (1..=MOST).contains(&numbers.len()).then_some(numbers)
+    /// Whether it is a line such as `=====`, or Markdown's `|---|---|`.
+    pub fn is_rule(&self) -> bool {
+        let is_line = self.symbols.is_within(Symbols::of("=-~* \t")) && self.fields().nth(1).is_none();
+        is_line || self.symbols.is_within(Symbols::of("|-: ")) && self.text.contains("---")
+    }
+
+    /// The numbers of a short line such as `20 20`, `6x4` or `S 3 4`, which may give a size, a count or a place.
+    pub fn numbers(&self) -> Option<Vec<f64>> {
+        let is_label = |field: &&str| field.len() == 1 && field.starts_with(char::is_alphabetic);
+        let fields = self.fields().skip_while(is_label).flat_map(|field| field.split_terminator(['x', 'X', '×']));
+        let numbers = fields.filter(|field| !field.is_empty()).take(SAMPLE).map(|field| field.parse().ok());
+        numbers.collect::<Option<Vec<_>>>().filter(|numbers| (1..SAMPLE).contains(&numbers.len()))
     }
 }
 
@@ -99,30 +94,31 @@ pub fn is_mostly<T>(items: impl IntoIterator<Item = T>, mut passes: impl FnMut(T
     items.into_iter().map(|item| if passes(item) { 1_i64 } else { -1 }).sum::<i64>() > 0
 }
 
-/// Whether three different letters stand together. Drawings repeat a letter three times running, and words do not.
-pub fn has_word(text: &str) -> bool {
-    text.split(|symbol: char| !symbol.is_alphabetic()).filter(|run| run.len() >= 3).any(|run| {
+/// Where three different letters first stand together. Drawings repeat a letter three times running, and words do not.
+pub fn first_word(text: &str) -> Option<usize> {
+    let is_word = |run: &&str| {
         let letters = || run.chars();
         let first = letters().next();
         let second = letters().find(|&letter| Some(letter) != first);
         let mut triples = letters().zip(letters().skip(1)).zip(letters().skip(2));
         letters().any(|letter| ![first, second].contains(&Some(letter))) && !triples.any(|((a, b), c)| a == b && b == c)
-    })
+    };
+    let word = text.split(|symbol: char| !symbol.is_alphabetic()).filter(|run| run.len() >= ROOM).find(is_word)?;
+    Some(word.as_ptr().addr() - text.as_ptr().addr())
 }
 
 /// Whether a text begins like `w = 6`, `x += 1` or `h: 4`.
 fn is_assignment(text: &str) -> bool {
-    let text = text.trim_start();
-    let rest = text.trim_start_matches(char::is_alphanumeric);
-    let mut rest = rest.strip_prefix(" +").or(rest.strip_prefix(" -")).unwrap_or(rest).trim_start().chars();
-    let is_sign = |symbol| matches!(symbol, Some('=' | ':'));
-    text.starts_with(char::is_alphabetic) && is_sign(rest.next()) && !is_sign(rest.next())
+    let name = text.trim_start().strip_prefix(char::is_alphabetic).unwrap_or_default();
+    let value = name.trim_start_matches(char::is_alphanumeric).trim_start_matches([' ', '+']).strip_prefix(['=', ':']);
+    value.is_some_and(|value| !value.starts_with(['=', ':']))
 }
 
 /// Whether a line begins and ends with the same wall, as drawings do and code does not.
 pub fn is_framed(line: &str) -> bool {
-    let mut symbols = line.trim().chars();
-    symbols.next().is_some_and(|first| {
-        !first.is_alphanumeric() && !is_filler(first) && !"[]{}()".contains(first) && symbols.next_back() == Some(first)
-    })
+    let line = line.trim();
+    let is_wall = |first: char| !is_filler(first) && !first.is_numeric() && !"[]{}()`".contains(first);
+    let is_code = |first: char| first.is_alphabetic() && first_word(line).is_some() || line.starts_with("/*");
+    let mut symbols = line.chars();
+    symbols.next().is_some_and(|first| is_wall(first) && symbols.next_back() == Some(first) && !is_code(first))
 }

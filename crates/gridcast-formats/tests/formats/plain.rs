@@ -1,4 +1,4 @@
-use gridcast_core::Pose;
+use gridcast_core::{Pose, Terrain};
 use gridcast_formats::{self as formats, Loaded, Options, parse_grid};
 
 use crate::common::*;
@@ -328,7 +328,7 @@ fn any_mix_of_marks_gives_a_map_or_an_error_with_its_place() {
 fn a_first_row_that_may_be_a_ruler_or_a_size_is_named() {
     for (text, role) in [
         ("  01234\n0 #####\n1 #...#\n2 #####\n", "numbers the columns"),
-        ("4 4 1 1\n1 1 1 1\n1 0 0 1\n1 0 0 1\n1 1 1 1\n", "gives the size"),
+        ("4 4 1 1\n1 1 1 1\n1 0 0 1\n1 0 0 1\n1 4 4 1\n", "gives the size"),
     ] {
         let folder = Folder::new();
         assert_warns(
@@ -336,4 +336,87 @@ fn a_first_row_that_may_be_a_ruler_or_a_size_is_named() {
             &[&format!("line 1 is read as cells; if it {role}")],
         );
     }
+}
+
+const ROOM: &str = "######/#....#/#....#/######";
+
+#[test]
+fn a_line_of_numbers_outside_the_map_is_no_row() {
+    let headers = ["6 4 1 1 0", "6 4 1 1 0 0", "4 6 2 2 1 0 0", "6 4 1.5 1.5 90", "6 4 1.5 1.5 0.5 0.5", "1 1 0 0 1"];
+    for header in headers {
+        for between in ["", " ", ","] {
+            for [floor, wall] in [["0", "1"], [".", "#"]] {
+                let symbol = |cell| if cell == '#' { wall } else { floor };
+                let rows = ROOM.split('/').map(|row| row.chars().map(symbol).collect::<Vec<_>>().join(between));
+                let header = if between == "," { header.replace(' ', ",") } else { header.to_owned() };
+                let text = format!("{header}\n{}", rows.collect::<Vec<_>>().join("\n"));
+                assert_eq!(drawing(&read(&text).world), ROOM, "{text}");
+            }
+        }
+    }
+    assert_reads(&[
+        ("4 4 1 1\n1 1 1 1\n1 0 0 1\n1 0 0 1\n1 1 1 1\n", "####/#..#/#..#/####", "rows on line 1"),
+        ("3 3 1 1 0\n0 1 0\n0 0 0\n1 0 1", ".#./.../#.#", "rows on line 1"),
+        ("111\n101\n1011111\n1000001\n1111111", "###..../#.#..../#.#####/#.....#/#######", ""),
+    ]);
+}
+
+#[test]
+fn an_escape_is_one_cell() {
+    let forms = [
+        r#######"m = ["######", "#.\\..#", "#..\".#", "######"]"#######,
+        r"m = ['######', '#\\\\..#', '#..\'.#', '######']",
+        "m = \"\"\"\n######\n#.\\\\..#\n#....#\n######\n\"\"\"",
+        r#######"{"map": "######\n#.\\n.#\n#....#\n######"}"#######,
+        r#######"m = [r"######", r"#.\\.#", r"#.\..#", r"######"]"#######,
+        "######\n#.\\\\.#\n#....#\n######",
+    ];
+    assert_reads(&forms.map(|form| (form, ROOM, "as floor")));
+}
+
+#[test]
+fn a_bad_row_never_halves_a_maze() {
+    for seed in 0..500 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let [floor, wall] = random.choice([[".", "#"], [" ", "#"], ["0", "1"], ["·", "█"], ["0,", "1,"]]).unwrap();
+        let width = random.usize(6..20);
+        let height = random.usize(4..12);
+        let mut row = |y| {
+            let is_wall = |x| x % (width - 1) == 0 || y % (height - 1) == 0 || x != 1 && random.bool();
+            (0..width).map(is_wall).map(|is_wall| if is_wall { wall } else { floor }).collect::<String>()
+        };
+        let mut rows: Vec<String> = (0..height).map(&mut row).collect();
+        let bad = random.usize(1..height - 1);
+        rows[bad] = random.choice([format!("{wall}{floor}oops, a note"), "fix this row".to_owned()]).unwrap();
+        let text = rows.join("\n");
+        match parse_grid(&text) {
+            Ok(world) => assert_eq!(world.size().y as usize, height, "{text}"),
+            Err(error) => assert!(error.to_string().starts_with(&format!("line {}", bad + 1)), "{error}\n{text}"),
+        }
+    }
+}
+
+#[test]
+fn numbers_that_are_nearly_all_walls_are_doubted() {
+    let indices = "3,3,3,3,3,3\n3,7,7,7,7,3\n3,7,0,7,7,3\n3,3,3,3,3,3";
+    assert_reads(&[
+        (indices, "######/######/##.###/######", "--empty-tiles 7"),
+        ("7,7,7,7,7\n7,7,3,7,7\n7,7,7,4,0\n7,7,7,7,7", "#####/#####/####./#####", "--empty-tiles 7"),
+        ("1,20,300\n2,21,310\n3,19,295\n4,22,0\n5,23,330", "###/###/###/##./###", "measurements"),
+        ("11111\n11111\n11011\n11111\n11111", "#####/#####/##.##/#####/#####", ""),
+    ]);
+    assert_eq!(drawing(&read_with(&options(|options| options.empty_tiles = vec![7]), indices).world), ROOM);
+}
+
+#[test]
+fn a_slip_within_a_map_is_read_past_or_named() {
+    assert_reads(&[
+        ("m = [\n[1,1,1,1,1,1],\n1,0,0,0,0,1,\n[1,0,0,0,0,1],\n[1,1,1,1,1,1]]", ROOM, ""),
+        ("1,1,1,1,1,1 # top\n1,0,0,0,0,1  hall\n1,0,0,0,0,1 // 2\n1,1,1,1,1,1 (end)", ROOM, ""),
+        ("\t111111\n\t100001\n\t100001\n\t111111", ROOM, ""),
+        (" 11\n1111\n1001\n1111", ".##./####/#..#/####", ""),
+        ("#S#\n#.#\n#E#\nTwo\n###\n#.#\n###", "#.#/#.#/#.#", "rows on lines 5 to 7"),
+    ]);
+    let text = "#####\n#...#\n#.#.#\nfix this\nand this\n#.#.#\n#...#\n#####";
+    assert_refused(Folder::new().write("maze.txt", text), &["line 4", "fix this"]);
 }
