@@ -25,6 +25,8 @@ fn angles_are_read_as_people_save_them() {
         "\u{feff}Angle\r\n90\r\n\r\n0.0\r\n\u{2212}180",
         "Front lidar, model 2\n# from the data sheet\nangle_deg\n90\n# rear\n0\n-180\n",
         "beam;angle\n0;90,0\n1;0\n2;-180\n",
+        "id,beam_angle\n0,90\n1,0\n2,-180\n",
+        "radians\n1.5707963\n0\n3.14159265\n",
         "90,\n0,\n-180,\n",
         "angle\ndeg\n90\n0\n-180\n",
         "angle (rad)\n1.5707963\n0\n3.14159265\n",
@@ -40,6 +42,11 @@ fn angles_are_read_as_people_save_them() {
         ("(45.5)\n90\n", "line 1: the angle is \"(45.5)\""),
         ("angle\nn/a\n90\n", "line 2: the angle is \"n/a\""),
         ("angle\n", "there are no angles"),
+        ("id,angle\n1,0\n2,\n3,90\n", "line 3: the angle is missing"),
+        ("id,beam_angle\n1,\n2,90\n", "line 2: the angle is missing"),
+        ("angle id\n0 1\n2\n90 3\n", "line 3"),
+        ("id\n1\n2\n", "line 1"),
+        ("0\n1.5708\n", "line 2: the angles look like radians"),
     ] {
         folder.write("angles.csv", angles);
         folder.fails("scan room.txt --poses pose.csv --angles angles.csv -o out.npy", 1, words);

@@ -35,6 +35,12 @@ fn assert_ranges(folder: &Folder, options: &str, text: &str, expected: &[f32], w
     assert!(ranges.len() == expected.len() && ranges.iter().zip(expected).all(is_near), "{text:?}: {ranges:?}");
 }
 
+#[track_caller]
+fn assert_refused(folder: &Folder, options: &str, text: &str, words: &str) {
+    folder.write("poses.csv", text);
+    folder.fails(&format!("{SCAN} {options}"), 1, words);
+}
+
 #[test]
 fn a_pose_with_no_yaw_faces_along_the_path() {
     let folder = maps();
@@ -158,7 +164,6 @@ fn what_cannot_be_told_is_refused_with_the_flag_to_use() {
         (METRES, "x,y,qx,qy,qz\n1,1,0,0,0", "part of a quaternion"),
         (METRES, "gps_x,gps_y,odom_x,odom_y\n1,1,1,1", "two columns that could be x"),
         (METRES, "x_px,y_px,yaw\n1,1,0", "with --metric positions are in metres"),
-        (METRES, "# yaw in degrees\n1,1,0", "yaw_deg in --columns"),
         (
             CELLS,
             "\nx_m,y_m,yaw\n1,1,0",
@@ -235,5 +240,71 @@ fn a_unit_on_one_axis_is_that_of_both_and_degrees_among_metres_are_doubted() {
     let folder = maps();
     assert_ranges(&folder, METRES, "# x, y in mm, yaw in degrees\n500,500,0\n", &[0.45], "");
     assert_ranges(&folder, METRES, "x_cm,y,yaw\n50,50,0\n", &[0.45], "");
-    assert_ranges(&folder, METRES, "0.5,0.5,44\n", &[0.45], "look like degrees");
+    assert_ranges(&folder, METRES, "# yaw in degrees\n0.5,0.25,90\n", &[0.7], "");
+    assert_ranges(&folder, METRES, "x,y,yaw_rad\n0.5,0.5,44\n", &[0.45], "");
+    assert_refused(&folder, METRES, "0.5,0.5,44\n", "look like degrees");
+}
+
+#[test]
+fn a_row_of_totals_is_no_pose() {
+    let folder = maps();
+    for text in [
+        "name,x,y,yaw\na,2.5,2.5,0\nb,3.5,2.5,0\nTotal,6,5,0\n",
+        "x;y;yaw;note\n2,5;2,5;0\n3,5;2,5;0\n3;2,5;0;MEAN:\n",
+        "1.5,1.5,0\n2.5,1.5,0\n3.5,1.5,0\n7.5,4.5,0\n",
+    ] {
+        assert_refused(&folder, CELLS, text, "poses.csv: line 4");
+    }
+    assert_ranges(&folder, CELLS, "1,1.5,0\n2,3,0\n3,4.5,0\n", &[7.0, 6.0, 5.0], "");
+    let by_chance = "1.5,1.5,0\n2.5,1.5,0\n3.5,1.5,0\n7.5,4.5,0\n";
+    assert_ranges(&folder, "room.txt --columns x,y,yaw", by_chance, &[6.5, 5.5, 4.5, 0.5], "");
+}
+
+#[test]
+fn a_file_with_no_poses_is_refused() {
+    let folder = maps();
+    for text in ["", "\n\n", "x,y,yaw\n", "# nothing yet\n"] {
+        assert_refused(&folder, CELLS, text, "there are no poses");
+    }
+}
+
+#[test]
+fn radians_are_not_read_as_degrees() {
+    let folder = maps();
+    let rows = "2.5,3.5,0\n2.5,3.5,1.5708\n2.5,3.5,3.14\n";
+    for header in ["x,y,yaw", "x,y,theta", "Third run"] {
+        assert_refused(&folder, CELLS, &format!("{header}\n{rows}"), "line 3: the angles look like radians");
+    }
+    assert_refused(&folder, CELLS, rows, "yaw_rad or yaw_deg");
+    assert_ranges(&folder, "room.txt --columns x,y,yaw_rad", rows, &[5.5, 4.5, 1.5], "");
+    assert_ranges(&folder, CELLS, &format!("x,y,yaw_deg\n{rows}"), &[5.5, 5.502, 5.508], "");
+    assert_ranges(&folder, CELLS, &format!("{rows}2.5,3.5,90"), &[5.5, 5.502, 5.508, 4.5], "");
+    assert_ranges(&folder, CELLS, "2.5,3.5,0.123\n2.5,3.5,-1.5\n2.5,3.5,3", &[5.5, 5.502, 5.508], "");
+}
+
+#[test]
+fn metres_are_not_read_as_cells() {
+    let folder = maps();
+    for text in ["0.5,0.5,0\n", "x,y,yaw\n0.5,0.5,0\n", "1.0 0.5 0.5 0 0 0 0 1\n"] {
+        assert_refused(&folder, "map.yaml", text, "give --metric, or x_cells");
+    }
+    assert_ranges(&folder, "map.yaml", "10,30,0\n", &[9.0], "");
+    assert_ranges(&folder, "map.yaml --columns x_cells,y,yaw", "0.5,0.5,90\n", &[19.5], "");
+}
+
+#[test]
+fn any_log_reads_the_same_in_any_form() {
+    let folder = maps();
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..40 {
+        let separator = random.choice([",", ";", "\t", " ", " | "]).unwrap();
+        let mut columns = [["x", "2.5", "3.5"], ["Y", "3.5", "2.5"], ["Heading", "90", "180"], ["name", "a", "b"]];
+        random.shuffle(&mut columns);
+        let line = |row: usize| columns.map(|column| column[row]).join(separator);
+        let title = random.choice(["", "Run 3\n", "Date,2024\n\n", "# x and y are in cells\n"]).unwrap();
+        let aside = random.choice(["", "\n", "# a pause\n", &format!("{}\n", line(0))].map(str::to_owned)).unwrap();
+        let text = format!("{title}{}\n{}\n{aside}{}\n", line(0), line(1), line(2));
+        let text = text.replace('\n', random.choice(["\n", "\r\n", "\r"]).unwrap());
+        assert_ranges(&folder, CELLS, &text, &[4.5, 2.5], "");
+    }
 }

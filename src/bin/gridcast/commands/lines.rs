@@ -63,7 +63,7 @@ pub fn scan(args: &ScanArgs) -> Result<()> {
     let space = args.common.map.space(&world, args.metric)?;
     let unit = space.cell();
     let lidar = lidar_in_cells(args, beams, space)?;
-    let table = PoseTable::open(&args.poses, args.columns.as_ref(), space)?;
+    let table = PoseTable::open(&args.poses, args.columns.as_ref(), space, &world)?;
     let count = table.count;
     let (mut engine, mut ranges) = (args.common.backend.engine()?, Vec::new());
     if is_png {

@@ -22,7 +22,8 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let outputs: Vec<&Path> = [Some(path), args.depth.as_deref(), args.ids.as_deref()].into_iter().flatten().collect();
     let world = args.common.map.load_sparing(args.poses.as_deref(), &outputs)?;
     let space = args.common.map.space(&world, args.metric)?;
-    let table = args.poses.as_ref().map(|poses| PoseTable::open(poses, args.columns.as_ref(), space)).transpose()?;
+    let table =
+        args.poses.as_ref().map(|poses| PoseTable::open(poses, args.columns.as_ref(), space, &world)).transpose()?;
     let mut engine = args.common.backend.engine()?;
     let mut files = Files {
         depth: args.depth.as_deref().map(Sink::file).transpose()?,

@@ -1,6 +1,7 @@
 //! What the name of a column says: which value it holds, and in what unit.
+//!
+//! A name holds a column's word, among any others but those for another quantity.
 
-use std::fmt;
 use std::str::FromStr;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,12 +21,6 @@ impl Column {
     pub const COUNT: usize = Self::Qw as usize + 1;
 }
 
-impl fmt::Display for Column {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&format!("{self:?}").to_lowercase())
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unit {
     Cells,
@@ -33,6 +28,12 @@ pub enum Unit {
     Length(f64),
     Degrees,
     Radians,
+}
+
+impl Unit {
+    pub fn is_angle(self) -> bool {
+        matches!(self, Self::Degrees | Self::Radians)
+    }
 }
 
 const UNITS: [(&str, Unit); 9] = [
@@ -47,34 +48,33 @@ const UNITS: [(&str, Unit); 9] = [
     ("rad rads radian radians", Unit::Radians),
 ];
 
-/// The words that name a column. An earlier row is the surer, and the last is vague.
-const KEYS: [(&str, Column); 13] = [
+/// The words that name a column. An earlier row is the surer.
+const KEYS: [(&str, Column); 10] = [
     ("yaw", Column::Yaw),
-    ("theta heading psi angle θ ψ", Column::Yaw),
-    ("x", Column::X),
-    ("y", Column::Y),
+    ("theta heading psi θ ψ", Column::Yaw),
+    ("x tx px ox cx posx xpos", Column::X),
+    ("y ty py oy cy posy ypos", Column::Y),
     ("dx", Column::Dx),
     ("dy", Column::Dy),
-    ("tx px posx xpos", Column::X),
-    ("ty py posy ypos", Column::Y),
     ("qx", Column::Qx),
     ("qy", Column::Qy),
     ("qz z", Column::Qz),
     ("qw w", Column::Qw),
-    (
-        "phi φ th hdg ang alpha rz rot rotation orientation dir direction facing bearing azimuth deg degrees",
-        Column::Yaw,
-    ),
+];
+/// Words that name a column only when they stand alone, since `bank_angle` is no yaw.
+const VAGUE_KEYS: [(&str, Column); 4] = [
+    ("angle angles", Column::Yaw),
+    ("phi φ th hdg ang alpha rz rot rotation orientation dir direction facing bearing azimuth", Column::Yaw),
+    ("col column", Column::X),
+    ("row", Column::Y),
 ];
 const OF_A_QUATERNION: &str = "q quat quaternion orientation orient ori rotation rot";
-const OF_A_DIRECTION: &str = "d dir direction";
-/// Words that do not make a name mean anything else, as in `field.pose.position.x`.
-const PLAIN: &str = "field pose pos position p t translation transform location coord coordinate angle in";
+const OF_A_DIRECTION: &str = "d dir direction step";
 /// Words of columns that hold neither a position nor a heading, as in `yaw_rate` and `twist.linear.x`.
 const OTHER: &str = "rate vel velocity speed twist linear angular acc accel acceleration dot mps radps dps gyro bias \
                      err error cov covariance var variance std stddev sigma delta diff steer steering wheel slip \
                      roll pitch cmd time timestamp stamp curvature kappa width";
-/// The same, but only as a whole name.
+/// The same, but only as the first word of a name that is no column's.
 const OTHER_ALONE: &str = "z tz pz t s v vx vy id index seq frame step name label height";
 
 fn lists(list: &str, word: &str) -> bool {
@@ -101,25 +101,9 @@ fn unit(word: &str) -> Option<Unit> {
     UNITS.iter().find(|(list, _)| lists(list, word)).map(|&(_, unit)| unit)
 }
 
-/// Whether a field is a unit and nothing else.
-pub fn is_unit(field: &str) -> bool {
-    matches!(&words(field)[..], [word] if unit(word).is_some())
-}
-
 /// Quotes the start of a field, which may be of any length.
 pub fn excerpt(field: &str) -> String {
     format!("{:?}", field.chars().take(40).collect::<String>())
-}
-
-/// How unsure it is that a name means its column. Of several that could, the least is taken.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Doubt {
-    /// An angle that need not be a heading, such as `phi` or `bank_angle`.
-    pub is_vague: bool,
-    /// It has words that are not known, as `goal_x` does.
-    pub is_qualified: bool,
-    has_plain_words: bool,
-    key: usize,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -127,54 +111,55 @@ pub struct Name {
     pub text: String,
     pub column: Option<Column>,
     pub unit: Option<Unit>,
-    pub doubt: Doubt,
-    /// The word that names the column begins the name.
-    pub is_first: bool,
+    /// Of several names for a column, the one with the least is taken: `yaw`, `theta`, `robot_yaw`, then `phi`.
+    pub doubt: usize,
     /// It is known to be neither a position nor a heading.
     pub is_other: bool,
 }
 
 impl Name {
+    pub fn of(field: &str) -> Self {
+        let mut words = words(field);
+        let is_per_second = words.windows(2).any(|pair| unit(&pair[0]).is_some() && lists("s sec", &pair[1]));
+        // Velocities, accelerations and their biases, as in `v_RS_R_x`.
+        let is_derivative = words.len() > 1 && lists("v a b", &words[0]);
+        let is_other = is_per_second || is_derivative || words.iter().any(|word| lists(OTHER, word));
+        // A first one such as `px` or `tile` is no unit.
+        let first_unit = usize::from(words.first().is_some_and(|word| unit(word).is_none_or(|unit| !unit.is_angle())));
+        let unit = words.extract_if(first_unit.., |word| unit(word).is_some()).last().and_then(|word| unit(&word));
+        let has = |list: &str| words.iter().any(|word| lists(list, word));
+        let is_alone = words.len() == 1;
+        let keys = KEYS.iter().chain(VAGUE_KEYS.iter().filter(|_| is_alone));
+        let found = keys.enumerate().find(|(_, key)| has(key.0) && !is_other);
+        let column = found.and_then(|(_, &(_, column))| match column {
+            Column::X if has(OF_A_QUATERNION) => Some(Column::Qx),
+            Column::Y if has(OF_A_QUATERNION) => Some(Column::Qy),
+            Column::X if has(OF_A_DIRECTION) => Some(Column::Dx),
+            Column::Y if has(OF_A_DIRECTION) => Some(Column::Dy),
+            Column::Qz | Column::Qw if !has("qz qw") && !has(OF_A_QUATERNION) => None,
+            column => Some(column),
+        });
+        let doubt = found.map_or(0, |(rank, _)| if is_alone { rank } else { KEYS.len() - 1 });
+        let is_other = is_other || column.is_none() && words.first().is_some_and(|word| lists(OTHER_ALONE, word));
+        Self { text: field.to_owned(), column, unit, doubt, is_other }
+    }
+
     /// Whether it has one of the words in `list`, which spaces part.
     pub fn says(&self, list: &str) -> bool {
         words(&self.text).iter().any(|word| lists(list, word))
     }
 
-    pub fn of(field: &str) -> Self {
-        let mut words = words(field);
-        let mut name = Self { text: field.to_owned(), ..Self::default() };
-        name.unit = words.iter().skip(1).find_map(|word| unit(word));
-        let is_per_second = words.windows(2).any(|pair| unit(&pair[0]).is_some() && lists("s sec", &pair[1]));
-        name.is_other = is_per_second || words.iter().any(|word| lists(OTHER, word));
-        let find = |(key, (list, column)): (usize, &(&str, Column))| {
-            Some((key, *column, words.iter().position(|word| lists(list, word))?))
-        };
-        let found = KEYS.iter().enumerate().find_map(find).filter(|_| !name.is_other);
-        name.is_other |= words.first().is_some_and(|word| lists(OTHER_ALONE, word));
-        let Some((key, column, place)) = found else { return name };
-        name.is_first = place == 0;
-        let word = words.remove(place);
-        // Velocities, accelerations and their biases, as in `v_RS_R_x`.
-        let is_derivative = place > 0 && lists("v a b", &words[0]);
-        words.retain(|word| unit(word).is_none());
-        let has = |list: &str| words.iter().any(|word| lists(list, word));
-        name.column = match column {
-            Column::X if has(OF_A_QUATERNION) => Some(Column::Qx),
-            Column::Y if has(OF_A_QUATERNION) => Some(Column::Qy),
-            Column::X if has(OF_A_DIRECTION) => Some(Column::Dx),
-            Column::Y if has(OF_A_DIRECTION) => Some(Column::Dy),
-            Column::X | Column::Y if is_derivative => None,
-            Column::Qz | Column::Qw if !word.starts_with('q') && !has(OF_A_QUATERNION) => None,
-            column => Some(column),
-        };
-        let is_known = |word: &String| [PLAIN, OF_A_QUATERNION, OF_A_DIRECTION].iter().any(|list| lists(list, word));
-        let is_qualified = !words.iter().all(is_known);
-        let is_vague = key == KEYS.len() - 1 || (word == "angle" && place > 0 && is_qualified);
-        name.doubt = Doubt { is_vague, is_qualified, has_plain_words: !words.is_empty(), key };
-        name.unit = name.unit.or(unit(&word).filter(|_| column == Column::Yaw));
-        name.is_other &= name.column.is_none();
-        name
+    pub fn is_sure_yaw(&self) -> bool {
+        self.column == Some(Column::Yaw) && self.doubt < KEYS.len()
     }
+
+    pub fn is_unit(&self) -> bool {
+        matches!(&words(&self.text)[..], [word] if unit(word).is_some())
+    }
+}
+
+pub fn has(names: &[Name], column: Column) -> bool {
+    names.iter().any(|name| name.column == Some(column))
 }
 
 /// The value of `--columns`.
@@ -192,9 +177,7 @@ impl FromStr for Columns {
                     let known = "x, y, yaw, dx, dy, qx, qy, qz and qw, and _ for one to pass over";
                     return Err(format!("{} is not a column; the names are {known}", excerpt(&name.text)));
                 }
-                Some(column) if names[..index].iter().any(|earlier| earlier.column == name.column) => {
-                    return Err(format!("{column} is named twice"));
-                }
+                Some(column) if has(&names[..index], column) => return Err(format!("{} is named twice", name.text)),
                 _ => {}
             }
         }
@@ -204,8 +187,8 @@ impl FromStr for Columns {
 
 #[test]
 fn a_word_for_another_quantity_keeps_any_name_from_being_a_column() {
-    let lists = KEYS.iter().map(|key| key.0).chain(UNITS.iter().map(|unit| unit.0));
-    let known: Vec<&str> = lists.chain([PLAIN, OF_A_QUATERNION, OTHER_ALONE]).flat_map(str::split_whitespace).collect();
+    let lists = KEYS.iter().chain(&VAGUE_KEYS).map(|key| key.0).chain(UNITS.iter().map(|unit| unit.0));
+    let known: Vec<&str> = lists.chain([OF_A_QUATERNION, OTHER_ALONE]).flat_map(str::split_whitespace).collect();
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..5000 {
         let mut words: Vec<&str> = (0..random.usize(..4)).map(|_| known[random.usize(..known.len())]).collect();

@@ -4,22 +4,16 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use gridcast::glam::DVec2;
-use gridcast::{MetricFrame, Pose};
+use gridcast::{MetricFrame, Pose, World};
 
-use super::layout::{Kind, Units};
+use super::kind::{Kind, Units};
 use super::names::Column::{Qw, Qx, Qy, Qz, X, Y, Yaw};
 use super::names::Columns;
 use super::rows::{Row, Table, in_batches};
+use super::survey::Survey;
 
 /// How far from 1 the length of a quaternion may be, for logs with few decimals.
 const QUATERNION_TOLERANCE: f64 = 0.05;
-/// The cosine of 60°. A body that leans further was probably not meant to.
-const LEAST_UPRIGHTNESS: f64 = 0.5;
-/// The cosine of 80°. A step at a wider angle to the yaw is sideways.
-const SIDEWAYS: f64 = 0.17;
-
-/// A full turn, rounded up.
-const LARGEST_RADIANS: f64 = 7.0;
 
 /// The frame in which the user gives poses.
 #[derive(Clone, Copy)]
@@ -31,7 +25,7 @@ pub struct Space {
 }
 
 impl Space {
-    fn metric(&self) -> Option<MetricFrame> {
+    pub fn metric(&self) -> Option<MetricFrame> {
         self.frame.filter(|_| self.units == Units::MetresAndRadians)
     }
 
@@ -48,12 +42,13 @@ impl Space {
 
     /// A row's pose, and whether the row says which way it faces.
     fn read(&self, row: &Row<'_>) -> Result<(Pose, bool)> {
-        let yaw = match (row.has(Qw), self.units) {
+        let has = |column| row.layout.field(column).is_some();
+        let yaw = match (has(Qw), self.units) {
             (false, _) => row[Yaw],
             (true, Units::MetresAndRadians) => quaternion_yaw(row)?,
             (true, Units::CellsAndDegrees) => quaternion_yaw(row)?.to_degrees(),
         };
-        Ok((self.pose(row[X], row[Y], yaw)?, row.has(Yaw) || row.has(Qw)))
+        Ok((self.pose(row[X], row[Y], yaw)?, has(Yaw) || has(Qw)))
     }
 }
 
@@ -98,69 +93,6 @@ impl Trail {
     }
 }
 
-/// Watches the rows for signs that they do not mean what they are read as.
-#[derive(Default)]
-struct Survey {
-    rows: usize,
-    last: Option<Pose>,
-    steps: usize,
-    sideways_steps: usize,
-    warning: Option<String>,
-    has_psi: bool,
-    has_quaternion: bool,
-    lacks_yaw: bool,
-    is_tipped: bool,
-    has_yaw_past_a_turn: bool,
-    has_fractional_yaw: bool,
-}
-
-impl Survey {
-    fn add(&mut self, row: &Row<'_>, pose: Pose, is_facing: bool) {
-        self.rows += 1;
-        self.has_psi |= row.layout.has_psi;
-        self.has_quaternion |= row.has(Qw);
-        self.lacks_yaw |= !is_facing;
-        self.is_tipped |= 1.0 - 2.0 * (row[Qx].powi(2) + row[Qy].powi(2)) < LEAST_UPRIGHTNESS;
-        self.has_yaw_past_a_turn |= row[Yaw].abs() > LARGEST_RADIANS;
-        self.has_fractional_yaw |= row[Yaw].fract() != 0.0;
-        self.warning = self.warning.take().or_else(|| row.layout.warning.clone());
-        if let Some(last) = self.last.replace(pose)
-            && let Some(step) = (pose.position - last.position).try_normalize()
-        {
-            self.steps += 1;
-            self.sideways_steps += usize::from(self.has_psi && step.dot(last.direction()).abs() < SIDEWAYS);
-        }
-    }
-
-    fn warnings(&self, space: &Space) -> impl Iterator<Item = &str> {
-        let signs = [
-            (
-                self.lacks_yaw && self.steps == 0,
-                "with no yaw and only one place, there is no path to face along, so the yaw is 0",
-            ),
-            (
-                self.sideways_steps * 2 > self.steps,
-                "psi is at right angles to the path, as where it counts from north, but is read from the x axis; \
-                 to face along the path, name only x and y in --columns",
-            ),
-            (
-                space.metric().is_some() && self.has_yaw_past_a_turn && !self.has_fractional_yaw,
-                "the yaws look like degrees, but with --metric are read in radians; name the column yaw_deg for degrees",
-            ),
-            (
-                self.is_tipped,
-                "a quaternion is far from level, as a camera's is; the yaw is where its x axis points. \
-                 If qw comes first, say so with --columns",
-            ),
-            (
-                self.has_quaternion && space.frame.is_some() && space.metric().is_none(),
-                "the positions are read in cells; for the map's metres, give --metric",
-            ),
-        ];
-        self.warning.as_deref().into_iter().chain(signs.into_iter().filter_map(|(seen, text)| seen.then_some(text)))
-    }
-}
-
 pub struct PoseTable {
     table: Table,
     space: Space,
@@ -169,11 +101,13 @@ pub struct PoseTable {
 
 impl PoseTable {
     /// Checks every row, so that a bad one is reported before any work. Warnings go to standard error.
-    pub fn open(path: &Path, columns: Option<&Columns>, space: Space) -> Result<Self> {
+    pub fn open(path: &Path, columns: Option<&Columns>, space: Space, world: &World) -> Result<Self> {
         let table = Table::open(path, Kind::Poses(space.units), columns)?;
         let mut survey = Survey::default();
-        table.for_each(|row| space.read(row).map(|(pose, is_facing)| survey.add(row, pose, is_facing)), Ok)?;
-        survey.warnings(&space).for_each(|warning| eprintln!("warning: {}: {warning}", path.display()));
+        table.for_each(|row| space.read(row).map(|(pose, _)| survey.add(row, pose, &space, world)), Ok)?;
+        for warning in survey.verdict().map_err(|cause| table.blame(survey.first_byte, cause))? {
+            eprintln!("warning: {}: {warning}", path.display());
+        }
         Ok(Self { table, space, count: survey.rows })
     }
 

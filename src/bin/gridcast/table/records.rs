@@ -16,6 +16,14 @@ const LONGEST_ROW: u64 = 1 << 20;
 /// More than the CSV reader buffers.
 const READ_AHEAD: u64 = 64 << 10;
 
+pub struct Line<'a> {
+    /// At least one, and the last is not blank.
+    pub fields: &'a [String],
+    /// Where it begins in the file.
+    pub byte: u64,
+    pub is_spaced: bool,
+}
+
 pub struct Records {
     path: PathBuf,
     file: File,
@@ -73,7 +81,8 @@ fn find_separator(sample: &[u8], width: usize) -> u8 {
     let score = |row: Vec<String>| {
         let numbers = count_numbers(&row);
         let names = row.iter().filter(|field| Name::of(field).column.is_some()).count();
-        2 * (numbers + names).min(width).pow(2) + usize::from(numbers > 1 && numbers == row.len())
+        let score = 2 * (numbers + names).min(width).pow(2) + usize::from(numbers > 1 && numbers == row.len());
+        if row.iter().any(|field| ["|", ";", ","].contains(&field.as_str())) { 0 } else { score }
     };
     let total = |&separator: &u8| -> usize {
         reader(sample, separator).into_byte_records().flatten().map(|record| score(fields(&record, separator))).sum()
@@ -95,12 +104,8 @@ impl Records {
         open().with_context(|| path.display().to_string())
     }
 
-    pub fn is_spaced(&self) -> bool {
-        self.separator == b' '
-    }
-
-    /// Hands over each row that is not blank, with the byte at which it begins.
-    pub fn for_each(&self, mut take: impl FnMut(&[String], u64) -> Result<()>) -> Result<()> {
+    /// Hands over each line that is not blank.
+    pub fn for_each(&self, mut take: impl FnMut(&Line<'_>) -> Result<()>) -> Result<()> {
         (&self.file).rewind()?;
         let mut reader = reader(&self.file, self.separator);
         let mut record = csv::ByteRecord::new();
@@ -117,7 +122,7 @@ impl Records {
             }
             let fields = fields(&record, self.separator);
             if !fields.is_empty() {
-                take(&fields, byte)?;
+                take(&Line { fields: &fields, byte, is_spaced: self.separator == b' ' })?;
             }
         }
     }
