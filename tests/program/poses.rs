@@ -49,6 +49,7 @@ fn a_pose_with_no_yaw_faces_along_the_path() {
     {
         assert_ranges(&folder, CELLS, text, &[5.5, 4.5], "");
     }
+    assert_ranges(&folder, CELLS, "```csv\nx,y\n2.5,3.5\n3.5,3.5\n```\n", &[5.5, 4.5], "");
     let with_stops = "2.5,3.5\n2.5,3.5\n2.5,2.5\n3.5,2.5\n3.5,2.5\n";
     assert_ranges(&folder, CELLS, with_stops, &[2.5, 2.5, 5.5, 4.5, 4.5], "");
     assert_ranges(&folder, CELLS, "2.5,3.5\n", &[5.5], "no path to face along");

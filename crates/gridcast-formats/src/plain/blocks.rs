@@ -49,7 +49,8 @@ pub fn ranges<'a, T: 'a>(
 
 /// Makes a row of a line with words, if it is like the `model` beside it.
 fn fit(rows: &mut [Row], words: usize, model: usize) {
-    let [row, model] = [&rows[words], &rows[model]];
+    let row = &rows[words];
+    let model = &rows[model];
     let text = without_note(row);
     if text.len() < row.text.trim_end().len() && text.chars().count() == without_note(model).chars().count() {
         rows[words] = Row { above: row.above, ..Row::new(row.line, text.to_owned().into(), row.is_enclosed) };
@@ -80,7 +81,8 @@ fn without_note<'a>(row: &'a Row) -> &'a str {
 
 /// Whether two runs of rows are one map, with empty lines, blank rows or bad rows `between` them.
 fn goes_on(upper: &[Row], between: &[Row], lower: &[Row]) -> bool {
-    let [last, next] = [&upper[upper.len() - 1], &lower[0]];
+    let last = &upper[upper.len() - 1];
+    let next = &lower[0];
     let above = between.iter().chain([next]).map(|row| row.above).max();
     if above == Some(Above::Break) {
         return false;

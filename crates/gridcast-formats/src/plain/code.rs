@@ -96,10 +96,9 @@ impl<'a> Scanner<'a> {
                     let follows_name = piece.text.ends_with(char::is_alphanumeric);
                     let is_subscript = follows_name || piece.text.is_empty() && piece.after.is_some();
                     self.take_piece(piece, Some(bracket))?;
-                    if is_opening(bracket) {
-                        self.open()
-                    } else {
-                        self.close()
+                    match bracket {
+                        '[' | '{' | '(' => self.open(),
+                        _ => self.close(),
                     }
                     piece = Piece { after: Some(bracket), is_subscript, ..Piece::default() };
                 }
@@ -111,7 +110,8 @@ impl<'a> Scanner<'a> {
         }
         self.take_piece(piece, None)?;
         // Brackets that hold no row belong to a statement, a title or a drawing.
-        let is_whole = has_brackets && self.rows.len() == rows && depth == 0 && !line.trim_end().ends_with(is_opening);
+        let is_whole =
+            has_brackets && self.rows.len() == rows && depth == 0 && !line.trim_end().ends_with(['[', '{', '(']);
         if is_whole { self.push(line.into(), false) } else { Ok(()) }
     }
 
@@ -184,10 +184,6 @@ impl<'a> Scanner<'a> {
         let count = within("the number of lines, lists and strings", self.rows.len(), 0..=MOST_ROWS);
         count.map(drop).map_err(|error| error.at(format_args!("line {}", self.line)))
     }
-}
-
-fn is_opening(bracket: char) -> bool {
-    matches!(bracket, '[' | '{' | '(')
 }
 
 /// Whether the lines of a list within a list are one long row, and not the rows of a flat array.

@@ -11,7 +11,7 @@ use crate::args::{CastArgs, ScanArgs};
 use crate::npy;
 use crate::output::{self, has_extension};
 use crate::overlap::STANDARD_OUTPUT;
-use crate::table::{Column, Kind, PoseTable, Row, Space, Table, Units, read_angles};
+use crate::table::{Column, Kind, PoseTable, Row, Space, Table, Units, in_batches, read_angles};
 
 const RAYS_A_BATCH: usize = 1 << 20;
 /// More scans than this would only cover each other up.
@@ -30,7 +30,8 @@ pub fn cast(args: &CastArgs) -> Result<()> {
     let mut engine = args.common.backend.engine()?;
     output::to(args.output.as_deref(), |out| {
         writeln!(out, "hit,cell_x,cell_y,face,distance{}", if args.normals { ",normal_x,normal_y" } else { "" })?;
-        table.batches(RAYS_A_BATCH, ray, |rays| {
+        let produce = |push: &mut dyn FnMut(Ray) -> Result<()>| table.for_each(ray, push);
+        in_batches(RAYS_A_BATCH, produce, |rays| {
             let mut hits = vec![None; rays.len()];
             engine.cast(world.grid(), rays, &mut hits)?;
             Ok(hits.iter().try_for_each(|hit| match hit {

@@ -9,6 +9,7 @@ use super::records::{Line, count_numbers, number};
 
 /// What NumPy and MATLAB put before a header.
 const COMMENT_MARKS: [char; 2] = ['#', '%'];
+const MARKDOWN_FENCE: &str = "```";
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
 const OF_A_SENTENCE: &str = "and or is are of the then";
 /// A file with more titles than this is some other text, and is not read to its end.
@@ -70,13 +71,18 @@ pub struct Heading {
 }
 
 impl Heading {
+    /// A remark holds for the whole file.
+    pub fn after(remark: Option<Name>) -> Self {
+        Self { remark, ..Self::default() }
+    }
+
     /// Whether the line is a comment, a header, or a title: above all data and any firm header, and not mostly numbers.
     pub fn takes(&mut self, line: &Line<'_>, kind: Kind, is_above_data: bool) -> Result<bool> {
         let first = &line.fields[0];
         let numbers = if number(first).is_some() { return Ok(false) } else { count_numbers(line.fields) };
         let is_error = first == "#N/A"
             || first.ends_with(['!', '?']) && !first.contains(|next: char| next.is_lowercase() || next == ' ');
-        let is_comment = first.starts_with('#');
+        let is_comment = first.starts_with('#') || first.starts_with(MARKDOWN_FENCE);
         ensure!(!(is_comment && is_error), "{first} is a spreadsheet's error, not a number");
         let text = line.fields.join(" ");
         let words = (numbers == 0).then(|| Header::of(line, &text, kind));

@@ -109,11 +109,10 @@ fn places(kind: Kind, names: &[Name], origin: Origin) -> Result<Vec<(Column, usi
     let has = |column| has(names, column);
     if !kind.needed().iter().all(|&column| has(column)) {
         let needed = kind.listed(kind.needed());
+        ensure!(!matches!(kind, Kind::Angles(_)), "the header must name {needed}, as angle or angle_deg");
         ensure!(origin != Origin::Flag, "--columns must name {needed}");
-        ensure!(
-            kind != Kind::Rays || !names.iter().any(|name| name.says(OF_AN_END)),
-            "the header names a ray's end, but dx,dy are its direction"
-        );
+        let has_end = kind == Kind::Rays && names.iter().any(|name| name.says(OF_AN_END));
+        ensure!(!has_end, "the header names a ray's end, but dx,dy are its direction; if these are, give --columns");
         bail!("the header must name {needed}; for other names or another order, give --columns");
     }
     let mut wanted = kind.usual();
@@ -130,11 +129,9 @@ fn places(kind: Kind, names: &[Name], origin: Origin) -> Result<Vec<(Column, usi
         let mut found = Vec::from_iter(names.iter().enumerate().filter(|(_, name)| name.column == Some(column)));
         found.sort_by_key(|(_, name)| name.doubt);
         if let [(_, first), (_, second), ..] = found[..] {
-            let [noun, one, other] = [kind.noun(column), excerpt(&first.text), excerpt(&second.text)];
-            ensure!(
-                first.doubt < second.doubt,
-                "there are two columns that could be {noun}, {one} and {other}; rename one"
-            );
+            let noun = kind.noun(column);
+            let both = [first, second].map(|name| excerpt(&name.text)).join(" and ");
+            ensure!(first.doubt < second.doubt, "there are two columns that could be {noun}: {both}; rename one");
         }
         places.extend(found.first().map(|&(index, _)| (column, index)));
     }

@@ -19,4 +19,4 @@ mod survey;
 pub use kind::{Kind, Units};
 pub use names::{Column, Columns};
 pub use poses::{PoseTable, Space};
-pub use rows::{Row, Table, read_angles};
+pub use rows::{Row, Table, in_batches, read_angles};

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use gridcast::glam::DVec2;
 use gridcast::{MetricFrame, Pose, World};
 
 use super::kind::{Kind, Units};
@@ -63,36 +62,6 @@ fn quaternion_yaw(row: &Row<'_>) -> Result<f64> {
     Ok(libm::atan2(2.0 * (w * z + x * y), w * w + x * x - y * y - z * z))
 }
 
-/// Gives poses with no yaw that of the step to the next place. The last keeps the way that it came.
-#[derive(Default)]
-struct Trail {
-    /// A place whose next is not known yet, and the number of rows that stood there.
-    waiting: Option<(DVec2, usize)>,
-    yaw: f64,
-}
-
-impl Trail {
-    /// The pose's own yaw serves only if the path never moves.
-    fn step(&mut self, Pose { position: to, yaw }: Pose, take: &mut dyn FnMut(Pose) -> Result<()>) -> Result<()> {
-        match &mut self.waiting {
-            Some((place, rows)) if *place == to => {
-                *rows += 1;
-                return Ok(());
-            }
-            Some((place, _)) => self.yaw = libm::atan2(to.y - place.y, to.x - place.x).to_degrees(),
-            None => self.yaw = yaw,
-        }
-        self.flush(take)?;
-        self.waiting = Some((to, 1));
-        Ok(())
-    }
-
-    fn flush(&mut self, take: &mut dyn FnMut(Pose) -> Result<()>) -> Result<()> {
-        let Some((position, rows)) = self.waiting.take() else { return Ok(()) };
-        (0..rows).try_for_each(|_| take(Pose { position, yaw: self.yaw }))
-    }
-}
-
 pub struct PoseTable {
     table: Table,
     space: Space,
@@ -113,16 +82,28 @@ impl PoseTable {
 
     /// Hands over the poses, in cells and degrees, up to `size` at a time.
     pub fn batches(&self, size: usize, take: impl FnMut(&[Pose]) -> Result<()>) -> Result<()> {
-        let produce = |push: &mut dyn FnMut(Pose) -> Result<()>| {
-            let mut trail = Trail::default();
-            self.table.for_each(
-                |row| self.space.read(row),
-                |(pose, is_facing)| {
-                    if is_facing { trail.flush(push).and_then(|()| push(pose)) } else { trail.step(pose, push) }
-                },
-            )?;
-            trail.flush(push)
+        in_batches(size, |push| self.for_each(push), take)
+    }
+
+    /// A pose with no yaw waits for the next place, and faces it. The last keeps the way that it came.
+    fn for_each(&self, take: &mut dyn FnMut(Pose) -> Result<()>) -> Result<()> {
+        let mut held = Pose::new(0.0, 0.0, 0.0);
+        let mut waiting = 0;
+        let step = |(mut pose, is_facing): (Pose, bool)| {
+            let way = pose.position - held.position;
+            if waiting > 0 && !is_facing {
+                held.yaw =
+                    if pose.position == held.position { held.yaw } else { libm::atan2(way.y, way.x).to_degrees() };
+                pose.yaw = held.yaw;
+            }
+            if is_facing || pose.position != held.position {
+                (0..std::mem::take(&mut waiting)).try_for_each(|_| take(held))?;
+            }
+            held = pose;
+            waiting += usize::from(!is_facing);
+            if is_facing { take(pose) } else { Ok(()) }
         };
-        in_batches(size, produce, take)
+        self.table.for_each(|row| self.space.read(row), step)?;
+        (0..waiting).try_for_each(|_| take(held))
     }
 }

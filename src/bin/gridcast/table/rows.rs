@@ -64,11 +64,10 @@ impl Table {
             // A new header, as where files were joined, gives a new layout.
             let layout = match current.take().filter(|_| heading.header(self.kind, line.fields.len()).is_none()) {
                 Some(layout) => layout,
-                None => {
-                    self.layout(line, &std::mem::take(&mut heading)).map_err(|(byte, cause)| self.blame(byte, cause))?
-                }
+                None => self.layout(line, &heading).map_err(|(byte, cause)| self.blame(byte, cause))?,
             };
             let layout = current.insert(layout);
+            heading = Heading::after(heading.remark.take());
             let row = Row { values: layout.read(line.fields).with_context(place)?, layout, byte: line.byte };
             take(signs.add(&row, line.fields).and_then(|()| make(&row)).with_context(place)?)
         })?;
@@ -104,16 +103,6 @@ impl Table {
             layout.read(stray).map_err(|cause| (*byte, cause))?;
         }
         Ok(layout)
-    }
-
-    /// Turns each row into an item, and hands them over up to `size` at a time.
-    pub fn batches<T>(
-        &self,
-        size: usize,
-        make: impl FnMut(&Row<'_>) -> Result<T>,
-        take: impl FnMut(&[T]) -> Result<()>,
-    ) -> Result<()> {
-        in_batches(size, |push| self.for_each(make, push), take)
     }
 }
 
