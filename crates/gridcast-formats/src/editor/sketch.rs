@@ -16,9 +16,9 @@ use super::stamps::Stamps;
 use super::unread::Unread;
 use crate::cells::{self, Lookup};
 use crate::files::excerpt;
+use crate::idle::IdleKeys;
 use crate::reading::Reading;
 use crate::scenery;
-use crate::unread::IdleKeys;
 
 /// A map as its editor shows it, from above.
 pub struct Sketch {

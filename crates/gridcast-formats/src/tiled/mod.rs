@@ -31,7 +31,7 @@ use marks::Marks;
 use model::{Chunk, Layer, Map};
 use objects::Objects;
 use painter::Painter;
-use plan::Shown;
+use plan::{Plan, Shown};
 use project::Project;
 pub use script::is_script;
 use tilesets::{Shelf, Tilesets};
@@ -61,7 +61,7 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
         Ok(trial.of(layer, DVec2::ZERO, &mut scraps, reading)?.iter().any(|object| object.is_wall))
     };
     let mut marks = Marks::new(&map, &tilesets, &project, reading);
-    let (mut shown, mut object_layers) = plan::plan(all, &mut marks, &mut has_shapes, reading)?;
+    let Plan { mut shown, mut object_layers } = plan::plan(all, &mut marks, &mut has_shapes, reading)?;
     let (corner, size) = bounds(&map, &mut shown)?;
     // Walls cannot leave the grid, so their offset moves everything else the other way.
     let walls = shown.iter().filter(|shown| shown.role == Role::Walls).min_by_key(|shown| shown.yields);

@@ -35,24 +35,24 @@ struct Walls {
 /// Tells whether an object layer has shapes that could be walls.
 pub type HasShapes<'a> = &'a mut dyn FnMut(&Layer, &mut Reading) -> Result<bool>;
 
-/// The tile layers to show, and the object layers, each with whether its shapes are walls.
-pub fn plan(
-    all: Vec<Layer>,
-    marks: &mut Marks,
-    has_shapes: HasShapes,
-    reading: &mut Reading,
-) -> Result<(Vec<Shown>, Vec<(Layer, bool)>)> {
+pub struct Plan {
+    pub shown: Vec<Shown>,
+    /// Each with whether its shapes are walls.
+    pub object_layers: Vec<(Layer, bool)>,
+}
+
+pub fn plan(all: Vec<Layer>, marks: &mut Marks, has_shapes: HasShapes, reading: &mut Reading) -> Result<Plan> {
     let mut search = Search { all: &all, marks, has_shapes };
     let walls = match &reading.options.walls {
         Some(wanted) => search.chosen(wanted, reading)?,
         None => search.unaided(reading)?,
     };
     let mut shown = Vec::new();
-    let mut objects = Vec::new();
+    let mut object_layers = Vec::new();
     let mut unshown = Vec::new();
     for (index, layer) in all.into_iter().enumerate() {
         if layer.holds_objects() {
-            objects.push((layer, walls.shapes.binary_search(&index).is_ok()));
+            object_layers.push((layer, walls.shapes.binary_search(&index).is_ok()));
             continue;
         }
         let Some(role) = walls.role(index, &layer) else {
@@ -67,7 +67,7 @@ pub fn plan(
     layers::drop_hidden(&mut shown, |shown| shown.layer.is_hidden().then_some(&shown.layer.name), reading);
     layers::check_shown(shown.len())?;
     layers::warn_of_unshown(&unshown.iter().map(String::as_str).collect::<Vec<_>>(), reading);
-    Ok((shown.into_iter().map(|(_, shown)| shown).collect(), objects))
+    Ok(Plan { shown: shown.into_iter().map(|(_, shown)| shown).collect(), object_layers })
 }
 
 impl Walls {

@@ -21,7 +21,8 @@ fn a_missing_picture_keeps_its_path_wherever_the_level_goes() {
     let world = formats::load(&path).unwrap().world;
     std::fs::create_dir(folder.path("below")).unwrap();
     let unpacked = formats::from_bytes(&formats::to_bytes(&world).unwrap()).unwrap();
-    for (world, name, way) in [(&world, "lacking.toml", ""), (&world, "below/a.toml", "../"), (&unpacked, "b.toml", "")] {
+    for (world, name, way) in [(&world, "lacking.toml", ""), (&world, "below/a.toml", "../"), (&unpacked, "b.toml", "")]
+    {
         formats::save(world, folder.path(name)).unwrap();
         let text = std::fs::read_to_string(folder.path(name)).unwrap();
         assert!(text.contains(&format!("\"{way}art/wall.png\"")) && !text.contains("builtin:missing"), "{text}");

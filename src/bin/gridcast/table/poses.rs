@@ -75,7 +75,7 @@ impl PoseTable {
         let mut survey = Survey::default();
         table.for_each(|row| space.read(row).map(|(pose, _)| survey.add(row, pose, &space, world)), Ok)?;
         for warning in survey.verdict().map_err(|cause| table.blame(survey.first_byte, cause))? {
-            eprintln!("warning: {}: {warning}", path.display());
+            crate::output::warn(format_args!("{}: {warning}", path.display()));
         }
         Ok(Self { table, space, count: survey.rows })
     }
