@@ -13,6 +13,13 @@ pub fn adapters() -> Vec<wgpu::Adapter> {
 pub fn adapters_on(backends: wgpu::Backends) -> Vec<wgpu::Adapter> {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
     descriptor.backends &= backends;
+    best_first(&instances(descriptor))
+}
+
+/// As `wgpu::Instance::new`, but outside a desktop session Vulkan gets an instance of its own, so that its drivers print
+/// no complaints. In a browser there is none.
+#[allow(unused_mut)]
+pub fn instances(mut descriptor: wgpu::InstanceDescriptor) -> Vec<wgpu::Instance> {
     let mut instances = Vec::new();
     #[cfg(target_os = "linux")]
     if descriptor.backends.contains(wgpu::Backends::VULKAN) && super::vulkan::is_outside_session() {
@@ -20,7 +27,7 @@ pub fn adapters_on(backends: wgpu::Backends) -> Vec<wgpu::Adapter> {
         instances.extend(super::vulkan::instance_without_wayland(&descriptor));
     }
     instances.extend(CAN_BLOCK.then(|| wgpu::Instance::new(descriptor)));
-    best_first(&instances)
+    instances
 }
 
 /// [`adapters`] among those of your own instance, such as one that has a window's surface.

@@ -32,7 +32,7 @@ mod vulkan;
 mod waiting;
 
 pub(crate) use adapters::adapters_on;
-pub use adapters::{adapters, adapters_of, is_software};
+pub use adapters::{adapters, adapters_of, instances, is_software};
 pub use blit::Blitter;
 pub use context::required_limits;
 pub use headless::Headless;

@@ -71,8 +71,8 @@ fn the_id_of_a_removed_thing_names_nothing() {
         let (sprite, light) = add(&mut world, 2.5);
         for mut world in [formats::from_bytes(&formats::to_bytes(&world).unwrap()).unwrap(), world] {
             assert!(world.sprite(stale_sprite).is_none() && world.light(stale_light).is_none());
-            assert_refused(world.edit_sprite(stale_sprite, |sprite| sprite.position.x = 0.5), "no sprite");
-            assert_refused(world.edit_light(stale_light, |light| light.position.x = 0.5), "no light");
+            assert_refused(world.edit_sprite(stale_sprite, |sprite| sprite.position.x = 0.5), "is not in this world");
+            assert_refused(world.edit_light(stale_light, |light| light.position.x = 0.5), "is not in this world");
             assert!(world.remove_sprite(stale_sprite).is_none() && world.remove_light(stale_light).is_none());
             assert_eq!([world.sprite(sprite).unwrap().position.x, world.light(light).unwrap().position.x], [2.5; 2]);
             for mut engine in fast_engines().into_iter().chain([reference()]) {

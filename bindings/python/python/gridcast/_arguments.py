@@ -57,8 +57,11 @@ def numbers(name: str, value: ArrayLike) -> NDArray[Any]:
     """Any array of real numbers. Text and complex numbers are refused, where NumPy would convert them."""
     try:
         array = np.asarray(value)
-    except ValueError as error:
+    # NumPy 1.23 only warns of ragged rows, and makes an array of objects.
+    except (ValueError, UserWarning) as error:
         raise ValueError(f"{name} is not a rectangular array: {error}") from None
+    if array.dtype.kind == "O" and any(isinstance(row, list | tuple | np.ndarray) for row in array.flat):
+        raise ValueError(f"{name} is not a rectangular array")
     if array.dtype.kind not in "biuf":
         raise TypeError(f"{name} must hold real numbers, not {array.dtype}")
     if type(value) is np.ma.MaskedArray and np.ma.is_masked(value):

@@ -86,7 +86,9 @@ def lens(size: tuple[int, int], fov: float, layout: str, metric: bool, camera: C
 
 def warn_if(overflowed: bool, stacklevel: int = 3) -> None:
     if overflowed:
-        warnings.warn("a column met its limit of sprites or surfaces, so something distant is missing", None, stacklevel)
+        warnings.warn(
+            "a column met its limit of sprites or surfaces, so something distant is missing", None, stacklevel
+        )
 
 
 class Queries(ABC):

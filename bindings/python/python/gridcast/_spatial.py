@@ -63,7 +63,9 @@ class Spatial:
         lines = np.ascontiguousarray(np.hstack(np.broadcast_arrays(firsts, lasts)))
         found = np.empty((*shape, 4), np.int32)
         lengths = np.empty((*shape, 7))
-        passed = np.array(-1, np.int32) if shooters is None else wholes("shooters", shooters, LARGEST_SPRITE_ID, np.int32)
+        passed = (
+            np.array(-1, np.int32) if shooters is None else wholes("shooters", shooters, LARGEST_SPRITE_ID, np.int32)
+        )
         _native.trace(self._native, lines, sphere, one_each("shooters", passed, len(lines)), found, lengths)
         kinds = found[..., 0]
         measures = lengths[..., :3], lengths[..., 3:6], column(lengths, 6)

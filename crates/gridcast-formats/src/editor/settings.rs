@@ -131,7 +131,10 @@ impl Properties {
         world.edit_atmosphere(|air| {
             air.sky_fog = self.flag("sky_fog", reading).unwrap_or(air.sky_fog);
             air.smooth = self.flag("smooth", reading).unwrap_or(air.smooth);
-            (air.sky, air.ambient, air.fog) = (sky.or(air.sky), ambient.unwrap_or(air.ambient), fog.unwrap_or(air.fog));
+            air.sky = sky.or(air.sky);
+            air.ambient = ambient.unwrap_or(air.ambient);
+            // Where the sky colours the fog, only the author's own colour is worth keeping.
+            air.fog = fog.unwrap_or(if air.sky_fog { Atmosphere::default().fog } else { air.fog });
         })?;
         let mut set = |key: &str, field: fn(&mut Atmosphere) -> &mut f64| {
             let Some(value) = self.number(key, reading) else { return };

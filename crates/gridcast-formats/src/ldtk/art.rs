@@ -5,9 +5,8 @@ use std::collections::HashMap;
 use gridcast_core::{Result, Texture};
 use image::{Rgba, RgbaImage};
 
-use super::fields::tile_data;
 use super::model::{Definitions, IntGridValue, Layer, Tile, TileRectangle, Tileset};
-use crate::editor::{Cut, NOTHING, Piece, PieceId, Pieces, Tint};
+use crate::editor::{Cut, Datum, NOTHING, Piece, PieceId, Pieces, Properties, Tint};
 use crate::files::excerpt;
 use crate::images::{self, Purpose, hex_colour};
 use crate::reading::{Reading, placeholder, resolve};
@@ -155,4 +154,19 @@ fn swatch([red, green, blue, _]: [u8; 4]) -> Result<Texture> {
         };
         [rim(red, change), rim(green, change), rim(blue, change), 255].into()
     }))
+}
+
+/// The custom data and enum tags of the tile that has a corner of its sheet.
+fn tile_data(tileset: &Tileset, corner: [u32; 2]) -> Properties {
+    let step = tileset.tile_grid_size.saturating_add(tileset.spacing).max(1);
+    let [column, row] = corner.map(|pixel| u64::from(pixel.saturating_sub(tileset.padding) / step));
+    let id = row * u64::from(tileset.columns) + column;
+    let mut properties = Properties::default();
+    if let Some(custom) = tileset.custom_data.iter().find(|custom| custom.tile_id == id) {
+        properties.data.insert("data", Some(Datum::Plain(custom.data.as_str().into())));
+    }
+    let tags = tileset.enum_tags.iter().filter(|tag| tag.tile_ids.contains(&id));
+    let tags: Vec<Datum> = tags.map(|tag| Datum::Plain(tag.enum_value_id.as_str().into())).collect();
+    properties.data.insert("tags", (!tags.is_empty()).then_some(Datum::List(tags)));
+    properties
 }

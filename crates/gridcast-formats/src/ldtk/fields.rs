@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::art::Art;
-use super::model::{Field, Layer, TileRectangle, Tileset};
+use super::model::{Field, Layer, TileRectangle};
 use crate::editor::{Datum, PICTURE_KEYS, Pieces, Properties, is_same};
 use crate::reading::Reading;
 
@@ -84,19 +84,4 @@ fn percentage(field: &Field) -> Option<f64> {
     let is_whole = field.value.is_i64() && !field.kind.contains("Float");
     let number = field.value.as_f64().filter(|_| is_whole && is_same(&field.name, "intensity"))?;
     (number > limits::LIGHT_INTENSITY).then_some(number / 100.0)
-}
-
-/// The custom data and enum tags of the tile that has a corner of its sheet.
-pub fn tile_data(tileset: &Tileset, corner: [u32; 2]) -> Properties {
-    let step = tileset.tile_grid_size.saturating_add(tileset.spacing).max(1);
-    let [column, row] = corner.map(|pixel| u64::from(pixel.saturating_sub(tileset.padding) / step));
-    let id = row * u64::from(tileset.columns) + column;
-    let mut properties = Properties::default();
-    if let Some(custom) = tileset.custom_data.iter().find(|custom| custom.tile_id == id) {
-        properties.data.insert("data", Some(Datum::Plain(custom.data.as_str().into())));
-    }
-    let tags = tileset.enum_tags.iter().filter(|tag| tag.tile_ids.contains(&id));
-    let tags: Vec<Datum> = tags.map(|tag| Datum::Plain(tag.enum_value_id.as_str().into())).collect();
-    properties.data.insert("tags", (!tags.is_empty()).then_some(Datum::List(tags)));
-    properties
 }

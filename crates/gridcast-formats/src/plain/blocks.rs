@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::cell::ROOM;
-use super::layout::Layout;
-use super::row::{Above, Kind, Row, first_word, is_mostly};
+use super::row::{Above, Kind, Layout, Row, first_word, is_mostly};
 
 /// A wall may have one gap in this many cells, for a way in or out.
 const WALL_PER_GAP: usize = 8;

@@ -7,8 +7,7 @@ use gridcast_core::Result;
 use gridcast_core::internal::{invalid, within};
 
 use super::cell::{ROOM, is_filler, whole_number};
-use super::layout::Layout;
-use super::row::{Above, Kind, Row, first_word, is_framed};
+use super::row::{Above, Kind, Layout, Row, first_word, is_framed};
 use super::tokens::{Quoted, Token, Tokens, unescaped};
 
 const MOST_ROWS: usize = 1 << 20;

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::blocks::ranges;
 use super::cell::{ROOM, Symbols, is_filler};
-use super::layout::Layout;
-use super::row::{Kind, Row, is_mostly};
+use super::row::{Kind, Layout, Row, is_mostly};
 
 /// A longer number is a row of digits, unless the map is as large.
 const LARGEST_NUMBER: usize = 999;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::cell::{Cell, is_filler, whole_number};
-use super::layout::Layout;
+use super::row::Layout;
 use super::table::Table;
 use crate::options::Options;
 

@@ -3,10 +3,53 @@
 use std::borrow::Cow;
 
 use super::cell::{Cell, ROOM, Symbols, is_filler};
-use super::layout::Layout;
 
 /// The fields that are looked at to judge a row.
 pub const SAMPLE: usize = 16;
+
+/// In the order in which they are tried, since a comma may be a decimal mark.
+pub const SEPARATORS: [char; 4] = [';', '\t', '|', ','];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    /// A cell for each character.
+    Packed,
+    Spaced,
+    Separated(char),
+}
+
+impl Layout {
+    /// The first separator that leaves mostly cells between its marks.
+    pub fn of_row(text: &str, symbols: Symbols) -> Self {
+        let inner = text.trim_matches(is_filler);
+        let is_cell = |field: &str| Cell::parse(field).is_some();
+        let parts_cells = |&mark: &char| {
+            let filled = text.split(mark).map(bare).filter(|field| !field.is_empty());
+            // Bars are walls as often as separators.
+            let is_mark = symbols.has(mark) && (mark != '|' || symbols.meets(Symbols::WALLS));
+            is_mark
+                && (inner.contains(mark) || inner.chars().nth(ROOM - 1).is_none())
+                && is_mostly(filled.take(SAMPLE), is_cell)
+        };
+        if let Some(mark) = SEPARATORS.into_iter().find(parts_cells) {
+            return Self::Separated(mark);
+        }
+        // Numbers may be lined up in columns, but among symbols a run of spaces is floor.
+        let mut words = inner.split_ascii_whitespace().take(SAMPLE);
+        let is_spaced = symbols.has(' ')
+            && inner.contains(' ')
+            && match symbols.meets(Symbols::DIGITS) && !symbols.has('#') {
+                true => is_mostly(words, |word| is_cell(word) && !word.starts_with("00")),
+                false => words.all(is_cell) && !inner.contains("  "),
+            };
+        if is_spaced { Self::Spaced } else { Self::Packed }
+    }
+}
+
+#[inline]
+pub fn bare(field: &str) -> &str {
+    field.trim_matches(|symbol: char| symbol.is_whitespace() || matches!(symbol, '"' | '\''))
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {

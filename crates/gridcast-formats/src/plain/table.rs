@@ -6,8 +6,7 @@ use gridcast_core::internal::invalid;
 use gridcast_core::{Error, Result};
 
 use super::cell::{CELLS, Cell, ROOM, Symbols};
-use super::layout::Layout;
-use super::row::{Kind, Row, is_framed, is_mostly};
+use super::row::{Kind, Layout, Row, is_framed, is_mostly};
 use super::{blocks, headings};
 use crate::files::excerpt;
 

@@ -80,7 +80,9 @@ fn a_missing_image_gives_a_placeholder_and_one_warning() {
     fs::remove_file(folder.path("wall.xpm")).unwrap();
     let loaded = formats::load(folder.path("scene.cub")).unwrap();
     assert_warns(&loaded, &["wall.xpm"]);
-    assert_eq!(loaded.world.texture(loaded.world.tile_at((0, 1)).walls[0]), Texture::builtin("missing").ok().as_ref());
+    let shown = loaded.world.texture(loaded.world.tile_at((0, 1)).walls[0]).unwrap();
+    assert_eq!(shown.rgba(), Texture::builtin("missing").unwrap().rgba());
+    assert!(folder.saved(&loaded.world).contains("wall.xpm"));
 }
 
 #[test]

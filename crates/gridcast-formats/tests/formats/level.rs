@@ -98,7 +98,7 @@ fn errors_name_their_line() {
 fn a_newer_version_is_refused_before_its_keys_are_judged() {
     let folder = Folder::new();
     assert_refused(folder.write("new.toml", "portals = 3\nversion = 3"), &["line 2", "version 3", "newer"]);
-    assert_refused(folder.write("new.toml", "grid = '.'"), &["version = 1"]);
+    assert_refused(folder.write("new.toml", "grid = '.'"), &["version = 2"]);
 }
 
 #[test]

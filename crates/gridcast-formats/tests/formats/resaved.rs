@@ -11,11 +11,13 @@ fn assert_same(name: &str, forms: impl IntoIterator<Item = Vec<u8>>) {
         let shown = String::from_utf8_lossy(&form);
         let loaded =
             formats::load(folder.write(&name.to_uppercase(), &form)).unwrap_or_else(|error| panic!("{error}\n{shown}"));
-        assert_eq!(
-            (folder.saved(&loaded.world), &loaded.warnings),
-            (folder.saved(&clean.world), &clean.warnings),
-            "{shown}"
-        );
+        let [found, expected] = [&loaded, &clean].map(|map| {
+            // Blank lines above move the line that a warning names.
+            let warnings =
+                map.warnings.iter().map(|text| text.trim_start_matches("line ").trim_start_matches(char::is_numeric));
+            (folder.saved(&map.world), Vec::from_iter(warnings))
+        });
+        assert_eq!(found, expected, "{shown}");
     }
 }
 

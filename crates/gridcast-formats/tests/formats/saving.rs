@@ -11,7 +11,9 @@ pub fn assert_survives(world: &World) -> World {
     let folder = Folder::new();
     let first = folder.saved(world);
     let loaded = formats::load(folder.path("saved.toml")).unwrap();
-    assert_warns(&loaded, &[]);
+    let is_idle = |sprite: &Sprite| sprite.plays_once_from.is_some() && sprite.frames_per_second == 0.0;
+    let idle_keys = world.sprites().filter(|(_, sprite)| is_idle(sprite)).map(|_| "`plays_once_from` has no effect");
+    assert_warns(&loaded, &Vec::from_iter(idle_keys));
     let again = loaded.world;
     assert_eq!(folder.saved(&again), first);
     assert!(again.tiles().eq(world.tiles()));

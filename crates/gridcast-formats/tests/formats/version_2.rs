@@ -76,7 +76,7 @@ fn bad_values_name_their_line() {
 }
 
 #[test]
-fn each_new_key_needs_version_2_and_is_saved_as_that() {
+fn both_versions_are_read_alike_and_the_newest_is_written() {
     let folder = Folder::new();
     for line in [
         "last_handle = 3",
@@ -90,10 +90,9 @@ fn each_new_key_needs_version_2_and_is_saved_as_that() {
         "lights = [{ at = [0, 0], radius = 1, properties = { a = 1 } }]",
     ] {
         let level = |version: u32| format!("version = {version}\ngrid = '.'\n{line}");
-        assert_refused(folder.write("old.toml", level(1)), &["line 3", "needs `version = 2`"]);
-        assert!(folder.saved(&parse_level(&level(2)).unwrap()).starts_with("version = 2\n"), "{line}");
+        let [old, new] = [1, 2].map(|version| folder.saved(&parse_level(&level(version)).unwrap()));
+        assert!(old == new && new.starts_with("version = 2\n"), "{line}");
     }
-    assert!(folder.saved(&parse_level("version = 2\ngrid = '.'").unwrap()).starts_with("version = 1\n"));
 }
 
 fn random_text(random: &mut Rng) -> String {

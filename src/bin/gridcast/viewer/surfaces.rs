@@ -65,14 +65,18 @@ pub fn open_gpu(
     display: OwnedDisplayHandle,
     allow_software: bool,
 ) -> Result<(GpuSurface, Headless)> {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)));
-    let surface = instance.create_surface(Arc::clone(window))?;
-    let is_fit = |adapter: &wgpu::Adapter| {
-        (allow_software || !gpu::is_software(&adapter.get_info()))
-            && surface.get_default_config(adapter, 1, 1).is_some()
+    let fitting = |instance: wgpu::Instance| {
+        let surface = instance.create_surface(Arc::clone(window)).ok()?;
+        let is_fit = |adapter: &wgpu::Adapter| {
+            (allow_software || !gpu::is_software(&adapter.get_info()))
+                && surface.get_default_config(adapter, 1, 1).is_some()
+        };
+        Some((gpu::adapters_of(&instance).into_iter().find(is_fit)?, surface, instance))
     };
-    let adapter =
-        gpu::adapters_of(&instance).into_iter().find(is_fit).context("no GPU adapter can draw in the window")?;
+    let instances = gpu::instances(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)));
+    let (adapter, surface, instance) = (instances.into_iter().filter_map(fitting))
+        .min_by_key(|(adapter, ..)| gpu::is_software(&adapter.get_info()))
+        .context("no GPU adapter can draw in the window")?;
     let window = Arc::clone(window);
     Ok(pollster::block_on(GpuSurface::open(&adapter, surface, move || instance.create_surface(Arc::clone(&window))))?)
 }
