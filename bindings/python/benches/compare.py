@@ -72,9 +72,8 @@ def main() -> int:
             equal = results == today[name]
             close = np.isclose(results, today[name], CLOSE, 0) if results.dtype.kind == "f" else equal
             differing += not equal.all()
-            print(
-                f"| {Path(subject).name}: {name} | {'all' if equal.all() else f'{equal.mean():.2%}'} | {close.mean():.2%} |"
-            )
+            share = "all" if equal.all() else f"{equal.mean():.2%}"
+            print(f"| {Path(subject).name}: {name} | {share} | {close.mean():.2%} |")
     return int(differing > 0)
 
 

@@ -38,10 +38,10 @@ def revived(name: str, value: Any) -> object:  # noqa: ANN401
             return range(start, stop)
         case "map", {"archive": archive}:
             return World.from_bytes(base64.b64decode(archive))
-        case "lidar", {"beams": beams, **arguments}:
-            return Lidar.circle(beams, **arguments)
-        case "lidar", {"angles": angles, **arguments}:
-            return Lidar(angles, **arguments)
+        case "lidar", {"beams": _}:
+            return Lidar.circle(**value)
+        case "lidar", {"angles": _}:
+            return Lidar(**value)
     return value
 
 
