@@ -144,12 +144,14 @@ fn flat_mip(scaled: u32, row: u32) -> u32 {
     return mip_entry(bit_length(min(scaled / max(u32(abs(downward(row))), 1u), 87381u) * (3u << 14u)));
 }
 
-// How far a pixel lies from the top left corner of a sprite on the floor.
+// How far a pixel lies from the top left corner of a sprite that lies flat.
 fn lying_place(sprite: Billboard, depth: u32) -> vec2<u32> {
     let middle = along_and_across(point_along(view.forward, depth) - sprite.position, sprite.front);
     let step = along_and_across(mul_signed_pair(view.across, depth, view.bits + view.column_bits - 8u), sprite.front);
     let half = vec2(i32(sprite.width), sprite.top - sprite.bottom) / 2;
-    return bitcast<vec2<u32>>(vec2(middle.y, -middle.x) + half + ((vec2(step.y, -step.x) * sideways()) >> vec2(8u)));
+    // From below, its right is on the other side.
+    let turn = vec2(select(1, -1, (sprite.traits & ON_CEILING) != 0u), -1);
+    return bitcast<vec2<u32>>(middle.yx * turn + half + ((step.yx * turn * sideways()) >> vec2(8u)));
 }
 
 fn sky_v(row: u32) -> u32 {

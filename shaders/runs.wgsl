@@ -57,7 +57,7 @@ fn share_rows(index: u32, surfaces: u32) {
 
 // Returns false, and paints nothing, if the span has no loop of its own.
 fn paint_run(span: Span, rows: vec2<u32>, is_layer: bool) -> bool {
-    if job.plane != COLOUR || (span.style & NOT_PLAIN) != 0u || (RICH && view.is_smooth != 0u) {
+    if job.plane != COLOUR || (RICH && view.is_smooth != 0u) {
         return false;
     }
     if (span.style & 3u) != FLAT {

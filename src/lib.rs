@@ -20,7 +20,7 @@
 //! | Cast rays and scans | [`Ray`], [`Lidar`], [`Scans`] |
 //! | Train agents | [`envs`] |
 //! | Ask about an area | [`Sight`], [`Blast`], [`Tree`], on a [`Grid`] or your own [`Terrain`] |
-//! | Use your own wgpu 31 device | [`gpu`] |
+//! | Use your own wgpu device | [`gpu`] |
 //! | Do without wgpu, or use another version of it | The `gridcast-core` crate |
 //!
 //! x runs east and y south, lengths are in cells, and angles are in degrees clockwise from east.
@@ -32,22 +32,23 @@
 #[doc(hidden)]
 pub mod app;
 mod engine;
-pub mod envs;
 pub mod gpu;
 
 pub use engine::{Backend, Engine};
 pub use gridcast_core::{
     Atmosphere, Axis, BeamModel, Blast, BlastField, Body, Camera, Contact, Corner, Crowd, Drawn, Error, ErrorKind,
     Explored, Face, Falloff, FlowField, Frame, Grid, Handle, Hit, Impact, Lidar, Light, LightId, Material, MetricFrame,
-    Noise, Object, Opening, Overlay, Pick, PixelId, PixelLayout, Placement, Pose, Properties, Ray, Result, Scans, Seen,
-    Shape, Sight, Sprite, SpriteId, Stops, Storey, Surface, Target, Terrain, Texture, TextureId, Tile, TileId, Tree,
-    Value, Walker, World, cells_along, cells_in_disc, cells_in_rectangle, limits,
+    Noise, Object, Opening, Origin, Overlay, Pick, PixelId, PixelLayout, Placement, Pose, Properties, Ray, Result,
+    Scans, Seen, Shape, Sight, Sprite, SpriteId, Stops, Storey, Surface, Target, Terrain, Texture, TextureId, Tile,
+    TileId, Tree, Value, Walker, World, cells_along, cells_in_disc, cells_in_rectangle, limits,
 };
+#[doc(inline)]
+pub use gridcast_envs as envs;
 #[doc(inline)]
 pub use gridcast_formats as formats;
 pub use {glam, wgpu};
 
-#[doc(hidden)]
+/// The text of the [`builtin_level`].
 pub const BUILTIN_LEVEL: &str = include_str!("../assets/levels/castle.toml");
 
 /// The level that comes with gridcast: a torch-lit castle and its town, which show every feature.

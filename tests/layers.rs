@@ -4,16 +4,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// Each source folder, with its top-level modules from the lowest up. `lib` and `main` are the roots.
-const CRATES: [(&str, &str); 4] = [
+const CRATES: [(&str, &str); 6] = [
     (
         "crates/gridcast-core/src",
-        "limits error record fixed random tracked simd threads batch file pose grid ray area world scans light render engine internal lib",
+        "limits error record fixed random tracked slots style simd threads batch file pose grid ray area art data tile solids world physics scans light render engine kernel support lib",
     ),
     (
         "crates/gridcast-formats/src",
         "xpm text_or files allowance source images options cells reading scenery fields idle picture plain moving_ai ros cub level editor tiled ldtk bundle detect lib",
     ),
-    ("src", "gpu engine envs lib app"),
+    ("crates/gridcast-envs/src", "settings art paths maze survey stage people level episode expert observe batch lib"),
+    (
+        "bindings/python/src",
+        "errors arrays names engines filter properties fields world data selection scans envs walking spatial queries views lib",
+    ),
+    ("src", "gpu engine lib app"),
     ("src/bin/gridcast", "npy signals sink overlap output table map args viewer commands main"),
 ];
 

@@ -1,4 +1,4 @@
-//! The work to time, written against only what the first release has.
+//! The work to time. It is built on both libraries, so it keeps to what the manual shows.
 
 use fastrand::Rng;
 
@@ -10,7 +10,8 @@ use crate::{Job, Result, Run};
 
 const MAZE: &str = include_str!("../../assets/levels/maze.txt");
 const PILLARS: &str = include_str!("../../assets/levels/pillars.txt");
-const CASTLE: &str = include_str!("castle.toml");
+/// The earlier commit's built-in level, which today's library must read too.
+const CASTLE: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/earlier/assets/levels/castle.toml"));
 const FULL_HD: [u32; 2] = [1920, 1080];
 const LINE_BYTES: usize = 64;
 

@@ -3,12 +3,10 @@
 use std::collections::VecDeque;
 
 use gridcast::glam::{DVec2, DVec3};
-use gridcast::{Contact, Light, LightId, Result, Sprite, SpriteId, Surface, Texture, TextureId, World};
+use gridcast::{Contact, Light, LightId, Result, Sprite, SpriteId, Texture, TextureId, World};
 
 const MOST_MARKS: usize = 64;
 const MARK_SIZE: f64 = 0.14;
-/// How far before and behind a wall's face a corner of a mark is tested.
-const PROBE: f64 = 0.01;
 const FIRE_FRAMES_PER_SECOND: f64 = 16.0;
 const FLASH_COLOUR: [u8; 3] = [255, 190, 110];
 /// A fire's light reaches this many times its size.
@@ -44,8 +42,7 @@ impl Effects {
     }
 
     pub fn add_mark(&mut self, world: &mut World, contact: &Contact) -> Result<()> {
-        let Some(middle) = clear_of_edges(world, contact) else { return Ok(()) };
-        self.marks.push_back(world.add_sprite(Sprite::decal(self.scorch, middle, contact.normal, MARK_SIZE))?);
+        self.marks.push_back(world.add_sprite(Sprite::decal(self.scorch, contact.point, contact.normal, MARK_SIZE))?);
         if self.marks.len() > MOST_MARKS {
             self.marks.pop_front().and_then(|oldest| world.remove_sprite(oldest));
         }
@@ -60,18 +57,4 @@ impl Effects {
         }
         self.fires.iter().try_for_each(|&(_, light)| world.edit_light(light, |light| light.intensity *= FLASH_FADE))
     }
-}
-
-/// A place for a mark, at or beside a contact, where none of it would hang in the air past the end of a wall.
-fn clear_of_edges(world: &World, contact: &Contact) -> Option<DVec3> {
-    if contact.surface == Surface::Floor {
-        return Some(contact.point);
-    }
-    let along = contact.normal.cross(DVec3::Z);
-    let corners = [along + DVec3::Z, along - DVec3::Z, DVec3::Z - along, -along - DVec3::Z];
-    let corners = corners.map(|corner| corner * MARK_SIZE / 2.0);
-    let probe = contact.normal * PROBE;
-    let is_on_wall = |point: DVec3| world.sees(point + probe, point - probe) == Ok(false);
-    let mut middles = [DVec3::ZERO].into_iter().chain(corners).map(|shift| contact.point + shift);
-    middles.find(|&middle| corners.iter().all(|&corner| is_on_wall(middle + corner)))
 }

@@ -3,23 +3,37 @@
 // How far right the ray goes for each cell of depth.
 var<private> rightward: i32;
 var<private> sprite_tests: u32;
-// The next link of the current cell's sprites, and the depths between which they count.
+// The cell in front of the faces that are met, and the first link of its sprites.
+var<private> front: vec2<i32>;
+var<private> first_link: u32;
+// The next link; whether the sprites are being met on a face; and if not, the depths between which they count.
 var<private> link: u32;
+var<private> is_on_face: bool;
 var<private> depths: vec2<u32>;
-// The sprite that was met: all of its span that needs no depth, its slant, and where it ends if it lies flat.
+// The sprite that was met: its span less what `draw` adds, its slant, and the depth of its top row if it lies flat.
 var<private> sprite_span: Span;
 var<private> sprite_slant: u32;
-var<private> lying_end: u32;
+var<private> lying_top: u32;
+
+fn open_front() {
+    if tables.lists_across != 0u {
+        let wrapped = bitcast<vec2<u32>>(walk.cell) & vec2(tables.lists_across - 1u);
+        front = walk.cell;
+        first_link = scene[tables.heads + wrapped.y * tables.lists_across + wrapped.x];
+    }
+}
 
 fn open_sprites() {
-    let wrapped = bitcast<vec2<u32>>(walk.cell) & vec2(tables.lists_across - 1u);
-    link = scene[tables.heads + wrapped.y * tables.lists_across + wrapped.x];
+    link = first_link;
+    is_on_face = false;
     if link != 0u {
-        var stretch = vec2(entry(), passage.entry.distance);
-        stretch = select(stretch, vec2(passage.entry.distance, passage.exit), RICH && stance == ON_BOX);
-        stretch = select(stretch, vec2(passage.exit, FAR), RICH && stance == PAST_BOX);
-        depths = vec2(max(stretch.x, NEAREST_SPRITE), min(min(exit_distance(), stretch.y), view.range));
+        depths = vec2(max(max(entry(), window.since), NEAREST_SPRITE), min(min(exit_distance(), event.distance), view.range));
     }
+}
+
+fn open_sprites_on_face() {
+    link = first_link;
+    is_on_face = true;
 }
 
 fn meet_next_sprite() {
@@ -30,18 +44,25 @@ fn meet_next_sprite() {
     }
     sprite_tests += 1u;
     let listed = load_Link(tables.links, link);
-    if all(unpack_pair(listed.cell) == walk.cell) {
-        meet_sprite(listed.sprite);
+    if all(unpack_pair(listed.cell) == front) && (!is_on_face || (listed.traits & ON_FACES) != 0u) {
+        meet_sprite(listed);
     }
     link = listed.next;
 }
 
-fn meet_sprite(id: u32) {
-    let sprite = load_Billboard(tables.billboards, id & SLOT_MASK);
+fn meet_sprite(listed: Link) {
+    var sprite = load_Billboard(tables.billboards, listed.sprite & SLOT_MASK);
     let is_fixed = RICH && (sprite.traits & ON_WALL) != 0u;
-    let is_lying = RICH && (sprite.traits & ON_FLOOR) != 0u;
+    let is_lying = RICH && (sprite.traits & LIES) != 0u;
+    let clings = RICH && (sprite.traits & CLINGS) != 0u;
+    if clings && is_on_face {
+        sprite.position += solid(face_solid).slide;
+        sprite.bottom += solid(face_solid).lift;
+        sprite.top += solid(face_solid).lift;
+    }
     let place = along_and_across(select(sprite.position - view.eye, view.eye - sprite.position, is_fixed), select(view.facing, sprite.front, is_fixed));
     var depth = bitcast<u32>(place.x);
+    var lying_end = 0u;
     if is_lying {
         let last = depth + sprite.reach;
         depth = max(last - min(last, 2u * sprite.reach), depths.x);
@@ -56,28 +77,67 @@ fn meet_sprite(id: u32) {
         sprite_slant = slant_of(u32(abs(rate)));
     }
     let across = bitcast<u32>(right) + sprite.width / 2u;
-    let under = ground();
+    let is_overhead = (sprite.traits & ON_CEILING) != 0u;
+    let height = select(ground.height, overhead.height, is_overhead);
     if is_lying {
         let far_right = mul_signed(rightward, lying_end, view.bits) - place.y;
         let is_beside = min(right, far_right) > i32(sprite.reach) || max(right, far_right) < -i32(sprite.reach);
-        let is_level = u32(abs(sprite.bottom - under.floor)) <= LYING_SLACK && under.floor < view.eye_height;
-        if depth >= lying_end || is_beside || !is_level {
+        let is_seen = select((height < view.eye_height), (height > view.eye_height), is_overhead);
+        let gap = bitcast<u32>(max(sprite.bottom, height) - min(sprite.bottom, height));
+        if depth >= lying_end || is_beside || !is_seen || gap > LYING_SLACK {
             return;
         }
-    } else if depth < depths.x || depth >= depths.y || across >= sprite.width {
+    } else if across >= sprite.width || !shows(listed, sprite, depth) {
         return;
     }
-    let highest = select(min(sprite.top, under.ceiling), sprite.top, is_outdoors());
-    event = Event(SPRITE, Crossing(depth, WEST), vec2(highest, max(sprite.bottom, under.floor)), sprite.per_height);
+    let heights = vec2(min(sprite.top, overhead.height), max(sprite.bottom, ground.height));
+    sighting = Sighting(A_SPRITE, depth, heights, select(vec2(window.top, window.bottom), face_rows, is_on_face), sprite.per_height);
+    // Just in front of the face, and in their true order.
+    let biased = max(crossing.distance, BIAS) - BIAS + min((depth - crossing.distance) >> 12u, BIAS - 1u);
     let origin = bitcast<u32>(sprite.top - view.eye_height) * sprite.per_height;
     let u = mul_shift(across, sprite.per_width, 16u);
-    sprite_span = Span(0u, 0u, sprite_picture(sprite) * MIP_ENTRIES, u, origin, 0u, SPRITE_BIT | id, sprite.style);
+    let shown_depth = select(depth, biased, is_on_face && !clings);
+    sprite_span = Span(0u, shown_depth, sprite_picture(sprite) * MIP_ENTRIES, u, origin, 0u, SPRITE_BIT | listed.sprite, sprite.style);
     if is_lying {
-        event.heights = vec2(under.floor);
-        sprite_span.depth = u32(view.eye_height - under.floor);
+        sighting.heights = vec2(height);
+        sighting.depth = select(depth, lying_end, is_overhead);
+        lying_top = select(lying_end, depth, is_overhead);
+        sprite_span.depth = u32(abs(view.eye_height - height));
         sprite_span.u = LYING_DEPTH + sprite.width;
-        sprite_span.style |= FLAT | (under.style & AMBIENT);
+        sprite_span.style |= FLAT | ambient_style();
     }
+}
+
+// Whether an upright sprite shows, whose plane the ray crosses at a depth.
+fn shows(listed: Link, sprite: Billboard, depth: u32) -> bool {
+    let clings = RICH && (sprite.traits & CLINGS) != 0u;
+    var counted = depths;
+    if is_on_face {
+        counted = select(vec2(max(crossing.distance, NEAREST_SPRITE), view.range), vec2(NEAREST_SPRITE, crossing.distance), clings);
+    }
+    if depth < counted.x || depth >= counted.y || (clings && !is_on_face) {
+        return false;
+    }
+    if !is_on_face && (listed.traits & QUARTERS) == QUARTERS {
+        return true;
+    }
+    var point = point_along(walk.direction, select(depth, crossing.distance, is_on_face));
+    if clings {
+        return bitcast<u32>(-along_and_across(point - sprite.position, sprite.front).x) <= FLUSH;
+    }
+    if is_on_face {
+        let shown = solid(face_solid);
+        let outward = normal(crossing.face);
+        // The normal of a wedge's long face is √2 long.
+        let farthest = select(sprite.width / 2u, sprite.width * 3u / 4u, (crossing.face & TURNED) != 0u);
+        let hides_its_top = shown.bottom < view.eye_height && view.eye_height < side(shown, crossing.face);
+        if bitcast<u32>(dot(sprite.position - point, outward)) >= farthest || (shown.traits & PANE) != 0u || !hides_its_top {
+            return false;
+        }
+        point += outward * i32(FLUSH);
+    }
+    let quarter = select(vec2(0u), vec2(1u, 2u), point - front * ONE >= vec2(ONE / 2));
+    return ((listed.traits >> (quarter.x + quarter.y)) & 1u) != 0u;
 }
 
 fn sprite_picture(sprite: Billboard) -> u32 {

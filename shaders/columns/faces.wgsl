@@ -1,65 +1,49 @@
-// The spans of walls, steps, doors and panes. Twin of the core's render/faces.rs.
+// The spans of solids' sides. Twin of the core's render/faces.rs.
 
-// The face that is being drawn: its lowest course, the rows of its step, the rows above those, and how many
-// of the latter are still to be drawn.
+// The face that is being drawn: its solid's index, its lowest storey, its rows, and the last of them still to be drawn.
+var<private> face_solid: u32;
 var<private> face_span: Span;
-var<private> step_rows: vec2<i32>;
 var<private> face_rows: vec2<i32>;
-var<private> undrawn: vec2<i32>;
-// The courses of the face, how many of them have been passed, and the mip entry and origin of the last of those.
-var<private> courses: u32;
-var<private> passed: u32;
-var<private> course_mip: u32;
-var<private> course_origin: u32;
+var<private> undrawn_end: i32;
+// Its storeys that are still to be examined.
+var<private> storey: u32;
+var<private> storey_end: u32;
 
-fn lift(shown: Look) -> i32 {
-    return select(0, shown.lift, RICH);
-}
-
-// What stands in the cell may have slid or risen; a wall, step or lintel has not.
-fn is_leaf() -> bool {
-    return event.kind != BORDER;
+fn sight_face(index: u32, kind: u32, heights: vec2<i32>) {
+    face_solid = index;
+    sighting = Sighting(kind, crossing.distance, heights, vec2(window.top, window.bottom), view.repeat);
 }
 
 // A wall beside a door or thin wall shows its jamb.
 fn shows_jamb() -> bool {
-    let jamb = ground().jamb;
-    return next.form == FORM_WALL && (jamb & 0xffffu) != NO_PICTURE && (jamb >> 16u) == (event.crossing.face & 1u);
+    return (solid(face_solid).traits & WALL) != 0u && (ground.traits & (JAMBS << (crossing.face & 1u))) != 0u;
 }
 
 fn face_picture(north_east: u32, south_west: u32) -> u32 {
-    let face = event.crossing.face;
-    return (select(south_west, north_east, (face & 7u) < SOUTH) >> ((face & 1u) * 16u)) & 0xffffu;
+    return (select(south_west, north_east, (crossing.face & 7u) < SOUTH) >> ((crossing.face & 1u) * 16u)) & 0xffffu;
 }
 
 fn v_origin(base: i32) -> u32 {
-    return bitcast<u32>(base + select(0, lift(next), is_leaf()) - view.eye_height) * view.repeat;
+    return bitcast<u32>(base - view.eye_height) * view.repeat;
 }
 
-// The face of `next` that the event meets, less what `draw` adds.
+// The face's span, less what `draw` adds.
 fn upright() -> Span {
-    let face = event.crossing.face;
+    let shown = solid(face_solid);
+    let face = crossing.face;
     let along_x = (face & 1u) == 1u;
-    // A door's own step and lintel show its jamb too.
-    let is_frame = !is_leaf() && (next.jamb & 0xffffu) != NO_PICTURE;
-    let own = select(face_picture(next.north_east, next.south_west), next.jamb, is_frame);
-    let picture = select(own, ground().jamb, shows_jamb()) & 0xffffu;
+    let own = pictures_of(select(shown.side_tile, ground.tile, shows_jamb()));
+    let is_jamb = shows_jamb() || (shown.traits & FRAME) != 0u;
+    let picture = select(face_picture(own.north_east, own.south_west), own.roof_jamb >> 16u, is_jamb);
     let corner = select(walk.cell.x, walk.cell.y, along_x) * ONE;
-    let way = mul_signed(select(walk.direction.x, walk.direction.y, along_x), event.crossing.distance, view.bits);
+    let way = mul_signed(select(walk.direction.x, walk.direction.y, along_x), crossing.distance, view.bits);
     let along = clamp(select(view.eye.x, view.eye.y, along_x) + way, corner, corner + (ONE - 1));
-    let traits = select(0u, next.traits, is_leaf());
-    let slide = select(0, select(next.slide.x, next.slide.y, along_x), is_leaf());
-    let slid = along + select(-slide, slide, RICH && (traits & SPLITS) != 0u && (along & (ONE / 2)) == 0);
-    let u = (bitcast<u32>(slid) * view.repeat) >> 16u;
-    let reads_backward = (traits & READS_BACKWARD) != 0u || ((traits & READS_FORWARD) == 0u && (face & 7u) < SOUTH);
-    let glow = select(0u, EMISSIVE, (next.traits & GLOWING_WALLS) != 0u && !is_frame);
+    let u = (bitcast<u32>(along - select(shown.slide.x, shown.slide.y, along_x)) * view.repeat) >> 16u;
+    let reads_backward = (shown.traits & READS_BACKWARD) != 0u || ((shown.traits & READS_FORWARD) == 0u && (face & 7u) < SOUTH);
+    let glow = select(0u, EMISSIVE, (shown.traits & (GLOWING_SIDES | FRAME)) == GLOWING_SIDES);
     let turn = select(0u, SLANTED, RICH && (face & TURNED) != 0u);
-    let style = (256u << OPACITY_SHIFT) | glow | ((face & 7u) << FACE_SHIFT) | turn | next.style;
-    return Span(0u, 0u, picture * MIP_ENTRIES, select(u, u ^ 0xffffu, reads_backward), v_origin(0), 0u, next.id, style);
-}
-
-fn wall_slant() -> u32 {
-    return slant_of(squareness(event.crossing.face));
+    let style = (256u << OPACITY_SHIFT) | glow | ((face & 7u) << FACE_SHIFT) | turn;
+    return Span(0u, crossing.distance, picture * MIP_ENTRIES, select(u, u ^ 0xffffu, reads_backward), v_origin(shown.lift), 0u, stack.id, style);
 }
 
 // The smaller textures that are called for by a surface which the ray nears at a rate.
@@ -67,45 +51,34 @@ fn slant_of(rate: u32) -> u32 {
     return max(view.bits, bit_length(rate)) - bit_length(rate);
 }
 
-fn open_face(span: Span) {
+fn open_face(span: Span, rows: vec2<i32>) {
     face_span = span;
-    courses = select(next.storeys % (1u << COURSES_SHIFT), 0u, shows_jamb());
-    passed = 0u;
+    face_rows = rows;
+    undrawn_end = rows.y;
+    if RICH {
+        let storeys = select(pictures_of(solid(face_solid).side_tile).storeys, 0u, shows_jamb() || rows.x >= rows.y);
+        storey = storeys >> STOREYS_SHIFT;
+        storey_end = storey + storeys % (1u << STOREYS_SHIFT);
+    }
 }
 
-// Returns whether the face is done. One with courses takes a turn of the walk for each.
-fn add_faces() -> bool {
-    if RICH && courses != 0u {
-        let is_step = step_rows.x < step_rows.y;
-        let edge = add_course(select(undrawn, step_rows, is_step));
-        step_rows.y = select(step_rows.y, edge, is_step);
-        undrawn.y = select(edge, undrawn.y, is_step);
-        return !is_step && undrawn.x >= undrawn.y;
-    }
-    add_surface(inward(face_span, step_rows.x), step_rows.x, step_rows.y);
-    add_surface(inward(face_span, undrawn.x), undrawn.x, undrawn.y);
-    return true;
-}
-
-// Draws the lowest course in some rows, and returns its first row.
-fn add_course(rows: vec2<i32>) -> i32 {
-    var span = face_span;
-    if passed != 0u {
-        span.mip = course_mip;
-        span.v_origin = course_origin;
-    }
-    var edge = rows.x;
-    if passed < courses && rows.x < rows.y {
-        let course = load_Course(tables.courses, (next.storeys >> COURSES_SHIFT) + passed);
-        edge = clamp(view_row(course.base + select(0, next.lift, is_leaf()), event.crossing.distance), rows.x, rows.y);
-        if edge != rows.x && edge < rows.y && is_crowded() {
+// Draws the lowest storey that is left, and returns whether the face is done.
+fn add_storey() -> bool {
+    let span = face_span;
+    var edge = face_rows.x;
+    if RICH && storey < storey_end {
+        let next = load_StoreyPictures(tables.storeys, storey);
+        let base = next.base + solid(face_solid).lift;
+        edge = clamp(view_row(base, crossing.distance), face_rows.x, undrawn_end);
+        if edge != face_rows.x && edge < undrawn_end && is_crowded() {
             overflow();
-            edge = rows.x;
+            edge = face_rows.x;
         }
-        course_mip = face_span.mip % MIP_ENTRIES + face_picture(course.north_east, course.south_west) * MIP_ENTRIES;
-        course_origin = v_origin(course.base);
+        face_span.mip = span.mip % MIP_ENTRIES + face_picture(next.north_east, next.south_west) * MIP_ENTRIES;
+        face_span.v_origin = v_origin(base);
+        storey += 1u;
     }
-    add_surface(inward(span, edge), edge, rows.y);
-    passed = select(passed + 1u, 0u, edge == rows.x);
-    return edge;
+    add_surface(inward(span, edge), edge, undrawn_end);
+    undrawn_end = edge;
+    return edge == face_rows.x;
 }

@@ -5,49 +5,51 @@
 // each of several invocations. So the walk is one flat loop, and so is the sort.
 //
 // Compilers copy a function into every place that calls it, and the time that DirectX's FXC takes grows
-// with the square of the result. So each turn of the walk only finds an `Event`, and all share `draw`.
+// with the square of the result. So each turn of the walk finds at most one `Sighting`, and all share `draw`.
 
 @group(0) @binding(1) var<storage, read> cells: array<u32>;
 @group(0) @binding(2) var<storage, read> scene: array<u32>;
 
-// What the next turn does: look into a cell, go through what is in it, draw faces, or take up a waiting part.
-const ARRIVING = 0u;
-const MEETING = 1u;
-const FACING = 2u;
-const FILLED = 3u;
-const DONE = 4u;
+// What the next turn does, once any sprites have been met: examine a part or a pane; go on to the next event or cell;
+// examine a solid that is met there; draw a storey of its face; or take up a part of the ray that waits.
+const SEEKING = 0u;
+const PASSING = 1u;
+const CROSSING = 2u;
+const FACING = 3u;
+const FILLED = 4u;
+const DONE = 5u;
 
 const NOTHING = 0u;
-const PANE = 1u;
-const SPRITE = 2u;
-// The border with another kind of cell; a box or wedge; the end of the ray.
-const BORDER = 3u;
-const BOX = 4u;
-const ENDED = 5u;
+const A_PANE = 1u;
+const A_SPRITE = 2u;
+const A_FACE = 3u;
 
-struct Event {
+struct Sighting {
     kind: u32,
-    crossing: Crossing,
-    // The top and bottom of a layer, or the ceiling and floor of the ground that is left.
+    depth: u32,
+    // Its top and bottom, and the rows that it must keep to.
     heights: vec2<i32>,
+    rows: vec2<i32>,
     // Textures a cell, upward.
     scale: u32,
 }
 
 var<private> stage: u32;
-var<private> event: Event;
+var<private> sighting: Sighting;
 var<private> margin: i32;
 var<private> ray_slope: u32;
 var<private> last_pane: u32;
-// The current cell: its material, its look, the ray's way through its box, and a pane that is still to be drawn.
 var<private> current: u32;
-var<private> look: Look;
-var<private> passage: Passage;
-var<private> pane: Crossing;
-// The cell whose face the event meets.
-var<private> next: Look;
-// The face's own height, which says which part of the window goes on first.
-var<private> face_height: i32;
+// The solids that are still to be examined.
+var<private> cursor: u32;
+var<private> cursor_end: u32;
+// While seeking: the top of the floor that the window had, and the next event so far.
+var<private> level: i32;
+var<private> event: Crossing;
+var<private> event_number: u32;
+// Where the solids that are being crossed are met, and how many parts of the ray were waiting before.
+var<private> crossing: Crossing;
+var<private> waited: u32;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) index: u32) {
@@ -56,14 +58,26 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
     start();
     while stage != DONE {
-        if stage == ARRIVING {
-            arrive();
+        if stage == SEEKING && is_idle() {
+            seek();
         }
-        if stage == MEETING {
-            meet();
+        if link != 0u && sighting.kind == NOTHING {
+            meet_next_sprite();
         }
-        if stage == FACING && add_faces() {
+        if stage == PASSING && is_idle() {
+            pass_on();
+        }
+        if stage == CROSSING && is_idle() {
+            examine();
+        }
+        if sighting.kind != NOTHING {
+            draw();
+        }
+        if stage == FACING && add_storey() {
             pass_face();
+        }
+        if stage == CROSSING && is_idle() && is_crossed() {
+            finish_crossing();
         }
         if stage == FILLED {
             resume();
@@ -78,223 +92,285 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     work[column_word(0u)] = surfaces | (layers << 16u);
 }
 
+fn is_idle() -> bool {
+    return link == 0u && sighting.kind == NOTHING;
+}
+
 fn start() {
     margin = select(1, i32(SPRITE_MARGIN), tables.lists_across != 0u);
     start_walk(view.eye, column_ray(), view.bits, margin, view.range);
-    bottom = i32(view.height);
     if outside() - margin > 1 {
         ray_slope = slope();
     }
     ray_sky = sky_span();
     rightward = product(i32(view.spread), sideways(), view.column_bits);
     open_cell();
-    if RICH && view.highest != LEAST && is_covered(look) && view.eye_height > look.roof_height {
-        stance = ON_ROOF;
+    // An eye that is in a floor or a ceiling sees the room that this belongs to.
+    var room = 1u;
+    while RICH && room < stack.slabs && solid(room).top <= view.eye_height {
+        room += 1u;
+    }
+    window = Window(0, i32(view.height), room, room - 1u, 0u, 0u);
+    if (solid(0u).traits & WALL) != 0u && solid(0u).top > view.eye_height {
+        crossing = Crossing(0u, walk.face);
+        sight_face(0u, A_FACE, vec2(TOPLESS, BOTTOMLESS));
+        stage = CROSSING;
+    } else {
+        start_seeking();
     }
 }
 
 fn open_cell() {
     last_pane = FAR;
     current = cell_index(walk.cell);
-    look = load_Look(tables.looks, current);
+    stack = load_Stack(tables.stacks, current);
 }
 
 // Ends the window with sky, and takes up the part of the ray that waited last.
 fn resume() {
-    sky(bottom);
+    sky(window.bottom);
     stage = DONE;
     if RICH && waiting != 0u {
         take_fork();
         open_cell();
-        stage = ARRIVING;
-        if retraced > COLUMN_RETRACED_CELLS {
-            overflow();
-            stage = FILLED;
+        start_seeking();
+    }
+}
+
+fn start_seeking() {
+    stage = SEEKING;
+    level = solid(window.floor).top;
+    window.floor = window.room - 1u;
+    take_floor(window.floor);
+    take_ceiling(window.room);
+    cursor = stack.slabs;
+    cursor_end = stack.panes;
+    detours += max(cursor_end - cursor, 1u) - 1u;
+    event = MISS;
+    event_number = 0u;
+    open_front();
+}
+
+fn is_before(depth: u32, number: u32, other_depth: u32, other_number: u32) -> bool {
+    return depth < other_depth || (depth == other_depth && number < other_number);
+}
+
+fn has_passed(depth: u32, number: u32) -> bool {
+    return !is_before(window.since, window.last_event, depth, number);
+}
+
+fn seek() {
+    if cursor < cursor_end {
+        let part = solid(cursor);
+        if part.top > solid(window.room - 1u).top && part.bottom < solid(window.room).bottom {
+            let passage = pass_footprint(part.low, part.high, part.traits);
+            if cursor < stack.parts {
+                seek_part(part, passage);
+            } else {
+                seek_pane(part, passage.entry);
+            }
         }
+        cursor += 1u;
     }
-}
-
-// Only the eye's own cell can be.
-fn is_within_wall() -> bool {
-    return look.form == FORM_WALL && !is_on_top();
-}
-
-fn arrive() {
-    stage = MEETING;
-    pane = MISS;
-    passage = NO_PASSAGE;
-    if look.form >= FORM_SLAB && !(RICH && stance == ON_ROOF) {
-        meet_box();
-    }
-    if tables.lists_across != 0u && !is_within_wall() {
+    if cursor == cursor_end && sighting.kind == NOTHING {
         open_sprites();
+        stage = PASSING;
     }
 }
 
-fn meet_box() {
-    let found = pass_through(load_Matter(tables.matters, current));
-    if found.entry.distance == FAR || found.entry.distance > view.range {
+fn seek_part(part: Solid, passage: Passage) {
+    var found = passage.entry;
+    var number = cursor;
+    if has_passed(found.distance, number) {
+        found = Crossing(passage.exit, 0u);
+        number += LEAVING;
+        if has_passed(found.distance, number) {
+            return;
+        } else if part.top <= level && part.top > ground.height {
+            take_floor(cursor);
+            window.floor = cursor;
+        } else if part.top > level && part.bottom < overhead.height {
+            take_ceiling(cursor);
+        }
+    }
+    if is_before(found.distance, number, event.distance, event_number) {
+        event = found;
+        event_number = number;
+    }
+}
+
+fn seek_pane(pane: Solid, entry: Crossing) {
+    if entry.distance >= window.since && entry.distance < event.distance && entry.distance <= view.range {
+        if entry.distance != last_pane {
+            crossing = entry;
+            sight_face(cursor, A_PANE, vec2(pane.top, pane.bottom));
+        }
+        last_pane = entry.distance;
+    }
+}
+
+// Goes to the next event or cell, and draws the floor and the ceiling that far if anything changes there.
+fn pass_on() {
+    let is_event = event.distance != FAR;
+    window.since = select(0u, event.distance, is_event);
+    window.last_event = select(0u, event_number, is_event);
+    var index = current;
+    if !is_event {
+        let room = outside() - margin - 1;
+        if room > 0 {
+            leap(u32(room), ray_slope);
+        }
+        advance();
+        index = cell_index(walk.cell);
+    }
+    cursor = 0u;
+    cursor_end = 0u;
+    waited = waiting;
+    crossing = Crossing(FAR, walk.face);
+    stage = CROSSING;
+    if !is_event && index == current && !is_over() {
         return;
     }
-    if look.form != FORM_PANE {
-        passage = found;
-    } else if found.entry.distance != last_pane {
-        pane = found.entry;
-        last_pane = pane.distance;
-    }
-}
-
-fn meet() {
-    event.kind = NOTHING;
-    if pane.distance != FAR {
-        event = Event(PANE, pane, vec2(look.ceiling_height, look.floor_height + lift(look)), view.repeat);
-        next = look;
-        pane = MISS;
-    } else if link != 0u {
-        meet_next_sprite();
+    crossing = Crossing(select(entry(), event.distance, is_event), select(walk.face, event.face, is_event));
+    let is_ended = is_over() || must_end(crossing.distance);
+    let next = load_Stack(tables.stacks, index);
+    let is_level = !is_event && !is_ended && window.room < next.slabs
+        && load_Solid(tables.solids, next.first + window.room).bottom == overhead.height
+        && side(load_Solid(tables.solids, next.first + window.room - 1u), crossing.face) == ground.height;
+    if is_level && is_crowded() {
+        overflow();
     } else {
-        leave();
+        flats(select(crossing.distance, view.range, is_ended));
     }
-    if event.kind != NOTHING {
-        draw();
-    }
-}
-
-fn leave() {
-    stage = ARRIVING;
-    event = Event(BOX, passage.entry, vec2(ground().ceiling, ground().floor), view.repeat);
-    next = look;
-    if is_within_wall() {
-        event.kind = BORDER;
-        event.crossing = Crossing(0u, walk.face);
+    if is_ended {
+        stage = FILLED;
         return;
     }
-    var is_last = false;
-    if passage.entry.distance != FAR && !(RICH && stance == PAST_BOX) {
-        is_last = !RICH || (!is_under_sky(look) && look.lift == 0);
-        event.crossing.distance = select(passage.entry.distance, passage.exit, is_on_top());
-    } else {
-        step_on();
+    current = index;
+    stack = next;
+    if is_level {
+        window.floor = window.room - 1u;
+    } else if !is_event {
+        cursor_end = next.slabs;
+    } else if event_number < LEAVING {
+        cursor = event_number;
+        cursor_end = event_number + 1u;
     }
-    if event.kind != NOTHING && !is_last && must_end(event.crossing.distance) {
-        event.kind = ENDED;
-        event.crossing.distance = view.range;
-    }
-}
-
-fn step_on() {
-    let room = outside() - margin - 1;
-    if room > 0 {
-        leap(u32(room), ray_slope);
-    }
-    advance();
-    stance = select(stance, IN_CELL, RICH && stance == PAST_BOX);
-    let index = cell_index(walk.cell);
-    event.kind = NOTHING;
-    if is_over() || index != current {
-        current = index;
-        next = load_Look(tables.looks, index);
-        // A room that is higher than its walls has no outside of its own, so they carry on.
-        let is_room = !is_under_sky(next) && next.form != FORM_WALL;
-        if is_on_top() && look.form == FORM_WALL && is_room && (next.traits & FACADE) != 0u {
-            next.north_east = look.north_east;
-            next.south_west = look.south_west;
-            next.storeys = look.storeys;
-        }
-        // A façade that rises past its roof is, from that roof, a step up to the open ground.
-        if RICH && stance == ON_ROOF && !is_covered(next) && rises(look) && next.ceiling_height > look.roof_height {
-            var parapet = look;
-            parapet.form = FORM_OPEN;
-            parapet.floor_height = next.ceiling_height;
-            parapet.floor_ceiling = next.floor_ceiling;
-            next = parapet;
-        }
-        event.kind = select(BORDER, ENDED, is_over());
-        event.crossing = Crossing(select(entry(), view.range, is_over()), walk.face);
-    }
-}
-
-// Whether its face reaches the ceiling height of the open ground before it.
-fn rises(shown: Look) -> bool {
-    return (shown.traits & FACADE) != 0u && (shown.form != FORM_WALL || view.has_courtyards != 0u);
+    detours += select(max(cursor_end, 2u) - 2u, 1u, is_event);
 }
 
 fn must_end(depth: u32) -> bool {
-    let is_full = event.kind != ENDED && depth <= view.range && surfaces + waiting * ENDING >= FULL;
-    if is_full {
+    let is_full = surfaces + waiting * ENDING >= FULL || detours > COLUMN_DETOURS;
+    if is_full && depth <= view.range {
         overflow();
     }
     return is_full || depth > view.range;
 }
 
+fn is_crossed() -> bool {
+    return cursor >= cursor_end || solid(cursor).bottom >= overhead.height;
+}
+
+// Puts the window over the solid at the cursor, and moves on.
+fn rise(is_met: bool) {
+    let is_slab = cursor < stack.slabs;
+    window.floor = select(window.floor, cursor, is_slab || is_met);
+    window.room = select(window.room, cursor + 1u, is_slab);
+    cursor = select(cursor_end, cursor + 1u, window.top < window.bottom);
+}
+
+// It passes over one solid that cannot show at no cost of a turn, since most cells have one.
+fn examine() {
+    if !is_crossed() && side(solid(cursor), crossing.face) <= ground.height {
+        rise(false);
+    }
+    if !is_crossed() {
+        let height = side(solid(cursor), crossing.face);
+        if height > ground.height {
+            sight_face(cursor, A_FACE, vec2(height, solid(cursor).bottom));
+        } else {
+            rise(false);
+        }
+    }
+}
+
 fn draw() {
-    let depth = event.crossing.distance;
-    let is_lying = RICH && event.kind == SPRITE && (sprite_span.style & 3u) == FLAT;
-    let rows = vec2(window_row(event.heights.x, select(depth, lying_end, is_lying)), window_row(event.heights.y, depth));
+    let depth = sighting.depth;
+    let is_lying = RICH && sighting.kind == A_SPRITE && (sprite_span.style & 3u) == FLAT;
+    var rows = vec2(view_row(sighting.heights.x, select(depth, lying_top, is_lying)), view_row(sighting.heights.y, depth));
+    rows = select(rows, sighting.rows, sighting.heights == vec2(TOPLESS, BOTTOMLESS));
+    rows = min(max(rows, vec2(sighting.rows.x)), vec2(sighting.rows.y));
     var span = sprite_span;
-    var slant = sprite_slant;
-    if event.kind != SPRITE {
-        span = upright();
-        slant = wall_slant();
-    }
-    if !is_lying {
-        span.depth = depth;
-        span.v_step = half_pixel(depth, event.scale);
+    if rows.x < rows.y && !is_lying {
+        var slant = sprite_slant;
+        if sighting.kind != A_SPRITE {
+            span = upright();
+            slant = slant_of(squareness(crossing.face));
+        }
+        span.v_step = half_pixel(depth, sighting.scale);
         span.mip += mip_entry(bit_length(span.v_step) + slant);
-        span.style |= (clearness_at(depth) << CLEARNESS_SHIFT) | select(0u, AMBIENT, is_on_top());
+        span.style |= (clearness_at(depth) << CLEARNESS_SHIFT) | ambient_style();
     }
-    if event.kind >= BORDER {
-        open_face(span);
-        cross(rows);
+    if sighting.kind == A_FACE {
+        open_face(span, rows);
+        stage = FACING;
     } else if rows.x < rows.y {
         add_layer(span, rows.x, rows.y);
+        if sighting.kind == A_PANE {
+            face_rows = rows;
+            open_sprites_on_face();
+        }
     }
+    sighting.kind = NOTHING;
 }
 
-// Draws the ground that is left, whose ceiling and floor end at `rows`, and finds the rows of the faces ahead.
-fn cross(rows: vec2<i32>) {
-    let depth = event.crossing.distance;
-    let left = ground();
-    let is_border = event.kind == BORDER;
-    let is_roofed = !RICH || !is_under_sky(next);
-    let is_solid = next.form == FORM_WALL || (is_on_top() && is_roofed);
-    let same_shape = left.floor == next.floor_height && left.ceiling == next.ceiling_height && is_outdoors() != is_roofed;
-    if is_border && is_crowded() && same_shape && !is_solid && !is_on_top() {
-        overflow();
-    } else if !is_within_wall() {
-        flats(rows);
-    }
-    step_rows = vec2(bottom);
-    if is_border && !is_solid && next.floor_height > left.floor {
-        bottom = window_row(next.floor_height, depth);
-        step_rows.x = bottom;
-    }
-    face_height = select(next.roof_height, max(next.roof_height, left.ceiling), is_border && rises(next));
-    let has_face = is_border || (event.kind == BOX && !is_on_top());
-    face_rows = vec2(top);
-    if has_face && is_outdoors() && (!is_border || is_covered(next)) && !is_within_wall() {
-        face_rows = vec2(window_row(face_height, depth));
-    }
-    let has_lintel = is_border && !is_solid && is_roofed && (is_outdoors() || next.ceiling_height < left.ceiling);
-    if has_lintel || (has_face && !is_border && lift(next) != 0) {
-        face_rows.y = window_row(select(next.floor_height + lift(next), next.ceiling_height, is_border), depth);
-    } else if has_face && (is_solid || !is_border) {
-        face_rows.y = bottom;
-    }
-    undrawn = face_rows;
-    stage = select(FACING, FILLED, event.kind == ENDED);
-}
-
-// Takes the face out of the window, and goes on into its cell. A window that looks over all that the world has ends.
+// Takes a face's rows out of the window.
 fn pass_face() {
-    // What was drawn from a roof may have been a parapet, and not the cell itself.
-    if RICH && stance == ON_ROOF {
-        next = load_Look(tables.looks, current);
+    stage = CROSSING;
+    if face_rows.x < face_rows.y {
+        open_sprites_on_face();
     }
-    part(face_rows, select(vec2(ON_BOX, PAST_BOX), vec2(ON_ROOF, IN_CELL), event.kind == BORDER), face_height);
-    look = next;
-    stage = select(FILLED, ARRIVING, top < bottom);
-    if top < bottom && is_outdoors() && view.eye_height < view.highest && downward(u32(bottom) - 1u) <= 0 {
-        stage = select(ARRIVING, FILLED, view_row(view.highest, event.crossing.distance) >= bottom);
+    if face_rows.y < window.bottom && !(RICH && fork(face_rows)) {
+        window.top = face_rows.y;
+        cursor = cursor_end;
+    } else {
+        window.bottom = face_rows.x;
+        rise(true);
+    }
+}
+
+// Makes the rows below a face wait, if there are rows above it too. With no room for that, those above get sky.
+fn fork(rows: vec2<i32>) -> bool {
+    if window.top >= rows.x {
+        return false;
+    }
+    if is_crowded() || waiting == COLUMN_FORKS {
+        overflow();
+        sky(rows.x);
+        return false;
+    }
+    var lower = window;
+    lower.top = rows.y;
+    put_fork(waiting, lower);
+    waiting += 1u;
+    return true;
+}
+
+// A window that looks over all that the world has ends here.
+fn finish_crossing() {
+    var is_open = window.top < window.bottom;
+    // The part that looks toward the horizon goes farther, so that one waits.
+    if RICH && waiting > waited && is_open && view.eye_height > solid(window.floor).top {
+        let lower = fork_window(waiting - 1u);
+        put_fork(waiting - 1u, window);
+        window = lower;
+    }
+    let may_clear_all = RICH && is_open && crossing.distance != FAR && view.eye_height < view.highest;
+    if may_clear_all && solid(window.room).bottom == TOPLESS && downward(u32(window.bottom) - 1u) <= 0 {
+        is_open = view_row(view.highest, crossing.distance) < window.bottom;
+    }
+    stage = FILLED;
+    if is_open {
+        start_seeking();
     }
 }

@@ -1,53 +1,72 @@
 // One column's window of rows that are still to be filled, and its spans. Twin of the core's render/tracer.rs.
 
-const LEAST = -2147483647 - 1;
+const TOPLESS = 2147483647;
+const BOTTOMLESS = -TOPLESS - 1;
 
-// What the ray is passing over and under: a cell's floor and ceiling, or a top and the sky.
-struct Ground {
-    floor: i32,
-    ceiling: i32,
-    floor_picture: u32,
-    glows: bool,
-    jamb: u32,
-    style: u32,
+// The core's render/span.rs says what each member is.
+struct Window {
+    top: i32,
+    bottom: i32,
+    room: u32,
+    floor: u32,
+    since: u32,
+    last_event: u32,
 }
 
-var<private> top: i32;
-var<private> bottom: i32;
-var<private> stance: u32;
+// The floor or the ceiling that the window lies against.
+struct Flat {
+    height: i32,
+    traits: u32,
+    tile: u32,
+}
+
+var<private> window: Window;
+var<private> stack: Stack;
+var<private> ground: Flat;
+var<private> overhead: Flat;
 var<private> surfaces: u32;
 var<private> layers: u32;
 var<private> ray_sky: Span;
-// The parts of the ray that wait: a cell; the walk's error; two rows of 13 bits, a stance and a face.
-var<private> forks: array<vec3<u32>, COLUMN_FORKS>;
+// The parts of the ray that wait: a cell; the walk's error; two rows of 13 bits and a face; the window's indices.
+var<private> forks: array<vec4<u32>, COLUMN_FORKS>;
+var<private> fork_depths: array<u32, COLUMN_FORKS>;
 var<private> waiting: u32;
-var<private> retraced: u32;
+var<private> detours: u32;
 
-fn is_under_sky(shown: Look) -> bool {
-    return (shown.floor_ceiling >> 16u) == NO_PICTURE;
+// Of the walk's cell.
+fn solid(index: u32) -> Solid {
+    return load_Solid(tables.solids, stack.first + index);
 }
 
-fn is_covered(shown: Look) -> bool {
-    return shown.form == FORM_WALL || !is_under_sky(shown);
+fn side(of_solid: Solid, face: u32) -> i32 {
+    let pair = select(vec2(of_solid.north, of_solid.east), vec2(of_solid.south, of_solid.west), (face & 2u) != 0u);
+    return select(pair.x, pair.y, (face & 1u) != 0u);
 }
 
-fn is_on_top() -> bool {
-    return RICH && stance >= ON_BOX;
+fn pictures_of(tile: u32) -> TilePictures {
+    return load_TilePictures(tables.pictures, tile);
 }
 
-fn is_outdoors() -> bool {
-    return RICH && (is_on_top() || is_under_sky(look));
+fn take_floor(index: u32) {
+    let under = solid(index);
+    ground = Flat(under.top, under.traits, under.flat_tile);
+}
+
+fn take_ceiling(index: u32) {
+    let over = solid(index);
+    overhead = Flat(over.bottom, 0u, over.flat_tile);
+}
+
+fn is_on_roof() -> bool {
+    return RICH && (ground.traits & ROOF) != 0u;
+}
+
+fn ambient_style() -> u32 {
+    return select(0u, AMBIENT, is_on_roof());
 }
 
 fn is_crowded() -> bool {
     return surfaces >= CROWDED;
-}
-
-fn ground() -> Ground {
-    if is_on_top() {
-        return Ground(look.roof_height, look.roof_height, look.roof, (look.traits & GLOWING_TOP) != 0u, NO_PICTURE, look.style | AMBIENT);
-    }
-    return Ground(look.floor_height, look.ceiling_height, look.floor_ceiling & 0xffffu, (look.traits & GLOWING_FLOOR) != 0u, look.jamb, look.style);
 }
 
 fn overflow() {
@@ -55,7 +74,7 @@ fn overflow() {
 }
 
 fn window_row(height: i32, depth: u32) -> i32 {
-    return min(max(view_row(height, depth), top), bottom);
+    return min(max(view_row(height, depth), window.top), window.bottom);
 }
 
 fn put_span(slot: u32, span: Span, first_row: i32, end_row: i32) {
@@ -86,21 +105,23 @@ fn add_layer(span: Span, first_row: i32, end_row: i32) {
     layers += 1u;
 }
 
-fn flat_span(height: i32, picture: u32, glows: bool) -> Span {
-    let style = FLAT | ground().style | select(0u, EMISSIVE, glows);
-    return Span(0u, u32(abs(view.eye_height - height)), picture * MIP_ENTRIES, 0u, 0u, 0u, look.id, style);
+fn flat_span(height: i32, picture: u32, style: u32) -> Span {
+    return Span(0u, u32(abs(view.eye_height - height)), picture * MIP_ENTRIES, 0u, 0u, 0u, stack.id, FLAT | style);
 }
 
-fn flats(rows: vec2<i32>) {
-    let under = ground();
-    if under.floor < view.eye_height {
-        add_surface(flat_span(under.floor, under.floor_picture, under.glows), rows.y, bottom);
-        bottom = rows.y;
+fn flats(depth: u32) {
+    if ground.height < view.eye_height {
+        let edge = window_row(ground.height, depth);
+        let pictures = pictures_of(ground.tile);
+        let picture = select(pictures.floor_ceiling, pictures.roof_jamb, is_on_roof()) & 0xffffu;
+        let style = ambient_style() | select(0u, EMISSIVE, (ground.traits & GLOWING_TOP) != 0u);
+        add_surface(flat_span(ground.height, picture, style), edge, window.bottom);
+        window.bottom = edge;
     }
-    if under.ceiling > view.eye_height && !is_outdoors() {
-        let edge = min(rows.x, bottom);
-        add_surface(flat_span(under.ceiling, look.floor_ceiling >> 16u, false), top, edge);
-        top = edge;
+    if overhead.height > view.eye_height && overhead.height != TOPLESS {
+        let edge = window_row(overhead.height, depth);
+        add_surface(flat_span(overhead.height, pictures_of(overhead.tile).floor_ceiling >> 16u, 0u), window.top, edge);
+        window.top = edge;
     }
 }
 
@@ -115,44 +136,33 @@ fn sky_span() -> Span {
 }
 
 fn sky(edge: i32) {
-    add_surface(ray_sky, top, edge);
-    top = edge;
+    add_surface(ray_sky, window.top, edge);
+    window.top = edge;
 }
 
-fn part(face: vec2<i32>, stances: vec2<u32>, height: i32) {
-    if RICH && top < face.x && face.y < bottom && (is_crowded() || waiting == COLUMN_FORKS) {
-        overflow();
-        sky(face.x);
-    }
-    let upper = vec3(u32(top), u32(face.x), stances.x);
-    let lower = vec3(u32(face.y), u32(bottom), stances.y);
-    let has_upper = RICH && top < face.x;
-    let has_lower = face.y < bottom;
-    let is_upper_first = has_upper && (!has_lower || view.eye_height <= height);
-    if has_upper && has_lower {
-        let later = select(upper, lower, is_upper_first);
-        let cell = bitcast<vec2<u32>>(walk.cell);
-        let window = later.x | (later.y << 13u) | (later.z << 26u) | (walk.face << 28u);
-        forks[waiting] = vec3((cell.x & 0xffffu) | (cell.y << 16u), bitcast<u32>(walk.error), window);
-        waiting += 1u;
-    }
-    let now = select(lower, upper, is_upper_first);
-    top = i32(now.x);
-    bottom = i32(now.y);
-    stance = now.z;
+fn put_fork(slot: u32, part: Window) {
+    let cell = bitcast<vec2<u32>>(walk.cell);
+    let rows = u32(part.top) | (u32(part.bottom) << 13u) | (walk.face << 26u);
+    let indices = part.room | (part.floor << 8u) | (part.last_event << 16u);
+    forks[slot] = vec4((cell.x & 0xffffu) | (cell.y << 16u), bitcast<u32>(walk.error), rows, indices);
+    fork_depths[slot] = part.since;
+}
+
+fn fork_window(slot: u32) -> Window {
+    let packed = forks[slot];
+    let rows = vec2<i32>(vec2(packed.z, packed.z >> 13u) & vec2(0x1fffu));
+    return Window(rows.x, rows.y, packed.w & 0xffu, (packed.w >> 8u) & 0xffu, fork_depths[slot], packed.w >> 16u);
 }
 
 fn take_fork() {
     waiting -= 1u;
-    let fork = forks[waiting];
-    let back = abs(walk.cell - unpack_pair(fork.x));
-    retraced += u32(back.x + back.y);
-    walk.cell = unpack_pair(fork.x);
-    walk.error = bitcast<i32>(fork.y);
-    walk.face = fork.z >> 28u;
-    top = i32(fork.z & 0x1fffu);
-    bottom = i32((fork.z >> 13u) & 0x1fffu);
-    stance = (fork.z >> 26u) & 3u;
+    let packed = forks[waiting];
+    let back = abs(walk.cell - unpack_pair(packed.x));
+    detours += u32(back.x + back.y);
+    walk.cell = unpack_pair(packed.x);
+    walk.error = bitcast<i32>(packed.y);
+    walk.face = packed.z >> 26u;
+    window = fork_window(waiting);
 }
 
 fn inward(span: Span, first_row: i32) -> Span {

@@ -21,6 +21,6 @@ fn matter_at(cell: vec2<i32>) -> Matter {
     return load_Matter(tables.matters, cell_index(cell));
 }
 
-fn has_leg(matter: Matter, face: u32) -> bool {
-    return (matter.flags & LEGS & (1u << ((LEGS_SHIFT + face) & 31u))) != 0u;
+fn has_leg(flags: u32, face: u32) -> bool {
+    return (flags & LEGS & (1u << ((LEGS_SHIFT + face) & 31u))) != 0u;
 }

@@ -118,17 +118,26 @@ fn turned_normal(face: u32) -> vec2<i32> {
     return vec2(select(-1, 1, (face & TURNED_EAST) != 0u), select(-1, 1, (face & SOUTH) != 0u));
 }
 
+fn normal(face: u32) -> vec2<i32> {
+    let straight = vec2(i32(face == EAST) - i32(face == WEST), i32(face == SOUTH) - i32(face == NORTH));
+    return select(straight, turned_normal(face), (face & TURNED) != 0u);
+}
+
 fn squareness(face: u32) -> u32 {
     let straight = select(walk.size.y, walk.size.x, (face & 1u) == 1u);
     return select(straight, u32(abs(dot(walk.direction, turned_normal(face)))), RICH && (face & TURNED) != 0u);
 }
 
 fn pass_through(matter: Matter) -> Passage {
-    if RICH && (matter.flags & LEGS) != 0u {
-        return pass_wedge(matter);
-    }
     let is_twin = RICH && (matter.flags & MIRRORED) != 0u && meets_twin(matter);
-    return pass_box(select(matter.low, ONE - matter.high, is_twin), select(matter.high, ONE - matter.low, is_twin));
+    return pass_footprint(select(matter.low, ONE - matter.high, is_twin), select(matter.high, ONE - matter.low, is_twin), matter.flags);
+}
+
+fn pass_footprint(low: vec2<i32>, high: vec2<i32>, flags: u32) -> Passage {
+    if RICH && (flags & LEGS) != 0u {
+        return pass_wedge(flags);
+    }
+    return pass_box(low, high);
 }
 
 fn meets_twin(matter: Matter) -> bool {
@@ -141,12 +150,12 @@ fn meets_twin(matter: Matter) -> bool {
     return meets_later_half == (select(walk.step.y, walk.step.x, along_x) < 0);
 }
 
-fn pass_wedge(matter: Matter) -> Passage {
-    let long_face = select(TURNED_WEST, TURNED_EAST, has_leg(matter, WEST)) | select(NORTH, SOUTH, has_leg(matter, NORTH));
+fn pass_wedge(legs: u32) -> Passage {
+    let long_face = select(TURNED_WEST, TURNED_EAST, has_leg(legs, WEST)) | select(NORTH, SOUTH, has_leg(legs, NORTH));
     let clearance = dot(walk.origin - walk.cell * ONE - ONE / 2, turned_normal(long_face));
     let rate = dot(walk.direction, turned_normal(long_face));
-    let enters_solid = select(has_leg(matter, walk.face), clearance < 0, walk.face == INSIDE);
-    let leaves_solid = has_leg(matter, select(face_y(), face_x(), walk.error < 0) ^ 2u);
+    let enters_solid = select(has_leg(legs, walk.face), clearance < 0, walk.face == INSIDE);
+    let leaves_solid = has_leg(legs, select(face_y(), face_x(), walk.error < 0) ^ 2u);
     if !enters_solid && !leaves_solid {
         return NO_PASSAGE;
     }

@@ -1,8 +1,8 @@
 //! Seeded worlds, cameras and centres, for `verify`, `bench` and the tests.
 
 use crate::{
-    Axis, Camera, Corner, Face, Light, Opening, Placement, Pose, Result, Shape, Sprite, Storey, Terrain, Texture,
-    TextureId, Tile, TileId, World,
+    Axis, Camera, Corner, Face, Light, Opening, Placement, Pose, Result, Shape, Sprite, Stops, Storey, Terrain,
+    Texture, TextureId, Tile, TileId, World,
 };
 use fastrand::Rng;
 use glam::{DVec2, IVec2};
@@ -40,7 +40,7 @@ pub const FEATURES: [Feature; 11] = [
 ];
 pub const CORNERS: [Corner; 4] = [Corner::NorthWest, Corner::NorthEast, Corner::SouthEast, Corner::SouthWest];
 pub const OPENINGS: [Opening; 4] = [Opening::Slide, Opening::SlideBack, Opening::Split, Opening::Rise];
-const PLACEMENTS: [Placement; 4] = [Placement::Facing, Placement::Whole, Placement::Wall, Placement::Floor];
+const PLACEMENTS: [Placement; 4] = [Placement::Facing, Placement::Ceiling, Placement::Wall, Placement::Floor];
 
 pub fn between(random: &mut Rng, low: f64, high: f64) -> f64 {
     low + random.f64() * (high - low)
@@ -84,7 +84,8 @@ pub fn awkward_camera(world: &World, random: &mut Rng) -> Camera {
     let mut camera = Camera::new(awkward_pose(world, random));
     camera.fov = [66.0, 66.0, 90.0, 90.0, 1.0, 179.0, between(random, 20.0, 150.0)][below(random, 7)];
     camera.pitch = if random.bool() { 0.0 } else { between(random, -40.0, 40.0) };
-    camera.eye = (random.u32(0..4) == 0).then(|| between(random, -0.2, if world.is_rich() { 3.6 } else { 1.6 }));
+    camera.eye = (random.u32(0..4) == 0)
+        .then(|| between(random, -0.2, if gridcast_core::kernel::needs(world).is_rich { 3.6 } else { 1.6 }));
     camera.draw_distance = if random.u32(0..5) == 0 { between(random, 0.0, 12.0) } else { f64::INFINITY };
     (camera.depth_shading, camera.mipmaps) = (random.u32(0..4) != 0, random.u32(0..4) != 0);
     camera
@@ -225,12 +226,21 @@ fn add_surfaces(world: &mut World, tiles: &[TileId], random: &mut Rng) -> Result
         sprite.placement = PLACEMENTS[index % 4];
         sprite.size = DVec2::new(between(random, 0.1, 2.5), between(random, 0.1, 1.5));
         sprite.bottom = world.floor_height(sprite.position) + between(random, -0.1, 0.3);
+        sprite.bottom += if sprite.placement == Placement::Ceiling { 1.0 } else { 0.0 };
         sprite.yaw = if random.bool() { f64::from(random.i32(0..8) * 45) } else { between(random, 0.0, 360.0) };
         sprite.tint = if random.bool() { colour(random) } else { sprite.tint };
         sprite.frames_per_second = between(random, 0.0, 9.0);
         sprite.plays_once_from = random.bool().then(|| between(random, 0.0, 1.0));
         sprite.emissive = random.u32(0..4) == 0;
         world.add_sprite(sprite)?;
+    }
+    for _ in 0..80 {
+        let pose = open_pose(world, random);
+        let from = pose.position.extend(world.floor_height(pose.position) + 0.4);
+        let shot = world.trace(from, from + pose.direction().extend(0.0) * 4.0, 0.0, Stops::Movement, |_, _| false)?;
+        if let Some(contact) = shot.filter(|contact| world.contains(contact.point.truncate().floor().as_ivec2())) {
+            world.add_sprite(Sprite::decal(sheets[0], contact.point, contact.normal, between(random, 0.2, 1.5)))?;
+        }
     }
     Ok(())
 }
@@ -256,7 +266,7 @@ pub fn stir(world: &mut World, random: &mut Rng) -> Result<()> {
         let (position, radius) = (open_pose(world, random).position, between(random, 1.0, 7.0));
         world.edit_light(id, |light| (light.position, light.radius) = (position, radius))?;
     }
-    if world.atlas().is_edited {
+    if gridcast_core::kernel::WorldTables::of(world).mips.key.is_none() {
         let frames = random.u32(1..4);
         world.replace_texture(world.tile_at(cell_in(world, random)).floor, noisy(random, frames, 1)?)?;
     }

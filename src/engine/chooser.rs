@@ -10,7 +10,7 @@ const WORTH_A_TRIAL: Duration = Duration::from_secs(1);
 const TRIALS: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Job {
+pub enum Kind {
     Views,
     Rays,
     Scans,
@@ -28,20 +28,20 @@ struct Record {
 
 /// Calls of one job whose sizes are within a factor of two count as one kind.
 #[derive(Default)]
-pub struct Chooser(HashMap<(Job, u32), Record>);
+pub struct Chooser(HashMap<(Kind, u32), Record>);
 
 impl Chooser {
-    fn record(&mut self, job: Job, work: usize) -> &mut Record {
-        self.0.entry((job, work.max(1).ilog2())).or_default()
+    fn record(&mut self, kind: Kind, work: usize) -> &mut Record {
+        self.0.entry((kind, work.max(1).ilog2())).or_default()
     }
 
-    pub fn prefers_gpu(&mut self, job: Job, work: usize) -> bool {
-        let record = self.record(job, work);
+    pub fn prefers_gpu(&mut self, kind: Kind, work: usize) -> bool {
+        let record = self.record(kind, work);
         record.cpu_total >= WORTH_A_TRIAL && (record.gpu_runs < TRIALS || record.best[1] < record.best[0])
     }
 
-    pub fn note(&mut self, job: Job, work: usize, on_gpu: bool, time: Duration) {
-        let (record, rate) = (self.record(job, work), time.as_secs_f64() / work.max(1) as f64);
+    pub fn note(&mut self, kind: Kind, work: usize, on_gpu: bool, time: Duration) {
+        let (record, rate) = (self.record(kind, work), time.as_secs_f64() / work.max(1) as f64);
         let best = &mut record.best[usize::from(on_gpu)];
         *best = Some(best.map_or(rate, |best| best.min(rate)));
         if on_gpu {
@@ -59,8 +59,8 @@ mod tests {
     fn choices(gpu_milliseconds: u64) -> String {
         let mut chooser = Chooser::default();
         let call = |_| {
-            let on_gpu = chooser.prefers_gpu(Job::Views, 1000);
-            chooser.note(Job::Views, 1000, on_gpu, Duration::from_millis(if on_gpu { gpu_milliseconds } else { 400 }));
+            let on_gpu = chooser.prefers_gpu(Kind::Views, 1000);
+            chooser.note(Kind::Views, 1000, on_gpu, Duration::from_millis(if on_gpu { gpu_milliseconds } else { 400 }));
             if on_gpu { 'g' } else { 'c' }
         };
         (0..9).map(call).collect()

@@ -1,11 +1,12 @@
 //! An engine's batches on the GPU: cut into parts, streamed, and decoded.
 
-use std::cell::Cell;
+use std::fmt;
 
 use glam::IVec2;
-use gridcast_core::internal::{Beam, Crossing, Device, FAR, View, runs};
-use gridcast_core::{Blast, Drawn, Grid, Hit, Impact, Ray, Result, Seen, Sight, Target, World};
+use gridcast_core::kernel::{Beam, Crossing, Device, FAR, Job, Running, runs};
+use gridcast_core::{Blast, Grid, Hit, Impact, Ray, Result, Seen, Sight};
 
+use super::adapters::is_software;
 use super::context::ITEMS_A_SUBMISSION;
 use super::headless::Headless;
 use super::queries::{WINDOW_CELLS_A_DISPATCH, blast_cost, blast_words, sight_cost};
@@ -19,12 +20,12 @@ impl Headless {
         &mut self,
         parts: impl Iterator<Item = &'a [T]>,
         words: impl Fn(&T) -> usize,
-        record: impl Fn(&mut Recorder, &mut wgpu::CommandEncoder, &[T], wgpu::BufferSlice<'_>) -> Result<()>,
+        mut record: impl FnMut(&mut Recorder, &mut wgpu::CommandEncoder, &[T], wgpu::BufferSlice<'_>) -> Result<()>,
         mut take: impl FnMut(usize, &T, &[u32]),
     ) -> Result<()> {
         let (mut flying, mut done) = (None, 0);
         for part in parts.map(Some).chain([None]) {
-            let launch = |part: &'a [T]| {
+            let mut launch = |part: &'a [T]| {
                 Ok((
                     self.launch(part.iter().map(&words).sum(), |recorder, encoder, output| {
                         record(recorder, encoder, part, output)
@@ -32,7 +33,7 @@ impl Headless {
                     part,
                 ))
             };
-            let next: Result<_> = part.map(launch).transpose();
+            let next: Result<_> = part.map(&mut launch).transpose();
             let Some((flight, part)) = std::mem::replace(&mut flying, next?) else { continue };
             let take_all = |_, mut output: &[u32]| {
                 for (item, index) in part.iter().zip(done..) {
@@ -45,7 +46,7 @@ impl Headless {
         Ok(())
     }
 
-    pub(crate) async fn stream_rays(&mut self, grid: &Grid, rays: &[Ray], hits: &mut [Option<Hit>]) -> Result<()> {
+    async fn stream_rays(&mut self, grid: &Grid, rays: &[Ray], hits: &mut [Option<Hit>]) -> Result<()> {
         self.stream(
             rays.chunks(ITEMS_A_SUBMISSION / 4),
             |_| 2,
@@ -63,20 +64,21 @@ impl Headless {
         .await
     }
 
-    pub(crate) async fn stream_scans(
+    async fn stream_scans(
         &mut self,
         grids: &[&Grid],
         beams: &[Beam],
         turns: &[IVec2],
         ranges: &mut [f32],
     ) -> Result<()> {
-        let done = Cell::new(0);
+        let mut done = 0;
         self.stream(
             beams.chunks(ITEMS_A_SUBMISSION / turns.len()),
             |_| turns.len(),
             |recorder, encoder, beams, output| {
-                let first = done.replace(done.get() + beams.len());
-                let grids = if grids.len() == 1 { grids } else { &grids[first..done.get()] };
+                let first = done;
+                done += beams.len();
+                let grids = if grids.len() == 1 { grids } else { &grids[first..done] };
                 recorder.beams(encoder, grids, beams, turns, output)
             },
             |index, _, words| ranges[index * turns.len()..][..turns.len()].copy_from_slice(bytemuck::cast_slice(words)),
@@ -84,7 +86,7 @@ impl Headless {
         .await
     }
 
-    pub(crate) async fn stream_sight(&mut self, grid: &Grid, sights: &[Sight], seen: &mut [Seen]) -> Result<()> {
+    async fn stream_sight(&mut self, grid: &Grid, sights: &[Sight], seen: &mut [Seen]) -> Result<()> {
         self.stream(
             runs(sights, usize::MAX, WINDOW_CELLS_A_DISPATCH, sight_cost),
             |sight| window_words(sight.radius()),
@@ -94,12 +96,7 @@ impl Headless {
         .await
     }
 
-    pub(crate) async fn stream_blasts(
-        &mut self,
-        grid: &Grid,
-        blasts: &[Blast],
-        impacts: &mut [Vec<Impact>],
-    ) -> Result<()> {
+    async fn stream_blasts(&mut self, grid: &Grid, blasts: &[Blast], impacts: &mut [Vec<Impact>]) -> Result<()> {
         let take = |index: usize, blast: &Blast, window: &[u32]| {
             let radius = blast.tree().radius as i32;
             impacts[index].clear();
@@ -120,23 +117,29 @@ impl Headless {
 }
 
 impl Device for Headless {
-    fn views(&mut self, worlds: &[&World], views: &[View], target: Target<'_>) -> Result<Drawn> {
-        blocking(self.stream_views(worlds, views, target))
+    fn run(&mut self, job: &mut Job<'_>) -> Result<()> {
+        blocking(self.run_awaited(job))
     }
 
-    fn cast(&mut self, grid: &Grid, rays: &[Ray], hits: &mut [Option<Hit>]) -> Result<()> {
-        blocking(self.stream_rays(grid, rays, hits))
+    fn run_awaited<'a>(&'a mut self, job: &'a mut Job<'_>) -> Running<'a> {
+        Box::pin(async move {
+            match job {
+                Job::Views(worlds, views, target, drawn) => {
+                    self.stream_views(worlds, views, target.reborrow()).await.map(|done| **drawn = done)
+                }
+                Job::Rays(grid, rays, hits) => self.stream_rays(grid, rays, hits).await,
+                Job::Scans(grids, beams, turns, ranges) => self.stream_scans(grids, beams, turns, ranges).await,
+                Job::Sight(grid, sights, seen) => self.stream_sight(grid, sights, seen).await,
+                Job::Blasts(grid, blasts, impacts) => self.stream_blasts(grid, blasts, impacts).await,
+            }
+        })
     }
+}
 
-    fn scan(&mut self, grids: &[&Grid], beams: &[Beam], turns: &[IVec2], ranges: &mut [f32]) -> Result<()> {
-        blocking(self.stream_scans(grids, beams, turns, ranges))
-    }
-
-    fn sight(&mut self, grid: &Grid, sights: &[Sight], seen: &mut [Seen]) -> Result<()> {
-        blocking(self.stream_sight(grid, sights, seen))
-    }
-
-    fn blast(&mut self, grid: &Grid, blasts: &[Blast], impacts: &mut [Vec<Impact>]) -> Result<()> {
-        blocking(self.stream_blasts(grid, blasts, impacts))
+impl fmt::Display for Headless {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let info = self.info();
+        let mark = if is_software(info) { ", software" } else { "" };
+        formatter.pad(&format!("{}, {:?}{mark}", info.name, info.backend))
     }
 }

@@ -1,6 +1,6 @@
 use glam::UVec2;
 use gridcast_core::Result;
-use gridcast_core::internal::check_frame_size;
+use gridcast_core::support::check_frame_size;
 
 use super::context::Context;
 use super::recorder::{check_output, window};

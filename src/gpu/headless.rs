@@ -1,6 +1,6 @@
 //! A device of our own, and how work is submitted to it.
 
-use gridcast_core::internal::within;
+use gridcast_core::support::within;
 use gridcast_core::{Error, Result};
 
 use super::adapters::adapters;

@@ -1,7 +1,7 @@
 //! Records the light passes, in runs short enough for a watchdog.
 
 use gridcast_core::Result;
-use gridcast_core::internal::{Bake, CHUNK_WORDS, Lamp, Wedge, Work, runs};
+use gridcast_core::kernel::{Bake, CHUNK_WORDS, Lamp, Wedge, Work, runs};
 
 use super::context::MOST_WORKGROUPS;
 use super::recorder::{Dispatch, Inputs, Recorder};
@@ -111,7 +111,7 @@ impl Recorder {
 #[cfg(test)]
 #[test]
 fn much_light_is_recorded_with_pauses_and_a_little_with_none() {
-    use gridcast_core::internal::make_views;
+    use gridcast_core::kernel::make_views;
     use gridcast_core::{Camera, Light, Pose, World};
 
     let gpu = crate::gpu::Headless::new().unwrap();

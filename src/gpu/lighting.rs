@@ -1,4 +1,4 @@
-use gridcast_core::internal::{Plan, View, Work, in_any_view};
+use gridcast_core::kernel::{Plan, View, Work, in_any_view};
 
 /// What the host knows of a world's light on the device.
 #[derive(Default)]

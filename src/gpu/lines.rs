@@ -1,7 +1,8 @@
 //! Records rays and scans.
 
 use glam::IVec2;
-use gridcast_core::internal::{Beam, total};
+use gridcast_core::kernel::{Beam, GridTables, Needs, aim};
+use gridcast_core::support::total;
 use gridcast_core::{Grid, Lidar, Pose, Ray, Result, Terrain};
 use rustc_hash::FxHashMap;
 
@@ -29,7 +30,8 @@ impl<'a> Distinct<'a> {
             let number = *known.entry(std::ptr::from_ref(grid)).or_insert(distinct.grids.len());
             if number == distinct.grids.len() {
                 // A cell takes two bytes in one buffer, and one in the other beside the materials.
-                words += (grid.size().element_product() as usize).div_ceil(2) + size_of_val(&grid.matters()[..]);
+                words += (grid.size().element_product() as usize).div_ceil(2)
+                    + size_of_val(&GridTables::of(grid).matters[..]);
                 if words > USABLE_WORDS && number > 0 {
                     break;
                 }
@@ -63,7 +65,7 @@ impl Recorder {
         poses: &[Pose],
         output: wgpu::BufferSlice<'_>,
     ) -> Result<()> {
-        self.beams(encoder, &[grid], &lidar.aim(poses)?, lidar.turns(), output)
+        self.beams(encoder, &[grid], &aim(grid, lidar, poses)?, lidar.turns(), output)
     }
 
     /// There is one grid for all the beams, or one for each. With no turns, casts the beams as they are.
@@ -101,7 +103,7 @@ impl Recorder {
             let work = &inputs.upload(&self.context);
             let output = Some((output, done * words_each..(done + taken) * words_each));
             let workgroups = [count.div_ceil(WORKGROUP as usize), 1, 1];
-            let is_rich = distinct.grids.iter().any(|grid| grid.is_rich());
+            let is_rich = distinct.grids.iter().any(|grid| Needs::has_rich_rays(grid));
             let kernel = if is_rich { Kernel::RichCast } else { Kernel::Cast };
             self.dispatch(encoder, Dispatch { kernel, job, work, output, first_view: None, workgroups });
             done += taken;
@@ -116,9 +118,12 @@ impl Recorder {
         grids: &[&Grid],
         rays: usize,
     ) -> Result<Vec<Tables>> {
-        let cells = Vec::from_iter(grids.iter().map(|grid| Source::tracked(grid.indices())));
+        let cells = Vec::from_iter(grids.iter().map(|grid| Source::tracked(GridTables::of(grid).cells)));
         let scene = Vec::from_iter(grids.iter().map(|grid| {
-            [grid.clearance(rays).map_or(Source::scratch(0, 0), Source::tracked), Source::tracked(grid.matters())]
+            [
+                GridTables::clearance(grid, rays).map_or(Source::scratch(0, 0), Source::tracked),
+                Source::tracked(GridTables::of(grid).matters),
+            ]
         }));
         self.cells.sync(&self.context, encoder, &cells)?;
         self.scene.sync(&self.context, encoder, scene.as_flattened())?;

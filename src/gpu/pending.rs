@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use gridcast_core::internal::{View, make_views};
+use gridcast_core::kernel::{View, make_views};
 use gridcast_core::{Camera, Drawn, Result, Target, World};
 
 use super::context::ITEMS_A_SUBMISSION;

@@ -1,5 +1,5 @@
 use glam::UVec2;
-use gridcast_core::internal::check_frame_size;
+use gridcast_core::support::check_frame_size;
 use gridcast_core::{PixelLayout, Result};
 
 /// The buffers that views are drawn into, laid out as in a [`Target`](crate::Target).

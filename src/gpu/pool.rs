@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use gridcast_core::Result;
-use gridcast_core::internal::{Cursor, Journal, Tracked, fresh_id, invalid};
+use gridcast_core::kernel::{Cursor, Journal, Tracked, fresh_id};
+use gridcast_core::support::invalid;
 
 use super::context::{BINDING_WORDS, Context};
 

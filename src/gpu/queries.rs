@@ -1,7 +1,8 @@
 //! Records sight and blasts.
 
 use glam::{IVec2, UVec2};
-use gridcast_core::internal::{Wedge, check_centres, check_size, runs, total_of, window_cells};
+use gridcast_core::kernel::{Wedge, runs, window_cells};
+use gridcast_core::support::{check_centres, check_size, total_of};
 use gridcast_core::{Blast, Grid, Result, Sight, Terrain};
 
 use super::context::{MOST_WORKGROUPS, alike_in_size};

@@ -1,7 +1,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use gridcast_core::internal::{PerWorld, invalid};
+use gridcast_core::kernel::{GridTables, PerWorld};
+use gridcast_core::support::invalid;
 use gridcast_core::{Error, Grid, Result, Terrain};
 
 use super::context::{BINDING_ALIGNMENT, Context, shortfall};
@@ -118,16 +119,20 @@ impl Recorder {
         grid: &Grid,
         others: &[Source<'_>],
     ) -> Result<Tables> {
-        self.cells.sync(&self.context, encoder, &[Source::tracked(grid.indices())])?;
-        self.scene.sync(&self.context, encoder, &[others, &[Source::tracked(grid.matters())]].concat())?;
+        self.cells.sync(&self.context, encoder, &[Source::tracked(GridTables::of(grid).cells)])?;
+        self.scene.sync(
+            &self.context,
+            encoder,
+            &[others, &[Source::tracked(GridTables::of(grid).matters)]].concat(),
+        )?;
         Ok(self.grid_tables(grid))
     }
 
     pub(super) fn grid_tables(&self, grid: &Grid) -> Tables {
         Tables {
             size: grid.size().as_ivec2(),
-            cells: self.cells.address(&Source::tracked(grid.indices())),
-            matters: self.scene.address(&Source::tracked(grid.matters())),
+            cells: self.cells.address(&Source::tracked(GridTables::of(grid).cells)),
+            matters: self.scene.address(&Source::tracked(GridTables::of(grid).matters)),
             ..Tables::default()
         }
     }

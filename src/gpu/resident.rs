@@ -1,6 +1,7 @@
 //! Remembers which worlds are up to date on the device, so that an unchanged one costs one look-up.
 
 use gridcast_core::World;
+use gridcast_core::kernel::{identity, revision};
 use rustc_hash::FxHashMap;
 
 use super::shaders::Tables;
@@ -15,14 +16,14 @@ pub struct Resident {
 
 impl Resident {
     pub fn get(&self, world: &World, epoch: u64) -> Option<&Tables> {
-        let (revision, tables) = self.worlds.get(&world.identity())?;
-        (self.epoch == epoch && *revision == world.revision()).then_some(tables)
+        let (known, tables) = self.worlds.get(&identity(world))?;
+        (self.epoch == epoch && *known == revision(world)).then_some(tables)
     }
 
     pub fn insert(&mut self, world: &World, epoch: u64, tables: Tables) {
         if std::mem::replace(&mut self.epoch, epoch) != epoch {
             self.worlds.clear();
         }
-        self.worlds.insert(world.identity(), (world.revision(), tables));
+        self.worlds.insert(identity(world), (revision(world), tables));
     }
 }

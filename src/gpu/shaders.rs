@@ -3,11 +3,11 @@
 use std::fmt::Write;
 
 use glam::IVec2;
-use gridcast_core::internal::{
-    Bake, Beam, Billboard, Course, FAR, Field, KERNEL_CONSTANTS, Lamp, Layout, Link, Look, MIP_ENTRIES, Matter, Mip,
-    ONE, STRAIGHT, Span, View, Wedge, constants, record,
+use gridcast_core::kernel::{
+    Bake, Beam, Billboard, FAR, Field, Lamp, Layout, Link, MIP_ENTRIES, Matter, Mip, ONE, STRAIGHT, Solid, Span, Stack,
+    StoreyPictures, TilePictures, View, Wedge, constants, record,
 };
-use gridcast_core::limits;
+use gridcast_core::{kernel, limits};
 
 constants! {
     WORKGROUP = 64;
@@ -65,7 +65,9 @@ record! {
         own_texels: u32,
         matters: u32,
         clearance: u32,
-        looks: u32,
+        stacks: u32,
+        solids: u32,
+        pictures: u32,
         mips: u32,
         billboards: u32,
         links: u32,
@@ -73,7 +75,7 @@ record! {
         lists_across: u32,
         light_chunks: u32,
         light_store: u32,
-        courses: u32,
+        storeys: u32,
         padding: u32,
     }
 }
@@ -107,13 +109,13 @@ record! {
     }
 }
 
-#[doc(hidden)]
+#[allow(missing_docs)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kernel {
     Columns,
     Pixels,
     PackedPixels,
-    /// The same three for a [rich](gridcast_core::World::is_rich) world.
+    /// The same three for a [rich](kernel::Needs::is_rich) world.
     RichColumns,
     RichPixels,
     RichPackedPixels,
@@ -132,12 +134,20 @@ macro_rules! pieces {
     ($($name:literal),*) => { concat!($(include_str!(concat!("../../shaders/", $name, ".wgsl"))),*) };
 }
 
-const IN_SCENE: [Layout; 6] =
-    [Matter::LAYOUT, Look::LAYOUT, Course::LAYOUT, Mip::LAYOUT, Billboard::LAYOUT, Link::LAYOUT];
+const IN_SCENE: [Layout; 8] = [
+    Matter::LAYOUT,
+    Stack::LAYOUT,
+    Solid::LAYOUT,
+    TilePictures::LAYOUT,
+    StoreyPictures::LAYOUT,
+    Mip::LAYOUT,
+    Billboard::LAYOUT,
+    Link::LAYOUT,
+];
 const IN_WORK: [Layout; 7] =
     [Tables::LAYOUT, View::LAYOUT, Beam::LAYOUT, Query::LAYOUT, Wedge::LAYOUT, Lamp::LAYOUT, Bake::LAYOUT];
 
-#[doc(hidden)]
+#[allow(missing_docs)]
 impl Kernel {
     pub const ALL: [Self; 14] = [
         Self::Columns,
@@ -217,11 +227,11 @@ fn prelude(writes_work: bool) -> String {
         ("STRAIGHT", STRAIGHT.into()),
         ("COLUMN_LAYERS", limits::COLUMN_LAYERS),
         ("COLUMN_FORKS", limits::COLUMN_FORKS),
-        ("COLUMN_RETRACED_CELLS", limits::COLUMN_RETRACED_CELLS),
+        ("COLUMN_DETOURS", limits::COLUMN_DETOURS),
         ("COLUMN_SPRITE_TESTS", limits::COLUMN_SPRITE_TESTS),
     ];
     let mut text = format!("const ONE: i32 = {};\n", ONE);
-    for (name, value) in [&own, CONSTANTS, &KERNEL_CONSTANTS.concat()].concat() {
+    for (name, value) in [&own, CONSTANTS, &kernel::CONSTANTS.concat()].concat() {
         let _ = writeln!(text, "const {name}: u32 = {value}u;");
     }
     for (buffer, layouts) in [("scene", &IN_SCENE[..]), ("work", &IN_WORK)] {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gridcast_core::internal::Wedge;
+use gridcast_core::kernel::Wedge;
 
 use super::context::alike_in_size;
 use super::recorder::{Dispatch, Inputs, Recorder};

@@ -4,7 +4,7 @@
 //! large to give every column full room is first drawn with little. A strip that does not fit sets a
 //! flag, and further passes through the same memory redo the flagged strips, a few views at a time.
 
-use gridcast_core::internal::View;
+use gridcast_core::kernel::{self, View, WorldTables};
 use gridcast_core::limits::{COLUMN_LAYERS, COLUMN_SURFACES};
 use gridcast_core::{PixelLayout, Terrain, World};
 
@@ -23,9 +23,10 @@ const RICH_KERNELS: [Kernel; 3] = [Kernel::RichColumns, Kernel::RichPixels, Kern
 
 /// The most layers that one column of a world can have.
 pub fn layer_room(world: &World) -> u32 {
-    let panes = if world.has_panes() { world.size().element_sum() } else { 0 };
-    match panes + world.sprite_lists().count() as u32 {
-        1.. if world.repeats_layers() => COLUMN_LAYERS,
+    let needs = kernel::needs(world);
+    let panes = if needs.has_panes { world.size().element_sum() } else { 0 };
+    match panes + WorldTables::of(world).billboards.len() as u32 {
+        1.. if needs.repeats_layers => COLUMN_LAYERS,
         things => things.min(COLUMN_LAYERS),
     }
 }

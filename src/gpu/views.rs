@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use glam::UVec2;
-use gridcast_core::internal::{Segment, View, make_views, total};
+use gridcast_core::kernel::{GridTables, Shared, View, WorldTables, make_views};
+use gridcast_core::support::total;
 use gridcast_core::{Camera, Result, World};
 
 use super::context::USABLE_WORDS;
@@ -23,36 +24,40 @@ struct Sources<'a> {
     cells: Source<'a>,
     /// The part that worlds share, and the rest.
     texels: [Source<'a>; 2],
-    /// Matters, looks, mips, billboards, links, heads, the light's chunks, its store, and courses.
-    scene: [Source<'a>; 9],
+    /// The light's store comes first.
+    scene: [Source<'a>; 11],
 }
 
 impl<'a> Sources<'a> {
     fn new(world: &'a World, lighting: Option<&'a Lighting>) -> Self {
-        let (atlas, sprites, none) = (world.atlas(), world.sprite_lists(), Source::scratch(0, 0));
-        let [chunks, store] = lighting.map_or([none; 2], |Lighting { plan, .. }| {
+        let grid = GridTables::of(world.grid());
+        let tables = WorldTables::of(world);
+        let [chunks, store] = lighting.map_or([Source::scratch(0, 0); 2], |Lighting { plan, .. }| {
             let chunks = Source::tracked(&plan.table);
             [chunks, Source::scratch(!chunks.id(), plan.store_words())]
         });
-        let mips = if atlas.is_edited { Source::tracked(&atlas.mips) } else { Source::constant(atlas.id, &atlas.mips) };
-        let Segment { texels, hash } = &*atlas.texels.shared;
-        let shared = hash.map_or(Source::tracked(texels), |hash| Source::constant(hash, texels));
         Self {
-            cells: Source::tracked(world.grid().indices()),
-            texels: [shared, Source::tracked(&atlas.texels.own)],
+            cells: Source::tracked(grid.cells),
+            texels: [shared(tables.shared_texels), Source::tracked(tables.own_texels)],
             scene: [
-                Source::tracked(world.grid().matters()),
-                Source::tracked(world.looks()),
-                mips,
-                Source::tracked(&sprites.billboards),
-                Source::tracked(&sprites.links),
-                Source::tracked(&sprites.heads),
-                chunks,
                 store,
-                Source::tracked(world.courses()),
+                chunks,
+                Source::tracked(grid.matters),
+                Source::tracked(tables.stacks),
+                Source::tracked(tables.solids),
+                Source::tracked(tables.pictures),
+                Source::tracked(tables.storeys),
+                shared(tables.mips),
+                Source::tracked(tables.billboards),
+                Source::tracked(tables.links),
+                Source::tracked(tables.heads),
             ],
         }
     }
+}
+
+fn shared<T: bytemuck::Pod>(Shared { items, key }: Shared<'_, T>) -> Source<'_> {
+    key.map_or(Source::tracked(items), |key| Source::constant(key, items))
 }
 
 impl Recorder {
@@ -122,7 +127,7 @@ impl Recorder {
     }
 
     fn follow_light(&mut self, scenes: &[Scene<'_>]) -> Result<()> {
-        let mut lit = scenes.iter().filter(|(world, _)| !world.lamps().is_empty());
+        let mut lit = scenes.iter().filter(|(world, _)| !WorldTables::of(world).lamps.is_empty());
         lit.try_for_each(|(world, _)| {
             self.lighting.update(world, |lighting| lighting.plan.follow(world), Lighting::bytes)
         })
@@ -140,8 +145,8 @@ impl Recorder {
         let mut works = Vec::new();
         let mut lit_tables = Vec::new();
         for (&(world, views), tables) in scenes.iter().zip(&all_tables) {
-            if !world.lamps().is_empty() {
-                let generation = self.scene.generation(&Sources::new(world, self.lighting.get(world)).scene[7]);
+            if !WorldTables::of(world).lamps.is_empty() {
+                let generation = self.scene.generation(&Sources::new(world, self.lighting.get(world)).scene[0]);
                 let work =
                     self.lighting.update(world, |lighting| lighting.take_work(generation, views), Lighting::bytes);
                 *recomputed += work.sights.len();
@@ -179,7 +184,7 @@ impl Recorder {
         self.texels.sync(&self.context, encoder, &sources.iter().flat_map(|world| world.texels).collect::<Vec<_>>())?;
         self.scene.sync(&self.context, encoder, &sources.iter().flat_map(|world| world.scene).collect::<Vec<_>>())?;
         let tables = worlds.iter().zip(&sources).map(|((world, _), sources)| {
-            let [_, looks, mips, billboards, links, heads, light_chunks, light_store, courses] =
+            let [light_store, light_chunks, _, stacks, solids, pictures, storeys, mips, billboards, links, heads] =
                 sources.scene.map(|source| self.scene.address(&source));
             let shared_texels = sources.texels[0].words() as u32;
             Tables {
@@ -187,15 +192,17 @@ impl Recorder {
                 texels: self.texels.address(&sources.texels[0]),
                 shared_texels,
                 own_texels: self.texels.address(&sources.texels[1]).wrapping_sub(shared_texels),
-                lists_across: world.sprite_lists().across,
-                looks,
+                lists_across: WorldTables::of(world).lists_across,
+                stacks,
+                solids,
+                pictures,
                 mips,
                 billboards,
                 links,
                 heads,
                 light_chunks,
                 light_store,
-                courses,
+                storeys,
                 ..self.grid_tables(world.grid())
             }
         });

@@ -18,6 +18,8 @@ mod play;
 mod rays;
 mod scans;
 mod sight;
+mod solids;
+mod sprites;
 mod surfaces;
 mod traces;
 mod wedges;
@@ -130,6 +132,7 @@ fn level(grid: &str, rest: &str) -> World {
         "D" = { shape = "door", axis = "north-south", walls = "#c08040", jamb = "#2020c0" }
         "G" = { shape = "thin", axis = "north-south", see_through = true, walls = "#0000ff60" }
         "s" = { floor_height = 0.25 }
+        "o" = { floor_height = -1 }
         "L" = { floor_height = 0.45 }
         "," = { ceiling = "sky" }
         "F" = { shape = "wedge", corner = "north-west" }

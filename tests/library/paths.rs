@@ -71,15 +71,17 @@ fn there_is_a_path_just_where_open_cells_join() {
 #[test]
 fn a_body_that_follows_a_path_or_a_flow_field_arrives() {
     let (random, mut walked) = (&mut Rng::with_seed(2), 0);
-    for round in 0..150 {
-        let mut world = random_level(random, b"..............##ssLDGF7Jl");
+    for round in 0..300 {
+        let has_pits = round % 2 == 1;
+        let mut world =
+            random_level(random, if has_pits { b".................#ooooDGF7Jl" } else { b"..............##ssLDGF7Jl" });
         for _ in 0..6 {
             let mut barrel = Sprite::new(TextureId::GREY, open_place(&world, random).truncate() + 0.3);
             barrel.solid_radius = 0.15;
             world.add_sprite(barrel).unwrap();
         }
         let mut body = Body::new(&world, open_place(&world, random).truncate());
-        body.radius = between(random, 0.1, 0.45);
+        body.radius = if round % 4 == 1 { 0.1 } else { between(random, 0.1, 0.45) };
         body.slide(&world, [0.0; 2]).unwrap();
         let goal = open_place(&world, random);
         let walker = Walker::new(&world, &body);
@@ -100,7 +102,17 @@ fn a_body_that_follows_a_path_or_a_flow_field_arrives() {
         );
         walked += 1;
     }
-    assert!(walked > 100, "{walked}");
+    assert!(walked > 180, "{walked}");
+}
+
+#[test]
+fn a_body_that_starts_in_a_wall_has_a_path() {
+    let world = level("######\n#....#\n#....#\n######", "");
+    for x in [1.1, 0.9] {
+        let body = Body::new(&world, [x, 1.7]);
+        let path = Walker::new(&world, &body).path([4.5, 2.5, 0.0]).unwrap().unwrap();
+        assert!(follow(&world, body, &path), "{path:?}");
+    }
 }
 
 #[test]

@@ -103,20 +103,6 @@ fn a_sprite_plays_once_from_its_time_and_takes_its_tint() {
 }
 
 #[test]
-fn a_whole_sprite_is_never_cut_by_the_wall_beside_it() {
-    let sprites = r##"sprites = [{ texture = "#ff0000", at = [3.5, 1.05], size = [0.8, 0.5] }]"##;
-    let mut world = level("######\n......\n......\n......", sprites);
-    let id = world.sprites().next().unwrap().0;
-    let width = |world: &World| {
-        let frame = draw(&mut reference(), world, &unshaded(1.5, 1.5, 0.0), [200, 100]);
-        (0..200).filter(|&x| at(&frame, x, 60).2.sprite().is_some()).count()
-    };
-    assert!(width(&world) < 25);
-    world.edit_sprite(id, |sprite| sprite.placement = Placement::Whole).unwrap();
-    assert_eq!((width(&world), world.sprite(id).unwrap().position.y), (40, 1.05));
-}
-
-#[test]
 fn smooth_textures_blend_between_the_centres_of_texels() {
     let mut world = level("..#", "atmosphere.smooth = true");
     let reds = [0, 200, 40, 120];

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 use gridcast::glam::IVec2;
-use gridcast_core::internal::{check_inside, invalid};
+use gridcast_core::support::{check_inside, invalid};
 use numpy::{Element, PyArrayDyn, PyArrayMethods, PyReadonlyArrayDyn, PyReadwriteArrayDyn, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 

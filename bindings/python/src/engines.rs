@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use gridcast::{Backend, Engine, Error};
-use gridcast_core::internal::within;
+use gridcast_core::support::within;
 use pyo3::prelude::*;
 
 use crate::errors::Result;

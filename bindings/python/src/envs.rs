@@ -1,5 +1,5 @@
 use gridcast::envs::{self, Action, STATE_BYTES, Seeds, Settings, Status, Task};
-use gridcast_core::internal::{invalid, total, within};
+use gridcast_core::support::{invalid, total, within};
 use numpy::{Element, PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;

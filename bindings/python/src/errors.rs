@@ -4,7 +4,7 @@ use std::error::Error as _;
 use std::io;
 
 use gridcast::{Error, ErrorKind};
-use pyo3::exceptions::{PyFileNotFoundError, PyOSError, PyRuntimeError, PyValueError};
+use pyo3::exceptions::{PyFileNotFoundError, PyOSError, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
 pub type Result<T = ()> = std::result::Result<T, Raised>;
@@ -42,4 +42,9 @@ impl From<Error> for Raised {
 /// Names the argument and the row that an error is about.
 pub fn in_row(argument: &str, row: usize) -> impl FnOnce(Error) -> Error {
     move |error| error.at(format_args!("{argument}, row {row}"))
+}
+
+pub fn name_field(py: Python<'_>, key: &str, error: PyErr) -> PyErr {
+    let message = format!("{key}: {}", error.value(py));
+    if error.is_instance_of::<PyTypeError>(py) { PyTypeError::new_err(message) } else { PyValueError::new_err(message) }
 }

@@ -7,13 +7,13 @@ use gridcast::{
     TileId,
 };
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
-use crate::data::{make_properties, show_properties};
-use crate::errors::{Raised, Result};
+use crate::errors::{Raised, Result, name_field};
 use crate::names::{AXES, CORNERS, OPENINGS, PLACEMENTS, choose, name_of};
+use crate::properties::{make_properties, show_properties};
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -195,11 +195,6 @@ pub trait Fields: Clone {
     }
 }
 
-pub fn name_field(py: Python<'_>, key: &str, error: PyErr) -> PyErr {
-    let message = format!("{key}: {}", error.value(py));
-    if error.is_instance_of::<PyTypeError>(py) { PyTypeError::new_err(message) } else { PyValueError::new_err(message) }
-}
-
 macro_rules! fields {
     ($($kind:ty: $($name:ident),*;)*) => {$(
         impl Fields for $kind {
@@ -213,7 +208,7 @@ macro_rules! fields {
 
 fields! {
     Sprite: name, texture, position, bottom, size, yaw, frame, frames_per_second, opacity, emissive,
-        tint, plays_once_from, placement, solid_radius, properties;
+        tint, plays_once_from, placement, clings, solid_radius, properties;
     Light: position, radius, colour, intensity, yaw, spread, properties;
     Atmosphere: ambient, fog, fog_distance, sky, eye_height, texture_size, sky_fog, smooth;
 }

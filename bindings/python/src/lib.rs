@@ -11,6 +11,7 @@ mod errors;
 mod fields;
 mod filter;
 mod names;
+mod properties;
 mod queries;
 mod scans;
 mod selection;

@@ -2,7 +2,7 @@
 
 use gridcast::envs::Task;
 use gridcast::{Axis, Backend, Corner, Face, Falloff, Opening, PixelLayout, Placement, Stops};
-use gridcast_core::internal::invalid;
+use gridcast_core::support::invalid;
 
 pub const BACKENDS: [(&str, Backend); 4] =
     [("auto", Backend::Auto), ("gpu", Backend::Gpu), ("cpu", Backend::Cpu), ("reference", Backend::Reference)];
@@ -23,11 +23,12 @@ pub const CORNERS: [(&str, Corner); 4] = [
 ];
 pub const OPENINGS: [(&str, Opening); 4] =
     [("slide", Opening::Slide), ("slide-back", Opening::SlideBack), ("split", Opening::Split), ("rise", Opening::Rise)];
-pub const PLACEMENTS: [(&str, Placement); 4] = [
+pub const PLACEMENTS: [(&str, Placement); 5] = [
     ("facing", Placement::Facing),
     ("whole", Placement::Whole),
     ("wall", Placement::Wall),
     ("floor", Placement::Floor),
+    ("ceiling", Placement::Ceiling),
 ];
 pub const FACES: [(&str, Face); 4] =
     [("north", Face::North), ("east", Face::East), ("south", Face::South), ("west", Face::West)];

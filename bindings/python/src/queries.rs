@@ -2,15 +2,16 @@
 
 use gridcast::glam::{DVec2, IVec2};
 use gridcast::{Blast, Body, Falloff, Hit, Pose, Ray, Seen, Sight, Terrain};
-use gridcast_core::internal::{finite, total, unit, window_cells, within};
+use gridcast_core::kernel::{unit, window_cells};
+use gridcast_core::support::{finite, total, within};
 use pyo3::prelude::*;
 
 use crate::arrays::{Array, input, output};
 use crate::engines::in_parts;
 use crate::errors::{Result, in_row};
 use crate::names::{FALLOFFS, STOPS, choose};
-use crate::selection::{Chosen, Selection, pose_in};
-use crate::world::{World, snapshot};
+use crate::selection::{Chosen, Selection};
+use crate::world::{World, pose_in, snapshot};
 
 /// What a ray and a move cost, beside a pixel.
 const RAY_COST: usize = 16;

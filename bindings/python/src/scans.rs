@@ -1,5 +1,5 @@
 use gridcast::{BeamModel, Noise, Scans};
-use gridcast_core::internal::total;
+use gridcast_core::support::total;
 use numpy::PyUntypedArrayMethods;
 use pyo3::prelude::*;
 

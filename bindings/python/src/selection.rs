@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use gridcast::{Pose, Terrain};
-use gridcast_core::internal::{finite, invalid, within};
+use gridcast_core::support::{invalid, within};
 use pyo3::prelude::*;
 
 use crate::arrays::{Array, input};
@@ -49,11 +48,4 @@ impl Selection {
     pub fn list(&self, rows: Range<usize>) -> Vec<&gridcast::World> {
         if self.worlds.len() == 1 { vec![self.of(0)] } else { rows.map(|row| self.of(row)).collect() }
     }
-}
-
-/// A checked pose in cells and degrees.
-pub fn pose_in(world: &gridcast::World, given @ [x, y, yaw]: [f64; 3], is_metric: bool) -> gridcast::Result<Pose> {
-    ["x", "y", "the yaw"].into_iter().zip(given).try_for_each(|(name, part)| finite(name, part).map(drop))?;
-    let pose = if is_metric { world.require_metric_frame()?.pose(given, world.size().y) } else { Pose::new(x, y, yaw) };
-    pose.check().map(|()| pose)
 }

@@ -2,7 +2,7 @@
 
 use gridcast::glam::DVec3;
 use gridcast::{Contact, Surface, limits};
-use gridcast_core::internal::within;
+use gridcast_core::support::within;
 use pyo3::prelude::*;
 
 use crate::arrays::{Array, input, output};

@@ -1,12 +1,13 @@
 use gridcast::{Camera, Overlay, PixelId, Pose, Target};
-use gridcast_core::internal::total;
+use gridcast_core::support::total;
 use pyo3::prelude::*;
 
 use crate::arrays::{Array, input, output};
 use crate::engines::in_parts;
 use crate::errors::{Result, in_row};
 use crate::names::{LAYOUTS, choose};
-use crate::selection::{Chosen, Selection, pose_in};
+use crate::selection::{Chosen, Selection};
+use crate::world::pose_in;
 use crate::world::{TextureSource, World};
 
 #[derive(FromPyObject)]

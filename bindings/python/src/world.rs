@@ -6,8 +6,8 @@ use std::sync::Arc;
 use gridcast::app::draw::overview::{Marks, overview};
 use gridcast::formats::{self, Options, fields::inherited_from};
 use gridcast::glam::{IVec2, UVec2};
-use gridcast::{Light, LightId, MetricFrame, Pose, Sprite, SpriteId, Terrain, Texture, TextureId, TileId};
-use gridcast_core::internal::{all_cells, check_size, invalid, within, write_png};
+use gridcast::{Error, Light, LightId, MetricFrame, Pose, Sprite, SpriteId, Terrain, Texture, TextureId, TileId};
+use gridcast_core::support::{all_cells, check_size, finite, invalid, within, write_png};
 use numpy::{PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
@@ -16,7 +16,6 @@ use crate::arrays::{Array, Input, input, output};
 use crate::errors::Result;
 use crate::fields::Fields;
 use crate::names::{FACES, choose};
-use crate::selection::pose_in;
 
 type Dict<'py> = Bound<'py, PyDict>;
 
@@ -39,10 +38,6 @@ impl World {
 fn size_of<T: numpy::Element + bytemuck::Pod>(array: &Input<'_, T>) -> Result<UVec2> {
     let [height, width, ..] = *array.shape() else { return Err(invalid!("an array lacks an axis").into()) };
     Ok(check_size(width as u64, height as u64)?)
-}
-
-fn missing(what: &str, id: impl std::fmt::Display) -> gridcast::Error {
-    invalid!("there is no {what} {id} in this world")
 }
 
 fn picture<'py>(py: Python<'py>, size: UVec2, rgba: &[u8]) -> Result<Array<'py, u8>> {
@@ -212,7 +207,7 @@ impl World {
     }
 
     fn texture<'py>(&self, py: Python<'py>, id: u16) -> Result<Array<'py, u8>> {
-        let texture = self.0.texture(TextureId::from_index(id)).ok_or_else(|| missing("texture", id))?;
+        let texture = self.0.texture(TextureId::from_index(id)).ok_or_else(|| Error::missing("texture", id.into()))?;
         picture(py, texture.extent(), texture.rgba())
     }
 
@@ -230,7 +225,12 @@ impl World {
     }
 
     fn edit_tile(&mut self, id: u16, fields: &Dict<'_>) -> Result {
-        let edited = self.0.tile(TileId::from_index(id)).ok_or_else(|| missing("tile", id))?.clone().with(fields)?;
+        let edited = self
+            .0
+            .tile(TileId::from_index(id))
+            .ok_or_else(|| Error::missing("tile", id.into()))?
+            .clone()
+            .with(fields)?;
         Ok(self.edit().edit_tile(TileId::from_index(id), |tile| *tile = edited)?)
     }
 
@@ -253,13 +253,17 @@ impl World {
     }
 
     fn edit_sprite(&mut self, id: u32, fields: &Dict<'_>) -> Result {
-        let edited =
-            self.0.sprite(SpriteId::from_index(id)).ok_or_else(|| missing("sprite", id))?.clone().with(fields)?;
+        let edited = self
+            .0
+            .sprite(SpriteId::from_index(id))
+            .ok_or_else(|| Error::missing("sprite", id))?
+            .clone()
+            .with(fields)?;
         Ok(self.edit().edit_sprite(SpriteId::from_index(id), |sprite| *sprite = edited)?)
     }
 
     fn remove_sprite(&mut self, id: u32) -> Result {
-        Ok(self.edit().remove_sprite(SpriteId::from_index(id)).map(drop).ok_or_else(|| missing("sprite", id))?)
+        Ok(self.edit().remove_sprite(SpriteId::from_index(id)).map(drop).ok_or_else(|| Error::missing("sprite", id))?)
     }
 
     fn lights<'py>(&self, py: Python<'py>) -> Result<Vec<(u32, Dict<'py>)>> {
@@ -272,12 +276,13 @@ impl World {
     }
 
     fn edit_light(&mut self, id: u32, fields: &Dict<'_>) -> Result {
-        let edited = self.0.light(LightId::from_index(id)).ok_or_else(|| missing("light", id))?.clone().with(fields)?;
+        let edited =
+            self.0.light(LightId::from_index(id)).ok_or_else(|| Error::missing("light", id))?.clone().with(fields)?;
         Ok(self.edit().edit_light(LightId::from_index(id), |light| *light = edited)?)
     }
 
     fn remove_light(&mut self, id: u32) -> Result {
-        Ok(self.edit().remove_light(LightId::from_index(id)).map(drop).ok_or_else(|| missing("light", id))?)
+        Ok(self.edit().remove_light(LightId::from_index(id)).map(drop).ok_or_else(|| Error::missing("light", id))?)
     }
 
     fn atmosphere<'py>(&self, py: Python<'py>) -> Result<Dict<'py>> {
@@ -347,4 +352,11 @@ impl World {
 /// Lets go of Python's object, so that another thread may edit it during a call.
 pub fn snapshot(world: PyRef<'_, World>) -> Arc<gridcast::World> {
     world.0.clone()
+}
+
+/// A checked pose in cells and degrees.
+pub fn pose_in(world: &gridcast::World, given @ [x, y, yaw]: [f64; 3], is_metric: bool) -> gridcast::Result<Pose> {
+    ["x", "y", "the yaw"].into_iter().zip(given).try_for_each(|(name, part)| finite(name, part).map(drop))?;
+    let pose = if is_metric { world.require_metric_frame()?.pose(given, world.size().y) } else { Pose::new(x, y, yaw) };
+    pose.check().map(|()| pose)
 }

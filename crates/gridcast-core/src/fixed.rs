@@ -138,5 +138,15 @@ pub fn normalized(direction: DVec2) -> Result<DVec2> {
     })
 }
 
+/// Frames a second, Q8.
+pub fn frame_rate(frames_per_second: f64) -> Result<u32> {
+    Ok(round_to(within("the frames per second", frames_per_second, 0.0..=240.0)?, 8) as u32)
+}
+
+/// Seconds as the kernels count them: Q8, wrapping.
+pub fn ticks(seconds: f64) -> u32 {
+    (seconds * 256.0) as u64 as u32
+}
+
 #[cfg(test)]
 pub mod tests;

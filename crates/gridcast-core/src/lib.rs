@@ -32,44 +32,56 @@
 #![cfg_attr(not(feature = "render"), allow(dead_code))]
 
 mod area;
+mod art;
 mod batch;
+mod data;
 mod engine;
 mod error;
 #[cfg(feature = "png")]
 mod file;
 mod fixed;
 mod grid;
-#[doc(hidden)]
-pub mod internal;
+pub mod kernel;
 #[cfg(feature = "render")]
 mod light;
 pub mod limits;
+mod physics;
 mod pose;
 mod random;
 mod ray;
-#[doc(hidden)]
-pub mod record;
+mod record;
 #[cfg(feature = "render")]
 mod render;
 mod scans;
 mod simd;
+mod slots;
+mod solids;
+mod style;
+pub mod support;
 mod threads;
+mod tile;
 mod tracked;
 mod world;
 
 pub use area::{Blast, BlastField, Explored, Falloff, Impact, Seen, Sight, Tree, cells_in_disc, cells_in_rectangle};
+pub use art::texture::{Texture, TextureId};
+pub use data::handles::Handle;
+pub use data::objects::Object;
+pub use data::properties::{Properties, Value};
 pub use engine::Engine;
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Origin, Result};
 pub use glam;
 pub use grid::{Grid, Material, Terrain};
+pub use physics::{Body, Contact, Crowd, Surface};
+#[cfg(feature = "paths")]
+pub use physics::{FlowField, Walker};
 pub use pose::{Face, Pose};
 pub use ray::{Hit, Lidar, Ray, Stops, cells_along};
 #[cfg(feature = "render")]
 pub use render::{Camera, Drawn, Frame, Overlay, Pick, PixelId, PixelLayout, Target};
 pub use scans::{BeamModel, Noise, Scans};
-pub use world::{
-    Atmosphere, Axis, Body, Contact, Corner, Crowd, Handle, Light, LightId, MetricFrame, Object, Opening, Placement,
-    Properties, Shape, Sprite, SpriteId, Storey, Surface, Texture, TextureId, Tile, TileId, Value, World,
-};
-#[cfg(feature = "paths")]
-pub use world::{FlowField, Walker};
+pub use tile::{Axis, Corner, Opening, Shape, Storey, Tile, TileId};
+pub use world::World;
+pub use world::lights::light::{Light, LightId};
+pub use world::settings::{Atmosphere, MetricFrame};
+pub use world::sprites::sprite::{Placement, Sprite, SpriteId};

@@ -56,8 +56,9 @@ pub const COLUMN_SURFACES: u32 = 512;
 pub const COLUMN_LAYERS: u32 = 1024;
 /// Sprites that one screen column examines, hit or missed. Those in farther cells are left out.
 pub const COLUMN_SPRITE_TESTS: u32 = 24_000;
-/// Under the sky, a column's ray parts at each opening, to go on both through it and over its roof. This
-/// many parts can wait their turn; past that, there is sky over the roof.
+/// A column's ray parts where it can go on both under and over something. This many parts can wait their turn; past
+/// that, there is sky above.
 pub const COLUMN_FORKS: u32 = 8;
-/// Cells that one screen column walks more than once, for its parts. Those still waiting then end.
-pub const COLUMN_RETRACED_CELLS: u32 = 8192;
+/// Cells that one screen column walks more than once, and solids that it examines beyond a floor, a ceiling and one more
+/// in each cell. It then ends in sky.
+pub const COLUMN_DETOURS: u32 = 8192;

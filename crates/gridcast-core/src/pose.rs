@@ -13,6 +13,10 @@ pub struct Pose {
 }
 
 impl Pose {
+    pub(crate) fn as_rows(poses: &[Self]) -> Vec<[f64; 3]> {
+        poses.iter().map(|pose| [pose.position.x, pose.position.y, pose.yaw]).collect()
+    }
+
     /// A pose at `x`, `y` that faces `yaw`.
     pub fn new(x: f64, y: f64, yaw: f64) -> Self {
         Self { position: DVec2::new(x, y), yaw }

@@ -2,6 +2,7 @@
 
 /// One member of a shared struct.
 pub struct Field {
+    /// As it is declared.
     pub name: &'static str,
     /// `u32`, `i32` or `IVec2`.
     pub kind: &'static str,
@@ -11,9 +12,11 @@ pub struct Field {
 
 /// The description of a shared struct.
 pub struct Layout {
+    /// As it is declared.
     pub name: &'static str,
     /// In 32-bit words.
     pub words: usize,
+    /// In order.
     pub fields: &'static [Field],
 }
 
@@ -24,17 +27,17 @@ pub struct Layout {
 macro_rules! __record {
     ($(#[$meta:meta])* $vis:vis struct $name:ident { $($(#[$doc:meta])* $field:ident: $kind:ident,)* }) => {
         $(#[$meta])*
-        #[doc(hidden)]
+        #[allow(missing_docs)]
         #[repr(C)]
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
         $vis struct $name { $($(#[$doc])* pub $field: $kind,)* }
 
-        #[doc(hidden)]
         impl $name {
-            pub const LAYOUT: $crate::record::Layout = $crate::record::Layout {
+            /// Its members.
+            pub const LAYOUT: $crate::kernel::Layout = $crate::kernel::Layout {
                 name: stringify!($name),
                 words: size_of::<Self>() / 4,
-                fields: &[$($crate::record::Field {
+                fields: &[$($crate::kernel::Field {
                     name: stringify!($field),
                     kind: stringify!($kind),
                     offset: std::mem::offset_of!(Self, $field),
@@ -43,6 +46,7 @@ macro_rules! __record {
         }
     };
 }
+#[doc(inline)]
 pub use __record as record;
 
 /// Declares `u32` constants and a `CONSTANTS` list from which the shaders get them.
@@ -50,9 +54,9 @@ pub use __record as record;
 #[macro_export]
 macro_rules! __constants {
     ($($(#[$doc:meta])* $name:ident = $value:expr;)*) => {
-        $($(#[$doc])* #[doc(hidden)] pub const $name: u32 = $value;)*
-        #[doc(hidden)]
+        $($(#[$doc])* #[allow(missing_docs)] pub const $name: u32 = $value;)*
         pub const CONSTANTS: &[(&str, u32)] = &[$((stringify!($name), $name),)*];
     };
 }
+#[doc(inline)]
 pub use __constants as constants;

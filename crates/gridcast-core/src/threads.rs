@@ -16,15 +16,14 @@ struct Own<T>(T);
 #[derive(Default)]
 pub struct PerThread<T>(Vec<Own<T>>);
 
-#[doc(hidden)]
+/// The threads and the SIMD instructions with which the host's work is done.
 pub struct Threads {
     count: usize,
     /// Without one, rayon's current pool is used.
     pool: Option<rayon::ThreadPool>,
-    pub level: Level,
+    pub(crate) level: Level,
 }
 
-#[doc(hidden)]
 impl Threads {
     /// The calling thread alone.
     pub fn caller() -> &'static Self {
@@ -32,17 +31,17 @@ impl Threads {
         CALLER.get_or_init(|| Self { count: 1, pool: None, level: crate::simd::level() })
     }
 
-    pub fn shared(level: Level) -> Self {
+    pub(crate) fn shared(level: Level) -> Self {
         Self { count: rayon::current_num_threads(), pool: None, level }
     }
 
-    pub fn exactly(count: usize, level: Level) -> Result<Self> {
+    pub(crate) fn exactly(count: usize, level: Level) -> Result<Self> {
         let build = || rayon::ThreadPoolBuilder::new().num_threads(count).build();
         let pool = (within("the number of threads", count, 1..=1024)? > 1).then(build).transpose();
         Ok(Self { count, pool: pool.map_err(|cause| invalid!("{count} threads: {cause}"))?, level })
     }
 
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.count
     }
 

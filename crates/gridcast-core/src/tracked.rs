@@ -34,8 +34,8 @@ impl Clone for Life {
 
 /// How far a reader has got in which table. The default has seen nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[doc(hidden)]
 pub struct Cursor {
+    /// A number that no other table has.
     pub table: u64,
     pub(crate) edits: u64,
 }
@@ -47,15 +47,15 @@ impl Cursor {
     }
 }
 
+/// A table's latest edits.
 #[derive(Debug)]
-#[doc(hidden)]
 pub struct Journal {
     end: Cursor,
     edits: VecDeque<Range<u32>>,
 }
 
-#[doc(hidden)]
 impl Journal {
+    /// Where a reader is that has seen them all.
     pub fn cursor(&self) -> Cursor {
         self.end
     }
@@ -68,24 +68,25 @@ impl Journal {
     }
 }
 
+/// A table that remembers its latest edits, so that a copy of it can catch up cheaply.
 #[derive(Debug)]
-#[doc(hidden)]
 pub struct Tracked<T> {
     items: Vec<T>,
     journal: Journal,
 }
 
-#[doc(hidden)]
 impl<T> Tracked<T> {
+    /// One with no edits yet.
     pub fn new(items: Vec<T>) -> Self {
         Self { items, journal: Journal { end: Cursor::constant(fresh_id()), edits: VecDeque::new() } }
     }
 
+    /// Its latest edits.
     pub fn journal(&self) -> &Journal {
         &self.journal
     }
 
-    pub fn edit(&mut self, range: Range<usize>) -> &mut [T] {
+    pub(crate) fn edit(&mut self, range: Range<usize>) -> &mut [T] {
         let journal = &mut self.journal;
         if journal.edits.len() >= (self.items.len() / 2).clamp(FEWEST_EDITS, MOST_EDITS) {
             journal.edits.pop_front();
@@ -95,7 +96,7 @@ impl<T> Tracked<T> {
         &mut self.items[range]
     }
 
-    pub fn edit_all(&mut self) -> &mut [T] {
+    pub(crate) fn edit_all(&mut self) -> &mut [T] {
         self.journal.edits.clear();
         self.journal.end.edits += 1;
         &mut self.items
@@ -108,6 +109,16 @@ impl<T> Tracked<T> {
     {
         self.items.resize(self.items.len().max(start + items.len()), T::default());
         self.edit(start..start + items.len()).copy_from_slice(items);
+    }
+
+    /// [`Self::write`] for one item, unless it is there already.
+    pub fn update(&mut self, index: usize, item: T)
+    where
+        T: Copy + Default + PartialEq,
+    {
+        if self.items.get(index) != Some(&item) {
+            self.write(index, &[item]);
+        }
     }
 
     /// Replaces an item, or appends one if `index` is the length.

@@ -1,6 +1,6 @@
 //! Bounds the memory that a file can ask for by having many things inherit large properties.
 
-use gridcast_core::internal::within;
+use gridcast_core::support::within;
 use gridcast_core::{Properties, Result, Value};
 
 const MOST_BYTES: usize = 512 << 20;
@@ -15,7 +15,7 @@ pub struct Allowance {
 impl Allowance {
     pub fn spend(&mut self, bytes: usize) -> Result<()> {
         self.spent = self.spent.saturating_add(bytes);
-        within("the size of all properties in bytes", self.spent, 0..=MOST_BYTES).map(drop)
+        within("the size of all names and properties in bytes", self.spent, 0..=MOST_BYTES).map(drop)
     }
 
     pub fn is_spent(&self) -> bool {

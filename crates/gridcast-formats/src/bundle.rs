@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, Cursor, Read, Write};
 use std::path::Path;
 
-use gridcast_core::internal::{Ids, invalid};
+use gridcast_core::support::{Ids, invalid};
 use gridcast_core::{Error, Result, World};
 use serde::{Deserialize, Serialize};
 use zip::result::ZipError;

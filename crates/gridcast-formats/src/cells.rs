@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use glam::{DVec2, IVec2};
-use gridcast_core::internal::check_size;
+use gridcast_core::support::check_size;
 use gridcast_core::{Axis, Result, Shape, Terrain, TileId, World};
 
 pub fn new_world(width: usize, height: usize) -> Result<World> {

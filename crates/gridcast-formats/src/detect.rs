@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gridcast_core::internal::invalid;
+use gridcast_core::support::invalid;
 use gridcast_core::{Result, World};
 
 use super::reading::Reading;

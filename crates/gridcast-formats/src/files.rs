@@ -1,7 +1,7 @@
 //! Text as files hold it, and how messages quote it.
 
 use gridcast_core::Result;
-use gridcast_core::internal::invalid;
+use gridcast_core::support::invalid;
 
 /// Text with no byte-order mark, whose lines all end in `\n`.
 pub fn decode(bytes: Vec<u8>) -> String {

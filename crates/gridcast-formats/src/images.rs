@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use gridcast_core::internal::{check_size, check_texture_size, invalid, within};
+use gridcast_core::support::{check_size, check_texture_size, invalid, within};
 use gridcast_core::{Error, Result, Texture, limits};
 use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageError, ImageReader, Rgba, RgbaImage};
 use image_extras::xpm::XpmDecoder;

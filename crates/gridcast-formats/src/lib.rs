@@ -41,12 +41,12 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use glam::IVec2;
-use gridcast_core::internal::folder_of;
+use gridcast_core::support::folder_of;
 use gridcast_core::{Error, Result, Texture, TileId, World};
 
 pub use bundle::{from_bytes, to_bytes};
-pub use gridcast_core::internal::printable;
-pub use gridcast_core::internal::write_whole;
+pub use gridcast_core::support::printable;
+pub use gridcast_core::support::write_whole;
 pub use options::{Loaded, Options};
 use reading::Reading;
 pub use ros::wall_in_unexplored;
@@ -96,7 +96,7 @@ pub fn load(path: impl AsRef<Path>) -> Result<Loaded> {
 pub fn parse_grid(text: &str) -> Result<World> {
     let options = Options::default();
     let mut reading = Reading::new(&options, Path::new(""), Source::Disk);
-    plain::read(&files::decode(text.into()), &mut reading).map(sharing_textures).map_err(Error::in_argument)
+    plain::read(&files::decode(text.into()), &mut reading).map(sharing_textures).map_err(Error::in_memory)
 }
 
 /// A map with a wall in each cell where `is_wall` says so, which looks like a plain grid of `#` and `.`.
@@ -114,13 +114,13 @@ fn sharing_textures(mut world: World) -> World {
 }
 
 /// Reads a level in our own format. Texture paths start from the working folder, and since there
-/// is nowhere to put a warning, a missing image is an error. Every error is [`Error::Invalid`], with
+/// is nowhere to put a warning, a missing image is an error. Every error is an [`Error::File`], with
 /// a [line](Error::line); [`Options::load_from`] also tells kinds, paths and sources.
 pub fn parse_level(text: &str) -> Result<World> {
     let options = Options::default();
     let mut reading = Reading::new(&options, Path::new(""), Source::Disk);
     reading.needs_images = true;
-    level::read(&files::decode(text.into()), &mut reading).map(sharing_textures).map_err(Error::in_argument)
+    level::read(&files::decode(text.into()), &mut reading).map(sharing_textures).map_err(Error::in_memory)
 }
 
 /// Writes a world in our own format, whole or not at all. Textures that are neither built in nor

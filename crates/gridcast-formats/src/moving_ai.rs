@@ -1,6 +1,6 @@
 //! The `.map` files of the Moving AI pathfinding benchmarks.
 
-use gridcast_core::internal::invalid;
+use gridcast_core::support::invalid;
 use gridcast_core::{Result, TileId, World};
 
 use super::cells::{self, Lookup};

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use gridcast_core::internal::{Missing, printable, within};
+use gridcast_core::support::{Missing, printable, within};
 use gridcast_core::{Result, Texture, TextureId, World, limits};
 use image::RgbaImage;
 

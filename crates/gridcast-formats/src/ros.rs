@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gridcast_core::internal::{invalid, within};
+use gridcast_core::support::{invalid, within};
 use gridcast_core::{Error, MetricFrame, Result, Shape, Texture, TileId, World, limits};
 use serde::Deserialize;
 use serde_saphyr::Spanned;

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-use gridcast_core::internal::within;
+use gridcast_core::support::within;
 use gridcast_core::{Error, Result};
 
 /// Room for the largest map as comma-separated numbers.

@@ -38,7 +38,7 @@ fn face_of(normal: DVec3) -> usize {
 fn shaded(met: Met, normal: DVec3) -> Met {
     let shade =
         [[256.0, 200.0], [256.0, 228.0]][usize::from(normal.x.abs() > 0.383)][usize::from(normal.y.abs() > 0.383)];
-    Met { colour: met.colour.map(|part| part * shade / 256.0), normal, ..met }
+    Met { colour: met.colour.map(|part| (part * shade / 256.0).floor()), normal, ..met }
 }
 
 fn is_wall(tile: &Tile) -> bool {
@@ -223,11 +223,13 @@ impl Line<'_> {
             let outward = (is_room(tile) && is_covered(before)).then(|| [self.top(before), self.top(tile)]);
             let facade = (has_facade && !is_covered(before)).then(|| [self.top(tile), before.ceiling_height]);
             let corner = cell.as_dvec2();
-            for [bottom, top] in [inward, outward, facade].into_iter().flatten() {
+            for (heights, owner) in [(inward, cell), (outward, cell + side), (facade, cell)] {
+                let Some([bottom, top]) = heights else { continue };
+                let id = self.world.cell(owner).index() as u32 + 1;
                 let entry = self.enter(corner.extend(bottom), (corner + 1.0).extend(top), None);
                 let entry = entry.filter(|entry| bottom < top && entry.1 == side.as_dvec2().extend(0.0));
                 let cladding = if has_facade && is_wall(before) { before } else { tile };
-                found.extend(entry.map(|entry| self.clad(cell, cladding, entry, false)));
+                found.extend(entry.map(|entry| Met { id, ..self.clad(cell, cladding, entry, false) }));
             }
             if let Some([bottom, top]) = facade.filter(|[bottom, top]| bottom < top) {
                 let beyond = corner + side.as_dvec2();
@@ -241,10 +243,9 @@ impl Line<'_> {
     /// Nearest first, and ending in the sky or the ground beyond the map.
     pub fn meet_cells(&self) -> Vec<Met> {
         let mut found = vec![Met { depth: f64::INFINITY, ..Met::default() }];
-        for cell in cells(self.world) {
-            self.meet_cell(cell, &mut found);
-            self.meet_sheets(cell, &mut found);
-        }
+        // A sheet covers the face that it lies on.
+        cells(self.world).for_each(|cell| self.meet_sheets(cell, &mut found));
+        cells(self.world).for_each(|cell| self.meet_cell(cell, &mut found));
         let depth = -self.from.z / self.along.z;
         let place = self.at(depth).truncate();
         let cell = place.floor().as_ivec2();
@@ -264,7 +265,8 @@ impl Line<'_> {
         };
         let met = self.sample((sprite.texture, frame), place, (depth, DVec3::ZERO), (1 << 31) + index);
         let alpha = (met.alpha * (sprite.opacity * 256.0).round() / 256.0).floor();
-        let colour = std::array::from_fn(|part| met.colour[part] * f64::from(sprite.tint[part].div_ceil(2)) / 128.0);
+        let colour =
+            std::array::from_fn(|part| (met.colour[part] * f64::from(sprite.tint[part].div_ceil(2)) / 128.0).floor());
         (depth > 1.0 / 64.0 && place.floor() == DVec2::ZERO).then_some(Met { alpha, colour, is_layer: true, ..met })
     }
 
@@ -272,7 +274,7 @@ impl Line<'_> {
     pub fn meet_sprite(&self, sprite: &Sprite, index: u32, forward: DVec2) -> Option<Met> {
         let front = Pose::new(0.0, 0.0, sprite.yaw).direction();
         let (middle, away, shading) = match sprite.placement {
-            Placement::Floor => return None,
+            Placement::Floor | Placement::Ceiling => return None,
             Placement::Wall => {
                 (sprite.position + front * (1.0 + (1.0 + sprite.size.x).recip()) / 256.0, -front, front.extend(0.0))
             }
@@ -288,9 +290,10 @@ impl Line<'_> {
     pub fn meet_lying(&self, sprite: &Sprite, index: u32, ground: &Met) -> Option<Met> {
         let front = Pose::new(0.0, 0.0, sprite.yaw).direction();
         let way = self.at(ground.depth).truncate() - sprite.position;
-        let place = DVec2::new(way.dot(front.perp()), -way.dot(front)) / sprite.size + 0.5;
-        let lies_here = ground.normal.z > 0.0 && (ground.height - sprite.bottom).abs() <= 0.25;
-        (sprite.placement == Placement::Floor && lies_here)
+        let place = DVec2::new(way.dot(front.perp()) * ground.normal.z, -way.dot(front)) / sprite.size + 0.5;
+        let faces_it =
+            [(Placement::Floor, 1.0), (Placement::Ceiling, -1.0)].contains(&(sprite.placement, ground.normal.z));
+        (faces_it && (ground.height - sprite.bottom).abs() <= 0.25)
             .then(|| self.on_sprite(sprite, index, place, ground.depth))?
     }
 }

@@ -109,6 +109,7 @@ fn wedges_storeys_decals_and_every_door_agree_with_brute_force() {
             },
             |world, id, _| sprite_is(world, id, |sprite| sprite.placement == Placement::Wall),
             |world, id, _| sprite_is(world, id, |sprite| sprite.placement == Placement::Floor),
+            |world, id, _| sprite_is(world, id, |sprite| sprite.placement == Placement::Ceiling),
             |world, id, _| sprite_is(world, id, |sprite| sprite.plays_once_from.is_some()),
         ],
     );

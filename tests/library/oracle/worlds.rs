@@ -52,6 +52,13 @@ fn random_tile(index: usize, textures: &[TextureId; 8], random: &mut Rng, style:
     tile
 }
 
+fn touches_a_wall(world: &World, sprite: &Sprite) -> bool {
+    let knee = sprite.position.extend(sprite.bottom + (sprite.size.y / 2.0).min(0.25));
+    let rim =
+        (0..360).map(|degrees| Pose::new(0.0, 0.0, degrees.into()).direction().extend(0.0) * sprite.size.x * 0.51);
+    world.sees(knee, knee).unwrap() && rim.into_iter().any(|way| !world.sees(knee, knee + way).unwrap())
+}
+
 pub fn furnished_world(random: &mut Rng, style: Style) -> World {
     let mut world = World::new(SIDE, SIDE).unwrap();
     let most_frames = if style == Style::Plain { 1 } else { 3 };
@@ -66,18 +73,23 @@ pub fn furnished_world(random: &mut Rng, style: Style) -> World {
     for door in Vec::from_iter(cells(&world).filter(|&cell| world.door(cell).is_some())) {
         world.set_door(door, between(random, -0.3, 0.9).max(0.0)).unwrap();
     }
-    for index in 0..if style == Style::Plain { 25 } else { 45 } {
+    for index in 0..if style == Style::Plain { 40 } else { 60 } {
         let place = cell_in(&world, random).as_dvec2() + DVec2::new(random.f64(), random.f64());
         let mut sprite = Sprite::new(textures[random.usize(0..8)], place);
         sprite.size = DVec2::new(between(random, 0.2, 2.0), between(random, 0.2, 1.5));
         (sprite.bottom, sprite.opacity) = (between(random, -0.3, 0.6), between(random, 0.4, 2.0).min(1.0));
         if style != Style::Plain {
-            sprite.placement = [Placement::Facing, Placement::Wall, Placement::Floor, Placement::Floor][index % 4];
-            sprite.bottom += if index % 5 == 0 { 1.0 } else { 0.0 };
+            sprite.placement =
+                [Placement::Facing, Placement::Wall, Placement::Floor, Placement::Floor, Placement::Ceiling][index % 5];
+            sprite.bottom += if index % 6 == 0 || index % 5 == 4 { 1.0 } else { 0.0 };
             sprite.yaw = between(random, 0.0, 360.0);
             sprite.tint = [(); 3].map(|()| random.u8(100..));
             sprite.frames_per_second = f64::from(random.u32(0..4));
             sprite.plays_once_from = random.bool().then(|| f64::from(random.u32(0..3)));
+        }
+        // What a sprite does that touches a wall is tested apart.
+        while sprite.placement == Placement::Facing && sprite.size.x > 0.01 && touches_a_wall(&world, &sprite) {
+            sprite.size.x *= 0.7;
         }
         world.add_sprite(sprite).unwrap();
     }

@@ -138,11 +138,8 @@ class Editing:
     ) -> int:
         """Adds a square sprite on a wall or floor, from the point and normal that `trace` gives, and gives its id."""
         place = [one_row("point", point, "x, y, z"), one_row("normal", normal, "x, y, z")]
-        across, down, up = place[1]
-        if not math.hypot(across, down, up) > 0:
+        if not math.hypot(*place[1]) > 0:
             raise ValueError(f"normal is {place[1]}, as from a trace that missed or began inside something")
-        if -up > math.hypot(across, down):
-            raise ValueError("normal points down, but a ceiling takes no decals")
         return self._native.add_decal(whole("texture", texture, 0, LARGEST_ID), place, real("size", size), fields)
 
     def has_played(self, sprite: int) -> bool:

@@ -60,7 +60,8 @@ class SpriteLooks(DecalLooks, total=False):
     bottom: float
     size: Point
     yaw: float
-    placement: Literal["facing", "whole", "wall", "floor"]
+    placement: Literal["facing", "whole", "wall", "floor", "ceiling"]
+    clings: bool
     solid_radius: float
 
 

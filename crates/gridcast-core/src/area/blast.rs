@@ -41,7 +41,6 @@ impl Falloff {
     }
 
     /// Every falloff is a table; the two simple ones are shortcuts that give the same numbers.
-    #[doc(hidden)]
     pub fn weights(&self) -> &[u32] {
         match &self.0 {
             Curve::None => &[1 << 16, 1 << 16],
@@ -60,6 +59,16 @@ fn weight(weights: &[u32], fraction: u16) -> u32 {
 
 /// An explosion. Working it out changes nothing; apply what it destroyed with
 /// [`World::destroy`](crate::World::destroy) or [`Grid::set`].
+///
+/// ```
+/// # use gridcast_core::*;
+/// let mut grid = Grid::new(9, 3)?;
+/// grid.set([4, 1], Material::WALL.with_resistance(1.0)?)?;
+/// let mut impacts = [Vec::new()];
+/// Engine::new().blast(&grid, &[Blast::new([3, 1], 4, 10.0)?], &mut impacts)?;
+/// assert!(impacts[0].iter().any(|impact| impact.destroyed && impact.cell == [4, 1].into()));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Blast {
     pub(crate) centre: IVec2,
@@ -81,8 +90,8 @@ pub struct Impact {
 }
 
 impl Impact {
+    /// For backends: what a blast does at a node of its tree, with a force in thousandths.
     #[inline(always)]
-    #[doc(hidden)]
     pub fn new(centre: IVec2, node: &Node, force: u32, destroyed: bool) -> Self {
         Self { cell: centre + node.offset(), destroyed, offset: [node.dx, node.dy], force }
     }
@@ -216,24 +225,28 @@ impl Blast {
     }
 }
 
-#[doc(hidden)]
 impl Blast {
+    /// Its cell.
     pub fn centre(&self) -> IVec2 {
         self.centre
     }
 
+    /// For backends: its tree as a list.
     pub fn tree(&self) -> &Flattened {
         &self.tree.0
     }
 
+    /// For backends: its force, in thousandths.
     pub fn thousandths(&self) -> u32 {
         self.force
     }
 
+    /// How it weakens with distance.
     pub fn falloff(&self) -> &Falloff {
         &self.falloff
     }
 
+    /// For backends: its cone.
     pub fn wedge(&self) -> Wedge {
         self.wedge
     }

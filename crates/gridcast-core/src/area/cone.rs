@@ -27,7 +27,7 @@ record! {
 }
 
 impl Wedge {
-    pub fn new(direction: DVec2, spread: f64) -> Result<Self> {
+    pub(crate) fn new(direction: DVec2, spread: f64) -> Result<Self> {
         let direction = fixed::normalized(direction)?;
         let half = fixed::unit(within("the cone's spread", spread, 0.0..=360.0)? / 2.0);
         let edge = |turn: DVec2| fixed::vector(turn.rotate(direction), EDGE_BITS);
@@ -40,7 +40,7 @@ impl Wedge {
     }
 
     #[inline(always)]
-    pub fn contains(&self, offset: IVec2) -> bool {
+    pub(crate) fn contains(&self, offset: IVec2) -> bool {
         if self.form == WHOLE {
             return true;
         }

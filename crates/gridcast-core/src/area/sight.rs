@@ -12,6 +12,15 @@ use crate::limits;
 
 /// What can be seen from the centre of a cell. It is exact and symmetric: between open cells, A sees
 /// B just when B sees A. Walls are seen where they face seen floor.
+///
+/// ```
+/// # use gridcast_core::*;
+/// let grid = Grid::from_fn(9, 3, |cell| if cell.x == 4 { Material::WALL } else { Material::OPEN })?;
+/// let mut seen = Seen::new();
+/// Sight::new([1, 1], 8)?.compute(&grid, &mut seen)?;
+/// assert!(seen.contains([4, 1]) && !seen.contains([5, 1]));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sight {
     pub(crate) centre: IVec2,
@@ -100,16 +109,18 @@ impl Sight {
     }
 }
 
-#[doc(hidden)]
 impl Sight {
+    /// The viewer's cell.
     pub fn centre(&self) -> IVec2 {
         self.centre
     }
 
+    /// How far it reaches, in cells.
     pub fn radius(&self) -> u32 {
         self.radius
     }
 
+    /// For backends: its cone.
     pub fn wedge(&self) -> Wedge {
         self.wedge
     }
@@ -178,7 +189,6 @@ impl Seen {
     }
 
     /// Takes a window as the GPU wrote it.
-    #[doc(hidden)]
     pub fn load(&mut self, sight: &Sight, words: &[u32]) {
         self.reset(sight);
         bytemuck::cast_slice_mut(&mut self.window).copy_from_slice(words);

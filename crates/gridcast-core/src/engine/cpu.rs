@@ -5,27 +5,20 @@ use std::fmt;
 use fearless_simd::{Level, dispatch};
 use glam::IVec2;
 
-use super::device::Device;
+use super::device::{Device, Job};
+#[cfg(feature = "render")]
+use super::views::Renderer;
 use crate::area::{Blast, Impact, Seen, Sight, shadowcast, window_cells};
 use crate::error::Result;
 use crate::grid::Grid;
 use crate::ray::cast::{Beam, cast};
 use crate::ray::leap::{GROUP, Outcome, Source, cast_group};
-use crate::ray::{Hit, Ray};
 use crate::threads::{PerThread, Threads};
-#[cfg(feature = "render")]
-use {
-    super::views::Renderer,
-    crate::render::camera::View,
-    crate::render::{Drawn, Target},
-    crate::world::World,
-};
 
 const RAYS_A_TASK: usize = 2048;
 /// A task of area queries covers about this many cells.
 const CELLS_A_TASK: usize = 1 << 16;
 
-#[doc(hidden)]
 #[derive(Default)]
 pub struct Cpu {
     threads: Option<Threads>,
@@ -89,25 +82,28 @@ fn cast_run<T: Outcome>(
 }
 
 impl Device for Cpu {
-    #[cfg(feature = "render")]
-    fn views(&mut self, worlds: &[&World], views: &[View], target: Target<'_>) -> Result<Drawn> {
-        self.renderer.draw(self.threads.as_ref(), worlds, views, target)
-    }
-
-    fn cast(&mut self, grid: &Grid, rays: &[Ray], hits: &mut [Option<Hit>]) -> Result<()> {
-        self.cast_all(grid, rays, hits);
-        Ok(())
-    }
-
-    fn scan(&mut self, grids: &[&Grid], beams: &[Beam], turns: &[IVec2], ranges: &mut [f32]) -> Result<()> {
-        match grids {
-            [grid] => self.cast_all(grid, &(beams, turns), ranges),
-            _ => self.scan_each_grid(grids, beams, turns, ranges),
+    fn run(&mut self, job: &mut Job<'_>) -> Result<()> {
+        match job {
+            #[cfg(feature = "render")]
+            Job::Views(worlds, views, target, drawn) => {
+                **drawn = self.renderer.draw(self.threads.as_ref(), worlds, views, target.reborrow())?;
+            }
+            Job::Rays(grid, rays, hits) => self.cast_all(grid, *rays, hits),
+            Job::Scans([grid], beams, turns, ranges) => self.cast_all(grid, &(*beams, *turns), ranges),
+            Job::Scans(grids, beams, turns, ranges) => self.scan_each_grid(grids, beams, turns, ranges),
+            Job::Sight(grid, sights, seen) => self.sight(grid, sights, seen),
+            Job::Blasts(grid, blasts, impacts) => self.blast(grid, blasts, impacts),
         }
         Ok(())
     }
 
-    fn sight(&mut self, grid: &Grid, sights: &[Sight], seen: &mut [Seen]) -> Result<()> {
+    fn threads(&self) -> Option<&Threads> {
+        self.threads.as_ref()
+    }
+}
+
+impl Cpu {
+    fn sight(&mut self, grid: &Grid, sights: &[Sight], seen: &mut [Seen]) {
         match &self.threads {
             None => sights.iter().zip(seen).for_each(|(sight, seen)| sight.compute_plainly(grid, seen)),
             Some(threads) => share_areas(
@@ -122,10 +118,9 @@ impl Device for Cpu {
                 },
             ),
         }
-        Ok(())
     }
 
-    fn blast(&mut self, grid: &Grid, blasts: &[Blast], impacts: &mut [Vec<Impact>]) -> Result<()> {
+    fn blast(&mut self, grid: &Grid, blasts: &[Blast], impacts: &mut [Vec<Impact>]) {
         impacts.iter_mut().for_each(Vec::clear);
         match &self.threads {
             None => blasts
@@ -146,11 +141,6 @@ impl Device for Cpu {
                 },
             ),
         }
-        Ok(())
-    }
-
-    fn threads(&self) -> Option<&Threads> {
-        self.threads.as_ref()
     }
 }
 

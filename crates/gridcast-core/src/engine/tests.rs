@@ -3,8 +3,7 @@
 
 use glam::IVec2;
 
-use super::*;
-use crate::grid::Material;
+use crate::{Blast, Engine, Grid, Lidar, Material, Pose, Seen, Sight};
 
 const HIDDEN_WALL: IVec2 = IVec2::new(23, 20);
 

@@ -41,7 +41,7 @@ impl Renderer {
         lights.begin(worlds);
         for views in views.chunk_by(|a, b| a.world == b.world) {
             let world = worlds[views[0].world as usize];
-            if !world.lamps.is_empty() {
+            if !world.lights.lamps().is_empty() {
                 let update = |cache: &mut LightCache| cache.update(world, in_any_view(views), threads, light_scratch);
                 lights_recomputed += lights.update(world, update, LightCache::bytes)?;
             }

@@ -43,11 +43,10 @@ record! {
     }
 }
 
-impl Matter {
-    #[inline(always)]
-    pub fn has_leg(&self, face: u32) -> bool {
-        self.flags & LEGS & 1 << (LEGS_SHIFT + face) != 0
-    }
+/// Whether a wedge lies along a face of its cell.
+#[inline(always)]
+pub fn has_leg(flags: u32, face: u32) -> bool {
+    flags & LEGS & 1 << (LEGS_SHIFT + face) != 0
 }
 
 /// What a cell is to rays, sight and blasts.

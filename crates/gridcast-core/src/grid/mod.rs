@@ -8,13 +8,13 @@ mod palette;
 
 use glam::{IVec2, UVec2};
 
-use crate::error::{Result, invalid, within};
+use crate::error::{Error, Result, within};
 use crate::limits;
 use crate::tracked::Tracked;
 use bits::BitPlane;
 use clearance::LazyClearance;
 pub use material::Material;
-use material::{LEGS, MIRRORED, Matter, STOPS_MOVEMENT, STOPS_SIGHT};
+use material::{Matter, STOPS_MOVEMENT, STOPS_SIGHT};
 use palette::Palette;
 
 /// Anything that single queries can read. Implement it for a cell array of your own, and they read
@@ -40,33 +40,44 @@ pub trait Terrain {
     }
 }
 
+/// A map's size, if it is within the limit.
 #[inline]
-#[doc(hidden)]
 pub fn check_size(width: u64, height: u64) -> Result<UVec2> {
     let most = u64::from(limits::MAP_SIDE);
     let width = within("the map's width", width, 1..=most)?;
     Ok(UVec2::new(width as u32, within("the map's height", height, 1..=most)? as u32))
 }
 
+/// Refuses a cell that is outside the map. `what` names it.
 #[inline]
-#[doc(hidden)]
 pub fn check_inside(terrain: &(impl Terrain + ?Sized), what: &str, cell: IVec2) -> Result<()> {
     let size = terrain.size();
     check_size(size.x.into(), size.y.into())?;
     if terrain.contains(cell) {
         return Ok(());
     }
-    Err(invalid!("{what} {},{} is outside the {}x{} map", cell.x, cell.y, size.x, size.y))
+    let message = format!("{what} {},{} is outside the {}x{} map", cell.x, cell.y, size.x, size.y);
+    Err(Error::OutsideMap { cell, message })
 }
 
 /// A map of materials that every backend can read. It records its edits, so a GPU is sent only the
 /// cells that changed.
+///
+/// ```
+/// # use gridcast_core::*;
+/// let mut grid = Grid::new(9, 3)?;
+/// grid.set([4, 1], Material::GLASS)?;
+/// assert!(grid.material([4, 1].into()).is_solid());
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Grid {
     size: UVec2,
     /// Indices into `matters`, row by row, padded to a whole number of 32-bit words.
     pub(crate) cells: Tracked<u16>,
     pub(crate) matters: Tracked<Matter>,
+    /// How many cells have each material. All that lies outside the map counts as one more of the first.
+    pub(crate) uses: Vec<u32>,
     pub(crate) hints: Vec<u8>,
     pub(crate) opaque: BitPlane,
     /// Made by the first [`Self::set`]. A world numbers its materials itself.
@@ -82,6 +93,7 @@ impl Grid {
             size,
             cells: Tracked::new(vec![0; (size.element_product() as usize).next_multiple_of(2)]),
             matters: Tracked::new(vec![Material::OPEN.0]),
+            uses: vec![size.element_product() + 1],
             hints: vec![0; size.element_product() as usize],
             opaque: BitPlane::new(size),
             palette: None,
@@ -92,17 +104,17 @@ impl Grid {
     /// A map whose cells `material` chooses, row by row.
     pub fn from_fn(width: u32, height: u32, mut material: impl FnMut(IVec2) -> Material) -> Result<Self> {
         let mut grid = Self::new(width, height)?;
-        let mut known = Palette::new(&grid.matters, &[]);
         let mut last = (Material::OPEN, 0);
         for cell in all_cells(grid.size) {
             let material = material(cell);
             if material != last.0 {
-                last = (material, known.take(material, &mut grid.matters)?);
+                last = (material, grid.number(material)?);
             }
             if last.1 != 0 {
                 grid.load(cell, last.1);
             }
         }
+        grid.palette = None;
         Ok(grid)
     }
 
@@ -112,16 +124,40 @@ impl Grid {
         check_inside(self, "cell", cell)?;
         if material != self.material(cell) {
             let before = self.index(cell);
-            let palette = self.palette.get_or_insert_with(|| Palette::new(&self.matters, &self.cells));
-            let index = palette.exchange(before, material, &mut self.matters)?;
+            if self.uses[usize::from(before)] == 1 {
+                let old = self.material(cell);
+                self.palette().release(before, old);
+            }
+            let index = self.number(material)?;
             self.put(cell, index);
         }
         Ok(())
     }
 
+    fn palette(&mut self) -> &mut Palette {
+        self.palette.get_or_insert_with(|| Palette::new(&self.matters, &self.uses))
+    }
+
+    fn number(&mut self, material: Material) -> Result<u16> {
+        let count = self.matters.len();
+        let (index, is_new) = self.palette().take(material, count)?;
+        if is_new {
+            self.define(index, material);
+        }
+        Ok(index)
+    }
+
     /// Adds or replaces a material. Cells that already use it must be put again or refreshed.
     pub(crate) fn define(&mut self, index: u16, material: Material) {
         self.matters.put(index.into(), material.0);
+        self.uses.resize(self.matters.len(), 0);
+    }
+
+    #[inline]
+    fn count(&mut self, cell: IVec2, index: u16) {
+        let before = self.cells[self.offset(cell)];
+        self.uses[usize::from(before)] -= 1;
+        self.uses[usize::from(index)] += 1;
     }
 
     #[inline(always)]
@@ -136,6 +172,7 @@ impl Grid {
     }
 
     pub(crate) fn put(&mut self, cell: IVec2, index: u16) {
+        self.count(cell, index);
         self.cells.put(self.offset(cell), index);
         let matter = self.matters[usize::from(index)];
         self.summarise(cell, matter);
@@ -146,6 +183,7 @@ impl Grid {
     #[inline]
     pub(crate) fn load(&mut self, cell: IVec2, index: u16) {
         let offset = self.offset(cell);
+        self.count(cell, index);
         self.cells.edit_all()[offset] = index;
         self.summarise(cell, self.matters[usize::from(index)]);
         self.clearance = LazyClearance::default();
@@ -165,27 +203,10 @@ impl Grid {
     }
 
     /// The leap table, if it exists or is worth making once this many more rays have been cast.
-    #[doc(hidden)]
-    pub fn clearance(&self, rays: usize) -> Option<&Tracked<u8>> {
+    pub(crate) fn clearance(&self, rays: usize) -> Option<&Tracked<u8>> {
         let area = self.size.element_product() as usize;
         let blocked = self.cells[..area].iter().map(|&index| stops_rays(&self.matters[usize::from(index)]));
         self.clearance.get(rays, self.size, blocked)
-    }
-}
-
-#[doc(hidden)]
-impl Grid {
-    pub fn indices(&self) -> &Tracked<u16> {
-        &self.cells
-    }
-
-    pub fn matters(&self) -> &Tracked<Matter> {
-        &self.matters
-    }
-
-    /// Whether it may hold a wedge, or a door that has split.
-    pub fn is_rich(&self) -> bool {
-        self.matters.iter().any(|matter| matter.flags & (LEGS | MIRRORED) != 0)
     }
 }
 

@@ -5,10 +5,10 @@ use glam::IVec2;
 use crate::area::line;
 use crate::area::shadowcast::stride;
 use crate::fixed::{mul_div, mul_shift};
-use crate::grid::material::{LEGS, MIRRORED, Matter, STOPS_SIGHT};
+use crate::grid::material::{LEGS, MIRRORED, Matter, STOPS_SIGHT, has_leg};
 use crate::grid::{Grid, Terrain};
-use crate::world::light::Lamp;
-use crate::world::light_room::{CHUNK_SAMPLES, CHUNK_SHIFT};
+use crate::world::lights::budget::{CHUNK_SAMPLES, CHUNK_SHIFT};
+use crate::world::lights::light::Lamp;
 
 /// Whether a cell's box touches one of its 8×8 fine cells. A door lies between two rows of them,
 /// so each of its sides is lit apart from the other. A wedge is hollow, so that its long face is lit evenly.
@@ -19,7 +19,7 @@ pub fn covers(matter: &Matter, fine: IVec2) -> bool {
         |fine: IVec2| (fine << 13i32).cmple(matter.high).all() && ((fine + 1) << 13i32).cmpge(matter.low).all();
     let is_covered = if matter.flags & LEGS != 0 {
         let edges = [fine.y == 0, fine.x == 7, fine.y == 7, fine.x == 0];
-        (0..).zip(edges).any(|(face, is_on_edge)| is_on_edge && matter.has_leg(face))
+        (0..).zip(edges).any(|(face, is_on_edge)| is_on_edge && has_leg(matter.flags, face))
     } else {
         touches(fine) || (matter.flags & MIRRORED != 0 && touches(7 - fine))
     };

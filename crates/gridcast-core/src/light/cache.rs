@@ -11,8 +11,8 @@ use super::{bake, tuned};
 use crate::error::Result;
 use crate::threads::{PerThread, Threads};
 use crate::world::World;
-use crate::world::light::Lamp;
-use crate::world::light_room::CHUNK_WORDS;
+use crate::world::lights::budget::CHUNK_WORDS;
+use crate::world::lights::light::Lamp;
 
 #[derive(Default)]
 pub struct LightCache {
@@ -68,13 +68,13 @@ impl LightCache {
     fn run_plainly(&mut self, world: &World) {
         let work = &self.plan.work;
         for lamp in &work.sights {
-            bake::find_mask(&world.grid, lamp, &mut self.store[mask_range(lamp)]);
+            bake::find_mask(world.grid(), lamp, &mut self.store[mask_range(lamp)]);
         }
         for job in &work.bakes {
             for sample in 0..CHUNK_WORDS {
                 let is_seen = |lamp: &Lamp, fine| bake::is_seen(&self.store, lamp, fine);
                 self.store[(job.samples + sample) as usize] =
-                    bake::sum_sample(&world.grid, job.chunk, sample, work.lamps_of(job), is_seen);
+                    bake::sum_sample(world.grid(), job.chunk, sample, work.lamps_of(job), is_seen);
             }
         }
     }
@@ -83,14 +83,14 @@ impl LightCache {
         let (work, level) = (&self.plan.work, threads.level);
         let store = Mutex::new(&mut self.store);
         threads.share(own, work.sights.iter(), |scratch, lamp| {
-            let mask = tuned::find_mask(&world.grid, lamp, scratch);
+            let mask = tuned::find_mask(world.grid(), lamp, scratch);
             store.lock().unwrap_or_else(PoisonError::into_inner)[mask_range(lamp)].copy_from_slice(mask);
         });
         // The threads read masks from the store, so their sums wait outside it, a few at a time.
         for jobs in work.bakes.chunks(256) {
             fresh.resize(fresh.len().max(jobs.len()), [0; _]);
             threads.share(own, jobs.iter().zip(&mut *fresh), |scratch, (job, samples)| {
-                dispatch!(level, _simd => tuned::sum_chunk(&world.grid, &self.store, job, work.lamps_of(job), scratch, samples));
+                dispatch!(level, _simd => tuned::sum_chunk(world.grid(), &self.store, job, work.lamps_of(job), scratch, samples));
             });
             for (job, samples) in jobs.iter().zip(&*fresh) {
                 self.store[job.samples as usize..][..samples.len()].copy_from_slice(samples);

@@ -2,7 +2,7 @@
 
 use glam::{IVec2, UVec2};
 
-use crate::world::light_room::{CHUNK_SAMPLES, CHUNK_SHIFT};
+use crate::world::lights::budget::{CHUNK_SAMPLES, CHUNK_SHIFT};
 
 /// From one three-byte colour toward another by a Q8 share.
 #[inline(always)]

@@ -17,7 +17,7 @@ struct Kept<T> {
     last_call: u64,
 }
 
-#[doc(hidden)]
+/// Something that is kept for each world, until the world is dropped or the memory is needed.
 pub struct PerWorld<T> {
     kept: HashMap<u64, Kept<T>>,
     budget: usize,
@@ -33,7 +33,6 @@ impl<T> Default for PerWorld<T> {
     }
 }
 
-#[doc(hidden)]
 impl<T: Default> PerWorld<T> {
     /// Begins a call that draws these worlds, and makes room.
     pub fn begin(&mut self, worlds: &[&World]) {
@@ -70,6 +69,7 @@ impl<T: Default> PerWorld<T> {
         result
     }
 
+    /// What is kept for a world, if anything.
     pub fn get(&self, world: &World) -> Option<&T> {
         Some(&self.kept.get(&world.identity())?.value)
     }

@@ -10,8 +10,8 @@ use crate::limits;
 use crate::record::record;
 use crate::tracked::{Cursor, Tracked};
 use crate::world::World;
-use crate::world::light::Lamp;
-use crate::world::light_room::{CHUNK_SHIFT, CHUNK_WORDS, size_in_chunks};
+use crate::world::lights::budget::{CHUNK_SHIFT, CHUNK_WORDS, size_in_chunks};
+use crate::world::lights::light::Lamp;
 
 /// A chunk's entry, its list of lamps and its job.
 const BYTES_A_CHUNK: usize = 128;
@@ -29,12 +29,14 @@ record! {
     }
 }
 
-#[doc(hidden)]
+/// The light that must be worked out before a frame.
 #[derive(Default)]
 pub struct Work {
     /// The lamps whose shadows must be found first.
     pub sights: Vec<Lamp>,
+    /// The chunks to sum anew.
     pub bakes: Vec<Bake>,
+    /// The lamps that reach each of them, in runs.
     pub lamps: Vec<Lamp>,
 }
 
@@ -68,8 +70,8 @@ impl Space {
     }
 }
 
+/// Follows a world's edits, and decides which shadows and which chunks of its light map are stale.
 #[derive(Default)]
-#[doc(hidden)]
 pub struct Plan {
     cells_seen: Cursor,
     lamps_seen: Cursor,
@@ -82,7 +84,9 @@ pub struct Plan {
     disturbed: Vec<usize>,
     /// The light map's table of chunks; empty until there is a light.
     pub table: Tracked<u32>,
+    /// In chunks.
     pub size: UVec2,
+    /// What is still to be done.
     pub work: Work,
 }
 
@@ -117,18 +121,18 @@ impl Plan {
             self.size = size_in_chunks(world.size());
             self.table = Tracked::new(vec![0; self.size.element_product() as usize]);
         }
-        match world.grid.cells.journal().since(self.cells_seen) {
+        match world.grid().cells.journal().since(self.cells_seen) {
             Some(edits) => edits.flatten().for_each(|offset| {
                 let width = world.size().x as usize;
                 self.disturb(IVec2::new((offset % width) as i32, (offset / width) as i32));
             }),
             None => self.forget_results(),
         }
-        self.cells_seen = world.grid.cells.journal().cursor();
-        if self.lamps_seen != world.lamps.journal().cursor() {
-            self.lamps.resize(world.lamps.len(), Default::default());
-            world.lamps.iter().enumerate().try_for_each(|(index, lamp)| self.replace(index, *lamp))?;
-            self.lamps_seen = world.lamps.journal().cursor();
+        self.cells_seen = world.grid().cells.journal().cursor();
+        if self.lamps_seen != world.lights.lamps().journal().cursor() {
+            self.lamps.resize(world.lights.lamps().len(), Default::default());
+            world.lights.lamps().iter().enumerate().try_for_each(|(index, lamp)| self.replace(index, *lamp))?;
+            self.lamps_seen = world.lights.lamps().journal().cursor();
         }
         Ok(())
     }

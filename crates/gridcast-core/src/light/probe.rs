@@ -7,9 +7,10 @@ use super::map::blend_samples;
 use crate::error::Result;
 use crate::fixed;
 use crate::grid::Terrain;
+use crate::solids::records::ROOF;
 use crate::world::World;
-use crate::world::light::Lamp;
-use crate::world::light_room::{CHUNK_SHIFT, size_in_chunks};
+use crate::world::lights::budget::{CHUNK_SHIFT, size_in_chunks};
+use crate::world::lights::light::Lamp;
 
 const FULL_LIGHT: f64 = 128.0;
 
@@ -20,17 +21,16 @@ impl World {
         let place = place.into();
         let point = fixed::position(place.truncate())?;
         let cell: IVec2 = point >> 16;
-        let look = self.look(cell);
-        let is_over_top = fixed::height("the height", place.z)? >= look.roof_height;
-        let is_on_roof = is_over_top && look.is_covered() && self.skyline.highest().is_some();
+        let height = fixed::height("the height", place.z)?;
+        let is_on_roof = self.map.solids(cell).slabs().iter().any(|slab| slab.has(ROOF) && slab.top <= height);
         let chunk = cell >> CHUNK_SHIFT;
         let is_near = |lamp: &&Lamp| {
             let (low, high) = lamp.cells();
             lamp.reach != 0 && cell.clamp(low - 1, high + 1) == cell
         };
         let read = |sample: u32| {
-            let lamps = self.lamps.iter().filter(is_near);
-            sum_sample(&self.grid, chunk, sample, lamps, |lamp, fine| reaches(&self.grid, lamp, fine))
+            let lamps = self.lights.lamps().iter().filter(is_near);
+            sum_sample(self.grid(), chunk, sample, lamps, |lamp, fine| reaches(self.grid(), lamp, fine))
         };
         let is_mapped = chunk.as_uvec2().cmplt(size_in_chunks(self.size())).all();
         let lamps = if is_mapped && !is_on_roof { blend_samples(point, read) } else { 0 }.to_le_bytes();

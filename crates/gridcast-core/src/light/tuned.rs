@@ -9,8 +9,8 @@ use crate::area::sight::sweep_plane;
 use crate::grid::bits::BitPlane;
 use crate::grid::material::{PARTIAL, STOPS_SIGHT};
 use crate::grid::{Grid, Terrain};
-use crate::world::light::Lamp;
-use crate::world::light_room::{CHUNK_SAMPLES, CHUNK_SHIFT, CHUNK_WORDS};
+use crate::world::lights::budget::{CHUNK_SAMPLES, CHUNK_SHIFT, CHUNK_WORDS};
+use crate::world::lights::light::Lamp;
 
 const SIDE: usize = CHUNK_SAMPLES as usize;
 /// The fine cells across a chunk, and one more at each end.

@@ -31,7 +31,7 @@ impl Beam {
     }
 
     #[inline(always)]
-    pub fn start(&self, terrain: &(impl Terrain + ?Sized)) -> Walk {
+    pub(crate) fn start(&self, terrain: &(impl Terrain + ?Sized)) -> Walk {
         Walk::new(self.origin, self.direction, DIRECTION_BITS, terrain.size(), 0, self.range)
     }
 }

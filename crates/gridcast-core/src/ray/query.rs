@@ -44,6 +44,14 @@ impl Stops {
 }
 
 /// A ray, checked and rounded once, ready to cast on any backend.
+///
+/// ```
+/// # use gridcast_core::*;
+/// let grid = Grid::from_fn(9, 3, |cell| if cell.x == 4 { Material::WALL } else { Material::OPEN })?;
+/// let hit = Ray::new([1.5, 1.5], [1.0, 0.0], Stops::Sight)?.cast(&grid).unwrap();
+/// assert_eq!((hit.face, hit.distance()), (Face::West, 2.5));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ray(pub(crate) Beam);
 
@@ -71,7 +79,7 @@ impl Ray {
         Ok(self)
     }
 
-    #[doc(hidden)]
+    /// For backends: the ray as kernels read it.
     pub fn beam(&self) -> Beam {
         self.0
     }
@@ -97,8 +105,8 @@ pub struct Hit {
 }
 
 impl Hit {
+    /// For backends: what a kernel found; `None` for a miss.
     #[inline(always)]
-    #[doc(hidden)]
     pub fn new(beam: &Beam, cell: IVec2, Crossing { distance, face }: Crossing) -> Option<Self> {
         // The GPU reports a float, so every backend keeps the bits that one holds.
         let distance = (distance != FAR).then(|| fixed::float_bits(distance))?;

@@ -3,11 +3,20 @@ use glam::{DVec2, IVec2};
 use super::cast::Beam;
 use super::query::Stops;
 use super::walk::DIRECTION_BITS;
-use crate::error::{Result, finite, invalid, within};
+use crate::error::{Result, finite, within};
 use crate::pose::Pose;
 use crate::{fixed, limits};
 
 /// A range scanner: the angles of its beams, how far they reach, and where it sits on its body.
+///
+/// ```
+/// # use gridcast_core::*;
+/// let grid = Grid::from_fn(9, 3, |cell| if cell.x == 4 { Material::WALL } else { Material::OPEN })?;
+/// let mut ranges = [0.0; 3];
+/// Engine::new().scan(&grid, &Lidar::new(3, 20.0, 30.0)?, &[Pose::new(1.5, 1.5, 0.0)], &mut ranges)?;
+/// assert_eq!(ranges[1], 2.5);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lidar {
     /// Each beam's angle from the heading, as a unit vector.
@@ -83,13 +92,11 @@ impl Lidar {
     }
 
     /// Counts the angles anticlockwise, and takes every other number to be in metres and radians.
-    #[doc(hidden)]
     pub fn in_metres(self) -> Self {
         Self { is_metric: true, ..self.mirrored() }
     }
 
     /// Counts the angles the other way round.
-    #[doc(hidden)]
     pub fn mirrored(mut self) -> Self {
         let sorted = self.sorted.iter_mut().flat_map(|sorted| &mut sorted.turns);
         self.turns.iter_mut().chain(sorted).for_each(|turn| turn.y = -turn.y);
@@ -118,18 +125,17 @@ impl Lidar {
         self.range
     }
 
-    #[doc(hidden)]
+    /// Whether its numbers are in metres and radians.
     pub fn is_metric(&self) -> bool {
         self.is_metric
     }
 
-    #[doc(hidden)]
+    /// For backends: each beam's unit vector on a sensor that faces east, Q29.
     pub fn turns(&self) -> &[IVec2] {
         &self.turns
     }
 
-    #[doc(hidden)]
-    pub fn turns_as_cast(&self) -> &[IVec2] {
+    pub(crate) fn turns_as_cast(&self) -> &[IVec2] {
         self.sorted.as_ref().map_or(&self.turns, |sorted| &sorted.turns)
     }
 
@@ -152,7 +158,6 @@ impl Lidar {
     }
 
     /// The sensor's x, y and yaw on a body with these.
-    #[doc(hidden)]
     pub fn sensor(&self, [x, y, yaw]: [f64; 3]) -> [f64; 3] {
         let [ahead, aside, turn] = self.mount;
         if ahead == 0.0 && aside == 0.0 {
@@ -171,20 +176,5 @@ impl Lidar {
             range: fixed::range("the range", self.range / cell)?,
             stops: self.stops.flag(),
         })
-    }
-
-    /// The beam straight ahead of each pose.
-    #[doc(hidden)]
-    pub fn aim(&self, poses: &[Pose]) -> Result<Vec<Beam>> {
-        if self.is_metric {
-            return Err(invalid!("a lidar in metres needs a world's frame, which a grid lacks; use `Scans`"));
-        }
-        let aim = |pose: &Pose| {
-            pose.check()?;
-            let [x, y, yaw] = self.sensor([pose.position.x, pose.position.y, pose.yaw]);
-            self.beam(Pose::new(x, y, yaw), 1.0)
-        };
-        let numbered = |(index, pose)| aim(pose).map_err(|error| error.at(format_args!("pose {index}")));
-        poses.iter().enumerate().map(numbered).collect()
     }
 }

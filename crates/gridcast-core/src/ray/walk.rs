@@ -3,7 +3,7 @@
 use glam::{IVec2, UVec2};
 
 use crate::fixed::{FAR, ONE, mul_div, mul_shift_capped, mul_signed};
-use crate::grid::material::{LEGS, MIRRORED, Matter};
+use crate::grid::material::{LEGS, MIRRORED, Matter, has_leg};
 use crate::grid::{Grid, Terrain};
 use crate::pose::Face;
 use crate::record::constants;
@@ -24,15 +24,15 @@ constants! {
 
 /// Where a ray meets a surface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[doc(hidden)]
 pub struct Crossing {
     /// In lengths of the direction, Q16; `FAR` for a miss.
     pub distance: u32,
+    /// A [`Face`]'s code, with `TURNED_EAST` or `TURNED_WEST` for a wedge's long face.
     pub face: u32,
 }
 
-#[doc(hidden)]
 impl Crossing {
+    /// No surface at all.
     pub const MISS: Self = Self { distance: FAR, face: INSIDE };
 }
 
@@ -233,13 +233,16 @@ impl Walk {
     /// The ray's way through the door, thin wall, moving wall or wedge in the current cell.
     #[inline(always)]
     pub fn pass(&self, matter: &Matter) -> Passage {
-        if matter.flags & LEGS != 0 {
-            self.pass_wedge(matter)
-        } else if matter.flags & MIRRORED != 0 && self.meets_twin(matter) {
-            self.pass_box(ONE - matter.high, ONE - matter.low)
-        } else {
-            self.pass_box(matter.low, matter.high)
+        if matter.flags & MIRRORED != 0 && self.meets_twin(matter) {
+            return self.pass_box(ONE - matter.high, ONE - matter.low);
         }
+        self.pass_footprint(matter.low, matter.high, matter.flags)
+    }
+
+    /// The ray's way through a box or, if `flags` has legs, a wedge.
+    #[inline(always)]
+    pub fn pass_footprint(&self, low: IVec2, high: IVec2, flags: u32) -> Passage {
+        if flags & LEGS != 0 { self.pass_wedge(flags) } else { self.pass_box(low, high) }
     }
 
     /// Whether the ray crosses a split door's line on the far side of its middle from the box, which
@@ -261,15 +264,15 @@ impl Walk {
 
     /// The faces by which the walk enters and leaves decide whether the wedge is met, so that no ray slips
     /// between it and a neighbour. Arithmetic only says where.
-    fn pass_wedge(&self, matter: &Matter) -> Passage {
-        let turn = if matter.has_leg(WEST) { TURNED_EAST } else { TURNED_WEST };
-        let long_face = turn | if matter.has_leg(NORTH) { SOUTH } else { NORTH };
+    fn pass_wedge(&self, legs: u32) -> Passage {
+        let turn = if has_leg(legs, WEST) { TURNED_EAST } else { TURNED_WEST };
+        let long_face = turn | if has_leg(legs, NORTH) { SOUTH } else { NORTH };
         let from_centre = (self.origin - self.cell * ONE - ONE / 2) * normal(long_face);
         // This wraps only for an origin so far off that the ray's heading tells its sign.
         let clearance = from_centre.x.wrapping_add(from_centre.y);
         let rate = self.direction.dot(normal(long_face));
-        let enters_solid = if self.face == INSIDE { clearance < 0 } else { matter.has_leg(self.face) };
-        let leaves_solid = matter.has_leg(if self.error < 0 { self.face_x() } else { self.face_y() } ^ 2);
+        let enters_solid = if self.face == INSIDE { clearance < 0 } else { has_leg(legs, self.face) };
+        let leaves_solid = has_leg(legs, if self.error < 0 { self.face_x() } else { self.face_y() } ^ 2);
         if !enters_solid && !leaves_solid {
             return Passage::MISS;
         }

@@ -2,73 +2,161 @@
 
 use std::ops::Range;
 
-use super::span::{FLAT, LYING_DEPTH, SPRITE_BIT, Span};
-use super::tracer::{Ground, LYING_SLACK, NEAREST_SPRITE, ON_BOX, PAST_BOX, Tracer, Witness};
-use crate::fixed::{FAR, along_and_across, bit_length, heading, mul_div, mul_shift};
-use crate::limits::COLUMN_SPRITE_TESTS;
-use crate::ray::walk::Passage;
-use crate::world::atlas::MIP_ENTRIES;
-use crate::world::look::Look;
-use crate::world::slots::slot_of;
-use crate::world::sprite::{Billboard, ON_FLOOR, ON_WALL, PLAYS_ONCE};
-use crate::world::sprite_lists::pack_cell;
-use crate::world::style::AMBIENT;
+use glam::IVec2;
 
-impl<W: Witness, const RICH: bool> Tracer<'_, W, RICH> {
-    /// Adds the sprites that the ray crosses in the current cell: before, over or beyond its box, by the stance.
+use super::span::{FLAT, LYING_DEPTH, SPRITE_BIT, Span};
+use super::tracer::{BIAS, FLUSH, LYING_SLACK, NEAREST_SPRITE, Tracer, Witness};
+use crate::art::atlas::MIP_ENTRIES;
+use crate::fixed::{FAR, ONE, along_and_across, bit_length, heading, mul_div, mul_shift};
+use crate::limits::COLUMN_SPRITE_TESTS;
+use crate::ray::walk::{Crossing, TURNED, normal};
+use crate::slots::slot_of;
+use crate::solids::records::{PANE, ROOF, Solid};
+use crate::style::AMBIENT;
+use crate::world::sprites::links::{Link, ON_FACES, QUARTERS, pack_cell};
+use crate::world::sprites::sprite::{Billboard, CLINGS, LIES, ON_CEILING, ON_WALL, PLAYS_ONCE};
+
+/// Where the ray crosses a sprite's plane.
+#[derive(Clone, Copy)]
+struct Meeting {
+    depth: u32,
+    /// From the sprite's left edge; it wraps.
+    across: u32,
+    /// The smaller textures that the slant calls for.
+    slant: u32,
+}
+
+impl<'a, W: Witness, const RICH: bool> Tracer<'a, W, RICH> {
+    /// Visits the sprites of the cell in front.
     #[inline(always)]
-    pub fn meet_sprites(&mut self, look: &Look, passage: &Passage) {
+    fn each_sprite(&mut self, mut visit: impl FnMut(&mut Self, &Link, &'a Billboard)) {
         let sprites = &self.world.sprites;
-        let mut link = sprites.heads[sprites.list(self.walk.cell)];
-        if link == 0 {
-            return;
-        }
-        let (near, far) = match self.stance {
-            ON_BOX if RICH => (passage.entry.distance, passage.exit),
-            PAST_BOX if RICH => (passage.exit, FAR),
-            _ => (self.walk.entry(), passage.entry.distance),
-        };
-        let depths = near.max(NEAREST_SPRITE)..self.walk.exit().min(far).min(self.view.range);
-        let ground = self.ground(look);
-        while link != 0 {
+        let (cell, mut next) = self.front;
+        while next != 0 {
             if self.sprite_tests == COLUMN_SPRITE_TESTS {
                 self.out.overflowed = true;
                 return;
             }
             self.sprite_tests += 1;
-            let entry = &sprites.links[link as usize];
-            if entry.cell == pack_cell(self.walk.cell) {
-                self.meet_sprite(&ground, entry.sprite, &depths);
+            let link = &sprites.links().links[next as usize];
+            if link.cell == pack_cell(cell) {
+                visit(self, link, &sprites.billboards()[slot_of(link.sprite)]);
             }
-            link = entry.next;
+            next = link.next;
         }
     }
 
+    /// Adds the sprites that the ray crosses in this cell, from the last event until a depth.
     #[inline(always)]
-    fn meet_sprite(&mut self, ground: &Ground, id: u32, depths: &Range<u32>) {
-        let (view, sprite) = (self.view, &self.world.sprites.billboards[slot_of(id)]);
-        if RICH && sprite.traits & ON_FLOOR != 0 {
-            return self.meet_lying(ground, id, depths);
-        }
-        let (depth, right, slant) = if RICH && sprite.traits & ON_WALL != 0 {
-            self.cross_plane(sprite)
+    pub fn meet_sprites(&mut self, until: u32) {
+        let near = self.walk.entry().max(self.window.since).max(NEAREST_SPRITE);
+        let depths = near..self.walk.exit().min(until).min(self.view.range);
+        self.each_sprite(
+            #[inline(always)]
+            |tracer, link, sprite| {
+                if RICH && sprite.traits & LIES != 0 {
+                    tracer.meet_lying(link.sprite, sprite, &depths);
+                } else if !(RICH && sprite.traits & CLINGS != 0) {
+                    let meeting = tracer.meet(sprite);
+                    let is_met = depths.contains(&meeting.depth) && meeting.across < sprite.width;
+                    if is_met
+                        && (link.traits & QUARTERS == QUARTERS
+                            || tracer.may_show(link, tracer.walk.point(meeting.depth)))
+                    {
+                        tracer.add_sprite(
+                            link.sprite,
+                            sprite,
+                            meeting,
+                            meeting.depth,
+                            [tracer.window.top, tracer.window.bottom],
+                        );
+                    }
+                }
+            },
+        );
+    }
+
+    /// Adds the decals on some rows of a face, and what that face would cut from the sprites beside it.
+    #[inline(always)]
+    pub fn meet_sprites_on(&mut self, solid: &Solid, crossing: Crossing, rows: [i32; 2]) {
+        self.each_sprite(
+            #[inline(always)]
+            |tracer, link, sprite| {
+                if link.traits & ON_FACES != 0 {
+                    tracer.meet_on_face(link, sprite, solid, crossing, rows);
+                }
+            },
+        );
+    }
+
+    #[inline(never)]
+    fn meet_on_face(&mut self, link: &Link, sprite: &Billboard, solid: &Solid, crossing: Crossing, rows: [i32; 2]) {
+        let Crossing { distance, face } = crossing;
+        let view = self.view;
+        let hit = self.walk.point(distance);
+        let clings = RICH && sprite.traits & CLINGS != 0;
+        let mut sprite = *sprite;
+        let shows = if clings {
+            sprite.position += solid.slide;
+            sprite.bottom += solid.lift;
+            sprite.top += solid.lift;
+            sprite.ahead_and_right(hit).x.wrapping_neg() as u32 <= FLUSH
         } else {
-            let (depth, right) = view.ahead_and_right(sprite.position);
-            (depth, view.right_at(self.column, depth).wrapping_sub(right), 0)
+            let gap = sprite.position.wrapping_sub(hit).dot(normal(face)) as u32;
+            // The normal of a wedge's long face is √2 long.
+            let reach = if face & TURNED != 0 { sprite.width * 3 / 4 } else { sprite.width / 2 };
+            let hides_its_top = solid.bottom < view.eye_height && view.eye_height < solid.side(face);
+            gap < reach && !solid.has(PANE) && hides_its_top && self.may_show(link, hit + normal(face) * FLUSH as i32)
         };
-        let across = (right as u32).wrapping_add(sprite.width / 2);
-        if !depths.contains(&depth) || across >= sprite.width {
-            return;
+        let meeting = self.meet(&sprite);
+        let depths = if clings { NEAREST_SPRITE..distance } else { distance.max(NEAREST_SPRITE)..view.range };
+        if shows && depths.contains(&meeting.depth) && meeting.across < sprite.width {
+            // Just in front of the face, and in their true order.
+            let biased = distance.saturating_sub(BIAS) + (meeting.depth.wrapping_sub(distance) >> 12).min(BIAS - 1);
+            self.add_sprite(link.sprite, &sprite, meeting, if clings { meeting.depth } else { biased }, rows);
         }
-        let highest = if self.is_outdoors(ground) { sprite.top } else { sprite.top.min(ground.ceiling) };
-        let (top, bottom) = (self.row(highest, depth), self.row(sprite.bottom.max(ground.floor), depth));
+    }
+
+    /// Whether a sprite may show at a point of the cell in front.
+    #[inline(always)]
+    fn may_show(&self, link: &Link, point: IVec2) -> bool {
+        let quarter = (point - self.front.0 * ONE).cmpge(IVec2::splat(ONE / 2)).bitmask();
+        link.traits >> quarter & 1 != 0
+    }
+
+    #[inline(always)]
+    fn meet(&self, sprite: &Billboard) -> Meeting {
+        let view = self.view;
+        if !(RICH && sprite.traits & ON_WALL != 0) {
+            let (depth, right) = view.ahead_and_right(sprite.position);
+            let right = view.right_at(self.column, depth).wrapping_sub(right);
+            return Meeting { depth, across: (right as u32).wrapping_add(sprite.width / 2), slant: 0 };
+        }
+        let gap = sprite.ahead_and_right(view.eye).x;
+        let rate = along_and_across(self.walk.direction, sprite.front).x;
+        let nears = (gap < 0) != (rate < 0);
+        let depth = if nears { mul_div(gap.unsigned_abs(), 1 << view.bits, rate.unsigned_abs()) } else { FAR };
+        let squareness = bit_length(rate.unsigned_abs());
+        // Its own right is on the left of one who faces it.
+        let right = sprite.ahead_and_right(self.walk.point(depth)).y.wrapping_neg();
+        let across = (right as u32).wrapping_add(sprite.width / 2);
+        Meeting { depth, across, slant: view.bits.max(squareness) - squareness }
+    }
+
+    /// Adds what shows of a sprite in some rows, as a layer at `shown_depth`.
+    #[inline(always)]
+    fn add_sprite(&mut self, id: u32, sprite: &Billboard, meeting: Meeting, shown_depth: u32, rows: [i32; 2]) {
+        let view = self.view;
+        let Meeting { depth, across, slant } = meeting;
+        let heights = [sprite.top.min(self.ceiling.bottom), sprite.bottom.max(self.floor.top)];
+        let [top, bottom] = heights.map(|height| view.row(height, depth).max(rows[0]).min(rows[1]));
         if top >= bottom {
             return;
         }
         let v_step = view.half_pixel(depth, sprite.per_height);
         let span = Span {
             rows: 0,
-            depth,
+            depth: shown_depth,
             mip: self.picture(sprite) * MIP_ENTRIES + view.mip(bit_length(v_step) + slant),
             u: mul_shift(across, sprite.per_width, 16),
             v_origin: ((sprite.top - view.eye_height) as u32).wrapping_mul(sprite.per_height),
@@ -79,40 +167,29 @@ impl<W: Witness, const RICH: bool> Tracer<'_, W, RICH> {
         self.add_layer(span, top, bottom);
     }
 
-    /// The depth at which the ray crosses a fixed sprite's plane, how far across from its middle, and the
-    /// smaller textures that the slant calls for.
-    fn cross_plane(&self, sprite: &Billboard) -> (u32, i32, u32) {
-        let gap = sprite.ahead_and_right(self.view.eye).x;
-        let rate = along_and_across(self.walk.direction, sprite.front).x;
-        let nears = (gap < 0) != (rate < 0);
-        let depth = if nears { mul_div(gap.unsigned_abs(), 1 << self.view.bits, rate.unsigned_abs()) } else { FAR };
-        let squareness = bit_length(rate.unsigned_abs());
-        // Its own right is on the left of one who faces it.
-        let right = sprite.ahead_and_right(self.walk.point(depth)).y.wrapping_neg();
-        (depth, right, self.view.bits.max(squareness) - squareness)
-    }
-
-    /// Adds the rows of this cell's floor on which a sprite can lie. The pixel pass finds its outline.
-    fn meet_lying(&mut self, ground: &Ground, id: u32, depths: &Range<u32>) {
-        let (view, sprite) = (self.view, &self.world.sprites.billboards[slot_of(id)]);
+    /// Adds the rows of this cell's floor or ceiling on which a sprite can lie. The pixel pass finds its outline.
+    fn meet_lying(&mut self, id: u32, sprite: &Billboard, depths: &Range<u32>) {
+        let view = self.view;
         let (depth, right) = view.ahead_and_right(sprite.position);
         let last = depth.wrapping_add(sprite.reach);
         let near = last.saturating_sub(2 * sprite.reach).max(depths.start);
         let far = last.min(depths.end);
         let sides = [near, far].map(|depth| view.right_at(self.column, depth).wrapping_sub(right));
         let is_beside = sides[0].min(sides[1]) > sprite.reach as i32 || sides[0].max(sides[1]) < -(sprite.reach as i32);
-        let is_level = sprite.bottom.abs_diff(ground.floor) <= LYING_SLACK && ground.floor < view.eye_height;
-        if near >= far || is_beside || !is_level {
+        let is_overhead = sprite.traits & ON_CEILING != 0;
+        let height = if is_overhead { self.ceiling.bottom } else { self.floor.top };
+        let is_seen = if is_overhead { height > view.eye_height } else { height < view.eye_height };
+        if near >= far || is_beside || !is_seen || sprite.bottom.abs_diff(height) > LYING_SLACK {
             return;
         }
-        let (top, bottom) = (self.row(ground.floor, far), self.row(ground.floor, near));
+        let [top, bottom] = (if is_overhead { [near, far] } else { [far, near] }).map(|depth| self.row(height, depth));
         if top < bottom {
             let span = Span {
-                depth: view.eye_height.abs_diff(ground.floor),
+                depth: view.eye_height.abs_diff(height),
                 mip: self.picture(sprite) * MIP_ENTRIES,
                 u: LYING_DEPTH + sprite.width,
                 id: SPRITE_BIT | id,
-                style: FLAT | sprite.style | ground.style & AMBIENT,
+                style: FLAT | sprite.style | if self.floor.has(ROOF) { AMBIENT } else { 0 },
                 ..Span::default()
             };
             self.add_layer(span, top, bottom);

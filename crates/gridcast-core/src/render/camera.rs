@@ -2,16 +2,27 @@ use glam::{DVec2, DVec3, IVec2, UVec2};
 
 use super::target::check_frame_size;
 use crate::error::{Result, finite, invalid, within};
-use crate::fixed::{self, bit_length, mul_div, mul_shift_capped, mul_signed};
+use crate::fixed::{self, bit_length, mul_div, mul_shift_capped, mul_signed, ticks};
 use crate::pose::Pose;
 use crate::record::record;
 use crate::world::World;
-use crate::world::look::{NO_PICTURE, ticks};
+use crate::world::map::pictures::NO_PICTURE;
 
 /// With more views than this, testing what they can see costs more than it saves.
 const MOST_VIEWS_TO_CULL: usize = 8;
 
 /// Where a frame is seen from, and how. It is checked when it is used.
+///
+/// ```
+/// # use gridcast_core::*;
+/// # let mut world = World::new(5, 3)?;
+/// # let wall = world.add_tile(Tile::wall(TextureId::GREY))?;
+/// # world.set_cell([4, 1], wall)?;
+/// let mut camera = Camera::new(Pose::new(1.5, 1.5, 0.0));
+/// camera.fov = 90.0;
+/// assert_eq!(world.hitscan(&camera, Stops::Sight)?.unwrap().depth, 2.5);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {
@@ -21,7 +32,7 @@ pub struct Camera {
     pub fov: f64,
     /// Degrees above the horizontal, within ±80. The picture shears, so walls stay upright.
     pub pitch: f64,
-    /// The height of the eye above zero. `None` puts it the world's eye height above the floor.
+    /// The height of the eye above zero. `None` puts it the world's eye height above [the floor](World::floor_height).
     pub eye: Option<f64>,
     /// Nothing deeper than this is drawn; infinite unless set.
     pub draw_distance: f64,
@@ -72,13 +83,12 @@ record! {
         light_rows: u32,
         /// Which world: its index on the CPU, and the address of its tables on the GPU.
         world: u32,
-        /// The top of the world's highest tile or sprite; the least integer if the world is all indoors.
+        /// The top of all that the world holds.
         highest: i32,
-        /// One or zero each: see [`World::is_rich`], [`Atmosphere::smooth`](crate::Atmosphere::smooth) and
-        /// [`World::has_courtyards`].
+        /// One or zero each: see [`Needs::is_rich`](crate::kernel::Needs::is_rich) and [`Atmosphere::smooth`](crate::Atmosphere::smooth).
         is_rich: u32,
         is_smooth: u32,
-        has_courtyards: u32,
+        padding: u32,
     }
 }
 
@@ -126,7 +136,7 @@ impl Camera {
         let (plane, atmosphere) = (half.y / half.x, world.atmosphere());
         let eye_height = match self.eye {
             Some(eye) => fixed::height("the eye height", eye)?,
-            None => world.look(eye >> 16).floor_height + fixed::length(atmosphere.eye_height),
+            None => world.ground(eye.as_dvec2() / 65536.0) + fixed::length(atmosphere.eye_height),
         };
         let bits = 29 - bit_length((1.0 / half.x) as u32);
         let column_bits = bit_length(size.x - 1);
@@ -134,6 +144,7 @@ impl Camera {
         let focal = f64::from(size.x) / 2.0 / plane;
         let shear = (tangent(within("the pitch", self.pitch, -80.0..=80.0)?) * focal).clamp(-131_072.0, 131_072.0);
         let focal = fixed::round_to(focal, 12) as u32;
+        let needs = world.needs();
         let pixel_shift = bit_length(focal) + 3;
         let pack = |[red, green, blue]: [u8; 3]| u32::from_le_bytes([red, green, blue, 0]);
         Ok(View {
@@ -154,17 +165,17 @@ impl Camera {
             range: fixed::range("the draw distance", self.draw_distance)?,
             repeat: fixed::length(1.0 / atmosphere.texture_size) as u32,
             ambient: pack(atmosphere.ambient.map(|part| part.div_ceil(2))),
-            fog: pack(world.fog),
+            fog: pack(world.settings.fog),
             fog_distance: if self.depth_shading { fixed::round_to(atmosphere.fog_distance, 8) as u32 } else { 0 },
             sky: atmosphere.sky.map_or(Ok(NO_PICTURE), |sky| world.atlas.picture(sky))?,
             last_mip: if self.mipmaps { 15 } else { 0 },
             time: ticks(world.time()),
             light_rows: bit_length(size.y >> 9).min(3),
             world: 0,
-            highest: world.skyline.highest().unwrap_or(i32::MIN),
-            is_rich: world.is_rich().into(),
+            highest: needs.highest,
+            is_rich: needs.is_rich.into(),
             is_smooth: atmosphere.smooth.into(),
-            has_courtyards: world.has_courtyards().into(),
+            padding: 0,
         })
     }
 }
@@ -226,6 +237,7 @@ impl View {
         2 * row as i32 + 1 - self.horizon
     }
 
+    /// The direction of a column's ray.
     #[inline(always)]
     pub fn ray(&self, column: u32) -> IVec2 {
         self.forward + self.across.map(|part| fixed::product(part, self.sideways(column), self.column_bits))

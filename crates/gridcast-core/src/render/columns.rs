@@ -1,43 +1,62 @@
 //! The column pass: one ray makes one column's list of spans. Twin of `shaders/columns/main.wgsl`.
 //!
-//! The ray keeps a window of rows that are still to be filled. Floors, ceilings and steps close it
-//! from both ends. Panes and sprites are cut to the window as it is at their depth, so the pixel
-//! pass needs no depth test. Under the sky the ray goes on over walls, and at an opening its window
-//! parts in two: over the roof and into the room.
+//! The ray keeps a window of rows that are still to be filled, all of which lie between one floor and one ceiling. Wherever
+//! it meets new solids, it draws that floor and ceiling so far, and then the faces that show in the window. They narrow it,
+//! or part it in two, and then one part waits. Panes and sprites are cut to the window as it is at their depth, so the
+//! pixel pass needs no depth test.
 
 use super::camera::View;
-use super::faces::Part;
-use super::span::{Column, Span};
-use super::tracer::{ENDING, FULL, IN_CELL, ON_BOX, ON_ROOF, PAST_BOX, SPRITE_MARGIN, Tracer, Witness};
+use super::span::{Column, Span, Window};
+use super::tracer::{ENDING, FULL, LEAVING, SPRITE_MARGIN, Tracer, Witness};
 use crate::fixed::FAR;
 use crate::grid::Terrain;
-use crate::limits::COLUMN_RETRACED_CELLS;
-use crate::ray::walk::{Crossing, Passage, Walk};
+use crate::limits::{COLUMN_DETOURS, COLUMN_FORKS};
+use crate::ray::walk::{Crossing, Walk};
+use crate::solids::records::{BOTTOMLESS, Solid, TOPLESS, WALL};
+use crate::solids::table::Solids;
 use crate::world::World;
-use crate::world::look::{FACADE, FORM_OPEN, FORM_PANE, FORM_SLAB, FORM_WALL, Look};
+
+/// Where the ray next goes into one of its cell's parts, or out of one.
+#[derive(Clone, Copy)]
+struct Event {
+    crossing: Crossing,
+    /// The part's index in its stack, plus `LEAVING` on the way out. It orders events at one depth.
+    number: u32,
+}
 
 /// Fills `out`, with its layers in the order in which they are painted. `RICH` is right for any world, and
-/// the other build for one that is not [rich](World::is_rich).
+/// the lean build for one that is not [rich](crate::kernel::Needs::is_rich).
 #[inline(always)]
 pub fn trace<const RICH: bool>(world: &World, view: &View, column: u32, out: &mut Column, witness: &mut impl Witness) {
     out.surfaces.clear();
     out.layers.clear();
     out.overflowed = false;
-    let has_sprites = world.sprites.across != 0;
+    let has_sprites = world.sprites.links().across != 0;
     let margin = if has_sprites { SPRITE_MARGIN as i32 } else { 1 };
+    let walk = Walk::new(view.eye, view.ray(column), view.bits, world.size(), margin, view.range);
+    let solids = world.map.solids(walk.cell);
+    let first = &solids.all[0];
+    // An eye that is in a floor or a ceiling sees the room that this belongs to.
+    let room = solids.slabs().iter().take_while(|slab| slab.top <= view.eye_height).count().max(1) as u32;
     let mut tracer = Tracer::<_, RICH> {
         world,
         view,
         column,
-        walk: Walk::new(view.eye, view.ray(column), view.bits, world.size(), margin, view.range),
-        top: 0,
-        bottom: view.height as i32,
-        stance: IN_CELL,
+        walk,
+        window: Window { top: 0, bottom: view.height as i32, room, floor: room - 1, since: 0, last_event: 0 },
+        solids,
+        floor: &Solid::SKY,
+        ceiling: &Solid::SKY,
+        front: (walk.cell, 0),
         sprite_tests: 0,
+        detours: 0,
         last_pane: FAR,
         out,
         witness,
     };
+    if first.has(WALL) && first.top > view.eye_height {
+        return tracer.face(first, Crossing { distance: 0, face: walk.face }, [0, view.height as i32]);
+    }
     tracer.run(has_sprites, margin);
     if out.layers.len() > 1 {
         // They were found from near to far, out of order only within a cell or between parts of the ray.
@@ -46,31 +65,16 @@ pub fn trace<const RICH: bool>(world: &World, view: &View, column: u32, out: &mu
     }
 }
 
-impl<W: Witness, const RICH: bool> Tracer<'_, W, RICH> {
+impl<'a, W: Witness, const RICH: bool> Tracer<'a, W, RICH> {
     #[inline(always)]
     fn run(&mut self, has_sprites: bool, margin: i32) {
-        let view = self.view;
-        let look = self.world.look(self.walk.cell);
-        if RICH && view.highest != i32::MIN && look.is_covered() && view.eye_height > look.roof_height {
-            self.stance = ON_ROOF;
-        } else if look.form == FORM_WALL {
-            let crossing = Crossing { distance: 0, face: self.walk.face };
-            return self.face(&self.ground(look), look, Part::Side, crossing, [self.top, self.bottom]);
-        }
-        let mut retraced = 0;
         loop {
-            if retraced <= COLUMN_RETRACED_CELLS {
-                self.follow(has_sprites, margin);
-            } else {
-                self.out.overflowed = true;
-                self.sky(self.bottom);
-            }
-            let Some(fork) = RICH.then(|| self.out.forks.pop()).flatten() else { return };
-            retraced += (self.walk.cell - fork.walk.cell).abs().element_sum() as u32;
-            self.walk = fork.walk;
-            self.top = fork.top;
-            self.bottom = fork.bottom;
-            self.stance = fork.stance;
+            self.follow(has_sprites, margin);
+            let Some((walk, window)) = RICH.then(|| self.out.forks.pop()).flatten() else { return };
+            self.detours += (self.walk.cell - walk.cell).abs().element_sum() as u32;
+            self.walk = walk;
+            self.window = window;
+            self.solids = self.world.map.solids(walk.cell);
             self.last_pane = FAR;
         }
     }
@@ -79,72 +83,207 @@ impl<W: Witness, const RICH: bool> Tracer<'_, W, RICH> {
     #[inline(always)]
     fn follow(&mut self, has_sprites: bool, margin: i32) {
         let world = self.world;
-        let mut index = world.grid.index(self.walk.cell);
-        let mut look = &world.looks[usize::from(index)];
+        let mut index = world.grid().index(self.walk.cell);
+        self.enter_room();
         loop {
-            let has_box = look.form >= FORM_SLAB && !(RICH && self.stance == ON_ROOF);
-            let passage = if has_box { self.meet_box(look, index) } else { Passage::MISS };
+            let has_standing = !self.solids.standing().is_empty();
             if has_sprites {
-                self.meet_sprites(look, &passage);
+                let links = world.sprites.links();
+                self.front = (self.walk.cell, links.heads[links.list(self.walk.cell)]);
             }
-            if passage.entry.distance != FAR && !(RICH && self.stance == PAST_BOX) {
-                let is_last = !RICH || (!look.is_under_sky() && look.lift == 0);
-                let depth = if self.is_on_top() { passage.exit } else { passage.entry.distance };
-                if !is_last && self.must_end(depth) {
-                    break;
+            let event = if has_standing { self.seek() } else { None };
+            if has_sprites && self.front.1 != 0 {
+                self.meet_sprites(event.map_or(FAR, |event| event.crossing.distance));
+            }
+            let (crossing, met) = if let Some(Event { crossing, number }) = event {
+                self.window.since = crossing.distance;
+                self.window.last_event = number;
+                (crossing, Some(number))
+            } else {
+                self.window.since = 0;
+                self.window.last_event = 0;
+                let next =
+                    if has_sprites || has_standing { self.advance(margin) } else { self.advance_past(index, margin) };
+                match next {
+                    None => break,
+                    Some(next) if next == index => continue,
+                    Some(next) => index = next,
                 }
-                self.cross_box(look, passage.entry, depth);
-                if is_last || self.is_filled(look, depth) {
-                    return;
+                (Crossing { distance: self.walk.entry(), face: self.walk.face }, None)
+            };
+            if self.must_end(crossing.distance) {
+                break;
+            }
+            self.pass(world.map.stacks().get(index), crossing, met);
+            if self.is_filled(crossing.distance) {
+                return;
+            }
+        }
+        self.flats(self.view.range);
+        self.sky(self.window.bottom);
+    }
+
+    /// Takes the floor and the ceiling of the window's room, with no regard to parts.
+    #[inline(always)]
+    fn enter_room(&mut self) {
+        let room = self.window.room as usize;
+        self.floor = &self.solids.all[room - 1];
+        self.ceiling = &self.solids.all[room];
+    }
+
+    /// Finds the next event in this cell, and the floor and the ceiling that hold until then. Adds the panes before it.
+    fn seek(&mut self) -> Option<Event> {
+        let Solids { stack, all } = self.solids;
+        let level = all[self.window.floor as usize].top;
+        self.enter_room();
+        self.window.floor = self.window.room - 1;
+        let room = self.floor.top..self.ceiling.bottom;
+        let now = (self.window.since, self.window.last_event);
+        let mut next = Event { crossing: Crossing::MISS, number: 0 };
+        self.detours += stack.panes - stack.slabs - 1;
+        for (number, solid) in (stack.slabs..).zip(self.solids.standing()) {
+            if solid.top <= room.start || solid.bottom >= room.end {
+                continue;
+            }
+            let passage = self.walk.pass_footprint(solid.low, solid.high, solid.traits);
+            let depth = passage.entry.distance;
+            if number >= stack.parts {
+                if depth >= now.0 && depth < next.crossing.distance && depth <= self.view.range {
+                    self.pane(solid, passage.entry);
                 }
                 continue;
             }
-            let next = if has_sprites || has_box { self.advance(margin) } else { self.advance_past(index, margin) };
-            if RICH && self.stance == PAST_BOX {
-                self.stance = IN_CELL;
+            let mut event = Event { crossing: passage.entry, number };
+            if (depth, number) <= now {
+                event = Event { crossing: Crossing { distance: passage.exit, face: 0 }, number: number + LEAVING };
+                if (passage.exit, event.number) <= now {
+                    continue;
+                } else if solid.top <= level && solid.top > self.floor.top {
+                    self.floor = solid;
+                    self.window.floor = number;
+                } else if solid.top > level && solid.bottom < self.ceiling.bottom {
+                    self.ceiling = solid;
+                }
             }
-            let Some(next) = next else { break };
-            if next != index {
-                let crossing = Crossing { distance: self.walk.entry(), face: self.walk.face };
-                if self.must_end(crossing.distance) {
-                    break;
-                }
-                let next_look = &world.looks[usize::from(next)];
-                self.enter(look, next_look, crossing);
-                (index, look) = (next, next_look);
-                if self.is_filled(look, crossing.distance) {
-                    return;
-                }
+            if (event.crossing.distance, event.number) < (next.crossing.distance, next.number) {
+                next = event;
             }
         }
-        self.flats(&self.ground(look), self.view.range);
-        self.sky(self.bottom);
+        (next.crossing.distance != FAR).then_some(next)
+    }
+
+    /// Draws all up to the border of a cell that has `next`, or up to an event, and what shows there.
+    #[inline(always)]
+    fn pass(&mut self, next: Solids<'a>, crossing: Crossing, event: Option<u32>) {
+        let room = self.window.room as usize;
+        let is_level = event.is_none()
+            && next.slabs().get(room).is_some_and(|ceiling| ceiling.bottom == self.ceiling.bottom)
+            && next.all[room - 1].side(crossing.face) == self.floor.top;
+        if is_level && self.is_crowded() {
+            self.out.overflowed = true;
+        } else {
+            self.flats(crossing.distance);
+        }
+        self.solids = next;
+        let met = match event {
+            None if is_level => 0..0,
+            None => 0..next.stack.slabs,
+            Some(number) if number < LEAVING => number..number + 1,
+            Some(_) => 0..0,
+        };
+        self.detours += if event.is_some() { 1 } else { met.end.saturating_sub(2) };
+        if is_level {
+            self.window.floor = self.window.room - 1;
+        }
+        self.cross(met, crossing);
+        if self.window.top < self.window.bottom {
+            self.enter_room();
+        }
+    }
+
+    /// Draws the faces of some solids, from the lowest up, and leaves the window in a gap between them.
+    #[inline(always)]
+    fn cross(&mut self, numbers: std::ops::Range<u32>, crossing: Crossing) {
+        let waiting = self.out.forks.len();
+        for number in numbers {
+            let solid = &self.solids.all[number as usize];
+            let is_slab = number < self.solids.stack.slabs;
+            if solid.bottom >= self.ceiling.bottom {
+                break;
+            }
+            let height = solid.side(crossing.face);
+            if height > self.floor.top {
+                let top = if height == TOPLESS { self.window.top } else { self.row(height, crossing.distance) };
+                let bottom = if solid.bottom == BOTTOMLESS {
+                    self.window.bottom
+                } else {
+                    self.row(solid.bottom, crossing.distance)
+                };
+                self.face(solid, crossing, [top, bottom]);
+                if bottom < self.window.bottom && !(RICH && self.fork(top, bottom)) {
+                    self.window.top = bottom;
+                    break;
+                }
+                self.window.bottom = top;
+            }
+            if is_slab || height > self.floor.top {
+                self.window.floor = number;
+            }
+            if is_slab {
+                self.window.room = number + 1;
+            }
+            if self.window.top >= self.window.bottom {
+                break;
+            }
+        }
+        // The part that looks toward the horizon goes farther, so that one waits.
+        if RICH && self.out.forks.len() > waiting && self.window.top < self.window.bottom {
+            let is_seen_from_above = self.view.eye_height > self.solids.all[self.window.floor as usize].top;
+            if let Some((_, lower)) = self.out.forks.last_mut().filter(|_| is_seen_from_above) {
+                std::mem::swap(lower, &mut self.window);
+            }
+        }
+    }
+
+    /// Makes the rows below a face wait, if there are rows above it too. With no room for that, those above get sky.
+    #[inline(always)]
+    fn fork(&mut self, top: i32, bottom: i32) -> bool {
+        if self.window.top >= top {
+            return false;
+        }
+        if self.is_crowded() || self.out.forks.len() == COLUMN_FORKS as usize {
+            self.out.overflowed = true;
+            self.sky(top);
+            return false;
+        }
+        self.out.forks.push((self.walk, Window { top: bottom, ..self.window }));
+        true
     }
 
     #[inline(always)]
     fn must_end(&mut self, depth: u32) -> bool {
         let waiting = if RICH { self.out.forks.len() * ENDING as usize } else { 0 };
-        let is_full = depth <= self.view.range && self.out.surfaces.len() + waiting >= FULL as usize;
-        self.out.overflowed |= is_full;
+        let is_full = self.out.surfaces.len() + waiting >= FULL as usize || self.detours > COLUMN_DETOURS;
+        self.out.overflowed |= is_full && depth <= self.view.range;
         is_full || depth > self.view.range
     }
 
     /// Whether the window is closed. One that looks over all that the world has is first filled with sky.
     #[inline(always)]
-    fn is_filled(&mut self, look: &Look, depth: u32) -> bool {
+    fn is_filled(&mut self, depth: u32) -> bool {
         let view = self.view;
-        let may_clear_all =
-            self.top < self.bottom && self.is_outdoors(&self.ground(look)) && view.eye_height < view.highest;
-        if may_clear_all && view.downward(self.bottom as u32 - 1) <= 0 && view.row(view.highest, depth) >= self.bottom {
-            self.sky(self.bottom);
+        let Window { top, bottom, .. } = self.window;
+        let may_clear_all = RICH && top < bottom && self.ceiling.bottom == TOPLESS && view.eye_height < view.highest;
+        if may_clear_all && view.downward(bottom as u32 - 1) <= 0 && view.row(view.highest, depth) >= bottom {
+            self.sky(bottom);
         }
-        self.top >= self.bottom
+        self.window.top >= bottom
     }
 
     /// Moves on a cell, and returns its material index unless the walk is over.
     #[inline(always)]
     fn advance(&mut self, margin: i32) -> Option<u16> {
-        let grid = &self.world.grid;
+        let grid = self.world.grid();
         if !grid.contains(self.walk.cell) {
             let room = self.walk.outside(grid.size()) - margin - 1;
             if room > 0 {
@@ -159,94 +298,11 @@ impl<W: Witness, const RICH: bool> Tracer<'_, W, RICH> {
     #[inline(always)]
     fn advance_past(&mut self, index: u16, margin: i32) -> Option<u16> {
         loop {
-            self.walk.skip_run(&self.world.grid, index);
+            self.walk.skip_run(self.world.grid(), index);
             match self.advance(margin) {
                 Some(next) if next == index => {}
                 other => return other,
             }
         }
-    }
-
-    /// Draws the border between two kinds of cell.
-    #[inline(always)]
-    fn enter(&mut self, look: &Look, next: &Look, crossing: Crossing) {
-        let parapet = if RICH && self.stance == ON_ROOF { self.parapet(look, next) } else { None };
-        let next = parapet.as_ref().unwrap_or(next);
-        let ground = self.ground(look);
-        let depth = crossing.distance;
-        let is_outdoors = self.is_outdoors(&ground);
-        let is_roofed = !RICH || !next.is_under_sky();
-        // From a top, a room is closed: from within, the wall beside it reaches its ceiling.
-        let is_solid = next.form == FORM_WALL || (self.is_on_top() && is_roofed);
-        let same_shape =
-            ground.floor == next.floor_height && ground.ceiling == next.ceiling_height && is_outdoors != is_roofed;
-        if self.is_crowded() && same_shape && !is_solid && !self.is_on_top() {
-            self.out.overflowed = true;
-            return;
-        }
-        self.flats(&ground, depth);
-        if !is_solid && next.floor_height > ground.floor {
-            let edge = self.row(next.floor_height, depth);
-            self.face(&ground, next, Part::Side, crossing, [edge, self.bottom]);
-            self.bottom = edge;
-        }
-        let height = next.face_height(ground.ceiling, next.form != FORM_WALL, self.view.has_courtyards != 0);
-        let top = if is_outdoors && next.is_covered() { self.row(height, depth) } else { self.top };
-        let has_lintel = is_roofed && (is_outdoors || next.ceiling_height < ground.ceiling);
-        let bottom = match () {
-            () if is_solid => self.bottom,
-            () if has_lintel => self.row(next.ceiling_height, depth),
-            () => top,
-        };
-        let walled_in;
-        let mut shown = next;
-        // A room that is higher than its walls has no outside of its own, so they carry on.
-        if self.is_on_top()
-            && is_roofed
-            && look.form == FORM_WALL
-            && next.form != FORM_WALL
-            && next.traits & FACADE != 0
-        {
-            walled_in =
-                Look { north_east: look.north_east, south_west: look.south_west, storeys: look.storeys, ..*next };
-            shown = &walled_in;
-        }
-        self.face(&ground, shown, Part::Side, crossing, [top, bottom]);
-        self.part([top, bottom], [ON_ROOF, IN_CELL], height);
-    }
-
-    /// A façade that rises past its roof is, from that roof, a step up to the open ground.
-    fn parapet(&self, look: &Look, next: &Look) -> Option<Look> {
-        let floor_height = look.face_height(next.ceiling_height, look.form != FORM_WALL, self.view.has_courtyards != 0);
-        let step = Look { form: FORM_OPEN, floor_height, floor_ceiling: next.floor_ceiling, ..*look };
-        (!next.is_covered() && floor_height > look.roof_height).then_some(step)
-    }
-
-    /// Draws the face of the box in the current cell or, from over the box, its top. `depth` is where that ends.
-    #[inline(always)]
-    fn cross_box(&mut self, look: &Look, entry: Crossing, depth: u32) {
-        let ground = self.ground(look);
-        self.flats(&ground, depth);
-        if self.is_on_top() {
-            self.stance = PAST_BOX;
-            return;
-        }
-        let top = if self.is_outdoors(&ground) { self.row(look.roof_height, depth) } else { self.top };
-        let bottom = if RICH && look.lift != 0 { self.row(look.floor_height + look.lift, depth) } else { self.bottom };
-        self.face(&ground, look, Part::Leaf, entry, [top, bottom]);
-        self.part([top, bottom], [ON_BOX, PAST_BOX], look.roof_height);
-    }
-
-    /// Adds a see-through box as a layer; returns the ray's way through an opaque one.
-    fn meet_box(&mut self, look: &Look, index: u16) -> Passage {
-        let passage = self.walk.pass(&self.world.grid.matters[usize::from(index)]);
-        if passage.entry.distance == FAR || passage.entry.distance > self.view.range {
-            return Passage::MISS;
-        }
-        if look.form != FORM_PANE {
-            return passage;
-        }
-        self.pane(look, passage.entry);
-        Passage::MISS
     }
 }

@@ -1,74 +1,62 @@
-//! The spans of walls, steps, doors and panes. Twin of `shaders/columns/faces.wgsl`.
+//! The spans of solids' sides. Twin of `shaders/columns/faces.wgsl`.
 
 use super::span::Span;
-use super::tracer::{Ground, Tracer, Witness};
+use super::tracer::{Tracer, Witness};
+use crate::art::atlas::MIP_ENTRIES;
 use crate::fixed::{ONE, bit_length};
 use crate::ray::walk::{Crossing, SOUTH, TURNED};
-use crate::world::atlas::MIP_ENTRIES;
-use crate::world::look::{FORM_WALL, GLOWING_WALLS, Look, NO_PICTURE, READS_BACKWARD, READS_FORWARD, SPLITS};
-use crate::world::style::{EMISSIVE, FACE_SHIFT, OPACITY_SHIFT, SLANTED};
-
-/// Which part of a cell a face belongs to.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Part {
-    /// A wall that fills the cell, or a step or lintel.
-    Side,
-    /// What stands in the cell, and may have slid or risen.
-    Leaf,
-}
+use crate::solids::records::{FRAME, GLOWING_SIDES, JAMBS, READS_BACKWARD, READS_FORWARD, Solid, WALL};
+use crate::style::{EMISSIVE, FACE_SHIFT, OPACITY_SHIFT, SLANTED};
 
 impl<W: Witness, const RICH: bool> Tracer<'_, W, RICH> {
-    /// Draws an opaque face of `look`, seen from over `ground`.
+    /// Draws some rows of an opaque face, and the sprites that show on it.
     #[inline(always)]
-    pub fn face(&mut self, ground: &Ground, look: &Look, part: Part, crossing: Crossing, [top, mut bottom]: [i32; 2]) {
+    pub fn face(&mut self, solid: &Solid, crossing: Crossing, rows @ [top, mut bottom]: [i32; 2]) {
         if top >= bottom {
             return;
         }
-        // A wall beside a door or thin wall shows its jamb. So do that door's own step and lintel.
-        let is_jamb =
-            look.form == FORM_WALL && ground.jamb & 0xffff != NO_PICTURE && ground.jamb >> 16 == crossing.face & 1;
-        let is_frame = part == Part::Side && look.jamb & 0xffff != NO_PICTURE;
-        let own = face_picture(look.north_east, look.south_west, crossing.face);
-        let mut span = self.upright(look, part, crossing);
+        let pictures = &self.world.pictures;
+        let own = &pictures.tiles[solid.side_tile as usize];
+        let is_jamb = solid.has(WALL) && self.floor.has(JAMBS << (crossing.face & 1));
+        let picture = match () {
+            () if is_jamb => pictures.tiles[self.floor.flat_tile as usize].roof_jamb >> 16,
+            () if solid.has(FRAME) => own.roof_jamb >> 16,
+            () => face_picture(own.north_east, own.south_west, crossing.face),
+        };
+        let mut span = self.upright(solid, crossing);
         let level = span.mip;
-        span.mip += (if is_jamb {
-            ground.jamb
-        } else if is_frame {
-            look.jamb
-        } else {
-            own
-        } & 0xffff)
-            * MIP_ENTRIES;
-        if is_frame {
-            span.style &= !EMISSIVE;
-        }
-        if RICH && !is_jamb {
-            let lift = if part == Part::Leaf { look.lift } else { 0 };
-            for course in &self.world.courses[look.courses()] {
-                let edge = self.view.row(course.base + lift, crossing.distance).clamp(top, bottom);
+        span.mip += picture * MIP_ENTRIES;
+        if RICH && !is_jamb && own.storeys != 0 {
+            for storey in pictures.storeys_of(own) {
+                let edge = self.view.row(storey.base + solid.lift, crossing.distance).clamp(top, bottom);
                 if edge == top || (edge < bottom && self.is_crowded()) {
                     self.out.overflowed |= edge != top;
                     break;
                 }
                 self.add_surface(Span { v_step: self.inward(span.v_step, edge), ..span }, edge, bottom);
                 bottom = edge;
-                span.mip = level + face_picture(course.north_east, course.south_west, crossing.face) * MIP_ENTRIES;
-                span.v_origin = self.v_origin(course.base + lift);
+                span.mip = level + face_picture(storey.north_east, storey.south_west, crossing.face) * MIP_ENTRIES;
+                span.v_origin = self.v_origin(storey.base + solid.lift);
             }
         }
         self.add_surface(Span { v_step: self.inward(span.v_step, top), ..span }, top, bottom);
+        if self.front.1 != 0 {
+            self.meet_sprites_on(solid, crossing, rows);
+        }
     }
 
     /// Adds a see-through face as a layer.
-    pub fn pane(&mut self, look: &Look, crossing: Crossing) {
-        let top = self.row(look.ceiling_height, crossing.distance);
-        let bottom = self.row(look.floor_height + look.lift, crossing.distance);
+    pub fn pane(&mut self, solid: &Solid, crossing: Crossing) {
+        let top = self.row(solid.top, crossing.distance);
+        let bottom = self.row(solid.bottom, crossing.distance);
         // A ray through the joint of two panes meets both.
         if top < bottom && crossing.distance != self.last_pane {
-            let mut span = self.upright(look, Part::Leaf, crossing);
-            span.mip += face_picture(look.north_east, look.south_west, crossing.face) * MIP_ENTRIES;
+            let own = &self.world.pictures.tiles[solid.side_tile as usize];
+            let mut span = self.upright(solid, crossing);
+            span.mip += face_picture(own.north_east, own.south_west, crossing.face) * MIP_ENTRIES;
             span.v_step = self.inward(span.v_step, top);
             self.add_layer(span, top, bottom);
+            self.meet_sprites_on(solid, crossing, [top, bottom]);
         }
         self.last_pane = crossing.distance;
     }
@@ -81,30 +69,28 @@ impl<W: Witness, const RICH: bool> Tracer<'_, W, RICH> {
 
     /// A face's span, with no rows or picture yet.
     #[inline(always)]
-    fn upright(&self, look: &Look, part: Part, Crossing { distance, face }: Crossing) -> Span {
-        let (view, walk) = (self.view, &self.walk);
+    fn upright(&self, solid: &Solid, Crossing { distance, face }: Crossing) -> Span {
+        let view = self.view;
+        let walk = &self.walk;
         let axis = (face & 1) as usize;
         let corner = walk.cell * ONE;
         let along = walk.point(distance).clamp(corner, corner + (ONE - 1))[axis];
-        let (traits, slide, lift) =
-            if part == Part::Leaf { (look.traits, look.slide[axis], look.lift) } else { (0, 0, 0) };
-        let slid = if RICH && traits & SPLITS != 0 && along & (ONE / 2) == 0 { along + slide } else { along - slide };
-        let u = (slid as u32).wrapping_mul(view.repeat) >> 16;
-        let reads_backward = traits & READS_BACKWARD != 0 || (traits & READS_FORWARD == 0 && face & 7 < SOUTH);
+        let u = ((along - solid.slide[axis]) as u32).wrapping_mul(view.repeat) >> 16;
+        let reads_backward = solid.has(READS_BACKWARD) || (!solid.has(READS_FORWARD) && face & 7 < SOUTH);
         let v_step = view.half_pixel(distance, view.repeat);
         // A wall seen at a slant is squeezed sideways, and needs a smaller texture than its depth says.
         let squareness = bit_length(walk.squareness(if RICH { face } else { face & 1 }));
-        let glow = if look.traits & GLOWING_WALLS != 0 { EMISSIVE } else { 0 };
+        let glow = if solid.traits & (GLOWING_SIDES | FRAME) == GLOWING_SIDES { EMISSIVE } else { 0 };
         let turn = if RICH && face & TURNED != 0 { SLANTED } else { 0 };
         Span {
             rows: 0,
             depth: distance,
             mip: view.mip(bit_length(v_step) + view.bits.max(squareness) - squareness),
             u: if reads_backward { u ^ 0xffff } else { u },
-            v_origin: self.v_origin(lift),
+            v_origin: self.v_origin(solid.lift),
             v_step,
-            id: look.id,
-            style: self.style_at(distance) | 256 << OPACITY_SHIFT | glow | (face & 7) << FACE_SHIFT | turn | look.style,
+            id: self.solids.stack.id,
+            style: self.style_at(distance) | 256 << OPACITY_SHIFT | glow | (face & 7) << FACE_SHIFT | turn,
         }
     }
 }

@@ -47,7 +47,6 @@ impl PixelLayout {
     }
 
     /// Writes one pixel among the bytes of a whole view.
-    #[doc(hidden)]
     pub fn put(self, view: &mut [u8], pixel: usize, colour: u32) {
         let bytes @ [red, green, blue, _] = colour.to_le_bytes();
         let size = self.bytes_per_pixel();

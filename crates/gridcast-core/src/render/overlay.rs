@@ -5,13 +5,21 @@ use glam::DVec2;
 use super::pixels::{layer_alpha, shade};
 use super::span::Span;
 use super::target::Target;
+use crate::art::texture::Texture;
 use crate::error::{Result, finite, within};
 use crate::fixed;
 use crate::light::map::mix;
-use crate::world::Texture;
-use crate::world::style::OPACITY_SHIFT;
+use crate::style::OPACITY_SHIFT;
 
 /// A picture to draw over a frame: a weapon, or part of a HUD.
+///
+/// ```
+/// # use gridcast_core::*;
+/// let mut frame = Frame::new(320, 200)?;
+/// let dot = Texture::colour([255, 0, 0, 255]);
+/// Overlay::new(&dot, [160.0, 100.0]).draw(&mut frame)?;
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Overlay<'a> {

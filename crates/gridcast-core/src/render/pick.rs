@@ -10,12 +10,14 @@ use super::target::{PixelId, check_frame_size};
 use super::tracer::Witness;
 use crate::error::{Result, within};
 use crate::light::map::LightMap;
+use crate::physics::Surface;
 use crate::pose::Face;
 use crate::ray::Stops;
 use crate::ray::walk::point_along;
-use crate::world::sprite::{ON_FLOOR, ON_WALL};
-use crate::world::style::{FACE_SHIFT, SLANTED};
-use crate::world::{Shape, Surface, World};
+use crate::solids::records::Solid;
+use crate::style::{FACE_SHIFT, SLANTED};
+use crate::world::World;
+use crate::world::sprites::sprite::{LIES, ON_WALL};
 
 /// What a pixel shows, or what a shot hits.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,12 +55,12 @@ impl World {
 
     /// What a shot from the camera's eye hits, along its yaw and pitch and within its draw distance.
     /// Unlike a [`Ray`](crate::Ray) it heeds heights, and sprites where they are at least half opaque. It
-    /// passes sprites that lie on a wall or floor.
+    /// passes sprites that lie on a wall, floor or ceiling.
     pub fn hitscan(&self, camera: &Camera, stops: Stops) -> Result<Option<Pick>> {
         // One pixel with a long focal length, which keeps the pitch accurate.
         let view = Camera { fov: 1.0, mipmaps: false, ..*camera }.view(self, UVec2::new(255, 1))?;
         let counts = |span: &Span, alpha: u32| match PixelId(span.id).sprite() {
-            Some(_) => alpha >= SOLID_ALPHA && billboard(self, span).traits & (ON_WALL | ON_FLOOR) == 0,
+            Some(_) => alpha >= SOLID_ALPHA && billboard(self, span).traits & (ON_WALL | LIES) == 0,
             None => stops == Stops::Movement,
         };
         Ok(self.pick_in(&view, UVec2::new(127, 0), counts))
@@ -89,15 +91,15 @@ impl World {
             return Some(Pick { surface, cell: ground.floor().as_ivec2(), point, normal, depth, texture_position });
         }
         let face = Face::from_code(span.style >> FACE_SHIFT);
-        let cell = cells.iter().find(|(made, _)| made == span)?.1;
-        // The back of a parapet is met on leaving its cell.
-        let cell = if sprite.is_none() && self.look(cell).id != span.id { cell + face.normal() } else { cell };
-        let normal = match (sprite.map(|_| billboard(self, span)), self.tile_at(cell).shape) {
+        let cell =
+            if sprite.is_some() { ground.floor().as_ivec2() } else { cells.iter().find(|(made, _)| made == span)?.1 };
+        let wedge = self.map.solids(cell).standing().iter().find_map(Solid::wedge_corner);
+        let normal = match (sprite.map(|_| billboard(self, span)), wedge) {
             (Some(sprite), _) if sprite.traits & ON_WALL != 0 => {
                 sprite.front * sprite.ahead_and_right(view.eye).x.signum()
             }
             (Some(_), _) => -view.facing,
-            (None, Shape::Wedge(corner)) if span.style & SLANTED != 0 => -corner.way(),
+            (None, Some(corner)) if span.style & SLANTED != 0 => -corner,
             (None, _) => face.normal(),
         };
         let normal = normal.as_dvec2().normalize_or_zero().extend(0.0);

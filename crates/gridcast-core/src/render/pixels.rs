@@ -9,10 +9,10 @@ use crate::fixed::{FAR, along_and_across, bit_length, mul_div, mul_shift, mul_si
 use crate::light::map::{LightMap, mix};
 use crate::ray::walk::point_along;
 use crate::record::constants;
+use crate::slots::slot_of;
+use crate::style::{AMBIENT, CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, OPACITY_SHIFT, SLANTED, TINTED};
 use crate::world::World;
-use crate::world::slots::slot_of;
-use crate::world::sprite::Billboard;
-use crate::world::style::{AMBIENT, CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, OPACITY_SHIFT, SLANTED, TINTED};
+use crate::world::sprites::sprite::{Billboard, ON_CEILING};
 
 constants! {
     /// Light that shows a texture as drawn, in each of three bytes.
@@ -69,7 +69,9 @@ pub fn flat_mip(view: &View, scaled: u32, row: u32) -> u32 {
 /// frame (Q16), and for each half pixel (Q24). Both wrap.
 #[inline(always)]
 pub fn lying_row(view: &View, sprite: &Billboard, depth: u32) -> (IVec2, IVec2) {
-    let turned = |way: IVec2| IVec2::new(way.y, way.x.wrapping_neg());
+    // From below, its right is on the other side.
+    let side = if sprite.traits & ON_CEILING != 0 { -1 } else { 1 };
+    let turned = |way: IVec2| IVec2::new(way.y.wrapping_mul(side), way.x.wrapping_neg());
     let middle = turned(sprite.ahead_and_right(point_along(view.eye, view.forward, view.bits, depth)));
     let step = view.across.map(|part| mul_signed(part, depth, view.bits + view.column_bits - 8));
     let half = IVec2::new(sprite.width as i32, sprite.top - sprite.bottom) / 2;
@@ -186,7 +188,7 @@ impl Shader<'_> {
 
 #[inline(always)]
 pub fn billboard<'a>(world: &'a World, span: &Span) -> &'a Billboard {
-    &world.sprites.billboards[slot_of(span.id)]
+    &world.sprites.billboards()[slot_of(span.id)]
 }
 
 #[inline(always)]

@@ -2,8 +2,7 @@
 
 use crate::ray::walk::Walk;
 use crate::record::{constants, record};
-use crate::world::slots::SLOT_MASK;
-use crate::world::style::NOT_PLAIN;
+use crate::slots::SLOT_MASK;
 
 constants! {
     /// A wall, step, pane or sprite: one depth from top to bottom.
@@ -42,24 +41,18 @@ record! {
 
 impl Span {
     #[inline(always)]
-    pub fn top(&self) -> u32 {
+    pub(crate) fn top(&self) -> u32 {
         self.rows & 0xffff
     }
 
     #[inline(always)]
-    pub fn bottom(&self) -> u32 {
+    pub(crate) fn bottom(&self) -> u32 {
         self.rows >> 16
     }
 
     #[inline(always)]
-    pub fn kind(&self) -> u32 {
+    pub(crate) fn kind(&self) -> u32 {
         self.style & 3
-    }
-
-    /// Whether the tuned pixel pass can paint it in lanes.
-    #[inline(always)]
-    pub fn is_plain(&self) -> bool {
-        self.style & NOT_PLAIN == 0
     }
 
     /// Layers are painted in this order, farthest first. One that lies flat is under all that stand.
@@ -70,13 +63,17 @@ impl Span {
     }
 }
 
-/// Rows that a ray has still to fill, from the cell at which it parted.
+/// Rows that a ray has still to fill, and where they are within its cell.
 #[derive(Clone, Copy, Debug)]
-pub struct Fork {
-    pub walk: Walk,
+pub struct Window {
     pub top: i32,
     pub bottom: i32,
-    pub stance: u32,
+    /// Indices in the cell's stack: of the slab over them, and of the slab or part under them.
+    pub room: u32,
+    pub floor: u32,
+    /// The depth and the number of the last event in this cell; zeros before the first.
+    pub since: u32,
+    pub last_event: u32,
 }
 
 /// One column's spans. The surfaces cover each row once; the layers are blended over them.
@@ -84,8 +81,8 @@ pub struct Fork {
 pub struct Column {
     pub surfaces: Vec<Span>,
     pub layers: Vec<Span>,
-    /// Used only while the column is traced.
-    pub forks: Vec<Fork>,
+    /// The parts of the ray that wait, while the column is traced.
+    pub forks: Vec<(Walk, Window)>,
     /// Whether a bound in [`limits`](crate::limits) left something out.
     pub overflowed: bool,
 }

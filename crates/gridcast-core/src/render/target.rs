@@ -5,7 +5,8 @@ use super::span::{COLOUR, SPRITE_BIT};
 use crate::batch::total;
 use crate::error::{Result, invalid, within};
 use crate::limits;
-use crate::world::{SpriteId, TileId};
+use crate::tile::TileId;
+use crate::world::sprites::sprite::SpriteId;
 
 /// What a call that draws has to report besides the pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,13 +36,25 @@ impl PixelId {
     }
 }
 
-#[doc(hidden)]
+/// A frame's size, if it is within the limit.
 pub fn check_frame_size(width: u32, height: u32) -> Result<UVec2> {
     let width = within("the frame's width", width, 1..=limits::FRAME_WIDTH)?;
     Ok(UVec2::new(width, within("the frame's height", height, 1..=limits::FRAME_HEIGHT)?))
 }
 
 /// The caller's memory to draw into: any of three planes, each view after view, row by row from the top.
+///
+/// ```
+/// # use gridcast_core::*;
+/// # let mut world = World::new(5, 3)?;
+/// # let wall = world.add_tile(Tile::wall(TextureId::GREY))?;
+/// # world.set_cell([4, 1], wall)?;
+/// let cameras = [1.5, 2.5].map(|x| Camera::new(Pose::new(x, 1.5, 0.0)));
+/// let mut depths = [0.0; 2];
+/// Engine::new().render_views(&[&world], &cameras, Target::new(1, 1)?.with_depth(&mut depths))?;
+/// assert_eq!(depths, [2.5, 1.5]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Target<'a> {
     pub(crate) size: UVec2,
@@ -81,12 +94,12 @@ impl<'a> Target<'a> {
         self
     }
 
-    #[doc(hidden)]
+    /// Its width times its height.
     pub fn pixels_per_view(&self) -> usize {
         self.size.element_product() as usize
     }
 
-    #[doc(hidden)]
+    /// Refuses slices that do not fit so many views.
     pub fn check(&self, views: usize) -> Result<()> {
         let needed = total(views, self.pixels_per_view())?;
         for (plane, bytes) in
@@ -110,7 +123,6 @@ impl<'a> Target<'a> {
     }
 
     /// Splits off this many views from the front.
-    #[doc(hidden)]
     pub fn take(&mut self, views: usize) -> Target<'a> {
         let planes = std::array::from_fn(|plane| {
             let bytes = views * self.pixels_per_view() * self.layout_of(plane as u32).bytes_per_pixel();
@@ -119,7 +131,7 @@ impl<'a> Target<'a> {
         Target { planes, ..*self }
     }
 
-    #[doc(hidden)]
+    /// The same target, for a shorter time.
     pub fn reborrow(&mut self) -> Target<'_> {
         Target {
             size: self.size,
@@ -129,7 +141,6 @@ impl<'a> Target<'a> {
     }
 
     /// The planes that were asked for, each with its number and layout.
-    #[doc(hidden)]
     pub fn wanted(&mut self) -> impl Iterator<Item = (u32, PixelLayout, &mut [u8])> {
         let layouts = [0, 1, 2].map(|plane| self.layout_of(plane));
         let planes = (0..).zip(layouts).zip(&mut self.planes);
@@ -137,12 +148,13 @@ impl<'a> Target<'a> {
     }
 }
 
-#[doc(hidden)]
 impl Target<'_> {
+    /// The width and height of one view.
     pub fn size(&self) -> UVec2 {
         self.size
     }
 
+    /// How its colour is laid out.
     pub fn layout(&self) -> PixelLayout {
         self.layout
     }
@@ -154,6 +166,17 @@ impl Target<'_> {
 struct Line([u32; 16]);
 
 /// One view's pixels, owned. Two frames are equal if every byte is.
+///
+/// ```
+/// # use gridcast_core::*;
+/// # let mut world = World::new(5, 3)?;
+/// # let wall = world.add_tile(Tile::wall(TextureId::GREY))?;
+/// # world.set_cell([4, 1], wall)?;
+/// let mut frame = Frame::new(32, 20)?.with_depth();
+/// Engine::new().render(&world, &Camera::new(Pose::new(1.5, 1.5, 0.0)), &mut frame)?;
+/// assert_eq!(frame.depth()[10 * 32 + 16], 2.5);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct Frame {
     size: UVec2,

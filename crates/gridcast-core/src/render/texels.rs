@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 
-use crate::world::atlas::{Atlas, Mip};
+use crate::art::atlas::{Atlas, Mip};
 
 /// What lies past a picture's edges.
 #[derive(Clone, Copy, PartialEq)]

@@ -27,7 +27,7 @@ impl Noise {
         Self { deviation, dropout, seed, first_row: 0 }
     }
 
-    #[doc(hidden)]
+    /// Says why a scan would refuse it.
     pub fn check(&self) -> Result<()> {
         within("the noise", finite("the noise", self.deviation)?, 0.0..=f64::INFINITY)?;
         within("the dropout", self.dropout, 0.0..=1.0).map(drop)
@@ -37,7 +37,7 @@ impl Noise {
         self.deviation == 0.0 && self.dropout == 0.0
     }
 
-    #[doc(hidden)]
+    /// Adds it to the ranges of one row of a batch, which reach `farthest`.
     pub fn apply(&self, row: usize, farthest: f32, ranges: &mut [f32]) {
         if self.is_none() {
             return;

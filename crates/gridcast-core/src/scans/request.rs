@@ -4,6 +4,7 @@ use glam::DVec2;
 
 use super::noise::Noise;
 use crate::error::{Result, invalid};
+use crate::grid::Grid;
 use crate::ray::Lidar;
 use crate::world::World;
 
@@ -68,9 +69,22 @@ impl<'a, T> Dealt<'a, T> {
 /// A batch for [`Engine::scans`](crate::Engine::scans) or [`Engine::likelihoods`](crate::Engine::likelihoods).
 /// Every number in it and in its results is in the lidar's units: cells and degrees, or for
 /// [`Lidar::from_radians`] each world's metres and radians. It is checked when it is used.
+///
+/// ```
+/// # use gridcast_core::*;
+/// let world = World::new(9, 3)?;
+/// let lidar = Lidar::from_degrees(&[0.0], 30.0)?;
+/// let mut range = [0.0];
+/// let person = [5.0, 1.5, 0.5];
+/// Engine::new().scans(&Scans::new(&[&world], &lidar, &[[1.5, 1.5, 0.0]]).with_discs(&[person], 1), &mut range)?;
+/// assert_eq!(range, [3.0]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Scans<'a> {
     pub(super) worlds: &'a [&'a World],
+    /// In place of the worlds.
+    pub(super) grid: Option<&'a Grid>,
     pub(super) lidar: &'a Lidar,
     pub(super) poses: &'a [[f64; 3]],
     pub(super) rows: Range<usize>,
@@ -87,6 +101,7 @@ impl<'a> Scans<'a> {
     pub fn new(worlds: &'a [&'a World], lidar: &'a Lidar, poses: &'a [[f64; 3]]) -> Self {
         Self {
             worlds,
+            grid: None,
             lidar,
             poses,
             rows: 0..poses.len(),
@@ -96,6 +111,10 @@ impl<'a> Scans<'a> {
             miss: f32::INFINITY,
             is_lenient: false,
         }
+    }
+
+    pub(crate) fn on_grid(grid: &'a Grid, lidar: &'a Lidar, poses: &'a [[f64; 3]]) -> Self {
+        Self { grid: Some(grid), ..Self::new(&[], lidar, poses) }
     }
 
     /// Adds round obstacles, each an x, y and radius. They make `sets` equal sets, to which the poses
@@ -153,7 +172,10 @@ impl<'a> Scans<'a> {
     /// Checks the batch's shape, and gives the rows that are wanted.
     pub(crate) fn check(&self) -> Result<Range<usize>> {
         let poses = self.poses.len();
-        if !poses.is_multiple_of(self.worlds.len()) {
+        if self.grid.is_some() && self.lidar.is_metric {
+            return Err(invalid!("a lidar in metres needs a world's frame, which a grid lacks; use `Scans`"));
+        }
+        if self.grid.is_none() && !poses.is_multiple_of(self.worlds.len()) {
             return Err(invalid!("{poses} poses cannot be shared equally among {} worlds", self.worlds.len()));
         }
         if self.poses.get(self.rows.clone()).is_none() {

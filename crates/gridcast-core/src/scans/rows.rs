@@ -31,15 +31,15 @@ pub struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    /// There must be at least one row.
+    /// The batch must have been checked.
     pub fn new(scans: &'a Scans<'a>, rows: Range<usize>) -> Result<Self> {
         let Scans { worlds, lidar, poses, .. } = *scans;
-        let poses_each = poses.len() / worlds.len();
+        let poses_each = poses.len() / worlds.len().max(1);
         let world_of = |row: usize| if worlds.len() == 1 { worlds[0] } else { worlds[row / poses_each] };
         let mut beams = Vec::with_capacity(rows.len());
         let mut cells = Vec::with_capacity(rows.len());
         for row in rows.clone() {
-            let (sensor, cell) = in_cells(world_of(row), lidar.sensor(poses[row]), lidar.is_metric)?;
+            let (sensor, cell) = in_cells(lidar.sensor(poses[row]), lidar.is_metric.then(|| world_of(row)))?;
             let beam = lidar.beam(sensor, cell);
             if beam.is_err() && !scans.is_lenient {
                 let beam = beam.map_err(|error| if lidar.is_metric { error.at("in the map's cells") } else { error });
@@ -48,7 +48,8 @@ impl<'a> Rows<'a> {
             cells.push(beam.is_ok().then_some(cell));
             beams.push(beam.or_else(|_| lidar.beam(Pose::default(), f64::MAX))?);
         }
-        let grids = rows.clone().take(if worlds.len() == 1 { 1 } else { usize::MAX }).map(|row| world_of(row).grid());
+        let grid_of = |row: usize| scans.grid.unwrap_or_else(|| world_of(row).grid());
+        let grids = rows.clone().take(if worlds.len() <= 1 { 1 } else { usize::MAX }).map(grid_of);
         let discs = check_obstacles(&scans.discs, &rows, poses.len(), ["x", "y", "the radius"], 2)?;
         let names = ["x", "y", "the yaw", "the length", "the width"];
         let boxes = check_obstacles(&scans.boxes, &rows, poses.len(), names, 3)?;
@@ -146,10 +147,8 @@ impl<'a> Rows<'a> {
 }
 
 /// A pose in cells and degrees, and the length of a cell in the units that it came in.
-fn in_cells(world: &World, pose @ [x, y, yaw]: [f64; 3], is_metric: bool) -> Result<(Pose, f64)> {
-    if !is_metric {
-        return Ok((Pose::new(x, y, yaw), 1.0));
-    }
+fn in_cells(pose @ [x, y, yaw]: [f64; 3], in_metres_of: Option<&World>) -> Result<(Pose, f64)> {
+    let Some(world) = in_metres_of else { return Ok((Pose::new(x, y, yaw), 1.0)) };
     let frame = world.require_metric_frame()?;
     Ok((frame.pose(pose, world.size().y), frame.resolution()))
 }
@@ -169,7 +168,7 @@ fn check_obstacles<const PARTS: usize>(
     names: [&str; PARTS],
     first_size: usize,
 ) -> Result<Range<usize>> {
-    let met = obstacles.of(rows.start, poses).start..obstacles.of(rows.end - 1, poses).end;
+    let met = obstacles.of(rows.start, poses).start..obstacles.of(rows.end.saturating_sub(1), poses).end;
     let place = |number: usize| match obstacles.rows.len() / obstacles.sets {
         _ if obstacles.sets == 1 => format!("{}, row {number}", obstacles.what),
         each => format!("{}, set {}, row {}", obstacles.what, number / each, number % each),

@@ -4,24 +4,30 @@ use std::collections::{BTreeMap, HashMap};
 
 use glam::IVec2;
 
-use super::tile::TileId;
+use crate::fixed::{self, ONE};
 use crate::pose::Face;
+use crate::solids::compile::Motion;
+use crate::tile::{Shape, Tile, TileId};
 
-#[derive(Clone, Copy, Debug)]
+/// A door that is not at rest and shut.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Door {
+    /// From 0 (shut) to 1.
     pub openness: f64,
+    /// The openness that it is moving to.
     pub target: f64,
     /// The seconds for which a door that shuts by itself has stood wide open.
     pub open_for: f64,
-    pub(super) look: u16,
 }
 
-#[derive(Clone, Copy, Debug)]
+/// A wall in motion.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pushwall {
     /// The cell that it is leaving.
     pub cell: IVec2,
     /// The face that was pushed.
     pub face: Face,
+    /// What it is.
     pub tile: TileId,
     /// How far it has left `cell`, under 1.
     pub offset: f64,
@@ -29,12 +35,28 @@ pub struct Pushwall {
     pub left: u32,
     /// The tiles beneath it, in the cell that it leaves and the one that it enters.
     pub under: [TileId; 2],
-    pub(super) looks: [u16; 2],
 }
 
 impl Pushwall {
+    /// The cell that it is leaving, and the one that it is entering.
     pub fn cells(&self) -> [IVec2; 2] {
-        [self.cell, self.cell - self.face.normal()]
+        [self.cell, self.cell.saturating_sub(self.face.normal())]
+    }
+
+    pub(super) fn can_move(&self, tiles: &[Tile]) -> bool {
+        let [behind, ahead] = self.under.map(|under| &tiles[under.index()]);
+        let is_free = ahead.shape == Shape::Open && ahead.floor_height == behind.floor_height;
+        self.left > 0 && tiles[self.tile.index()].shape == Shape::Block && is_free
+    }
+
+    /// Its share of each of its cells.
+    pub(super) fn motions(&self) -> [Motion; 2] {
+        let offset = fixed::length(self.offset);
+        [0, 1].map(|side: usize| Motion::Sliding {
+            slide: (-self.face.normal() * (offset - side as i32 * ONE)).into(),
+            over: self.under[side],
+            fills: (offset < ONE / 2) == (side == 0),
+        })
     }
 }
 
@@ -43,6 +65,13 @@ pub struct Movers {
     /// Doors that are not at rest and shut, by their cell's x and y.
     pub doors: BTreeMap<[i32; 2], Door>,
     pub pushwalls: Pushwalls,
+}
+
+impl Movers {
+    /// The cell of each door, and the one that each wall is leaving.
+    pub fn cells(&self) -> Vec<IVec2> {
+        self.doors.keys().map(|&cell| cell.into()).chain(self.pushwalls.iter().map(|wall| wall.cell)).collect()
+    }
 }
 
 /// Moving walls, in the order in which they set off, and found by either of their cells.

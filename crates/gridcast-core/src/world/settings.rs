@@ -1,7 +1,7 @@
 use glam::DVec2;
 
-use super::atlas::Atlas;
-use super::texture::TextureId;
+use crate::art::atlas::Atlas;
+use crate::art::texture::TextureId;
 use crate::error::{Result, finite, within};
 use crate::fixed;
 use crate::pose::Pose;

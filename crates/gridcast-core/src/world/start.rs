@@ -3,10 +3,10 @@
 use glam::IVec2;
 
 use super::state::World;
-use super::tile::{Shape, TileId};
 use crate::grid::{Terrain, all_cells};
 use crate::pose::Pose;
 use crate::ray::{Ray, Stops};
+use crate::tile::{Shape, TileId};
 
 const CANDIDATES: usize = 400;
 const HEADINGS: usize = 24;
@@ -15,7 +15,7 @@ impl World {
     /// Where a player begins. If none was set, this searches for open space with a long view, and
     /// gives `None` only if no cell is open.
     pub fn start(&self) -> Option<Pose> {
-        self.start.or_else(|| find(self))
+        self.given_start().or_else(|| find(self))
     }
 }
 

@@ -5,7 +5,7 @@ mod header;
 use std::borrow::Cow;
 
 use glam::IVec2;
-use gridcast_core::internal::{check_size, invalid};
+use gridcast_core::support::{check_size, invalid};
 use gridcast_core::{Axis, Pose, Result, Shape, Sprite, Texture, TextureId, Tile, TileId, World};
 
 use super::cells::{self, Lookup};

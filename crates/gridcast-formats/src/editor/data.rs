@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use gridcast_core::internal::within;
+use gridcast_core::support::within;
 use gridcast_core::{Properties, Result, Value, limits};
 
 use crate::allowance::{VALUE_BYTES, value_bytes};

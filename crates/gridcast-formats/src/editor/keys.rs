@@ -7,7 +7,9 @@ pub const PICTURE_KEYS: [&str; 8] = ["texture", "sky", "walls", "jamb", "floor",
 /// Those that take a list.
 pub const LIST_KEYS: [&str; 2] = ["walls", "storeys"];
 /// Those that mark a tile as a wall. Games read them too, so they stay in the game's data.
-const MARK_KEYS: [&str; 4] = ["collides", "collide", "solid", "collidable"];
+const MARK_KEYS: [&str; 7] = ["collides", "collide", "collidable", "collision", "solid", "is_solid", "blocked"];
+/// The same, but true of open tiles.
+const OPEN_MARK_KEYS: [&str; 2] = ["walkable", "passable"];
 const SHAPE_KEYS: [&str; 3] = ["shape", "axis", "corner"];
 const MAP_KEYS: [&str; 8] =
     ["ambient", "fog", "fog_distance", "sky", "eye_height", "texture_size", "sky_fog", "smooth"];
@@ -52,8 +54,10 @@ pub fn known_key(name: &str) -> Option<&'static str> {
     all.find(|key| is_same(key, name))
 }
 
-pub fn is_mark(name: &str) -> bool {
-    MARK_KEYS.into_iter().any(|key| is_same(key, name))
+/// For the name of a mark, the value that makes a wall.
+pub fn blocking_value(name: &str) -> Option<bool> {
+    let is_among = |keys: &[&str]| keys.iter().any(|key| is_same(key, name));
+    is_among(&MARK_KEYS).then_some(true).or(is_among(&OPEN_MARK_KEYS).then_some(false))
 }
 
 pub fn is_sprites(name: &str) -> bool {

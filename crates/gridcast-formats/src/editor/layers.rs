@@ -1,6 +1,6 @@
 //! Tells from a layer's name what it holds.
 
-use gridcast_core::internal::{invalid, within};
+use gridcast_core::support::{invalid, within};
 use gridcast_core::{Error, Result};
 
 use crate::files::{excerpt, listing};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use glam::IVec2;
-use gridcast_core::internal::within;
+use gridcast_core::support::within;
 use gridcast_core::{Axis, Result, Shape, Terrain, Texture, TextureId, TileId, World, limits};
 
 use super::keys::{is_sprites, known_key};

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use glam::{DVec2, IVec2, UVec2};
-use gridcast_core::internal::{extremes, unit};
+use gridcast_core::kernel::unit;
+use gridcast_core::support::extremes;
 
 /// The game gets an ellipse as a polygon with this many corners.
 const ELLIPSE_CORNERS: u8 = 24;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use gridcast_core::internal::{check_texture_size, within};
+use gridcast_core::support::{check_texture_size, within};
 use gridcast_core::{Result, Texture, limits};
 use image::RgbaImage;
 use image::imageops::{self, FilterType};

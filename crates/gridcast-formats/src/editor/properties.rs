@@ -12,7 +12,7 @@ use gridcast_core::{Error, Texture};
 use serde::Serialize;
 
 use super::data::{Data, Datum};
-use super::keys::{LIST_KEYS, PICTURE_KEYS, is_mark, is_same, known_key};
+use super::keys::{LIST_KEYS, PICTURE_KEYS, blocking_value, is_same, known_key};
 use crate::files::{excerpt, listing};
 use crate::images::hex_colour;
 use crate::reading::Reading;
@@ -48,9 +48,9 @@ pub struct Properties {
 impl Properties {
     fn set(&mut self, name: &str, value: &str) {
         let text: String = value.trim().chars().take(LONGEST_TEXT).collect();
-        if is_mark(name) {
+        if let Some(blocking) = blocking_value(name) {
             // Of two marks on one thing, the one that blocks wins.
-            self.collides = self.collides.max(flag(&text.to_lowercase()));
+            self.collides = self.collides.max(flag(&text.to_lowercase()).map(|value| value == blocking));
         } else if let Some(key) = known_key(name).filter(|_| !text.is_empty()) {
             self.known.insert(key, Setting { text, ..Setting::default() });
         }

@@ -24,7 +24,7 @@ impl Remains {
             left.roof = wall.roof;
             left.roof_height = wall.roof_height;
             left.storeys.clone_from(&wall.storeys);
-        } else if left.check(world.atlas()).is_err() {
+        } else if left.check().is_err() {
             left.roof_height = None;
         }
         if left == *ground {

@@ -30,7 +30,7 @@ impl Properties {
         let mut changed = ground.clone();
         changed.floor_height = self.number("floor_height", reading).unwrap_or(ground.floor_height);
         changed.ceiling_height = self.number("ceiling_height", reading).unwrap_or(ground.ceiling_height);
-        adopt(ground, changed, world, reading);
+        adopt(ground, changed, reading);
         Ok(())
     }
 
@@ -86,15 +86,15 @@ impl Properties {
     }
 
     /// Adopts each optional key that fits, after all the others together.
-    fn adopt_some(&self, tile: &mut Tile, wanted: &Tile, world: &World, reading: &mut Reading) -> bool {
+    fn adopt_some(&self, tile: &mut Tile, wanted: &Tile, reading: &mut Reading) -> bool {
         let optional = || FIELDS.iter().filter(|field| field.is_property && is_optional(field));
         let mut others = wanted.clone();
         optional().for_each(|field| (field.copy)(&mut others, tile));
-        let is_adopted = adopt(tile, others, world, reading);
+        let is_adopted = adopt(tile, others, reading);
         for field in optional() {
             let mut changed = tile.clone();
             (field.copy)(&mut changed, wanted);
-            match changed.check(world.atlas()) {
+            match changed.check() {
                 Ok(()) => *tile = changed,
                 Err(cause) => self.give_back(field.key, &cause, reading),
             }
@@ -115,10 +115,10 @@ impl Properties {
         for field in FIELDS.iter().filter(|field| field.is_property) {
             self.fill(field.key, (field.slot)(&mut changed), world, reading)?;
         }
-        let is_adopted = if changed.check(world.atlas()).is_ok() {
-            adopt(tile, changed, world, reading)
+        let is_adopted = if changed.check().is_ok() {
+            adopt(tile, changed, reading)
         } else {
-            self.adopt_some(tile, &changed, world, reading)
+            self.adopt_some(tile, &changed, reading)
         };
         tile.properties.extend(self.left_to_game(reading));
         Ok((is_adopted && (shape.is_some() || axis.is_some())).then_some(is_flat(tile.shape) && axis.is_none()))
@@ -158,8 +158,8 @@ impl Properties {
 }
 
 /// Changes a tile unless that would make it invalid, and returns whether it did.
-fn adopt(tile: &mut Tile, changed: Tile, world: &World, reading: &mut Reading) -> bool {
-    let checked = changed.check(world.atlas());
+fn adopt(tile: &mut Tile, changed: Tile, reading: &mut Reading) -> bool {
+    let checked = changed.check();
     match &checked {
         Ok(()) => *tile = changed,
         Err(cause) => reading.warn(format_args!("the properties of tile {} are ignored: {cause}", excerpt(&tile.name))),

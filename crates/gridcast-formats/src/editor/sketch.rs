@@ -139,6 +139,12 @@ impl Sketch {
         owners.check_properties(&mut unread, reading);
         owners.finish(&mut world, reading)?;
         IdleKeys::warn_of_all(&world, reading);
+        if self.size.min_element() > 1
+            && gridcast_core::support::all_cells(self.size).all(|cell| world.tile_at(cell).shape == Shape::Block)
+        {
+            reading
+                .warn("every cell is a wall; give the walls a layer of their own, or mark their tiles with `collides`");
+        }
         Ok(world)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use glam::{I64Vec2, UVec2};
-use gridcast_core::internal::all_cells;
+use gridcast_core::support::all_cells;
 use gridcast_core::{Result, limits};
 use image::{RgbaImage, imageops};
 

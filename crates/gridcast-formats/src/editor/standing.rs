@@ -1,7 +1,7 @@
 //! Turns objects and entities into the start, lights, sprites and the game's own objects.
 
 use glam::DVec2;
-use gridcast_core::internal::{check_inside, invalid};
+use gridcast_core::support::{check_inside, invalid};
 use gridcast_core::{Light, LightId, Placement, Pose, Result, Shape, Sprite, SpriteId, TextureId, World, limits};
 
 use super::object::{Kind, Object};
@@ -10,7 +10,8 @@ use crate::cells;
 use crate::reading::Reading;
 
 const LIGHT_RADIUS: f64 = 6.0;
-const PLACEMENTS: [Placement; 4] = [Placement::Facing, Placement::Whole, Placement::Wall, Placement::Floor];
+const PLACEMENTS: [Placement; 5] =
+    [Placement::Facing, Placement::Whole, Placement::Wall, Placement::Floor, Placement::Ceiling];
 
 pub struct Stage<'a, 'b> {
     pub world: &'a mut World,

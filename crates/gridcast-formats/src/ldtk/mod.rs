@@ -8,7 +8,7 @@ mod painter;
 
 use std::mem::take;
 
-use gridcast_core::internal::{check_size, invalid, within};
+use gridcast_core::support::{check_size, invalid, within};
 use gridcast_core::{Error, Result, World};
 
 use super::editor::layers::{self, Role};

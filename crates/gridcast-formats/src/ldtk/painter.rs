@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec2, I64Vec2, UVec2};
 use gridcast_core::Result;
-use gridcast_core::internal::invalid;
+use gridcast_core::support::invalid;
 
 use super::art::{Art, Filler};
 use super::model::{Definitions, IntGridValue, Layer, LayerDefinition, Tile};

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use gridcast_core::internal::invalid;
+use gridcast_core::support::invalid;
 use gridcast_core::{Result, limits};
 use toml_parser::lexer::TokenKind;
 

@@ -1,6 +1,6 @@
 //! Fills the cells from a level's grid and overlays.
 
-use gridcast_core::internal::{invalid, within};
+use gridcast_core::support::{invalid, within};
 use gridcast_core::{Result, Terrain, World};
 
 use super::legend::{EMPTY, Legend};

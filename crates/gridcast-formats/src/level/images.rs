@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 use std::path::Path;
 
-use gridcast_core::internal::{Missing, write_png};
+use gridcast_core::support::{Missing, write_png};
 use gridcast_core::{Texture, World};
 
 use super::model::BUILTIN;
@@ -16,7 +16,7 @@ pub const TEXTURE_FOLDER: &str = "gridcast-textures";
 
 /// Each texture and its id.
 pub fn textures(world: &World) -> impl Iterator<Item = (usize, &Texture)> {
-    world.atlas().textures.iter().enumerate().filter_map(|(id, slot)| Some((id, &slot.as_ref()?.0)))
+    world.textures().filter_map(|(id, texture)| Some((id.index(), texture?)))
 }
 
 /// The textures that need a file, by the paths that the level gives them.

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use gridcast_core::internal::{invalid, within};
+use gridcast_core::support::{invalid, within};
 use gridcast_core::{Error, Result, TextureId, Tile, TileId, World, limits};
 
 use super::model::{Entry, Form, Source, Text, in_file_order};
 use super::patch::{Patch, value_of};
 use super::textures::Textures;
-use crate::allowance::{Allowance, VALUE_BYTES};
+use crate::allowance::Allowance;
 use crate::cells::Lookup;
 use crate::files::excerpt;
 use crate::idle::IdleKeys;
@@ -125,8 +125,8 @@ impl<'a> Legend<'a> {
                 index = parent;
             }
             for (child, parent) in chain.into_iter().rev() {
-                let copies = self.patches[child].copies_over(&self.patches[parent]);
-                self.allowance.spend(copies * VALUE_BYTES).map_err(|error| self.blame(child, error))?;
+                let bytes = self.patches[child].bytes_over(&self.patches[parent]);
+                self.allowance.spend(bytes).map_err(|error| self.blame(child, error))?;
                 self.patches[child] = self.patches[child].over(&self.patches[parent]);
                 parents[child] = None;
             }
@@ -196,7 +196,7 @@ impl<'a> Legend<'a> {
     pub fn mix(&mut self, base: usize, over: usize) -> Result<usize> {
         self.mixtures.get_or_make(base as u64 * self.keys.len() as u64 + over as u64, || {
             within("the number of tiles", self.patches.len() + 1, 0..=limits::TILES)?;
-            self.allowance.spend(self.patches[over].copies_over(&self.patches[base]) * VALUE_BYTES)?;
+            self.allowance.spend(self.patches[over].bytes_over(&self.patches[base]))?;
             self.patches.push(self.patches[over].over(&self.patches[base]));
             self.tiles.push(None);
             Ok(self.patches.len() - 1)

@@ -127,6 +127,8 @@ pub struct Sprite {
     #[serde(default)]
     pub placement: Placement,
     #[serde(default)]
+    pub clings: bool,
+    #[serde(default)]
     pub solid_radius: f64,
     pub handle: Option<u64>,
     #[serde(default)]

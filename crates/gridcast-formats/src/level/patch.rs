@@ -1,6 +1,6 @@
 //! What one entry of a legend says about a tile.
 
-use gridcast_core::internal::invalid;
+use gridcast_core::support::invalid;
 use gridcast_core::{Axis, Corner, Result, Shape, Storey, TextureId, Tile, World};
 use serde::de::DeserializeOwned;
 use toml::{Spanned, Value};
@@ -8,6 +8,7 @@ use toml::{Spanned, Value};
 use super::data::Data;
 use super::model::{self, Entry, Faces, Form, SKY, Source};
 use super::textures::Textures;
+use crate::allowance::VALUE_BYTES;
 use crate::fields::{FIELDS, Slot, inherited_from};
 use crate::files::excerpt;
 use crate::text_or::TextOr;
@@ -112,9 +113,11 @@ impl Patch {
         }
     }
 
-    /// The properties that are copied to lay this over `base`. The rest are shared.
-    pub fn copies_over(&self, base: &Self) -> usize {
-        self.values.properties.len().min(base.values.properties.len())
+    /// The bytes that are copied to lay this over `base`. Properties that only one of them has are shared.
+    pub fn bytes_over(&self, base: &Self) -> usize {
+        let properties = self.values.properties.len().min(base.values.properties.len());
+        // The tile holds a second copy of these.
+        properties * VALUE_BYTES + 2 * (base.values.name.len() + size_of_val(&base.values.storeys[..]))
     }
 
     /// Where in the file a key was set.

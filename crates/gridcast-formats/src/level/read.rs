@@ -1,7 +1,7 @@
 //! Builds a world from a level file.
 
 use glam::DVec2;
-use gridcast_core::internal::{Ids, check_inside, invalid, within};
+use gridcast_core::support::{Door, Ids, check_inside, invalid, within};
 use gridcast_core::{Atmosphere, Error, Face, Handle, Light, MetricFrame, Object, Pose, Result, Sprite, TileId, World};
 use serde::Deserialize;
 use toml::Spanned;
@@ -61,8 +61,8 @@ pub fn read_with_ids(
         .restore_objects(objects.collect::<Result<_>>()?, |index, error| source.blame(&level.objects[index])(error))?;
     for entry in &level.doors {
         let &model::Door { at, openness, target, open_for } = entry.get_ref();
-        world.place_door(at.0.into(), openness, target.unwrap_or(openness)).map_err(source.blame(entry))?;
-        open_for.map_or(Ok(()), |seconds| world.set_door_wait(at.0.into(), seconds)).map_err(source.blame(entry))?;
+        let door = Door { openness, target: target.unwrap_or(openness), open_for: open_for.unwrap_or(0.0) };
+        world.restore_door(at.0.into(), door).map_err(source.blame(entry))?;
     }
     for entry in &level.pushwalls {
         let under = entry.get_ref().under.as_ref().map(|key| legend.tile_of(&mut world, key)).transpose()?;
@@ -172,6 +172,7 @@ fn sprite(world: &mut World, given: &model::Sprite, textures: &mut Textures) -> 
     sprite.tint = given.tint.map_or(sprite.tint, |colour| colour.0);
     sprite.plays_once_from = given.plays_once_from;
     sprite.placement = given.placement;
+    sprite.clings = given.clings;
     sprite.solid_radius = given.solid_radius;
     sprite.properties = given.properties.0.clone();
     Ok(sprite)
@@ -210,7 +211,7 @@ fn launch(world: &mut World, given: &model::Pushwall, under: Option<TileId>) -> 
     let offset = within("the offset", given.offset.unwrap_or(0.0), 0.0..=1.0_f64.next_down())?;
     let tile = world.tile_at(cell);
     let (left, under) = (given.cells_left.unwrap_or(tile.push_distance), under.unwrap_or(tile.leaves));
-    if given.face == Face::Inside || !world.launch(cell, given.face, offset, left, under)? {
+    if given.face == Face::Inside || !world.push_wall(cell, given.face, offset, left, under)? {
         return Err(invalid!(
             "nothing can slide from cell {},{}: that needs a block with cells left to go, and open, level floor beyond",
             cell.x,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use gridcast_core::internal::invalid;
+use gridcast_core::support::invalid;
 use gridcast_core::{Result, Texture, TextureId, World};
 
 use super::model::{BUILTIN, Level, SKY, Sheet, Source, Text, in_file_order};
@@ -31,7 +31,7 @@ impl<'a, 'b> Textures<'a, 'b> {
         let mut textures = Self { reading, source, known: HashMap::new(), stand_ins: Vec::new() };
         let mut removed = level.removed_textures.iter().flat_map(|ids| ids.get_ref()).peekable();
         for (name, definition) in in_file_order(&level.textures) {
-            while removed.next_if_eq(&&world.atlas().textures.len()).is_some() {
+            while removed.next_if_eq(&&world.textures().len()).is_some() {
                 textures.stand_ins.push(world.add_texture(Texture::colour([0; 4])).map_err(source.blame(name))?);
             }
             let id = textures.define(world, name.get_ref(), definition).map_err(source.blame(name))?;

@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use glam::IVec2;
-use gridcast_core::internal::{folder_of, write_whole};
+use gridcast_core::support::{folder_of, write_whole};
 use gridcast_core::{
     Error, Handle, Light, LightId, Object, Result, Shape, Sprite, SpriteId, Storey, Terrain, TextureId, Tile, TileId,
     World,
@@ -103,7 +103,7 @@ impl Writer<'_> {
     fn head(&self) -> Fields {
         let world = self.world;
         let start = world.given_start().map(|start| list([start.position.x, start.position.y, start.yaw]));
-        let removed = (0..).zip(&world.atlas().textures).filter(|(_, slot)| slot.is_none()).map(|(id, _)| id);
+        let removed = world.textures().filter(|(_, texture)| texture.is_none()).map(|(id, _)| id.index() as i64);
         Fields::default()
             .optional("start", start)
             .unless("time", world.time(), 0.0)
@@ -127,7 +127,7 @@ impl Writer<'_> {
         for y in 0..size.y {
             for cell in (0..size.x).map(|x| IVec2::new(x, y)) {
                 // A moving wall stands in the cell that it is leaving.
-                let entering = self.world.movers().pushwalls.at(cell).filter(|wall| wall.cell != cell);
+                let entering = self.world.moving_wall(cell).filter(|wall| wall.cell != cell);
                 let tile = entering.map_or(self.world.cell(cell), |wall| wall.under[1]);
                 out.write_all(self.key(tile).as_bytes())?;
             }
@@ -230,6 +230,7 @@ impl Writer<'_> {
             .unless("tint", hex(&sprite.tint), hex(&plain.tint))
             .optional("plays_once_from", sprite.plays_once_from)
             .optional("placement", word(sprite.placement).filter(|_| sprite.placement != plain.placement))
+            .unless("clings", sprite.clings, plain.clings)
             .unless("solid_radius", sprite.solid_radius, plain.solid_radius)
             .optional("handle", self.world.given_sprite_handle(id).map(number))
             .optional("properties", to_toml(&sprite.properties))
@@ -249,11 +250,11 @@ impl Writer<'_> {
     }
 
     fn movers(&self) -> impl Iterator<Item = (&'static str, Fields)> {
-        let doors = self.world.movers().doors.iter().map(|(&cell, door)| {
-            let fields = Fields::default().with("at", list(cell)).with("openness", door.openness);
+        let doors = self.world.moved_doors().map(|(cell, door)| {
+            let fields = Fields::default().with("at", list(cell.to_array())).with("openness", door.openness);
             ("doors", fields.unless("target", door.target, door.openness).unless("open_for", door.open_for, 0.0))
         });
-        doors.chain(self.world.movers().pushwalls.iter().map(|wall| {
+        doors.chain(self.world.moving_walls().map(|wall| {
             let fields = Fields::default()
                 .with("at", list(wall.cell.to_array()))
                 .with("face", wall.face.to_string())

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::mem::take;
 
 use gridcast_core::Result;
-use gridcast_core::internal::{invalid, within};
+use gridcast_core::support::{invalid, within};
 
 use super::cell::{ROOM, is_filler, whole_number};
 use super::row::{Above, Kind, Layout, Row, first_word, is_framed};

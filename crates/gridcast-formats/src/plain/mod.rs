@@ -22,7 +22,7 @@ mod tokens;
 
 use std::borrow::Cow;
 
-use gridcast_core::internal::invalid;
+use gridcast_core::support::invalid;
 use gridcast_core::{Error, Pose, Result, TileId, World};
 
 use super::cells::{self, Lookup};

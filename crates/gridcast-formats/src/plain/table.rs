@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gridcast_core::internal::invalid;
+use gridcast_core::support::invalid;
 use gridcast_core::{Error, Result};
 
 use super::cell::{CELLS, Cell, ROOM, Symbols};

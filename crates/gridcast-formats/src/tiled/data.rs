@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use flate2::bufread::{GzDecoder, ZlibDecoder};
-use gridcast_core::internal::invalid;
+use gridcast_core::support::invalid;
 use gridcast_core::{Error, Result};
 use ruzstd::decoding::StreamingDecoder;
 

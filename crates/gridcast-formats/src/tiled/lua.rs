@@ -1,6 +1,6 @@
 //! Tiled's Lua export: one table literal, which is rewritten as the JSON that it stands for.
 
-use gridcast_core::internal::{invalid, within};
+use gridcast_core::support::{invalid, within};
 use gridcast_core::{Error, Result};
 use serde_json::{Number, Value};
 

@@ -1,6 +1,6 @@
 //! Finds the layers that hold tiles which a property marks as walls.
 
-use gridcast_core::internal::{check_size, within};
+use gridcast_core::support::{check_size, within};
 use gridcast_core::{Result, limits};
 
 use super::data::Rows;

@@ -18,7 +18,7 @@ mod xml;
 use std::mem::take;
 
 use glam::{DVec2, I64Vec2, UVec2};
-use gridcast_core::internal::{check_size, invalid, within};
+use gridcast_core::support::{check_size, invalid, within};
 use gridcast_core::{Result, World};
 
 use super::editor::layers::Role;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use glam::DVec2;
 use gridcast_core::Result;
-use gridcast_core::internal::{extremes, folder_of, invalid, unit, within};
+use gridcast_core::kernel::unit;
+use gridcast_core::support::{extremes, folder_of, invalid, within};
 
 use super::model::{self, Layer};
 use super::project::Project;

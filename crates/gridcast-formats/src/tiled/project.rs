@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use gridcast_core::internal::folder_of;
+use gridcast_core::support::folder_of;
 use serde::Deserialize;
 use serde_json::Value;
 

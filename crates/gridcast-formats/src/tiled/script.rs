@@ -1,7 +1,7 @@
 //! Tiled's JavaScript export: a map's JSON inside a little code.
 
 use gridcast_core::Result;
-use gridcast_core::internal::invalid;
+use gridcast_core::support::invalid;
 use serde::de::IgnoredAny;
 
 use crate::reading::Reading;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use glam::DVec2;
-use gridcast_core::internal::{folder_of, invalid};
+use gridcast_core::support::{folder_of, invalid};
 use gridcast_core::{Result, Texture, limits};
 use image::RgbaImage;
 

@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use gridcast_core::Result;
-use gridcast_core::internal::within;
+use gridcast_core::support::within;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::custom::{Custom, typed};

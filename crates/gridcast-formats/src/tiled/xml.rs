@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use gridcast_core::internal::{invalid, within};
+use gridcast_core::support::{invalid, within};
 use gridcast_core::{Error, Result};
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};

@@ -59,7 +59,7 @@ fn every_format_gives_the_line() {
         );
     }
     let parsed = formats::parse_level(cases[0].1).unwrap_err();
-    assert!(matches!(parsed, Error::Invalid(_)) && parsed.line() == Some(3), "{parsed:?}");
+    assert!((parsed.kind(), parsed.path(), parsed.line()) == (ErrorKind::Malformed, None, Some(3)), "{parsed:?}");
 }
 
 #[test]

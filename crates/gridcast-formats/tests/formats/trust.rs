@@ -62,3 +62,10 @@ fn tiles_that_share_large_properties_are_saved_at_the_size_that_they_were_read()
     assert!(saved.len() < 3 * text.len(), "{}", saved.len());
     assert!(formats::parse_level(&saved).unwrap().tiles().eq(world.tiles()));
 }
+
+#[test]
+fn a_long_name_cannot_be_copied_without_end() {
+    let mut text = format!("version = 2\ngrid = '...'\n[legend.000]\nname = '{}'\n", "n".repeat(1 << 20));
+    (1..400).for_each(|number| writeln!(text, "[legend.{number:03}]\nlike = '000'").unwrap());
+    assert!(formats::parse_level(&text).unwrap_err().to_string().contains("size of all names and properties"));
+}

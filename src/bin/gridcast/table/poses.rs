@@ -3,42 +3,20 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use gridcast::{MetricFrame, Pose, World};
+use gridcast::{Pose, World};
 
 use super::kind::{Kind, Units};
 use super::names::Column::{Qw, Qx, Qy, Qz, X, Y, Yaw};
 use super::names::Columns;
-use super::rows::{Row, Table, in_batches};
+use super::row::Row;
+use super::rows::{Table, in_batches};
+use super::space::Space;
 use super::survey::Survey;
 
 /// How far from 1 the length of a quaternion may be, for logs with few decimals.
 const QUATERNION_TOLERANCE: f64 = 0.05;
 
-/// The frame in which the user gives poses.
-#[derive(Clone, Copy)]
-pub struct Space {
-    /// The map's own frame, if it has one.
-    pub frame: Option<MetricFrame>,
-    pub rows: u32,
-    pub units: Units,
-}
-
 impl Space {
-    pub fn metric(&self) -> Option<MetricFrame> {
-        self.frame.filter(|_| self.units == Units::MetresAndRadians)
-    }
-
-    /// The length of a cell.
-    pub fn cell(&self) -> f64 {
-        self.metric().map_or(1.0, |frame| frame.resolution())
-    }
-
-    /// The same pose in cells and degrees.
-    pub fn pose(&self, x: f64, y: f64, yaw: f64) -> Result<Pose> {
-        let pose = self.metric().map_or(Pose::new(x, y, yaw), |frame| frame.pose([x, y, yaw], self.rows));
-        Ok(pose.check().map(|()| pose)?)
-    }
-
     /// A row's pose, and whether the row says which way it faces.
     fn read(&self, row: &Row<'_>) -> Result<(Pose, bool)> {
         let has = |column| row.layout.field(column).is_some();

@@ -1,6 +1,5 @@
 //! Turns the lines of data into rows of numbers.
 
-use std::ops::Index;
 use std::path::Path;
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
@@ -11,23 +10,8 @@ use super::kind::{Kind, Units};
 use super::layout::{Layout, Origin};
 use super::names::{Column, Columns, Name};
 use super::records::{Line, Records, count_numbers};
+use super::row::Row;
 use super::signs::Signs;
-
-/// One row's values, in the units of its table's kind. A column that it lacks reads as 0.
-pub struct Row<'a> {
-    values: [f64; Column::COUNT],
-    pub layout: &'a Layout,
-    /// Where it begins in the file.
-    pub byte: u64,
-}
-
-impl Index<Column> for Row<'_> {
-    type Output = f64;
-
-    fn index(&self, column: Column) -> &f64 {
-        &self.values[column as usize]
-    }
-}
 
 pub struct Table {
     records: Records,

@@ -6,7 +6,7 @@ use super::kind::Kind;
 use super::layout::Origin;
 use super::names::Column::{X, Y, Yaw};
 use super::names::excerpt;
-use super::rows::Row;
+use super::row::Row;
 
 /// What spreadsheets call a row that sums up the others.
 const SUMMARIES: [&str; 10] =

@@ -6,8 +6,8 @@ use gridcast::{Pose, Terrain, TileId, World};
 use super::layout::Origin;
 use super::names::Column::{Qw, Qx, Qy, X, Y, Yaw};
 use super::names::excerpt;
-use super::poses::Space;
-use super::rows::Row;
+use super::row::Row;
+use super::space::Space;
 
 /// The cosine of 60°. A body that leans further was probably not meant to.
 const LEAST_UPRIGHTNESS: f64 = 0.5;

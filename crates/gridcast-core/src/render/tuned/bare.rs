@@ -11,18 +11,19 @@ use glam::IVec2;
 use super::lanes::{LANES, Lanes, load, splat};
 use super::scene::Scene;
 use super::sheet::Sheet;
+use crate::art::atlas::MIP_ENTRIES;
 use crate::fixed::ONE;
 use crate::grid::Terrain;
 use crate::ray::leap::{Beams, Landing, Packet, index_at};
 use crate::ray::walk::SOUTH;
 use crate::render::camera::View;
 use crate::render::span::Span;
-use crate::render::tracer::{Ground, sky_span};
+use crate::render::tracer::{ceiling_span, floor_span, sky_span};
 use crate::simd::{gather, mul_signed, product, quotient};
+use crate::solids::records::{GLOWING_SIDES, JAMBS, ROOF, Solid, Stack, TOPLESS, WALL};
+use crate::style::{CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, OPACITY_SHIFT};
 use crate::world::World;
-use crate::world::atlas::MIP_ENTRIES;
-use crate::world::look::{FACADE, FORM_OPEN, FORM_WALL, GLOWING_WALLS, Look, NO_PICTURE};
-use crate::world::style::{CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, NOT_PLAIN, OPACITY_SHIFT};
+use crate::world::map::pictures::{NO_PICTURE, TilePictures};
 
 /// Longer rays are left to the scalar walk, which skips runs of like cells.
 const MOST_CELLS: u32 = 1024;
@@ -38,10 +39,11 @@ pub const STRIPS: usize = 4;
 pub fn walk<S: Simd>(simd: S, scene: &Scene<'_>, first_column: u32, strips: usize) -> [Option<Packet<S>>; STRIPS] {
     let Scene { world, view, .. } = scene;
     let mut packets = [None; STRIPS];
-    let start = world.grid.index(view.eye >> 16);
-    let look = &world.looks[usize::from(start)];
-    let is_bare = look.style & NOT_PLAIN == 0 && look.form == FORM_OPEN && look.jamb == NO_PICTURE;
-    let is_between = look.floor_height < view.eye_height && view.eye_height < look.ceiling_height;
+    let start = world.grid().index(view.eye >> 16);
+    let solids = world.map.stacks().get(start);
+    let [ground, overhead, ..] = solids.slabs() else { return packets };
+    let is_bare = solids.standing().is_empty() && !ground.has(ROOF | JAMBS | JAMBS << 1);
+    let is_between = ground.top < view.eye_height && view.eye_height < overhead.bottom;
     // From a grid line, rays start in different cells.
     if !is_bare || !is_between || view.is_smooth != 0 || (view.eye & (ONE - 1)).cmpeq(IVec2::ZERO).any() {
         return packets;
@@ -49,16 +51,16 @@ pub fn walk<S: Simd>(simd: S, scene: &Scene<'_>, first_column: u32, strips: usiz
     let mut moving = [false; STRIPS];
     for strip in 0..strips {
         let rays = rays(simd, scene, first_column + (strip * LANES) as u32);
-        packets[strip] = Some(Packet::new(&world.grid, &Beams::from_point(view.eye, rays, MOST_CELLS << 16)));
+        packets[strip] = Some(Packet::new(world.grid(), &Beams::from_point(view.eye, rays, MOST_CELLS << 16)));
         moving[strip] = true;
     }
     while moving.contains(&true) {
         for (slot, moving) in packets.iter_mut().zip(&mut moving) {
             let Some(packet) = slot.as_mut().filter(|_| *moving) else { continue };
-            if world.sprites.across != 0 && meets_sprites(world, packet) {
+            if world.sprites.links().across != 0 && meets_sprites(world, packet) {
                 (*slot, *moving) = (None, false);
             } else {
-                *moving = packet.step(index_at(&world.grid, packet.offset()).simd_eq(u32::from(start)));
+                *moving = packet.step(index_at(world.grid(), packet.offset()).simd_eq(u32::from(start)));
             }
         }
     }
@@ -74,31 +76,36 @@ pub fn finish<S: Simd>(
     sheets: &mut [Sheet; 3],
 ) -> Option<[Span; 3]> {
     let (simd, Scene { world, view, .. }) = (rays[0].token(), scene);
-    let (grid, eye) = (&world.grid, view.eye_height);
-    let look = world.look(view.eye >> 16);
-    let (landing, looks) = (packet.landing(), index_at(grid, packet.offset()) * Look::LAYOUT.words as u32);
+    let eye = view.eye_height;
+    let own = world.map.solids(view.eye >> 16);
+    let [ground, overhead, ..] = own.slabs() else { return None };
+    let id = own.stack.id;
+    let is_under_sky = overhead.bottom == TOPLESS;
+    let landing = packet.landing();
     let (way, squarely, face) = (landing.way.cast_unsigned(), landing.size.cast_unsigned(), landing.face);
     let depth = quotient(way, 1 << view.bits, squarely);
     let is_lost = landing.left.simd_lt(0) | landing.stayed | way.simd_ge(MOST_CELLS << 16);
     let meets_nothing = meets_nothing(scene, &landing, !is_lost & depth.simd_gt(view.range));
-    let traits = member(world, looks, offset_of!(Look, traits));
-    let mut is_other = (member(world, looks, offset_of!(Look, style)) & NOT_PLAIN).simd_ne(0)
-        | member(world, looks, offset_of!(Look, form)).simd_ne(FORM_WALL);
-    if !world.courses.is_empty() {
-        is_other |= member(world, looks, offset_of!(Look, storeys)).simd_ne(0);
+    let stacks = world.map.stacks();
+    let zero = splat(simd, 0);
+    let slab = member(&stacks.stacks, index_at(world.grid(), packet.offset()), offset_of!(Stack, first), zero);
+    let traits = member(&stacks.solids, slab, offset_of!(Solid, traits), zero);
+    let tile = member(&stacks.solids, slab, offset_of!(Solid, side_tile), zero);
+    let mut is_other = (traits & WALL).simd_eq(0);
+    if !world.pictures.storeys.is_empty() {
+        is_other |= member(&world.pictures.tiles, tile, offset_of!(TilePictures, storeys), zero).simd_ne(0);
     }
-    if look.is_under_sky() {
-        // Something may show over any wall but the highest.
-        let rises = (traits & FACADE).simd_ne(0) & splat(simd, view.has_courtyards).simd_ne(0);
-        let height = member(world, looks, offset_of!(Look, roof_height)).cast_signed();
-        is_other |= rises.select(height.max(look.ceiling_height), height).simd_ne(view.highest);
+    if view.highest != TOPLESS {
+        // Under the sky, something may show over any wall but the highest.
+        let height = member(&stacks.solids, slab, offset_of!(Solid, north), face & 3).cast_signed();
+        is_other |= height.simd_lt(overhead.bottom.min(view.highest)) | height.simd_le(eye);
     }
     if ((is_lost | is_other) & !meets_nothing).any_true() {
         return None;
     }
     let scaled = mul_signed(depth.min(i32::MAX as u32), splat(simd, view.repeat), 16);
-    let ceiling = if look.is_under_sky() { view.highest } else { look.ceiling_height };
-    let drops = [eye - look.floor_height, ceiling - eye].map(|drop| drop as u32);
+    let ceiling = if is_under_sky { view.highest } else { overhead.bottom };
+    let drops = [eye - ground.top, ceiling.max(eye) - eye].map(|drop| drop as u32);
     let rise = splat(simd, drops[1]);
     // Half a pixel must cover less than half a texture.
     let is_odd = depth.simd_gt(view.range.min(MOST_CELLS << 16)) | depth.simd_eq(0) | (scaled >> 3).simd_ge(view.focal);
@@ -110,8 +117,8 @@ pub fn finish<S: Simd>(
     let bottom =
         ((row_offset(view, splat(simd, drops[0]), depth) + base) >> 12).max(0).min(view.height as i32).cast_unsigned();
     let top = ((-row_offset(view, rise, depth) + base) >> 12).max(0).cast_unsigned().min(bottom);
-    let last_floor = view.row(look.floor_height, view.range).clamp(0, view.height as i32);
-    let last_ceiling = if look.is_under_sky() { last_floor } else { view.row(look.ceiling_height, view.range) };
+    let last_floor = view.row(ground.top, view.range).clamp(0, view.height as i32);
+    let last_ceiling = if is_under_sky { last_floor } else { view.row(overhead.bottom, view.range) };
     let bottom = meets_nothing.select(splat(simd, last_floor as u32), bottom);
     let top = meets_nothing.select(splat(simd, last_ceiling.clamp(0, last_floor) as u32), top);
     let [floor, ceiling, wall] = sheets;
@@ -131,18 +138,18 @@ pub fn finish<S: Simd>(
 
     let v_step = mul_signed(scaled, splat(simd, view.pixel), view.pixel_shift);
     let slant = splat(simd, view.bits).saturating_sub(bit_length(squarely));
-    let pictures = member(world, looks + (face >> 1), offset_of!(Look, north_east));
+    let pictures = member(&world.pictures.tiles, tile, offset_of!(TilePictures, north_east), face >> 1);
     let picture = by_x.select(pictures >> 16, pictures & 0xffff);
     (picture * MIP_ENTRIES + (bit_length(v_step) + slant).saturating_sub(18).min(view.last_mip))
         .store_array(&mut wall.texels);
     ((top << 1).cast_signed() + 1).simd_gt(view.horizon).select(v_step + 1, v_step).store_array(&mut wall.v_step);
     wall.v_origin = [(-eye as u32).wrapping_mul(view.repeat); _];
     depth.store_array(&mut wall.depth);
-    member(world, looks, offset_of!(Look, id)).store_array(&mut wall.id);
+    (tile + 1).store_array(&mut wall.id);
 
     let fog = view.fog_distance;
     let clearness = if fog == 0 { splat(simd, 256) } else { quotient(splat(simd, fog), 256, (depth >> 8) + fog) };
-    let glow = (traits & GLOWING_WALLS) * EMISSIVE;
+    let glow = (traits & GLOWING_SIDES) * EMISSIVE;
     (clearness << CLEARNESS_SHIFT | face << FACE_SHIFT | glow | 256 << OPACITY_SHIFT).store_array(&mut wall.style);
     if meets_nothing.any_true() {
         let fog = sky_span(view, IVec2::X);
@@ -150,9 +157,8 @@ pub fn finish<S: Simd>(
             meets_nothing.select(splat(simd, value), load(simd, lanes)).store_array(lanes);
         }
     }
-    let ground = Ground::within(look);
-    let above = if look.is_under_sky() { sky(view, rays, ceiling) } else { ground.ceiling_span(eye) };
-    Some([ground.floor_span(eye), above, Span::default()])
+    let above = if is_under_sky { sky(view, rays, ceiling) } else { ceiling_span(world, overhead, id, eye) };
+    Some([floor_span(world, ground, id, eye), above, Span::default()])
 }
 
 /// The rays that see only floor as far as the draw distance, and beyond it the sky overhead or bare fog.
@@ -161,10 +167,11 @@ fn meets_nothing<S: Simd>(scene: &Scene<'_>, landing: &Landing<S>, is_too_far: m
     let Scene { world, view, .. } = scene;
     let start = view.eye >> 16;
     // Sprites can stand beyond the map, and a sky's picture under a ceiling would need a sheet of its own.
-    if world.sprites.across != 0 || (view.sky != NO_PICTURE && !world.look(start).is_under_sky()) {
+    if world.sprites.links().across != 0 || (view.sky != NO_PICTURE && world.map.solids(start).all[1].bottom != TOPLESS)
+    {
         return mask32x16::splat(landing.face.token(), false);
     }
-    if world.grid.index(start) != world.grid.index(IVec2::NEG_ONE) {
+    if world.grid().index(start) != world.grid().index(IVec2::NEG_ONE) {
         return is_too_far;
     }
     let [x, y] = landing.cell;
@@ -194,7 +201,7 @@ fn sky<S: Simd>(view: &View, [x, y]: [Lanes<S>; 2], sheet: &mut Sheet) -> Span {
 
 #[inline(always)]
 fn meets_sprites<S: Simd>(world: &World, packet: &Packet<S>) -> bool {
-    if let Some(links) = world.sprites.links.get(1..).filter(|links| links.len() <= FEW_LINKS) {
+    if let Some(links) = world.sprites.links().links.get(1..).filter(|links| links.len() <= FEW_LINKS) {
         // A link that is no longer in use, or lies off the map, at worst declines a strip needlessly.
         let mut meets = mask32x16::splat(packet.offset().token(), false);
         for link in links {
@@ -202,15 +209,15 @@ fn meets_sprites<S: Simd>(world: &World, packet: &Packet<S>) -> bool {
         }
         return meets.any_true();
     }
-    let ([x, y], across) = (packet.landing().cell, world.sprites.across);
+    let ([x, y], across) = (packet.landing().cell, world.sprites.links().across);
     let list = (y.cast_unsigned() & (across - 1)) * across + (x.cast_unsigned() & (across - 1));
-    gather(&world.sprites.heads, list).simd_ne(0).any_true()
+    gather(&world.sprites.links().heads, list).simd_ne(0).any_true()
 }
 
-/// A member of each lane's look, which begins at word `looks`.
+/// For each lane's record in a table, the word that lies `words_on` after the member at a byte.
 #[inline(always)]
-fn member<S: Simd>(world: &World, looks: Lanes<S>, byte: usize) -> Lanes<S> {
-    gather(bytemuck::cast_slice(&world.looks), looks + byte as u32 / 4)
+fn member<S: Simd, T: bytemuck::Pod>(table: &[T], records: Lanes<S>, byte: usize, words_on: Lanes<S>) -> Lanes<S> {
+    gather(bytemuck::cast_slice(table), records * (size_of::<T>() / 4) as u32 + words_on + byte as u32 / 4)
 }
 
 /// The offset in `View::row`.

@@ -13,8 +13,8 @@ use super::rows::{BAND, Row, Shapes, flat_index};
 use super::scene::Scene;
 use super::strip::{CEILING, FLOOR, Strip, WALL};
 use super::upright::{Cover, Texels, paint_wall};
+use crate::art::atlas::Mip;
 use crate::render::span::SKY;
-use crate::world::atlas::Mip;
 
 /// A row of the floor, the ceiling or the sky. For the sky, the mip's first texel is where the row begins.
 #[derive(Clone, Copy, Default)]

@@ -19,7 +19,7 @@ use crate::render::pixels::{FULL_LIGHT, SOLID_ALPHA, billboard, edges, flat_mip,
 use crate::render::span::{COLOUR, DEPTH, FLAT, SKY};
 use crate::render::texels::Edges;
 use crate::simd::{self, mul_signed};
-use crate::world::style::{AMBIENT, EMISSIVE, OPACITY_SHIFT};
+use crate::style::{AMBIENT, EMISSIVE, OPACITY_SHIFT};
 
 /// The part of a sheet that lies in a band.
 pub struct Stretch<'a> {

@@ -3,9 +3,9 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x64, u16x32, u32x16};
 
+use crate::art::texels::Texels;
 use crate::render::camera::View;
 use crate::simd::gather;
-use crate::world::texels::Texels;
 
 pub const LANES: usize = 16;
 pub type Lanes<S> = u32x16<S>;

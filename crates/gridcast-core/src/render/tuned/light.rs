@@ -3,7 +3,7 @@ use fearless_simd::prelude::*;
 use super::lanes::{Lanes, Wide, add_bytes, small_product, splat};
 use super::scene::Scene;
 use crate::simd::{gather, mul_signed};
-use crate::world::light_room::{CHUNK_SAMPLES, CHUNK_SHIFT};
+use crate::world::lights::budget::{CHUNK_SAMPLES, CHUNK_SHIFT};
 
 /// Samples the light along sixteen rays. From row to row they mostly stay among the same four
 /// samples, so those are kept.

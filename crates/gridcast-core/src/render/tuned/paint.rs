@@ -14,12 +14,12 @@ use super::scene::Scene;
 use super::sheet::Sheet;
 use super::strip::{Entry, Strip};
 use super::upright::{Cover, Texels, paint_wall};
+use crate::art::atlas::{MIP_ENTRIES, Mip};
 use crate::fixed::to_cells;
-use crate::render::pixels::{FULL_LIGHT, SOLID_ALPHA, Shader};
+use crate::render::pixels::{FULL_LIGHT, SOLID_ALPHA};
 use crate::render::span::{COLOUR, DEPTH, FLAT, SKY};
 use crate::simd;
-use crate::world::atlas::{MIP_ENTRIES, Mip};
-use crate::world::style::{AMBIENT, EMISSIVE, OPACITY_SHIFT};
+use crate::style::{AMBIENT, EMISSIVE, OPACITY_SHIFT};
 
 #[repr(align(64))]
 pub struct Tile(pub [Array; BAND]);
@@ -41,7 +41,6 @@ impl<S: Simd> Painter<'_, S> {
             let Some((rows, lines)) = self.clip(entry, tile) else { continue };
             let sheet = &self.strip.sheets[entry.sheet];
             match entry.span.kind() {
-                _ if !entry.span.is_plain() => self.by_reference(sheet, rows, lines, false),
                 _ if is_smooth && self.plane == COLOUR => {
                     general::paint(self.scene, self.stretch(entry, false), lines, shared)
                 }
@@ -59,9 +58,7 @@ impl<S: Simd> Painter<'_, S> {
         for entry in &self.strip.layers {
             let Some((rows, lines)) = self.clip(entry, tile) else { continue };
             let sheet = &self.strip.sheets[entry.sheet];
-            if !entry.span.is_plain() {
-                self.by_reference(sheet, rows, lines, true)
-            } else if is_smooth || entry.span.kind() == FLAT {
+            if is_smooth || entry.span.kind() == FLAT {
                 general::paint(self.scene, self.stretch(entry, true), lines, shared)
             } else {
                 self.layer(sheet, rows, lines)
@@ -73,19 +70,6 @@ impl<S: Simd> Painter<'_, S> {
     fn stretch<'e>(&'e self, entry: &'e Entry, is_layer: bool) -> Stretch<'e> {
         let sheet = &self.strip.sheets[entry.sheet];
         Stretch { entry, sheet, first_column: self.first_column, band: self.band.clone(), plane: self.plane, is_layer }
-    }
-
-    /// Paints a sheet a pixel at a time, so that a new feature is right before it is fast.
-    #[cold]
-    fn by_reference(&self, sheet: &Sheet, rows: Range<u32>, lines: &mut [Array], is_layer: bool) {
-        let Scene { world, light, view, .. } = *self.scene;
-        for (lane, span) in sheet.spans.iter().enumerate().filter(|&(lane, _)| sheet.rows[lane] != 0) {
-            let shader = Shader { world, light, view, column: self.first_column + lane as u32 };
-            for row in span.top().max(rows.start)..span.bottom().min(rows.end) {
-                let pixel = &mut lines[(row - rows.start) as usize][lane];
-                *pixel = shader.paint(self.plane, span, row, is_layer.then_some(*pixel));
-            }
-        }
     }
 
     #[inline(always)]

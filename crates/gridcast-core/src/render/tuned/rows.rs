@@ -7,10 +7,10 @@ use glam::UVec2;
 
 use super::lanes::{Lanes, scale_halves, splat, texel_offset};
 use super::strip::Entry;
+use crate::art::atlas::Mip;
 use crate::light::map::mix;
 use crate::render::camera::View;
 use crate::render::pixels::{FlatRow, flat_row, sky_v};
-use crate::world::atlas::Mip;
 
 /// The rows that are painted at one go.
 pub const BAND: usize = 64;

@@ -2,13 +2,13 @@
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{Array, LANES, Lanes, Wide, load, splat};
+use super::lanes::{Array, Lanes, Wide, load, splat};
 use super::light::Sampler;
 use super::scene::Scene;
 use crate::render::pixels::{FULL_LIGHT, SIDE_SHADE, SLANT_SHADE, tint};
 use crate::render::span::{FLAT, Span};
 use crate::simd::gather;
-use crate::world::style::{AMBIENT, CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, SLANTED};
+use crate::style::{AMBIENT, CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, SLANTED};
 
 /// Lanes with no rows hold leftovers, which are computed on and never shown.
 #[repr(align(64))]
@@ -26,18 +26,13 @@ pub struct Sheet {
     pub style: Array,
     pub gain: Array,
     pub haze: Array,
-    /// In a sheet that is not plain, each lane's whole span.
-    pub spans: Vec<Span>,
 }
 
 impl Sheet {
     #[inline(always)]
     pub fn set(&mut self, lane: usize, span: &Span) {
         self.rows[lane] = span.rows;
-        if !span.is_plain() {
-            self.spans.resize(LANES, Span::default());
-            self.spans[lane] = *span;
-        } else if span.kind() != FLAT {
+        if span.kind() != FLAT {
             (self.depth[lane], self.texels[lane], self.u[lane]) = (span.depth, span.mip, span.u);
             (self.v_origin[lane], self.v_step[lane]) = (span.v_origin, span.v_step);
             (self.id[lane], self.style[lane]) = (span.id, span.style);

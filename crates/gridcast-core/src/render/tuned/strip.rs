@@ -11,7 +11,7 @@ use super::sheet::Sheet;
 use crate::ray::leap::Packet;
 use crate::render::columns::trace;
 use crate::render::span::{Column, FLAT, Span, UPRIGHT};
-use crate::world::style::EMISSIVE;
+use crate::style::EMISSIVE;
 
 /// How many sheets a span tries before it starts one of its own.
 const LOOK_AHEAD: usize = 24;
@@ -87,14 +87,12 @@ impl Strip {
             None if scene.view.is_rich == 0 => self.trace_each::<false>(scene, first_column, column),
             None => self.trace_richly(scene, first_column, column),
         }
-        for entry in
-            self.surfaces.iter().chain(&self.layers).filter(|entry| entry.span.kind() != FLAT && entry.span.is_plain())
-        {
+        for entry in self.surfaces.iter().chain(&self.layers).filter(|entry| entry.span.kind() != FLAT) {
             self.sheets[entry.sheet].finish(simd, scene, rays, &entry.span);
         }
     }
 
-    /// One copy serves every instruction set, and leaves the code for plain worlds small.
+    /// One copy serves every instruction set, and leaves the code for lean worlds small.
     #[inline(never)]
     fn trace_richly(&mut self, scene: &Scene<'_>, first_column: u32, column: &mut Column) {
         self.trace_each::<true>(scene, first_column, column);
@@ -132,11 +130,7 @@ fn merge<const LAYERS: bool>(
                 }
                 kind => entry.span.kind() == kind,
             };
-            alike
-                && entry.span.is_plain() == span.is_plain()
-                && entry.last_lane != lane
-                && span.top() <= entry.bottom + 2
-                && entry.top <= span.bottom() + 2
+            alike && entry.last_lane != lane && span.top() <= entry.bottom + 2 && entry.top <= span.bottom() + 2
         };
         match entries[next..].iter().take(LOOK_AHEAD).position(fits) {
             Some(skipped) => next += skipped,

@@ -9,8 +9,7 @@ use crate::light::map::LightMap;
 use crate::pose::Pose;
 use crate::render::{Camera, Frame};
 use crate::simd;
-use crate::world::style::NOT_PLAIN;
-use crate::world::{Axis, Light, Shape, Sprite, Texture, Tile, TileId, World};
+use crate::{Axis, Light, Shape, Sprite, Texture, Tile, TileId, World};
 
 fn room(random: &mut Rng) -> World {
     let mut world = World::new(9, 9).unwrap();
@@ -22,30 +21,23 @@ fn room(random: &mut Rng) -> World {
     world
 }
 
-fn mark_not_plain(world: &mut World, look: usize) {
-    world.looks.edit(look..look + 1)[0].style = NOT_PLAIN;
-}
-
 #[test]
-fn plain_rooms_are_traced_in_lanes_and_other_tiles_are_not() {
-    for (level, marked) in
-        simd::levels().into_iter().flat_map(|level| [None, Some(0), Some(1)].map(|look| (level, look)))
-    {
+fn bare_rooms_are_traced_in_lanes_and_others_are_not() {
+    for (level, has_step) in simd::levels().into_iter().flat_map(|level| [(level, false), (level, true)]) {
         let mut world = room(&mut Rng::with_seed(1));
-        marked.into_iter().for_each(|look| mark_not_plain(&mut world, look));
+        let step = world.add_tile(Tile { floor_height: 0.1, ..Tile::default() }).unwrap();
+        world.set_cell([4, 5], if has_step { step } else { TileId::EMPTY }).unwrap();
         let view = Camera::new(Pose::new(3.3, 4.6, 25.0)).view(&world, UVec2::new(64, 48)).unwrap();
         let (mut scratch, mut frame) = (Scratch::default(), Frame::new(64, 48).unwrap());
         Scene { world: &world, light: LightMap::default(), view: &view, level }
             .draw_alone(&mut scratch, (&mut frame).into());
-        let traced_singly = !scratch.column.surfaces.is_empty();
-        let painted_singly = scratch.strips.iter().flat_map(|strip| &strip.sheets).any(|sheet| !sheet.spans.is_empty());
-        assert_eq!(scratch.strips.iter().all(|strip| strip.is_direct), marked.is_none());
-        assert_eq!([traced_singly, painted_singly], [marked.is_some(); 2], "{level:?}, {marked:?}");
+        assert_eq!(scratch.strips.iter().all(|strip| strip.is_direct), !has_step);
+        assert_eq!(scratch.column.surfaces.is_empty(), !has_step, "{level:?}");
     }
 }
 
 #[test]
-fn sheets_that_are_handed_to_the_reference_give_its_bytes() {
+fn lit_rooms_with_glass_and_sky_give_the_reference_bytes() {
     let random = &mut Rng::with_seed(2);
     for round in 0..60 {
         let mut world = room(random);
@@ -59,7 +51,6 @@ fn sheets_that_are_handed_to_the_reference_give_its_bytes() {
         world.add_sprite(Sprite::new(ground.floor, [5.5, 4.5])).unwrap();
         world.add_light(Light::new([4.2, 4.2], 6.0)).unwrap();
         world.edit_atmosphere(|air| air.ambient = [60; 3]).unwrap();
-        (0..4).filter(|_| random.bool()).for_each(|look| mark_not_plain(&mut world, look));
         let camera = Camera::new(Pose::new(1.0 + random.f64() * 7.0, 1.0 + random.f64() * 7.0, random.f64() * 360.0));
         let draw = |mut engine: Engine| {
             let mut frame = Frame::new(41, if round % 10 == 0 { 600 } else { 70 }).unwrap().with_depth().with_ids();

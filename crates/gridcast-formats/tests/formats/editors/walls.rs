@@ -44,9 +44,11 @@ fn marked_tiles_are_walls_and_the_rest_is_floor() {
     assert_eq!([(1, 1), (2, 2)].map(|cell| floor(&loaded.world, cell)[0]), [SHEET_RED, SHEET_BLUE]);
     assert_eq!(loaded.world.tile_at((0, 0)).properties, data("collides = true"));
     assert_warns(&loaded, &[]);
-    for mark in [r#""Collide" type="bool""#, r#""solid""#, r#""collidable" type="string""#] {
+    for mark in [r#""Collide" type="bool""#, r#""solid""#, r#""collidable" type="string""#, r#""isSolid""#] {
         assert_eq!(drawing(&changed("collides.tmx", &[(r#""collides" type="bool""#, mark)]).world), ROOM, "{mark}");
     }
+    assert_eq!(drawing(&changed("collides.tmx", &[(r#""collides""#, r#""walkable""#), ("true", "false")]).world), ROOM);
+    assert_warns(&changed("collides.tmx", &[(r#""collides""#, r#""hard""#)]), &["every cell is a wall"]);
 }
 
 #[test]

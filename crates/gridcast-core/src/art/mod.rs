@@ -1,0 +1,7 @@
+//! Textures, and the atlas in which the kernels read them.
+
+pub mod atlas;
+#[cfg(feature = "art")]
+mod builtin;
+pub mod texels;
+pub mod texture;

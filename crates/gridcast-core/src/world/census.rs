@@ -1,0 +1,99 @@
+//! Counts what a world's cells and sprites use now. The choice of kernels follows from this alone.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use crate::grid::Grid;
+use crate::grid::material::{LEGS, MIRRORED};
+
+/// Something that a kind of cell or a sprite may use.
+#[derive(Clone, Copy)]
+pub enum Feature {
+    /// Sky or a roof.
+    Outdoors,
+    /// A floor with a ceiling over it.
+    Rooms,
+    /// What only the rich kernels draw: a wedge, storeys, a tint, a fixed sprite, or one that plays once.
+    Rich,
+    Panes,
+    /// What can give one column more than one layer for a sprite or pane.
+    RepeatedLayers,
+    SolidSprites,
+}
+
+const FEATURES: usize = Feature::SolidSprites as usize + 1;
+
+/// What one kind of cell or one sprite uses.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Usage {
+    features: [bool; FEATURES],
+    /// The height at which it ends.
+    top: i32,
+}
+
+impl Usage {
+    pub fn up_to(top: i32) -> Self {
+        Self { top, ..Self::default() }
+    }
+
+    pub fn with(mut self, feature: Feature, is_used: bool) -> Self {
+        self.features[feature as usize] = is_used;
+        self
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Census {
+    users: [isize; FEATURES],
+    tops: BTreeMap<i32, isize>,
+}
+
+impl Census {
+    /// `change` is 1 for a user that comes and -1 for one that goes.
+    pub fn count(&mut self, usage: Usage, change: isize) {
+        self.users.iter_mut().zip(usage.features).for_each(|(users, is_used)| *users += change * isize::from(is_used));
+        match self.tops.entry(usage.top) {
+            Entry::Occupied(entry) if *entry.get() + change == 0 => drop(entry.remove()),
+            entry => *entry.or_default() += change,
+        }
+    }
+
+    #[inline]
+    pub fn has(&self, feature: Feature) -> bool {
+        self.users[feature as usize] > 0
+    }
+
+    fn highest(&self) -> i32 {
+        self.tops.last_key_value().map_or(i32::MIN, |(&height, _)| height)
+    }
+}
+
+/// What the kernels must allow for in one world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Needs {
+    /// The column and pixel kernels are built twice. The lean build leaves out what few worlds use, and the rich one has all.
+    pub is_rich: bool,
+    /// Whether any cell holds something see-through.
+    pub has_panes: bool,
+    /// Whether one pane or sprite can give a column more than one layer.
+    pub repeats_layers: bool,
+    /// The top of all that it holds, Q16, which indoors is out of reach.
+    pub highest: i32,
+}
+
+impl Needs {
+    pub(super) fn of(cells: &Census, sprites: &Census, is_smooth: bool) -> Self {
+        let has = |feature: Feature| cells.has(feature) || sprites.has(feature);
+        Self {
+            is_rich: is_smooth || has(Feature::Rich) || has(Feature::Outdoors),
+            has_panes: has(Feature::Panes),
+            repeats_layers: has(Feature::RepeatedLayers),
+            highest: cells.highest().max(sprites.highest()),
+        }
+    }
+
+    /// Whether rays on a grid need their rich kernel, which knows wedges and doors that split.
+    pub fn has_rich_rays(grid: &Grid) -> bool {
+        grid.matters.iter().zip(&grid.uses).any(|(matter, &uses)| uses > 0 && matter.flags & (LEGS | MIRRORED) != 0)
+    }
+}

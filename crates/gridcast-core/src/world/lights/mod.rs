@@ -1,0 +1,7 @@
+//! A world's lights, and the memory that they need.
+
+pub mod budget;
+pub mod light;
+mod list;
+
+pub use list::Lights;

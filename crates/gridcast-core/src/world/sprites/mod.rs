@@ -1,0 +1,8 @@
+//! A world's sprites, and the lists by which rays and bodies find them.
+
+pub mod links;
+mod list;
+mod reach;
+pub mod sprite;
+
+pub use list::Sprites;

@@ -1,0 +1,62 @@
+//! Finds where a body can walk on a user's map.
+
+use glam::DVec2;
+use gridcast_core::support::invalid;
+use gridcast_core::{Body, Result, Stops, Terrain, World};
+
+use super::paths::{Node, Paths, WAYS};
+
+/// A body that ends this near to where it was sent met nothing.
+pub const ARRIVED: f64 = 1e-6;
+
+pub fn body_at(world: &World, position: DVec2, radius: f64) -> Body {
+    let mut body = Body::new(world, position);
+    body.radius = radius;
+    body
+}
+
+/// Links all that can be walked to from the world's start, and back.
+pub fn survey(world: &World, radius: f64) -> Result<Paths> {
+    let mut paths = Paths::default();
+    paths.clear(world.size(), (radius as u32).max(1));
+    let start = world.start().ok_or_else(|| invalid!("the map has no open cell"))?.position;
+    let mut near = Vec::from_iter(paths.places_near(start).filter_map(|place| paths.node(place)));
+    near.retain(|&node| Stops::Movement.is_clear(world, start, paths.centre(node)) == Ok(true));
+    near.sort_by(|&a, &b| start.distance(paths.centre(a)).total_cmp(&start.distance(paths.centre(b))));
+    for node in near {
+        link_all_ways(&mut paths, world, radius, node)?;
+        if paths.is_linked(node) {
+            break;
+        }
+    }
+    let mut done = 0;
+    while let Some(&node) = paths.nodes().get(done) {
+        link_all_ways(&mut paths, world, radius, node)?;
+        done += 1;
+    }
+    Ok(paths)
+}
+
+fn link_all_ways(paths: &mut Paths, world: &World, radius: f64, node: Node) -> Result<()> {
+    let from = paths.centre(node);
+    for (way, &step) in WAYS.iter().enumerate() {
+        let Some(other) = paths.node(paths.place(node) + step).filter(|_| !paths.leads(node, way)) else { continue };
+        let to = paths.centre(other);
+        let is_inside = world.contains(to.as_ivec2()) && !world.material(to.as_ivec2()).is_solid();
+        if is_inside && walks_both_ways(world, from, to, radius)? {
+            paths.link(node, way);
+        }
+    }
+    Ok(())
+}
+
+fn walks_both_ways(world: &World, from: DVec2, to: DVec2, radius: f64) -> Result<bool> {
+    for (from, to) in [(from, to), (to, from)] {
+        let mut body = body_at(world, from, radius);
+        body.slide(world, to - from)?;
+        if body.position.distance(to) > ARRIVED {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
