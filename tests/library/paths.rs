@@ -6,8 +6,7 @@ use crate::scenes::{between, open_cell};
 const STRIDE: f64 = 0.05;
 
 fn step(world: &mut World, body: &mut Body, way: DVec2) {
-    for ahead in [0.0, 0.5, 1.0] {
-        let cell = (body.position + way.normalize_or_zero() * ahead).floor().as_ivec2();
+    for cell in gridcast::cells_in_disc(body.position.floor().as_ivec2(), 2) {
         if world.door(cell).is_some() {
             world.set_door(cell, 1.0).unwrap();
         }
