@@ -6,7 +6,7 @@ use crate::scenes::{between, open_cell};
 const STRIDE: f64 = 0.05;
 
 fn step(world: &mut World, body: &mut Body, way: DVec2) {
-    for cell in gridcast::cells_in_disc(body.position.floor().as_ivec2(), 2) {
+    for cell in Vec::from_iter(cells_in_disc(world, body.position.floor().as_ivec2(), 2).unwrap()) {
         if world.door(cell).is_some() {
             world.set_door(cell, 1.0).unwrap();
         }

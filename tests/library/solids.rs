@@ -70,20 +70,18 @@ fn a_body_stands_on_what_brute_force_finds_beneath_it_and_enters_nothing() {
     let (random, mut on_roofs) = (&mut Rng::with_seed(2), 0);
     for style in STYLES.repeat(12) {
         let world = bare_world(random, style);
-        let bodies = Vec::from_iter((0..4).map(|_| settled_body(&world, random)).filter(|body| is_free(&world, body)));
+        let bodies = Vec::from_iter((0..16).map(|_| settled_body(&world, random)).filter(|body| is_free(&world, body)));
         for mut body in bodies {
             for _ in 0..25 {
                 body.slide(&world, Pose::new(0.0, 0.0, between(random, 0.0, 360.0)).direction() * 0.4).unwrap();
                 assert!(body.fall(&world, 10.0, 9.0).unwrap());
-                let beneath = |off: DVec2| {
-                    first_opaque(&world, (body.position + off).extend(body.feet + 0.01), DVec3::NEG_Z).height
-                };
-                assert!(beneath(DVec2::ZERO) < body.feet + 1e-3, "{body:?}");
-                let is_borne = |off: DVec2| (beneath(off) - body.feet).abs() < 1e-3;
+                let beneath = first_opaque(&world, body.position.extend(body.feet + 0.01), DVec3::NEG_Z).height;
                 // It can hang by the edge of its foot, or stand on a wall with no thickness.
-                let below = body.position.extend(body.feet - 0.001);
-                let is_held = || world.trace(below, below, body.radius, Stops::Movement, |_, _| false).unwrap();
-                assert!(is_borne(DVec2::ZERO) || rim(&body, 1).any(is_borne) || is_held().is_some(), "{body:?}");
+                let from = body.position.extend(body.feet - 0.001);
+                let holds_it =
+                    |way: DVec2| Line { world: &world, from, along: way.extend(0.0) }.meet_cells()[0].depth <= 1.0;
+                assert!(beneath < body.feet + 1e-3, "{body:?}");
+                assert!(beneath > body.feet - 1e-3 || rim(&body, 1).any(holds_it), "{body:?}");
                 assert!(is_free(&world, &body), "{body:?}");
                 on_roofs += u32::from(body.feet > 0.7);
             }

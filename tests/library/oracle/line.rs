@@ -16,6 +16,8 @@ pub struct Met {
     pub height: f64,
     pub normal: DVec3,
     pub id: u32,
+    /// The id of the opaque surface under a layer.
+    pub behind: u32,
     pub colour: [f64; 3],
     pub alpha: f64,
     pub is_layer: bool,
@@ -82,6 +84,7 @@ impl Line<'_> {
             height: self.at(depth).z,
             normal,
             id,
+            behind: 0,
             colour: [red, green, blue].map(f64::from),
             alpha,
             is_layer: false,

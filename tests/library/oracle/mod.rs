@@ -32,6 +32,7 @@ fn look(world: &World, camera: &Camera, size: DVec2, point: DVec2) -> Met {
         colour: std::array::from_fn(|part| {
             (under.colour[part] + (over.colour[part] - under.colour[part]) * over.alpha / 256.0).floor()
         }),
+        behind: opaque.id,
         ..if over.alpha >= 128.0 { *over } else { under }
     })
 }
@@ -55,7 +56,7 @@ fn compare<const N: usize>(style: Style, kinds: [fn(&World, PixelId, &Met) -> bo
                 // Off the centre, a slanting surface is at another depth.
                 let allowed = 0.001 + met.depth * if *nudge == DVec2::ZERO { 1e-4 } else { 0.03 };
                 // Where two surfaces meet, one's texture may be read just past its edge, and wrap.
-                let is_other = |other: Met| (other.id, other.normal) != (met.id, met.normal);
+                let is_other = |other: Met| (other.id, other.behind, other.normal) != (met.id, met.behind, met.normal);
                 let is_on_seam = || nudges.iter().any(|nudge| is_other(expected(&(nudge / 10.0))));
                 let agrees = met.id == id.0
                     && (met.depth == f64::from(depth) || (met.depth - f64::from(depth)).abs() <= allowed)
