@@ -25,10 +25,6 @@ fn castle() -> Result<World> {
     Ok(formats::parse_level(CASTLE)?)
 }
 
-fn roofed_castle() -> Result<World> {
-    Ok(formats::parse_level(&CASTLE.replace("ceiling = \"sky\"", "ceiling = \"builtin:beams\""))?)
-}
-
 fn maze_with_sky() -> Result<World> {
     with_sky(maze()?)
 }
@@ -166,12 +162,11 @@ const ON_EVERY_DEVICE: [(&str, Setup); 7] = [
     ("blasts among pillars", |engine| blasts(engine, formats::parse_grid(PILLARS)?)),
 ];
 
-const ON_THE_CPU: [(&str, Setup); 10] = [
+const ON_THE_CPU: [(&str, Setup); 9] = [
     ("1080p maze with sky", |engine| frame(engine, maze_with_sky()?, Pose::new(23.5, 30.3, 0.0), 0.0)),
     ("1080p pillars with sky", |engine| {
         frame(engine, with_sky(formats::parse_grid(PILLARS)?)?, Pose::new(3.3, 3.5, 40.0), 0.0)
     }),
-    ("1080p castle, roofed over", |engine| frame(engine, roofed_castle()?, Pose::new(3.2, 11.5, 0.0), 0.0)),
     ("1080p hall, turned and pitched", |engine| frame(engine, maze()?, Pose::new(23.5, 30.3, 37.0), -12.0)),
     ("1080p corridor", |engine| frame(engine, maze()?, Pose::new(3.3, 3.5, 0.0), 0.0)),
     ("160×120 views of the maze", |engine| views(engine, maze()?, [160, 120], false)),

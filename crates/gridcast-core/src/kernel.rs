@@ -155,6 +155,7 @@ pub fn identity(world: &World) -> u64 {
 }
 
 /// A number that grows with every change to a table of a world or of its grid.
+#[inline]
 pub fn revision(world: &World) -> u64 {
     let GridTables { cells, matters } = GridTables::of(world.grid());
     let WorldTables { stacks, pictures, storeys, billboards, links, heads, lamps, .. } = WorldTables::of(world);
@@ -164,6 +165,7 @@ pub fn revision(world: &World) -> u64 {
 }
 
 /// What the kernels must allow for in a world as it is now.
+#[inline]
 pub fn needs(world: &World) -> Needs {
     world.needs()
 }

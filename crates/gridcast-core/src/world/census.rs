@@ -46,6 +46,8 @@ impl Usage {
 pub struct Census {
     users: [isize; FEATURES],
     tops: BTreeMap<i32, isize>,
+    /// The last of those, kept here since every view asks for it.
+    highest: Option<i32>,
 }
 
 impl Census {
@@ -56,15 +58,12 @@ impl Census {
             Entry::Occupied(entry) if *entry.get() + change == 0 => drop(entry.remove()),
             entry => *entry.or_default() += change,
         }
+        self.highest = self.tops.keys().next_back().copied();
     }
 
     #[inline]
     pub fn has(&self, feature: Feature) -> bool {
         self.users[feature as usize] > 0
-    }
-
-    fn highest(&self) -> i32 {
-        self.tops.last_key_value().map_or(i32::MIN, |(&height, _)| height)
     }
 }
 
@@ -82,13 +81,14 @@ pub struct Needs {
 }
 
 impl Needs {
+    #[inline]
     pub(super) fn of(cells: &Census, sprites: &Census, is_smooth: bool) -> Self {
         let has = |feature: Feature| cells.has(feature) || sprites.has(feature);
         Self {
             is_rich: is_smooth || has(Feature::Rich) || has(Feature::Outdoors),
             has_panes: has(Feature::Panes),
             repeats_layers: has(Feature::RepeatedLayers),
-            highest: cells.highest().max(sprites.highest()),
+            highest: cells.highest.max(sprites.highest).unwrap_or(i32::MIN),
         }
     }
 

@@ -123,6 +123,7 @@ impl World {
         self.metric_frame().ok_or_else(|| invalid!("metres need a map with a resolution, such as a ROS map"))
     }
 
+    #[inline]
     pub(crate) fn needs(&self) -> Needs {
         Needs::of(self.map.census(), self.sprites.census(), self.atmosphere().smooth)
     }

@@ -129,10 +129,12 @@ impl<'a> TexelSource<'a> {
 
     #[inline(always)]
     pub fn gather<S: Simd>(self, indices: Lanes<S>) -> Lanes<S> {
-        let texels = gather(self.shared, indices);
         if self.own.is_empty() {
-            return texels;
+            return gather(self.shared, indices);
         }
+        // Without this hint, the loops round it keep registers free for what follows.
+        std::hint::cold_path();
+        let texels = gather(self.shared, indices);
         let first_own = self.shared.len() as u32;
         let is_own = indices.simd_ge(first_own);
         if is_own.any_true() { is_own.select(gather(self.own, indices - first_own), texels) } else { texels }
