@@ -20,7 +20,7 @@ pub struct PendingViews<'a> {
 }
 
 impl Headless {
-    /// Starts views as in [`Engine::render_views`](crate::Engine::render_views) and returns at once.
+    /// Starts views as in [`Engine::render_views`](gridcast_core::Engine::render_views) and returns at once.
     /// Start the next batch before finishing this one, and its drawing overlaps this one's readback.
     pub fn start_views<'a>(
         &mut self,

@@ -150,7 +150,6 @@ def test_light_projection_and_overlay(room):
         (lambda world: world.add_tile(shape="door", shuts_after=False), TypeError, "shuts_after.*bool"),
         (lambda world: world.add_tile(ceiling=np.False_), TypeError, "ceiling.*bool"),
         (lambda world: world.add_tile(storeys=[{"from": 1, "walls": 0}]), TypeError, "storeys.*pairs"),
-        (lambda world: world.add_decal(0, (1, 1, 1), (0, 0, -1), 1), ValueError, "ceiling"),
         (lambda world: world.add_decal(0, [np.nan] * 3, [np.nan] * 3, 1), ValueError, "missed"),
         (lambda world: world.trace((1, 1, 1), (2, 2, 1), sprites=3), TypeError, "sprites is 3"),
         (lambda world: world.trace((1, 1, 1), (2, 2, 1), sprites=[True]), TypeError, "whole number"),
@@ -171,3 +170,12 @@ def test_a_refused_call_changes_nothing(room, call, error, words):
     with pytest.raises(error, match=words):
         call(room)
     assert room.to_bytes() == before
+
+
+def test_a_decal_lies_where_a_trace_meets_the_ceiling(room):
+    shot = room.trace((2.5, 4.5, 0.5), (6.5, 4.5, 1.5))
+    mark = room.add_decal(0, shot.point, shot.normal, 1)
+    assert room.sprites[mark]["placement"] == "ceiling"
+    _, _, ids = room.views([2.5, 4.5, 0], size=(32, 32))
+    assert (ids[:16] == 2**31 + mark).any()
+    assert not (ids[16:] == 2**31 + mark).any()

@@ -106,7 +106,7 @@ def test_the_typed_fields_are_the_real_ones(castle):
         (lambda world: world.add_tile(floor=-1), ValueError, "floor"),
         (lambda world: world.edit_tile(1, shape="round"), ValueError, 'shape is "round"'),
         (lambda world: world.edit_tile(1, floor_height=2), ValueError, "below the ceiling"),
-        (lambda world: world.edit_sprite(0, yaw=1), ValueError, "no sprite 0"),
+        (lambda world: world.edit_sprite(0, yaw=1), ValueError, "sprite 0 is not in this world"),
         (lambda world: world.add_light((1, 1), 99), ValueError, "radius is 99"),
         (lambda world: world.add_texture("velvet"), ValueError, "brick"),
         (lambda world: world.add_texture("velvet.png"), FileNotFoundError, "velvet.png"),

@@ -136,7 +136,7 @@ class Editing:
     def add_decal(
         self, texture: int, point: ArrayLike, normal: ArrayLike, size: float, **fields: Unpack[DecalLooks]
     ) -> int:
-        """Adds a square sprite on a wall, floor or ceiling, from the point and normal that `trace` gives, and gives its id."""
+        """Adds a square sprite on any surface, from the point and normal that `trace` gives, and gives its id."""
         place = [one_row("point", point, "x, y, z"), one_row("normal", normal, "x, y, z")]
         if not math.hypot(*place[1]) > 0:
             raise ValueError(f"normal is {place[1]}, as from a trace that missed or began inside something")
