@@ -6,6 +6,8 @@ var<private> sprite_tests: u32;
 // The cell in front of the faces that are met, and the first link of its sprites.
 var<private> front: vec2<i32>;
 var<private> first_link: u32;
+// The cell whose sprites are being met.
+var<private> listing: vec2<i32>;
 // The next link; whether the sprites are being met on a face; and if not, the depths between which they count.
 var<private> link: u32;
 var<private> is_on_face: bool;
@@ -15,15 +17,20 @@ var<private> sprite_span: Span;
 var<private> sprite_slant: u32;
 var<private> lying_top: u32;
 
+fn first_link_of(cell: vec2<i32>) -> u32 {
+    let wrapped = bitcast<vec2<u32>>(cell) & vec2(tables.lists_across - 1u);
+    return scene[tables.heads + wrapped.y * tables.lists_across + wrapped.x];
+}
+
 fn open_front() {
     if tables.lists_across != 0u {
-        let wrapped = bitcast<vec2<u32>>(walk.cell) & vec2(tables.lists_across - 1u);
         front = walk.cell;
-        first_link = scene[tables.heads + wrapped.y * tables.lists_across + wrapped.x];
+        first_link = first_link_of(front);
     }
 }
 
 fn open_sprites() {
+    listing = front;
     link = first_link;
     is_on_face = false;
     if link != 0u {
@@ -32,8 +39,18 @@ fn open_sprites() {
 }
 
 fn open_sprites_on_face() {
+    listing = front;
     link = first_link;
     is_on_face = true;
+    if link != 0u {
+        // A part's face on the border of its cell looks into the next one.
+        let outward = normal(crossing.face);
+        let before = (point_along(walk.direction, crossing.distance) + outward * i32(FLUSH)) >> vec2(16u);
+        if (crossing.face & TURNED) == 0u && dot(before - front, outward) == 1 {
+            listing += outward;
+            link = first_link_of(listing);
+        }
+    }
 }
 
 fn meet_next_sprite() {
@@ -44,7 +61,7 @@ fn meet_next_sprite() {
     }
     sprite_tests += 1u;
     let listed = load_Link(tables.links, link);
-    if all(unpack_pair(listed.cell) == front) && (!is_on_face || (listed.traits & ON_FACES) != 0u) {
+    if all(unpack_pair(listed.cell) == listing) && (!is_on_face || (listed.traits & ON_FACES) != 0u) {
         meet_sprite(listed);
     }
     link = listed.next;
@@ -136,7 +153,7 @@ fn shows(listed: Link, sprite: Billboard, depth: u32) -> bool {
         }
         point += outward * i32(FLUSH);
     }
-    let quarter = select(vec2(0u), vec2(1u, 2u), point - front * ONE >= vec2(ONE / 2));
+    let quarter = select(vec2(0u), vec2(1u, 2u), point - listing * ONE >= vec2(ONE / 2));
     return ((listed.traits >> (quarter.x + quarter.y)) & 1u) != 0u;
 }
 

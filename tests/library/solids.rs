@@ -8,6 +8,8 @@ use crate::oracle::{Line, Met, Style, camera_in, furnished_world};
 use crate::scenes::between;
 
 const STYLES: [Style; 3] = [Style::Rich, Style::Outdoors { has_facades: false }, Style::Outdoors { has_facades: true }];
+/// Of a radius: short of what a body only touches.
+const RIM: f64 = 0.999;
 
 fn first_opaque(world: &World, from: DVec3, along: DVec3) -> Met {
     Line { world, from, along }.meet_cells().into_iter().find(|met| !met.is_layer).unwrap()
@@ -33,7 +35,7 @@ fn settled_body(world: &World, random: &mut Rng) -> Body {
 
 /// Points just within a body's rim, from its centre.
 fn rim(body: &Body, degrees_apart: usize) -> impl Iterator<Item = DVec2> {
-    (1..360).step_by(degrees_apart).map(|yaw| Pose::new(0.0, 0.0, f64::from(yaw)).direction() * body.radius * 0.999)
+    (1..360).step_by(degrees_apart).map(|yaw| Pose::new(0.0, 0.0, f64::from(yaw)).direction() * body.radius * RIM)
 }
 
 /// Whether nothing comes near the axis of a body, between its step and its head.
@@ -78,8 +80,9 @@ fn a_body_stands_on_what_brute_force_finds_beneath_it_and_enters_nothing() {
                 let beneath = first_opaque(&world, body.position.extend(body.feet + 0.01), DVec3::NEG_Z).height;
                 // It can hang by the edge of its foot, or stand on a wall with no thickness.
                 let from = body.position.extend(body.feet - 0.001);
-                let holds_it =
-                    |way: DVec2| Line { world: &world, from, along: way.extend(0.0) }.meet_cells()[0].depth <= 1.0;
+                let holds_it = |way: DVec2| {
+                    Line { world: &world, from, along: way.extend(0.0) }.meet_cells()[0].depth <= 1.0 / RIM
+                };
                 assert!(beneath < body.feet + 1e-3, "{body:?}");
                 assert!(beneath > body.feet - 1e-3 || rim(&body, 1).any(holds_it), "{body:?}");
                 assert!(is_free(&world, &body), "{body:?}");
@@ -118,6 +121,13 @@ fn a_world_is_the_same_whatever_order_its_edits_came_in() {
     for seed in 0..12 {
         let mut world = scenes::random_world(seed, &scenes::FEATURES).unwrap();
         (0..3).for_each(|_| scenes::stir(&mut world, random).unwrap());
+        for tile in [(); 4].map(|()| TileId::from_index(random.u16(..world.tiles().count() as u16))) {
+            let raise = |tile: &mut Tile| {
+                tile.ceiling_height += 0.75;
+                tile.roof_height = tile.roof_height.map(|height| height + 0.75);
+            };
+            world.edit_tile(tile, raise).unwrap();
+        }
         let fresh = formats::from_bytes(&formats::to_bytes(&world).unwrap()).unwrap();
         assert_eq!(kernel::needs(&world), kernel::needs(&fresh));
         for _ in 0..10 {

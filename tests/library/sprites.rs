@@ -135,3 +135,28 @@ fn a_decal_lies_on_a_ceiling() {
     world.add_sprite(Sprite::decal(TextureId::GREY, contact.point, contact.normal, 0.4)).unwrap();
     assert_extent(extent(&world, &unshaded(0.1, 1.5, 0.0), &mut fast_engines()), [[1.3, 1.3, 1.0], [1.7, 1.7, 1.0]]);
 }
+
+#[test]
+fn no_sprite_shows_through_a_row_of_wedges() {
+    let (random, engines) = (&mut Rng::with_seed(4), &mut fast_engines());
+    for round in 0..300 {
+        let world = level("######\n#...F#\n#..F.#\n#.F..#\n#F...#\n######", "");
+        let [along, off] = [between(random, 1.3, 4.7), between(random, 0.03, 0.6)];
+        let world = with_sprite(world, DVec2::new(along, 6.0 - along) + off / 2.0, between(random, 0.5, 2.0));
+        let camera = unshaded(between(random, 1.1, 2.9), between(random, 1.1, 2.9), between(random, -20.0, 110.0));
+        assert_eq!(shown(&world, &camera, if round < 20 { engines } else { &mut [] }).len(), 0, "round {round}");
+    }
+}
+
+#[test]
+fn a_decal_goes_all_the_way_with_a_pushwall() {
+    let camera = unshaded(0.9, 0.5, 0.0);
+    let mut world = level("..P...", "");
+    world.edit_tile(world.cell([2, 0]), |wall| wall.push_distance = 2).unwrap();
+    world.add_sprite(Sprite::decal(TextureId::GREY, [2.0, 0.5, 0.5], DVec3::NEG_X, 0.4)).unwrap();
+    assert!(world.activate([2, 0], Face::West).unwrap());
+    for x in [2.75, 3.5, 4.0] {
+        world.advance(0.75).unwrap();
+        assert_extent(extent(&world, &camera, &mut fast_engines()), [[x, 0.3, 0.3], [x, 0.7, 0.7]]);
+    }
+}

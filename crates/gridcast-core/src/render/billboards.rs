@@ -27,6 +27,12 @@ struct Meeting {
 }
 
 impl<'a, W: Witness, const RICH: bool> Tracer<'a, W, RICH> {
+    #[inline(always)]
+    pub fn open_front(&mut self, cell: IVec2) {
+        let links = self.world.sprites.links();
+        self.front = (cell, links.heads[links.list(cell)]);
+    }
+
     /// Visits the sprites of the cell in front.
     #[inline(always)]
     fn each_sprite(&mut self, mut visit: impl FnMut(&mut Self, &Link, &'a Billboard)) {
@@ -79,6 +85,16 @@ impl<'a, W: Witness, const RICH: bool> Tracer<'a, W, RICH> {
     /// Adds the decals on some rows of a face, and what that face would cut from the sprites beside it.
     #[inline(always)]
     pub fn meet_sprites_on(&mut self, solid: &Solid, crossing: Crossing, rows: [i32; 2]) {
+        let own = self.front;
+        if own.1 == 0 {
+            return;
+        }
+        // A part's face on the border of its cell looks into the next one.
+        let outward = normal(crossing.face);
+        let before = (self.walk.point(crossing.distance) + outward * FLUSH as i32) >> 16_i32;
+        if crossing.face & TURNED == 0 && (before - own.0).dot(outward) == 1 {
+            self.open_front(own.0 + outward);
+        }
         self.each_sprite(
             #[inline(always)]
             |tracer, link, sprite| {
@@ -87,6 +103,7 @@ impl<'a, W: Witness, const RICH: bool> Tracer<'a, W, RICH> {
                 }
             },
         );
+        self.front = own;
     }
 
     #[inline(never)]

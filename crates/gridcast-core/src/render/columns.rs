@@ -88,8 +88,7 @@ impl<'a, W: Witness, const RICH: bool> Tracer<'a, W, RICH> {
         loop {
             let has_standing = !self.solids.standing().is_empty();
             if has_sprites {
-                let links = world.sprites.links();
-                self.front = (self.walk.cell, links.heads[links.list(self.walk.cell)]);
+                self.open_front(self.walk.cell);
             }
             let event = if has_standing { self.seek() } else { None };
             if has_sprites && self.front.1 != 0 {

@@ -40,9 +40,7 @@ impl<W: Witness, const RICH: bool> Tracer<'_, W, RICH> {
             }
         }
         self.add_surface(Span { v_step: self.inward(span.v_step, top), ..span }, top, bottom);
-        if self.front.1 != 0 {
-            self.meet_sprites_on(solid, crossing, rows);
-        }
+        self.meet_sprites_on(solid, crossing, rows);
     }
 
     /// Adds a see-through face as a layer.

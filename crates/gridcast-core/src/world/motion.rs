@@ -141,6 +141,9 @@ impl World {
                 // It lands in the next cell, or back where it was, and sets off again from there.
                 let side = usize::from(offset >= 1.0);
                 let cell = wall.cells()[side];
+                if side == 1 {
+                    self.sprites.carry(wall.cell, cell, &self.map, &self.atlas)?;
+                }
                 self.set_cell(cell, wall.tile)?;
                 offset -= side as f64;
                 let within_cell = if offset < 1.0 { offset } else { 0.0 };

@@ -135,22 +135,35 @@ impl Map {
         };
         let others = self.others.iter().filter(|(content, _)| content.tiles().any(|tile| tile == id));
         let mut has_new_material = false;
-        let mut has_new_profile = false;
+        let mut reshaped = Vec::new();
         for index in Vec::from_iter(others.map(|(_, &index)| index).chain([self.at_rest[id.index()]])) {
             let before = summary(self, index.into());
             self.define(index, self.kinds[usize::from(index)].content);
             let now = summary(self, index.into());
             let is_used = self.grid.uses[usize::from(index)] > 0;
             has_new_material |= is_used && before.0 != now.0;
-            has_new_profile |= is_used && before.1 != now.1;
+            reshaped.extend((is_used && before.1 != now.1).then_some(index));
         }
         if has_new_material {
             self.grid.refresh();
         }
-        if has_new_profile || self.is_outdoors != self.census.has(Feature::Outdoors) {
+        let cells: usize = reshaped.iter().map(|&index| self.grid.uses[usize::from(index)] as usize).sum();
+        let is_common = cells * (SIDES.len() + 1) > self.grid.cells.len() || (cells > 0 && id == TileId::EMPTY);
+        if is_common || self.is_outdoors != self.census.has(Feature::Outdoors) {
             self.settle(Changed::Anywhere);
+        } else if cells > 0 && self.is_outdoors {
+            self.cells_of(&reshaped).into_iter().for_each(|cell| _ = self.settle(Changed::Round(cell)));
         }
         Ok(())
+    }
+
+    fn cells_of(&self, kinds: &[u16]) -> Vec<IVec2> {
+        let mut is_wanted = vec![false; self.kinds.len()];
+        kinds.iter().for_each(|&index| is_wanted[usize::from(index)] = true);
+        let width = self.size().x as usize;
+        let cells = self.grid.cells[..self.size().element_product() as usize].iter().enumerate();
+        let wanted = cells.filter(|&(_, &index)| is_wanted[usize::from(index)]);
+        wanted.map(|(offset, _)| IVec2::new((offset % width) as i32, (offset / width) as i32)).collect()
     }
 
     /// `None` if the cell held that already.

@@ -89,6 +89,18 @@ impl Sprites {
         Some(sprite)
     }
 
+    /// Moves the decals on a block along with it.
+    pub fn carry(&mut self, from: IVec2, to: IVec2, map: &Map, atlas: &Atlas) -> Result<()> {
+        for id in BTreeSet::from_iter(self.in_cell(from)) {
+            let clings = self.billboards[slot_of(id)].traits & CLINGS != 0;
+            if let Some(decal) = self.get(id).filter(|sprite| clings && reach::cell_behind(sprite) == from) {
+                let position = decal.position + (to - from).as_dvec2();
+                self.replace(id, Sprite { position, ..decal.clone() }, map, atlas)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Lists anew the sprites whose surroundings may have changed.
     pub fn follow(&mut self, map: &Map, changed: Changed) {
         let ids: BTreeSet<u32> = match changed {

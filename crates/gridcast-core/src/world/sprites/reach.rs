@@ -37,6 +37,10 @@ pub fn clings(sprite: &Sprite, map: &Map) -> bool {
     sprite.placement == Placement::Wall && (sprite.clings || lies_on_a_face())
 }
 
+pub fn cell_behind(decal: &Sprite) -> IVec2 {
+    (decal.position - fixed::unit(decal.yaw) * GAP).floor().as_ivec2()
+}
+
 /// The cells in which to list a sprite, with their links' traits; `None` for its footprint, with nothing to note.
 pub fn cells(sprite: &Sprite, billboard: &Billboard, map: &Map) -> Option<BTreeMap<[i32; 2], u32>> {
     if billboard.traits & CLINGS != 0 {

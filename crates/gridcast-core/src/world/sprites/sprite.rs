@@ -107,7 +107,7 @@ pub struct Sprite {
     pub plays_once_from: Option<f64>,
     /// How it stands.
     pub placement: Placement,
-    /// Makes one on a wall a decal: it shows only on the face behind it, moves with a door, and is gone with its wall.
+    /// Makes one on a wall a decal: it shows only on the face behind it, moves with it, and is hidden if it goes.
     pub clings: bool,
     /// Bodies cannot come within this of its position; 0, not solid, unless set.
     pub solid_radius: f64,
