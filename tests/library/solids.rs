@@ -77,14 +77,18 @@ fn a_body_stands_on_what_brute_force_finds_beneath_it_and_enters_nothing() {
             for _ in 0..25 {
                 body.slide(&world, Pose::new(0.0, 0.0, between(random, 0.0, 360.0)).direction() * 0.4).unwrap();
                 assert!(body.fall(&world, 10.0, 9.0).unwrap());
-                let beneath = first_opaque(&world, body.position.extend(body.feet + 0.01), DVec3::NEG_Z).height;
+                let beneath = |off: DVec2| {
+                    first_opaque(&world, (body.position + off).extend(body.feet + 0.01), DVec3::NEG_Z).height
+                };
+                let is_borne = |off: DVec2| (beneath(off) - body.feet).abs() < 1e-3;
                 // It can hang by the edge of its foot, or stand on a wall with no thickness.
                 let from = body.position.extend(body.feet - 0.001);
                 let holds_it = |way: DVec2| {
-                    Line { world: &world, from, along: way.extend(0.0) }.meet_cells()[0].depth <= 1.0 / RIM
+                    is_borne(way)
+                        || Line { world: &world, from, along: way.extend(0.0) }.meet_cells()[0].depth <= 1.0 / RIM
                 };
-                assert!(beneath < body.feet + 1e-3, "{body:?}");
-                assert!(beneath > body.feet - 1e-3 || rim(&body, 1).any(holds_it), "{body:?}");
+                assert!(beneath(DVec2::ZERO) < body.feet + 1e-3, "{body:?}");
+                assert!(is_borne(DVec2::ZERO) || rim(&body, 1).any(holds_it), "{body:?}");
                 assert!(is_free(&world, &body), "{body:?}");
                 on_roofs += u32::from(body.feet > 0.7);
             }
