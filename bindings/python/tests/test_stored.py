@@ -54,3 +54,8 @@ def test_an_episode_in_unexplored_space_begins_again(stored):
     assert (poses[:, 0] > 6).any()
     assert (info["pose"][:, :2] > 2).all()
     assert (info["pose"][:, :2] < 6).all()
+
+
+def test_tasks_on_a_map_that_is_hardly_explored_carry_on():
+    for env, actions, poses in pickle.loads(gzip.decompress((STORED / "format-2-unexplored.pickle.gz").read_bytes())):
+        assert np.array_equal([env.step(action)[4]["pose"] for action in actions], poses)

@@ -79,8 +79,9 @@ impl Options {
 
     fn read<'a>(&'a self, path: &'a Path, source: Source<'a>) -> Result<Loaded> {
         let mut reading = Reading::new(self, folder_of(path), source);
-        let world = detect::read_map(path, &mut reading).map_err(|error| error.in_file(path))?;
-        Ok(reading.finish(sharing_textures(world)))
+        detect::read_map(path, &mut reading)
+            .and_then(|world| reading.finish(world))
+            .map_err(|error| error.in_file(path))
     }
 }
 

@@ -1,12 +1,12 @@
 //! What every reader shares while it reads one map: options, warnings, and the files that it names.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gridcast_core::support::{Missing, printable, within};
 use gridcast_core::{Result, Texture, TextureId, World, limits};
-use image::RgbaImage;
+use image::{RgbaImage, imageops};
 
 use super::allowance::Allowance;
 use super::files;
@@ -37,7 +37,7 @@ pub struct Reading<'a> {
     warnings: Vec<String>,
     files: Vec<PathBuf>,
     known_files: HashSet<PathBuf>,
-    images: HashMap<PathBuf, Option<Arc<RgbaImage>>>,
+    images: BTreeMap<PathBuf, Option<Arc<RgbaImage>>>,
     /// The images that are used whole.
     whole: HashMap<PathBuf, Texture>,
     texels: usize,
@@ -57,15 +57,25 @@ impl<'a> Reading<'a> {
             warnings: Vec::new(),
             files: Vec::new(),
             known_files: HashSet::new(),
-            images: HashMap::new(),
+            images: BTreeMap::new(),
             whole: HashMap::new(),
             texels: 0,
             textures: HashMap::new(),
         }
     }
 
-    pub fn finish(self, world: World) -> Loaded {
-        Loaded { world, warnings: self.warnings, files: self.files }
+    /// Gives each missing image a placeholder, even one that nothing shows, so that a saved level names it.
+    pub fn finish(self, mut world: World) -> Result<Loaded> {
+        let name = |texture: &Texture| Some(texture.missing()?.name.clone());
+        let named = HashSet::<String>::from_iter(world.textures().filter_map(|(_, texture)| name(texture?)));
+        for (path, _) in self.images.iter().filter(|(_, image)| image.is_none()) {
+            let stand_in = self.stand_in(path, (1, 1), None)?;
+            if name(&stand_in).is_some_and(|name| !named.contains(&name)) {
+                world.add_texture(stand_in)?;
+            }
+        }
+        world.share_textures();
+        Ok(Loaded { world, warnings: self.warnings, files: self.files })
     }
 
     /// The first file that was read.
@@ -157,17 +167,30 @@ impl<'a> Reading<'a> {
     }
 
     pub fn texture_file(&mut self, path: &Path) -> Result<Texture> {
-        self.optional_texture(path)?.map_or_else(|| self.stand_in(path, (1, 1)), Ok)
+        self.optional_texture(path)?.map_or_else(|| self.stand_in(path, (1, 1), None), Ok)
     }
 
-    /// A placeholder that remembers which image it stands in for, and that image's frames and directions.
-    pub fn stand_in(&self, path: &Path, sheet: (u32, u32)) -> Result<Texture> {
+    /// A rectangle of an image, or `None` if the image is missing.
+    pub fn part_of(&mut self, path: &Path, [x, y, width, height]: [u32; 4]) -> Result<Option<Texture>> {
+        let Some(image) = self.image(path, Purpose::Sheet)? else { return Ok(None) };
+        within("the part's right edge", x.saturating_add(width), 1..=image.width())?;
+        within("the part's bottom edge", y.saturating_add(height), 1..=image.height())?;
+        images::texture(imageops::crop_imm(&*image, x, y, width, height).to_image()).map(Some)
+    }
+
+    /// A placeholder that remembers which image it stands in for, and how that is cut up.
+    pub fn stand_in(&self, path: &Path, sheet: (u32, u32), part: Option<[u32; 4]>) -> Result<Texture> {
         let folder = self.source.whole_path(self.folder);
         let name = match path.strip_prefix(self.folder) {
             Ok(name) => name.to_owned(),
             Err(_) => std::path::absolute(path).unwrap_or_else(|_| path.to_owned()),
         };
-        Ok(placeholder()?.standing_in_for(Missing { folder, name: name.to_string_lossy().into_owned(), sheet }))
+        Ok(placeholder()?.standing_in_for(Missing { folder, name: name.to_string_lossy().into_owned(), sheet, part }))
+    }
+
+    /// The placeholder for a tile that has no picture. If its sheet was found, there is no path to keep.
+    pub fn stand_in_if_missing(&self, path: &Path, part: Option<[u32; 4]>) -> Result<Texture> {
+        if self.images.get(path) == Some(&None) { self.stand_in(path, (1, 1), part) } else { placeholder() }
     }
 
     /// Adds a texture to the world, unless this call has added its like before.

@@ -157,7 +157,17 @@ class Batch:
         return self.task, self.count, self.settings, self.native.states()
 
     def __setstate__(self, state: tuple[Task, int, Settings, NDArray[np.uint8]]) -> None:
-        Batch.__init__(self, *state[:3])
+        try:
+            Batch.__init__(self, *state[:3])
+        except ValueError:
+            # Format 2 let agents into unexplored space. A map that has too little else keeps it as floor.
+            world = state[2].get("map")
+            if not isinstance(world, World):
+                raise
+            for number, tile in enumerate(world.tiles):
+                if tile["name"] == "unknown":
+                    world.edit_tile(number, name="unknown floor")
+            Batch.__init__(self, *state[:3])
         self.native.set_states(state[3])
 
     def reset(self, seed: int | Sequence[int | None] | None, options: Mapping[str, Any]) -> None:

@@ -38,6 +38,8 @@ pub struct Missing {
     pub name: String,
     /// Its frames and directions.
     pub sheet: (u32, u32),
+    /// The x, y, width and height of what is used, if not all of it.
+    pub part: Option<[u32; 4]>,
 }
 
 /// Refuses a size that is past the limit, before its texels are made.
@@ -129,7 +131,10 @@ impl Texture {
         [self.extent.x, self.frames, self.directions].iter().for_each(|number| hasher.write(&number.to_le_bytes()));
         hasher.write(&(self.rgba.len() as u64).to_le_bytes());
         hasher.write(&self.rgba);
-        self.missing.iter().for_each(|missing| hasher.write(missing.name.as_bytes()));
+        if let Some(Missing { name, part, .. }) = self.missing() {
+            hasher.write(name.as_bytes());
+            part.iter().flatten().for_each(|number| hasher.write(&number.to_le_bytes()));
+        }
         hasher.finish()
     }
 }

@@ -42,13 +42,13 @@ pub struct Art<'a> {
     tilesets: HashMap<i64, &'a Tileset>,
     cuts: HashMap<(i64, Cut), Option<PieceId>>,
     fillers: HashMap<PieceId, Filler>,
-    placeholder: Option<PieceId>,
+    stand_ins: HashMap<(i64, [u32; 2]), PieceId>,
 }
 
 impl<'a> Art<'a> {
     pub fn new(definitions: &'a Definitions) -> Self {
         let tilesets = definitions.tilesets.iter().map(|tileset| (tileset.uid, tileset)).collect();
-        Self { tilesets, cuts: HashMap::new(), fillers: HashMap::new(), placeholder: None }
+        Self { tilesets, cuts: HashMap::new(), fillers: HashMap::new(), stand_ins: HashMap::new() }
     }
 
     /// `None`, with a warning, if the tileset's image is missing.
@@ -113,9 +113,20 @@ impl<'a> Art<'a> {
         self.cut(icon.tileset_uid, Cut { corner: [x, y], size: [width, height], ..Cut::default() }, pieces, reading)
     }
 
-    pub fn placeholder(&mut self, pieces: &mut Pieces) -> Result<PieceId> {
-        let id = self.placeholder.map_or_else(|| pieces.add(Piece::plain(placeholder()?)), Ok)?;
-        Ok(*self.placeholder.insert(id))
+    /// The placeholder for a tile that has no picture.
+    pub fn stand_in(&mut self, layer: &Layer, tile: &Tile, pieces: &mut Pieces, reading: &Reading) -> Result<PieceId> {
+        let tileset = layer.tileset.unwrap_or(-1);
+        if let Some(&known) = self.stand_ins.get(&(tileset, tile.src)) {
+            return Ok(known);
+        }
+        let picture = match self.tilesets.get(&tileset) {
+            Some(Tileset { rel_path: Some(path), tile_grid_size: side, .. }) => {
+                let part = [tile.src[0], tile.src[1], *side, *side];
+                reading.stand_in_if_missing(&resolve(reading.folder, path), Some(part))?
+            }
+            _ => placeholder()?,
+        };
+        Ok(*self.stand_ins.entry((tileset, tile.src)).or_insert(pieces.add(Piece::plain(picture))?))
     }
 
     /// An IntGrid value: its colour, under its tile if it has one.

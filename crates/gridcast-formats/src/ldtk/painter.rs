@@ -143,7 +143,7 @@ impl<'a> Painter<'a, '_, '_> {
         if shift != DVec2::ZERO || is_larger {
             self.reading.warn("wall tiles that lie across cells are fitted into one cell each");
         }
-        let piece = piece.map_or_else(|| self.art.placeholder(pieces), Ok)?;
+        let piece = piece.map_or_else(|| self.art.stand_in(self.walls, tile, pieces, self.reading), Ok)?;
         pieces.lay(&mut self.sketch.walls[index], piece)
     }
 }

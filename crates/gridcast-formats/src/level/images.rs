@@ -78,8 +78,11 @@ pub fn definition(texture: &Texture, folder: Option<&Path>) -> String {
         Some(missing) => (missing_name(missing, folder), missing.sheet),
         None => (inline_reference(texture).unwrap_or_else(|| image_name(texture)), texture.sheet()),
     };
-    if sheet == original.map_or((1, 1), |art| art.sheet()) {
+    let part = texture.missing().and_then(|missing| missing.part);
+    if part.is_none() && sheet == original.map_or((1, 1), |art| art.sheet()) {
         return toml::Value::from(reference).to_string();
     }
-    Fields::default().with("file", reference).with("frames", sheet.0).with("directions", sheet.1).inline()
+    let fields =
+        part.into_iter().fold(Fields::default().with("file", reference), |all, part| all.with("part", part.to_vec()));
+    fields.with("frames", sheet.0).with("directions", sheet.1).inline()
 }

@@ -83,6 +83,7 @@ pub struct Frame {
 #[serde(deny_unknown_fields)]
 pub struct Sheet {
     pub file: String,
+    pub part: Option<[u32; 4]>,
     pub frames: Option<u32>,
     pub directions: Option<u32>,
 }

@@ -53,11 +53,17 @@ impl<'a, 'b> Textures<'a, 'b> {
         }
         let texture = match definition {
             TextOr::Text(reference) => self.fetch(reference)?,
-            TextOr::Long(Sheet { file, frames, directions }) => {
+            TextOr::Long(Sheet { file, part, frames, directions }) => {
                 let sheet = (frames.unwrap_or(1), directions.unwrap_or(1));
-                match self.fetch(file)? {
-                    found if found.missing().is_none() => found.with_sheet(sheet.0, sheet.1)?,
-                    _ => self.reading.stand_in(&resolve(self.reading.folder, file), sheet)?,
+                let path = resolve(self.reading.folder, file);
+                let found = match *part {
+                    Some(part) if is_path(file) => self.reading.part_of(&path, part)?,
+                    Some(_) => return Err(invalid!("only an image file has a `part`")),
+                    None => Some(self.fetch(file)?).filter(|found| found.missing().is_none()),
+                };
+                match found {
+                    Some(found) => found.with_sheet(sheet.0, sheet.1)?,
+                    None => self.reading.stand_in(&path, sheet, *part)?,
                 }
             }
         };

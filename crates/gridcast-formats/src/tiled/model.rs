@@ -206,6 +206,7 @@ pub struct Tileset {
     pub margin: u32,
     pub spacing: u32,
     pub image: Option<String>,
+    pub imagewidth: u32,
     pub transparentcolor: Option<String>,
     pub objectalignment: String,
     pub tileoffset: Point,

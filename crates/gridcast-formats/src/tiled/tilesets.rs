@@ -142,7 +142,7 @@ impl Tilesets {
                 return placeholder().map(Piece::plain);
             }
         };
-        let picture = set.picture(id, gid, reading)?.map_or_else(placeholder, images::texture)?;
+        let picture = set.picture(id, gid, reading)?.map_or_else(|| set.stand_in(id, reading), images::texture)?;
         let mut piece = Piece { properties: set.tileset.properties.values.clone(), ..Piece::plain(picture) };
         if let Some(old) = set.tileset.tileproperties.get(&id) {
             piece.properties = old.values.over(&piece.properties);
@@ -230,6 +230,19 @@ impl Set {
             set.transparentcolor.as_ref().and_then(|text| hex_colour(&format!("#{}", text.trim_start_matches('#'))));
         image.pixels_mut().filter(|texel| Some(texel.0) == clear).for_each(|texel| texel.0 = [0; 4]);
         Ok(Some(image))
+    }
+
+    /// A placeholder that names a tile's image and, if the file tells, its place there.
+    fn stand_in(&self, id: u32, reading: &Reading) -> Result<Texture> {
+        let set = &self.tileset;
+        let own = set.tiles.get(&id).and_then(|tile| Some((tile, tile.image.as_ref()?)));
+        let Some(name) = own.map(|(_, name)| name).or(set.image.as_ref()) else { return placeholder() };
+        let [x, y] = self.corner(id, set.imagewidth);
+        let part = match own {
+            Some((tile, _)) => tile.width.zip(tile.height).map(|(width, height)| [tile.x, tile.y, width, height]),
+            None => (set.imagewidth > 0).then_some([x, y, set.tilewidth, set.tileheight]),
+        };
+        reading.stand_in_if_missing(&resolve(&self.folder, name), part)
     }
 
     /// Like Tiled, this counts the columns in the image, as the file's count may be old or absent.

@@ -157,6 +157,7 @@ fn tileset(element: &mut Element) -> Result<Tileset> {
         margin: element.or_default("margin")?,
         spacing: element.or_default("spacing")?,
         image: image(element, "source"),
+        imagewidth: element.child("image").map_or(Ok(0), |image| image.or_default("width"))?,
         transparentcolor: image(element, "trans"),
         objectalignment: element.string("objectalignment").unwrap_or_default(),
         tileoffset: element.each("tileoffset", point)?.pop().unwrap_or_default(),

@@ -35,6 +35,25 @@ fn a_missing_picture_keeps_its_path_wherever_the_level_goes() {
 }
 
 #[test]
+fn each_tile_keeps_its_part_of_a_missing_tileset() {
+    let folder = Folder::new();
+    let map = r#"<map orientation="orthogonal" width="3" height="1" tilewidth="2" tileheight="2">
+        <tileset firstgid="1" tilewidth="2" tileheight="2"><image source="set.png" width="4" height="4"/></tileset>
+        <layer name="walls" width="3" height="1"><data encoding="csv">1,0,4</data></layer></map>"#;
+    let world = formats::load(folder.write("a.tmx", map)).unwrap().world;
+    formats::save(&world, folder.path("a.toml")).unwrap();
+    formats::save(&formats::load(folder.path("a.toml")).unwrap().world, folder.path("a.toml")).unwrap();
+    let shade = |x: u32, y: u32| [(x / 2 * 100) as u8, (y / 2 * 100) as u8, 0, 255];
+    image::RgbaImage::from_fn(4, 4, |x, y| shade(x, y).into()).save(folder.path("set.png")).unwrap();
+    let found = formats::load(folder.path("a.toml")).unwrap().world;
+    assert_eq!(texels(&found, found.tile_at([0, 0]).walls[0]), [shade(0, 0); 4]);
+    assert_eq!(texels(&found, found.tile_at([2, 0]).walls[0]), [shade(2, 2); 4]);
+    let beyond = "version = 2\ngrid = '.'\ntextures.a = { file = 'set.png', part = [3, 0, 2, 2] }";
+    let refusal = formats::load(folder.write("b.toml", beyond)).unwrap_err().to_string();
+    assert!(refusal.contains("line 3") && refusal.contains("right edge"), "{refusal}");
+}
+
+#[test]
 fn a_key_that_can_have_no_effect_is_named_with_its_line() {
     let folder = Folder::new();
     for (line, key) in [
