@@ -7,6 +7,7 @@ use glam::UVec2;
 use serde::Serialize;
 use web_time::Instant;
 
+use super::present::output_buffer;
 use super::scenes::open_pose;
 use crate::gpu::{self, Planes};
 use crate::{Blast, Camera, Engine, Falloff, Lidar, Pose, Result, Seen, Sight, Target, World};
@@ -111,6 +112,7 @@ impl<'a> Work<'a> {
         let (batch, unit, _) = self.shape();
         let reported = times.iter().find(|times| times.batch == batch).unwrap_or(&times[0]);
         let wins = times.iter().zip(&self.on_cpu).rev().take_while(|(gpu, cpu)| gpu.whole < cpu.whole);
+        let rate = |times: &Times| times.batch as f64 * 1e3 / times.resident.map_or(times.whole, |(wall, _)| wall);
         let row = Row {
             job: self.job,
             backend,
@@ -121,10 +123,7 @@ impl<'a> Work<'a> {
             median_ms: reported.whole,
             no_readback_ms: reported.resident.map(|(wall, _)| wall),
             device_ms: reported.resident.and_then(|(_, device)| device),
-            peak_per_second: times
-                .iter()
-                .map(|times| times.batch as f64 * 1e3 / times.resident.map_or(times.whole, |(wall, _)| wall))
-                .fold(0.0, f64::max),
+            peak_per_second: times.iter().map(rate).fold(0.0, f64::max),
             overtakes_cpu_at: wins.last().filter(|_| backend != "cpu").map(|(gpu, _)| gpu.batch),
             largest_batch_tried: times[times.len() - 1].batch,
         };
@@ -149,15 +148,14 @@ impl<'a> Work<'a> {
 
     async fn time(&self, engine: &mut Engine, batch: usize, budget: Duration) -> Result<Times> {
         let (random, world, grid, size) = (&mut Rng::with_seed(1), self.world, self.world.grid(), self.size);
-        let poses: Vec<Pose> = (0..batch)
-            .map(|_| if self.job == Job::Frame { self.camera.pose } else { open_pose(world, random) })
-            .collect();
+        let pose = |_| if self.job == Job::Frame { self.camera.pose } else { open_pose(world, random) };
+        let poses: Vec<Pose> = (0..batch).map(pose).collect();
         let mut cameras = vec![self.camera; batch];
         cameras.iter_mut().zip(&poses).for_each(|(camera, pose)| camera.pose = *pose);
         let sights = poses.iter().map(|pose| Sight::new(pose.cell(), RADIUS)).collect::<Result<Vec<_>, _>>()?;
         let blast = Blast::new([0, 0], RADIUS, 100.0)?.with_falloff(Falloff::LINEAR);
-        let (blasts, lidar) =
-            (Vec::from_iter(poses.iter().map(|pose| blast.at(pose.cell()))), Lidar::new(BEAMS, 270.0, f64::INFINITY)?);
+        let blasts: Vec<Blast> = poses.iter().map(|pose| blast.at(pose.cell())).collect();
+        let lidar = Lidar::new(BEAMS, 270.0, f64::INFINITY)?;
         let words = batch * self.shape().2;
         let (mut floats, mut seen, mut impacts) =
             (vec![0.0f32; words], vec![Seen::new(); batch], vec![Vec::new(); batch]);
@@ -175,13 +173,7 @@ impl<'a> Work<'a> {
         };
         let (whole, _) = median(budget, read_back).await?;
         let Some(gpu) = engine.gpu() else { return Ok(Times { batch, whole, resident: None }) };
-        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
-        let buffer = gpu.device().create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: words as u64 * 4,
-            usage,
-            mapped_at_creation: false,
-        });
+        let buffer = output_buffer(gpu, words as u64 * 4);
         let leave_on_device = async || {
             let output = buffer.slice(..);
             let timing = gpu.time_async(|recorder, encoder| match self.job {
@@ -202,14 +194,10 @@ impl<'a> Work<'a> {
     async fn sweep(&self, engine: &mut Engine) -> Result<Vec<Times>> {
         let (reported, _, words) = self.shape();
         let (mut times, mut batch) = (Vec::<Times>::new(), 1 << (reported.ilog2() % 2));
-        while batch <= reported
-            || (self.job != Job::Frame
-                && batch * words <= MOST_WORDS
-                && batch <= 1 << 16
-                && times.iter().all(|last| last.whole < LONGEST_MS))
-        {
-            times
-                .push(self.time(engine, batch, Duration::from_millis(if batch == reported { 500 } else { 30 })).await?);
+        let may_try = |batch: usize| self.job != Job::Frame && batch * words <= MOST_WORDS && batch <= 1 << 16;
+        while batch <= reported || (may_try(batch) && times.iter().all(|last| last.whole < LONGEST_MS)) {
+            let budget = Duration::from_millis(if batch == reported { 500 } else { 30 });
+            times.push(self.time(engine, batch, budget).await?);
             batch *= 4;
         }
         Ok(times)

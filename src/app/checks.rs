@@ -1,9 +1,10 @@
 //! Runs each kernel on seeded inputs and reduces its whole result to words that can be compared.
 
 use crate::{
-    Blast, Camera, Engine, Falloff, Frame, Lidar, PixelId, PixelLayout, Pose, Ray, Result, Scans, Seen, Sight, Stops,
-    Target, Terrain, World, formats,
+    Blast, Camera, Engine, Falloff, Frame, Lidar, PixelLayout, Pose, Ray, Result, Scans, Seen, Sight, Stops, Target,
+    Terrain, World, formats,
 };
+use bytemuck::{cast_slice, cast_slice_mut};
 use fastrand::Rng;
 
 use crate::app::scenes::{awkward_camera, awkward_pose, between, cell_in};
@@ -34,22 +35,15 @@ pub fn difference(found: &[u32], expected: &[u32]) -> Option<String> {
     }
     let mut wrong = (0..found.len()).filter(|&index| found[index] != expected[index]);
     let first = wrong.next()?;
-    Some(format!(
-        "{} of {} values differ; value {first} is {:#x} instead of {:#x}",
-        wrong.count() + 1,
-        found.len(),
-        found[first],
-        expected[first]
-    ))
+    let count = format!("{} of {}", wrong.count() + 1, found.len());
+    Some(format!("{count} values differ; value {first} is {:#x} instead of {:#x}", found[first], expected[first]))
 }
 
 pub async fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) -> Result<Vec<u32>> {
     let (random, grid, mut words) = (&mut Rng::with_seed(seed), world.grid(), Vec::<u32>::new());
     let cone = |random: &mut Rng| {
-        (
-            Pose::new(0.0, 0.0, f64::from(random.u32(0..24) * 15)).direction(),
-            f64::from(random.u32(0..24) * 30).min(360.0),
-        )
+        let direction = Pose::new(0.0, 0.0, f64::from(random.u32(0..24) * 15)).direction();
+        (direction, f64::from(random.u32(0..24) * 30).min(360.0))
     };
     match kernel {
         Kernel::Frames => {
@@ -58,36 +52,28 @@ pub async fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) 
                 let mut frame = Frame::new(width, height)?.with_depth().with_ids();
                 let drawn = engine.render_views_async(&[world], &[awkward_camera(world, random)], &mut frame).await?;
                 words.extend(
-                    [
-                        bytemuck::cast_slice(frame.colour()),
-                        bytemuck::cast_slice(frame.depth()),
-                        bytemuck::cast_slice(frame.ids()),
-                        &[drawn.overflowed.into()],
-                    ]
-                    .concat::<u32>(),
+                    [cast_slice(frame.colour()), cast_slice(frame.depth()), cast_slice(frame.ids())].concat::<u32>(),
                 );
+                words.push(drawn.overflowed.into());
             }
         }
         Kernel::Views => {
             let cameras: Vec<Camera> = (0..40).map(|_| awkward_camera(world, random)).collect();
             let pixels = cameras.len() * 37 * 23;
-            let (mut colour, mut depth, mut ids) = (vec![0u32; pixels], vec![0.0f32; pixels], vec![PixelId(0); pixels]);
-            let target = Target::new(37, 23)?
-                .with_colour(bytemuck::cast_slice_mut(&mut colour))
-                .with_depth(&mut depth)
-                .with_ids(&mut ids);
+            let mut planes = [(); 3].map(|()| vec![0u32; pixels]);
+            let [colour, depth, ids] = &mut planes;
+            let target = Target::new(37, 23)?.with_colour(cast_slice_mut(colour));
+            let target = target.with_depth(cast_slice_mut(depth)).with_ids(cast_slice_mut(ids));
             engine.render_views_async(&[world], &cameras, target).await?;
-            words = [&colour, bytemuck::cast_slice(&depth), bytemuck::cast_slice(&ids)].concat();
+            words = planes.concat();
             // Rows of the first two sizes begin at every byte of a word.
-            for (layout, (width, height)) in [PixelLayout::Rgb, PixelLayout::ChannelsFirst, PixelLayout::Grey]
-                .into_iter()
-                .flat_map(|layout| [(1, 3), (67, 35), (32, 8)].map(|size| (layout, size)))
-            {
+            let sizes = [(1, 3), (67, 35), (32, 8)];
+            let layouts = [PixelLayout::Rgb, PixelLayout::ChannelsFirst, PixelLayout::Grey];
+            for (layout, (width, height)) in layouts.into_iter().flat_map(|layout| sizes.map(|size| (layout, size))) {
                 let cameras: Vec<Camera> = (0..3).map(|_| awkward_camera(world, random)).collect();
                 let mut bytes = vec![0; cameras.len() * (width * height) as usize * layout.bytes_per_pixel()];
-                engine
-                    .render_views_async(&[world], &cameras, Target::new(width, height)?.with_pixels(layout, &mut bytes))
-                    .await?;
+                let target = Target::new(width, height)?.with_pixels(layout, &mut bytes);
+                engine.render_views_async(&[world], &cameras, target).await?;
                 words.extend(bytes.into_iter().map(u32::from));
             }
         }
@@ -102,26 +88,18 @@ pub async fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) 
             engine.cast_async(grid, &rays, &mut hits).await?;
             for hit in hits {
                 let parts = hit.map(|hit| {
-                    [
-                        hit.cell.x.into(),
-                        hit.cell.y.into(),
-                        (hit.face as u8).into(),
-                        hit.distance(),
-                        hit.point().x,
-                        hit.point().y,
-                        hit.normal().x,
-                    ]
+                    let cell = hit.cell.as_dvec2();
+                    let point = hit.point();
+                    [cell.x, cell.y, (hit.face as u8).into(), hit.distance(), point.x, point.y, hit.normal().x]
                 });
                 words.extend(bytemuck::cast::<[f64; 7], [u32; 14]>(parts.unwrap_or([f64::INFINITY; 7])));
             }
         }
         Kernel::Scans => {
-            let (lidar, poses) = (
-                Lidar::new(361, 360.0, between(random, 5.0, 400.0))?,
-                Vec::from_iter((0..60).map(|_| awkward_pose(world, random))),
-            );
+            let lidar = Lidar::new(361, 360.0, between(random, 5.0, 400.0))?;
+            let poses: Vec<Pose> = (0..60).map(|_| awkward_pose(world, random)).collect();
             words.resize(poses.len() * lidar.beams(), 0);
-            engine.scan_async(grid, &lidar, &poses, bytemuck::cast_slice_mut(&mut words)).await?;
+            engine.scan_async(grid, &lidar, &poses, cast_slice_mut(&mut words)).await?;
             // Every other pose is in a second world, and all are among obstacles.
             let other = formats::from_walls(23, 17, |_| random.u32(0..9) == 0)?;
             let worlds = Vec::from_iter([world, &other].into_iter().cycle().take(poses.len()));
@@ -129,12 +107,8 @@ pub async fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) 
             let discs = [(); 6].map(|()| [20.0, 20.0, 2.0].map(|most| between(random, 0.0, most)));
             let boxes = [(); 6].map(|()| [20.0, 20.0, 360.0, 4.0, 2.0].map(|most| between(random, 0.0, most)));
             let mut ranges = vec![0.0; words.len()];
-            engine
-                .scans_async(
-                    &Scans::new(&worlds, &lidar, &poses).with_discs(&discs, 1).with_boxes(&boxes, 3),
-                    &mut ranges,
-                )
-                .await?;
+            let scans = Scans::new(&worlds, &lidar, &poses).with_discs(&discs, 1).with_boxes(&boxes, 3);
+            engine.scans_async(&scans, &mut ranges).await?;
             words.extend(ranges.into_iter().map(f32::to_bits));
         }
         Kernel::Sight => {
@@ -152,10 +126,10 @@ pub async fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) 
         Kernel::Blasts => {
             let falloffs = [Falloff::NONE, Falloff::LINEAR, Falloff::table(&[0.8, 1.0, 0.1, 0.6])?];
             let blast = |index: u32| {
-                let blast =
-                    Blast::new(cell_in(world, random), index % 14 + index / 40 * 50, between(random, 0.0, 30.0))?;
-                let ((direction, spread), blast) =
-                    (cone(random), blast.with_falloff(falloffs[index as usize % 3].clone()));
+                let radius = index % 14 + index / 40 * 50;
+                let blast = Blast::new(cell_in(world, random), radius, between(random, 0.0, 30.0))?;
+                let blast = blast.with_falloff(falloffs[index as usize % 3].clone());
+                let (direction, spread) = cone(random);
                 if index.is_multiple_of(4) { blast.with_cone(direction, spread) } else { Ok(blast) }
             };
             let blasts = (0..43).map(blast).collect::<Result<Vec<_>>>()?;

@@ -2,11 +2,11 @@
 
 use crate::{Ray, Stops, Terrain};
 use anyhow::Result;
-use glam::UVec2;
+use glam::{IVec2, UVec2};
 
 use super::play::Play;
 use crate::app::draw::canvas::{Canvas, Colour, INK, LETTER, MARGIN};
-use crate::app::draw::plan::{OUTSIDE, Plan, stands_free, terrain_colour};
+use crate::app::draw::plan::{MARKER, OUTSIDE, Plan, stands_free, terrain_colour};
 
 pub const ALARM: Colour = [255, 130, 120, 255];
 /// Columns whose rays the minimap shows, spread evenly over the frame.
@@ -60,8 +60,9 @@ pub fn crosshair(zoom: u32) -> Result<Canvas> {
 pub fn minimap(play: &Play, mut plan: Plan, columns: u32, only_seen: bool, zoom: u32) -> Canvas {
     let (world, camera, eye) = (&play.world, &play.camera, play.camera.pose.position);
     let cells_across = f64::from(plan.canvas.size().max_element().max(1)) / plan.scale;
-    plan.fill(|cell| if only_seen && !play.explored.contains(cell) { OUTSIDE } else { terrain_colour(world, cell) });
-    plan.cut_wedges(world, |cell| !only_seen || play.explored.contains(cell));
+    let is_known = |cell: IVec2| !only_seen || play.explored.contains(cell);
+    plan.fill(|cell| if is_known(cell) { terrain_colour(world, cell) } else { OUTSIDE });
+    plan.cut_wedges(world, is_known);
     let (shown, farthest) = (SHOWN_RAYS.min(columns), cells_across * 2.0);
     let is_on_roof = play.is_on_roof();
     let end = |index: u32| {
@@ -77,15 +78,11 @@ pub fn minimap(play: &Play, mut plan: Plan, columns: u32, only_seen: bool, zoom:
         Some((eye, hit.map_or(eye + way.normalize() * farthest, |hit| hit.point())))
     };
     plan.lines((0..shown).filter_map(end), [255, 205, 90, 60]);
-    let sprites = world
-        .sprites()
-        .filter(|(_, sprite)| stands_free(sprite))
-        .map(|(_, sprite)| sprite.position)
-        .filter(|place| place.distance(eye) < farthest);
-    let known = sprites
-        .filter(|place| world.contains(place.as_ivec2()) && (!only_seen || play.explored.contains(place.as_ivec2())));
+    let places = world.sprites().filter(|(_, sprite)| stands_free(sprite)).map(|(_, sprite)| sprite.position);
+    let near = places.filter(|place| place.distance(eye) < farthest);
+    let known = near.filter(|place| world.contains(place.as_ivec2()) && is_known(place.as_ivec2()));
     plan.dots(known.take(2000), 1.5 * zoom as f32, [130, 220, 140, 255]);
-    plan.dots([eye], 3.5 * zoom as f32, [90, 200, 255, 255]);
+    plan.dots([eye], 3.5 * zoom as f32, MARKER);
     plan.canvas
 }
 

@@ -1,8 +1,8 @@
 //! The player in the world: walking, using things, blasts and their flashes.
 
 use crate::{
-    Blast, Body, Camera, Engine, Explored, Falloff, Light, LightId, Pose, Seen, Sight, Sprite, SpriteId, Stops,
-    Surface, Terrain, Texture, TextureId, World, limits,
+    Blast, Body, Camera, Engine, Explored, Face, Falloff, Light, LightId, Pose, Ray, Seen, Sight, Sprite, SpriteId,
+    Stops, Surface, Terrain, Texture, TextureId, World, cells_along, limits,
 };
 use anyhow::Result;
 use glam::{DVec2, IVec2};
@@ -137,24 +137,15 @@ impl Play {
     fn walk(&mut self, wish: Wish, seconds: f64) -> Result<()> {
         self.turn(wish.turn.x * TURN * seconds, wish.turn.y * TURN / 2.0 * seconds);
         let (unit, standing) = (self.unit(), Body::new(&self.world, self.body.position).height);
-        let pace = WALK
-            * unit
-            * if wish.crouch {
-                0.5
-            } else if wish.run {
-                2.0
-            } else {
-                1.0
-            };
+        let upright_gait = if wish.run { 2.0 } else { 1.0 };
+        let pace = WALK * unit * if wish.crouch { 0.5 } else { upright_gait };
         // Under a low lintel the player stays crouched.
         let tile = self.world.tile_at(self.camera.pose.cell());
         let crouched = wish.crouch || (tile.ceiling.is_some() && tile.ceiling_height - tile.floor_height < standing);
         let share = if crouched { 0.6 } else { 1.0 };
         self.body.height = standing * share;
-        self.body.slide(
-            &self.world,
-            self.camera.pose.direction().rotate(wish.movement.normalize_or_zero()) * pace * seconds,
-        )?;
+        let way = self.camera.pose.direction().rotate(wish.movement.normalize_or_zero());
+        self.body.slide(&self.world, way * pace * seconds)?;
         if self.body.fall(&self.world, GRAVITY * unit, seconds)? && wish.jump {
             self.body.vertical_speed = JUMP * unit;
         }
@@ -168,18 +159,13 @@ impl Play {
     /// Opens or shuts the door ahead, or pushes the wall.
     pub fn use_ahead(&mut self) -> Result<()> {
         let pose = self.camera.pose;
-        let hit = crate::Ray::new(pose.position, pose.direction(), Stops::Movement)?
-            .with_range(REACH * self.unit())?
-            .cast(&self.world);
+        let ray = Ray::new(pose.position, pose.direction(), Stops::Movement)?;
+        let hit = ray.with_range(REACH * self.unit())?.cast(&self.world);
         // An open door stops no ray, so the cells on the way are searched for one.
         let end = hit.map_or(pose.position + pose.direction() * REACH * self.unit(), |hit| hit.point());
-        let door = crate::cells_along(pose.position, end)
-            .into_iter()
-            .flatten()
-            .skip(1)
-            .find(|&cell| self.world.door(cell).is_some());
-        if let Some((cell, face)) = door.map(|cell| (cell, crate::Face::Inside)).or(hit.map(|hit| (hit.cell, hit.face)))
-        {
+        let mut ahead = cells_along(pose.position, end).into_iter().flatten().skip(1);
+        let door = ahead.find(|&cell| self.world.door(cell).is_some()).map(|cell| (cell, Face::Inside));
+        if let Some((cell, face)) = door.or(hit.map(|hit| (hit.cell, hit.face))) {
             self.world.activate(cell, face)?;
         }
         Ok(())
@@ -225,10 +211,8 @@ impl Play {
         if !self.world.contains(cell) {
             return Ok(());
         }
-        let field = engine.blast_field(
-            self.world.grid(),
-            &[Blast::new(cell, radius, FORCE * self.unit().max(0.5) * 2.0)?.with_falloff(Falloff::LINEAR)],
-        )?;
+        let blast = Blast::new(cell, radius, FORCE * self.unit().max(0.5) * 2.0)?.with_falloff(Falloff::LINEAR);
+        let field = engine.blast_field(self.world.grid(), &[blast])?;
         self.world.destroy(field.destroyed())?;
         let is_lit = |sprite: &Sprite| sprite.name == "barrel" && field.force(sprite.position.floor().as_ivec2()) > 0.0;
         for barrel in self.world.sprites().filter(|(_, sprite)| is_lit(sprite)).map(|(id, _)| id).collect::<Vec<_>>() {
@@ -257,12 +241,9 @@ impl Play {
             if through >= 1.0 {
                 flash.light.map(|light| self.world.remove_light(light));
                 flash.sprite.map(|sprite| self.world.remove_sprite(sprite));
-                continue;
+            } else if let Some(light) = flash.light {
+                self.world.edit_light(light, |light| light.intensity = 1.2 * (1.0 - through).powi(2))?;
             }
-            flash
-                .light
-                .map(|id| self.world.edit_light(id, |light| light.intensity = 1.2 * (1.0 - through).powi(2)))
-                .transpose()?;
         }
         self.flashes.retain(|flash| flash.age < FLASH_SECONDS);
         Ok(())

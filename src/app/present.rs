@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use glam::UVec2;
 
+use super::draw::canvas::places_in;
 use crate::gpu::{Blitter, Headless, Planes};
-use crate::{Camera, Error, World, limits};
+use crate::{Camera, Drawn, Engine, Error, Frame, World, limits};
 
 #[derive(Clone, Copy)]
 pub struct Scene<'a> {
@@ -14,8 +15,22 @@ pub struct Scene<'a> {
     /// The pixels to render, and the part of the window that they are stretched over.
     pub size: UVec2,
     pub area: UVec2,
-    /// Whether to mark the pixels that differ from the reference.
-    pub differences: bool,
+}
+
+impl Scene<'_> {
+    /// Renders into host memory. A `frame` of another size is replaced.
+    pub fn render(&self, engine: &mut Engine, frame: &mut Frame) -> Result<Drawn, Error> {
+        if frame.size() != self.size {
+            *frame = Frame::new(self.size.x, self.size.y)?;
+        }
+        engine.render(self.world, self.camera, frame)
+    }
+}
+
+/// A buffer of `size` bytes for a kernel's results.
+pub fn output_buffer(gpu: &Headless, size: u64) -> wgpu::Buffer {
+    let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
+    gpu.device().create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
 }
 
 /// Premultiplied pixels, and the part of the window to stretch them over.
@@ -30,10 +45,8 @@ impl Picture<'_> {
     /// The corners and sizes of pieces that are no larger than a frame, which is all that a blitter takes.
     fn pieces(&self) -> impl Iterator<Item = (UVec2, UVec2)> {
         let most = UVec2::new(limits::FRAME_WIDTH, limits::FRAME_HEIGHT);
-        let size = self.size;
-        let rows = (0..size.y).step_by(most.y as usize);
-        let corners = rows.flat_map(move |y| (0..size.x).step_by(most.x as usize).map(move |x| UVec2::new(x, y)));
-        corners.map(move |corner| (corner, most.min(size - corner)))
+        let corners = places_in((self.size + most - 1) / most).map(move |piece| piece * most);
+        corners.map(move |corner| (corner, most.min(self.size - corner)))
     }
 
     fn crop(&self, corner: UVec2, size: UVec2) -> Cow<'_, [[u8; 4]]> {
@@ -74,18 +87,10 @@ impl GpuSurface {
         config.present_mode = wgpu::PresentMode::AutoVsync;
         let gpu = Headless::on_async(adapter).await?;
         let blitter = Blitter::new(gpu.device(), gpu.queue(), config.format);
-        Ok((
-            Self {
-                make_surface: Box::new(make_surface),
-                surface: Some(surface),
-                config,
-                configured: false,
-                suboptimal: false,
-                blitter,
-                buffers: Vec::new(),
-            },
-            gpu,
-        ))
+        let make_surface = Box::new(make_surface);
+        let surface = Some(surface);
+        let buffers = Vec::new();
+        Ok((Self { make_surface, surface, config, configured: false, suboptimal: false, blitter, buffers }, gpu))
     }
 
     fn acquire(&mut self, gpu: &mut Headless, window: UVec2) -> Result<Option<wgpu::SurfaceTexture>, Error> {
@@ -120,14 +125,10 @@ impl GpuSurface {
     }
 
     fn buffer(&mut self, gpu: &Headless, index: usize, size: UVec2) -> wgpu::Buffer {
-        let (size, usage) =
-            (u64::from(size.element_product()) * 4, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST);
+        let size = u64::from(size.element_product()) * 4;
         self.buffers.resize(self.buffers.len().max(index + 1), None);
         self.buffers[index].take_if(|buffer| buffer.size() < size);
-        let make = || {
-            gpu.device().create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
-        };
-        self.buffers[index].get_or_insert_with(make).clone()
+        self.buffers[index].get_or_insert_with(|| output_buffer(gpu, size)).clone()
     }
 
     /// Renders `scene` on the device, beneath the pictures.
@@ -143,7 +144,7 @@ impl GpuSurface {
         gpu.submit(|_, _| Ok(()))?;
         let Some(texture) = self.acquire(gpu, window)? else { return Ok(()) };
         let mut layers = Vec::new();
-        if let Some(Scene { world, camera, size, area, .. }) = scene {
+        if let Some(Scene { world, camera, size, area }) = scene {
             let buffer = self.buffer(gpu, 0, size);
             let planes = Planes::new(size.x, size.y)?.with_colour(buffer.slice(..));
             gpu.submit(|recorder, encoder| recorder.views(encoder, &[world], &[*camera], planes))?;
@@ -159,12 +160,8 @@ impl GpuSurface {
         }
         let view = &texture.texture.create_view(&Default::default());
         gpu.submit(|_, encoder| {
-            let attachment = wgpu::RenderPassColorAttachment {
-                view,
-                depth_slice: None,
-                resolve_target: None,
-                ops: Default::default(),
-            };
+            let ops = wgpu::Operations::default();
+            let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
             let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 color_attachments: &[Some(attachment)],
                 ..Default::default()

@@ -7,6 +7,8 @@ use crate::{
 use fastrand::Rng;
 use glam::{DVec2, IVec2};
 
+use Feature::{Doors, Glass, Heights, Lights, Pushwalls, Roofs, Shapes, Sky, Smooth, Sprites, Surfaces};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feature {
     Doors,
@@ -25,19 +27,8 @@ pub enum Feature {
     Smooth,
 }
 
-pub const FEATURES: [Feature; 11] = [
-    Feature::Doors,
-    Feature::Pushwalls,
-    Feature::Glass,
-    Feature::Heights,
-    Feature::Sky,
-    Feature::Sprites,
-    Feature::Lights,
-    Feature::Roofs,
-    Feature::Shapes,
-    Feature::Surfaces,
-    Feature::Smooth,
-];
+pub const FEATURES: [Feature; 11] =
+    [Doors, Pushwalls, Glass, Heights, Sky, Sprites, Lights, Roofs, Shapes, Surfaces, Smooth];
 pub const CORNERS: [Corner; 4] = [Corner::NorthWest, Corner::NorthEast, Corner::SouthEast, Corner::SouthWest];
 pub const OPENINGS: [Opening; 4] = [Opening::Slide, Opening::SlideBack, Opening::Split, Opening::Rise];
 const PLACEMENTS: [Placement; 4] = [Placement::Facing, Placement::Ceiling, Placement::Wall, Placement::Floor];
@@ -119,39 +110,37 @@ pub fn random_world(seed: u64, features: &[Feature]) -> Result<World> {
         let axis = if random.bool() { Axis::EastWest } else { Axis::NorthSouth };
         match index {
             0..4 => tile.shape = Shape::Block,
-            4..7 if has(Feature::Doors) => tile.shape = if index == 4 { Shape::Thin(axis) } else { Shape::Door(axis) },
-            7..9 if has(Feature::Pushwalls) => (tile.shape, tile.push_distance) = (Shape::Block, 2),
-            9..13 if has(Feature::Glass) => {
+            4..7 if has(Doors) => tile.shape = if index == 4 { Shape::Thin(axis) } else { Shape::Door(axis) },
+            7..9 if has(Pushwalls) => (tile.shape, tile.push_distance) = (Shape::Block, 2),
+            9..13 if has(Glass) => {
                 (tile.shape, tile.see_through) = ([Shape::Block, Shape::Door(axis), Shape::Thin(axis)][index % 3], true)
             }
-            13..22 if has(Feature::Heights) => {
+            13..22 if has(Heights) => {
                 (tile.floor_height, tile.ceiling_height) =
                     (f64::from(random.i32(-4..6)) / 8.0, between(random, 0.7, 3.0))
             }
             _ => {}
         }
-        tile.ceiling = tile.ceiling.filter(|_| !has(Feature::Sky) || random.u32(0..3) == 0);
+        tile.ceiling = tile.ceiling.filter(|_| !has(Sky) || random.u32(0..3) == 0);
         tile.emissive = random.u32(0..8) == 0;
         tile.resistance = (random.u32(0..3) != 0 && index < 14).then(|| f64::from(random.u32(0..40)) / 4.0);
         tiles.push(world.add_tile(tile)?);
     }
     world.edit_tile(TileId::EMPTY, |tile| {
-        (tile.floor, tile.ceiling) = (textures[0], Some(textures[1]).filter(|_| !has(Feature::Sky)))
+        (tile.floor, tile.ceiling) = (textures[0], Some(textures[1]).filter(|_| !has(Sky)))
     })?;
     world.fill(|_| tiles[below(random, tiles.len())])?;
     world.edit_atmosphere(|air| {
         (air.fog, air.fog_distance) = (colour(random), between(random, 2.0, 40.0));
-        air.sky = Some(textures[2]).filter(|_| has(Feature::Sky));
+        air.sky = Some(textures[2]).filter(|_| has(Sky));
         air.texture_size = if random.u32(0..4) == 0 { between(random, 1.0, 5.0) } else { 1.0 };
-        air.ambient = if has(Feature::Lights) { colour(random).map(|part| part / 3) } else { [255; 3] };
+        air.ambient = if has(Lights) { colour(random).map(|part| part / 3) } else { [255; 3] };
     })?;
-    if has(Feature::Sprites) {
+    if has(Sprites) {
         let sheets = [textures[3], noise(&mut world, random, 3, 1)?, noise(&mut world, random, 2, 8)?];
         for index in 0..120 {
-            let mut sprite = Sprite::new(
-                sheets[index % 3],
-                cell_in(&world, random).as_dvec2() + if random.bool() { 0.5 } else { random.f64() },
-            );
+            let position = cell_in(&world, random).as_dvec2() + if random.bool() { 0.5 } else { random.f64() };
+            let mut sprite = Sprite::new(sheets[index % 3], position);
             (sprite.size, sprite.bottom) =
                 (DVec2::new(between(random, 0.1, 2.5), between(random, 0.1, 1.5)), between(random, -0.2, 0.6));
             (sprite.yaw, sprite.frames_per_second) = (between(random, -360.0, 360.0), between(random, 0.0, 20.0));
@@ -159,23 +148,23 @@ pub fn random_world(seed: u64, features: &[Feature]) -> Result<World> {
             world.add_sprite(sprite)?;
         }
     }
-    for _ in 0..if has(Feature::Lights) { 6 } else { 0 } {
+    for _ in 0..if has(Lights) { 6 } else { 0 } {
         let mut light = Light::new(open_pose(&world, random).position, between(random, 1.0, 9.0));
         (light.colour, light.intensity, light.yaw) =
             (colour(random), between(random, 0.5, 4.0), between(random, 0.0, 360.0));
         light.spread = between(random, 20.0, 600.0).min(360.0);
         world.add_light(light)?;
     }
-    if has(Feature::Shapes) {
+    if has(Shapes) {
         add_shapes(&mut world, &tiles, random)?;
     }
-    if has(Feature::Roofs) {
+    if has(Roofs) {
         add_roofs(&mut world, &textures, random)?;
     }
-    if has(Feature::Surfaces) {
+    if has(Surfaces) {
         add_surfaces(&mut world, &tiles, random)?;
     }
-    world.edit_atmosphere(|air| (air.smooth, air.sky_fog) = (has(Feature::Smooth), has(Feature::Roofs)))?;
+    world.edit_atmosphere(|air| (air.smooth, air.sky_fog) = (has(Smooth), has(Roofs)))?;
     stir(&mut world, random).map(|()| world)
 }
 

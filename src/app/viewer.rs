@@ -12,11 +12,14 @@ use super::draw::plan::Plan;
 use super::hud;
 use super::lab::{Method, Trial};
 use super::play::{Play, Wish};
+use super::present::Scene;
 use super::workbench::Workbench;
 use crate::{Camera, Engine, Terrain, World, limits};
 
 pub const SCALES: [f64; 7] = [0.125, 0.25, 1.0 / 3.0, 0.5, 0.75, 1.0, 2.0];
 const FULL_SCALE: usize = 5;
+/// Of the lab's query, in cells.
+const FIRST_RADIUS: u32 = 12;
 /// After a pause this long, such as a drag of the window, the world does not leap ahead.
 const LONGEST_FRAME: f64 = 0.5;
 /// The minimap's width, in eye heights.
@@ -52,7 +55,7 @@ impl Viewer {
     pub fn new(world: World, camera: Camera) -> Self {
         Self {
             play: Play::new(world, camera),
-            workbench: Workbench::default(),
+            workbench: Workbench::with_radius(FIRST_RADIUS),
             held: HashSet::new(),
             stick: DVec2::ZERO,
             in_lab: false,
@@ -154,20 +157,17 @@ impl Viewer {
         self.play.update(wish, seconds, engine)
     }
 
-    /// The part of a window that the view fills.
-    pub fn area(&self, window: UVec2) -> UVec2 {
-        if self.minimap == Minimap::Beside { window.with_x((window.x * 3 / 5).max(1)) } else { window }
-    }
-
-    /// The pixels to render for an area.
-    pub fn frame_size(&self, area: UVec2) -> UVec2 {
+    /// What to render for a window.
+    pub fn scene(&self, window: UVec2) -> Scene<'_> {
+        let area = if self.minimap == Minimap::Beside { window.with_x((window.x * 3 / 5).max(1)) } else { window };
         let limit = DVec2::new(limits::FRAME_WIDTH.into(), limits::FRAME_HEIGHT.into());
         let scale = SCALES[self.scale].min((limit / area.as_dvec2()).min_element());
-        (area.as_dvec2() * scale).round().as_uvec2().max(UVec2::ONE)
+        let size = (area.as_dvec2() * scale).round().as_uvec2().max(UVec2::ONE);
+        Scene { world: &self.play.world, camera: &self.play.camera, size, area }
     }
 
     pub fn minimap(&self, window: UVec2, zoom: u32) -> Result<Option<Canvas>> {
-        let area = self.area(window);
+        let scene = self.scene(window);
         let span = self.play.unit() * MINIMAP_SPAN;
         let eye = self.play.camera.pose.position;
         let map = self.play.world.size().as_dvec2();
@@ -177,15 +177,21 @@ impl Viewer {
                 Plan::new(UVec2::splat(side), eye, f64::from(side) / span)?
             }
             Minimap::Beside => {
-                let size = window.with_x(window.x - area.x);
+                let size = window.with_x(window.x - scene.area.x);
                 Plan::new(size, map / 2.0, (size.as_dvec2() / (map * LEVEL_MARGIN)).min_element())?
             }
             Minimap::Off => return Ok(None),
         };
-        Ok(Some(hud::minimap(&self.play, plan, self.frame_size(area).x, self.only_seen, zoom)))
+        Ok(Some(hud::minimap(&self.play, plan, scene.size.x, self.only_seen, zoom)))
     }
 
+    /// The lab's picture without its legend, and the trial that it shows.
     pub fn lab(&mut self, size: UVec2, zoom: u32) -> Result<(Canvas, Trial)> {
-        self.workbench.draw(&mut self.play, size, zoom)
+        let (centre, scale) = self.workbench.aim(&mut self.play, size)?;
+        let mut plan = Plan::new(size, centre, scale)?;
+        let trial =
+            Trial::run(&self.play.world, self.workbench.method, self.workbench.cell, self.workbench.radius(), 1)?;
+        trial.draw(&self.play.world, &mut plan, zoom);
+        Ok((plan.canvas, trial))
     }
 }

@@ -6,16 +6,15 @@ use crate::{Shape, Terrain, Texture, Tile, TileId, World, cells_along, limits};
 use anyhow::Result;
 use glam::{DVec2, IVec2, UVec2};
 
+use super::lab::Method;
 use super::play::Play;
-use crate::app::draw::canvas::Canvas;
-use crate::app::draw::plan::Plan;
-use crate::app::lab::{Method, Trial};
 
 const PAINT: &str = "painted wall";
 
 /// The cells that were painted, and whether each became a wall or was erased.
 pub type Painting = BTreeMap<[i32; 2], bool>;
 
+#[derive(Default)]
 pub struct Workbench {
     pub method: Method,
     radius: f64,
@@ -32,22 +31,11 @@ pub struct Workbench {
     pub painting: Painting,
 }
 
-impl Default for Workbench {
-    fn default() -> Self {
-        Self {
-            method: Method::Tree,
-            radius: 12.0,
-            cursor: None,
-            cell: IVec2::ZERO,
-            brush: None,
-            pan: DVec2::ZERO,
-            offset: IVec2::ZERO,
-            painting: Painting::new(),
-        }
-    }
-}
-
 impl Workbench {
+    pub fn with_radius(radius: u32) -> Self {
+        Self { radius: radius.into(), ..Self::default() }
+    }
+
     pub fn radius(&self) -> u32 {
         self.radius.round() as u32
     }
@@ -102,15 +90,6 @@ impl Workbench {
         let pointed = self.cursor.map_or(play.camera.pose.cell() + self.offset, under);
         let before = std::mem::replace(&mut self.cell, pointed.clamp(IVec2::ZERO, map.as_ivec2() - 1));
         self.paint(&mut play.world, before).map(|()| (centre, scale))
-    }
-
-    /// The picture without its legend, and the trial that it shows.
-    pub fn draw(&mut self, play: &mut Play, size: UVec2, zoom: u32) -> Result<(Canvas, Trial)> {
-        let (centre, scale) = self.aim(play, size)?;
-        let mut plan = Plan::new(size, centre, scale)?;
-        let trial = Trial::run(&play.world, self.method, self.cell, self.radius(), 1)?;
-        trial.draw(&play.world, &mut plan, zoom);
-        Ok((plan.canvas, trial))
     }
 }
 

@@ -2,7 +2,7 @@
 
 import { methodTitles, renderScales, type Settings, type Shown } from "#gridcast";
 import { BACKENDS, type Display } from "./display.ts";
-import { element, make, onClick, setText } from "./dom.ts";
+import { element, make, onClick, setText, setValue } from "./dom.ts";
 import { switchFullscreen } from "./keys.ts";
 
 /** Each is the id of its control, and its name in a link. */
@@ -28,8 +28,8 @@ function showSettings(settings: Settings): void {
     const field = control(name);
     if (isCheckbox(field)) {
       field.checked = settings[name] !== 0;
-    } else if (Number(field.value) !== settings[name]) {
-      field.value = `${settings[name]}`;
+    } else {
+      setValue(field, `${settings[name]}`);
     }
   }
   setText("fov-value", `${Math.round(settings.fov)}°`);
@@ -50,10 +50,8 @@ export function connectControls(display: Display): void {
   const { stage } = display;
   const backend = element("backend", HTMLSelectElement);
   fill("method", methodTitles());
-  fill(
-    "scale",
-    Array.from(renderScales(), (scale) => `${Math.round(scale * 100)}%`),
-  );
+  const percentages = Array.from(renderScales(), (scale) => `${Math.round(scale * 100)}%`);
+  fill("scale", percentages);
   for (const name of SETTINGS) {
     const field = control(name);
     field.addEventListener("input", () => {
@@ -71,9 +69,7 @@ export function connectControls(display: Display): void {
     const settings = stage.settings();
     const isLab = shown.legend.length > 0;
     showSettings(settings);
-    if (backend.value !== display.backend) {
-      backend.value = display.backend;
-    }
+    setValue(backend, display.backend);
     display.screen.classList.toggle("beside", settings.minimap === MINIMAP_BESIDE && !isLab);
     element("minimap-canvas", HTMLElement).hidden = settings.minimap === MINIMAP_OFF;
     if (isLab) {

@@ -34,6 +34,13 @@ export function setText(id: string, text: string): void {
   }
 }
 
+/** Setting a field loses its caret and its undo history, so one that is already right is left alone. */
+export function setValue(field: { value: string }, value: string): void {
+  if (field.value !== value) {
+    field.value = value;
+  }
+}
+
 let noticeTimer: number | undefined;
 
 export function notify(text: string): void {

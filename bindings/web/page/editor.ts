@@ -1,20 +1,9 @@
 // The panel "Your map": its text, messages, choices and downloads.
 
 import { type Reading, type ReadOptions, unzip } from "#gridcast";
-import { attempt, download, element, make, notify, onClick } from "./dom.ts";
+import { attempt, download, element, make, notify, onClick, setValue } from "./dom.ts";
 import { gatherDropped, gatherPicked } from "./gather.ts";
-import {
-  builtinProject,
-  encode,
-  type Files,
-  filesOf,
-  leaf,
-  mapsAmong,
-  paintingOf,
-  projectOf,
-  textOf,
-  USUAL_OPTIONS,
-} from "./project.ts";
+import { BUILTIN, encode, type Files, filesOf, leaf, mapsAmong, projectOf, textOf, USUAL_OPTIONS } from "./project.ts";
 import type { Workshop } from "./workshop.ts";
 
 const TYPING_PAUSE_MS = 200;
@@ -70,14 +59,7 @@ function messages({ error, line, size, warnings }: Reading, name: string, goodNa
   return [shown];
 }
 
-/** Setting a field loses its caret and its undo history, so one that is already right is left alone. */
-function setValue(field: HTMLInputElement | HTMLTextAreaElement, value: string): void {
-  if (field.value !== value) {
-    field.value = value;
-  }
-}
-
-function show({ work: { draft, good }, reading }: Workshop): void {
+function show({ work: { draft, good }, reading, painting }: Workshop): void {
   const files = filesOf(draft);
   const source = draft.edits.get(draft.name) ?? textOf(files.get(draft.name));
   mapName.replaceChildren(...mapsAmong(files).map((name) => new Option(name, name, false, name === draft.name)));
@@ -86,18 +68,14 @@ function show({ work: { draft, good }, reading }: Workshop): void {
   text.setAttribute("aria-invalid", `${reading.error !== null}`);
   setValue(text, source ?? "");
   numberLines(reading.line);
-  element("messages", HTMLElement).replaceChildren(...messages(reading, draft.name, good.name));
+  const painted = painting.length / NUMBERS_A_PAINTED_CELL;
+  const asides = painted > 0 ? [make("p", "aside", `Cells painted in the lab lie over the text: ${painted}.`)] : [];
+  element("messages", HTMLElement).replaceChildren(...messages(reading, draft.name, good.name), ...asides);
   for (const name of ["walls", "level", "wallSymbols"] as const) {
     setValue(fields[name], draft.options[name]);
   }
   unknownSolid.checked = draft.options.unknownSolid;
   element("download-text", HTMLButtonElement).disabled = source === null;
-  const painted = paintingOf(good).length / NUMBERS_A_PAINTED_CELL;
-  if (painted > 0) {
-    element("messages", HTMLElement).append(
-      make("p", "aside", `Cells painted in the lab lie over the text: ${painted}.`),
-    );
-  }
   element("options", HTMLDetailsElement).open ||= / --[a-z]/.test(reading.error ?? "");
 }
 
@@ -107,8 +85,8 @@ function chosenOptions(): ReadOptions {
 }
 
 /** A level with textures of its own needs them beside it, so it comes as an archive. */
-function downloadLevel({ level, work, reading }: Workshop): void {
-  const archive = new Uint8Array(level.toBytes(paintingOf(work.good)));
+function downloadLevel({ level, work, reading, painting }: Workshop): void {
+  const archive = new Uint8Array(level.toBytes(painting));
   const parts = unzip(archive, MOST_LEVEL_BYTES);
   const alone = [...parts.keys()].some((name) => name.endsWith(".png")) ? undefined : parts.get(LEVEL_IN_ARCHIVE);
   download(`${leaf(work.good.name).replace(/\.[^.]*$/, "")}.${alone ? "toml" : "zip"}`, alone ?? archive);
@@ -178,7 +156,7 @@ export function connectEditor(workshop: Workshop, reveal: () => void): void {
   }
   listenToDrops(take);
   onClick("new-grid", () => workshop.open(projectOf(new Map([["grid.txt", encode(NEW_GRID)]]))));
-  onClick("builtin", () => workshop.open(builtinProject()));
+  onClick("builtin", () => workshop.open(BUILTIN));
   onClick("download-level", () => downloadLevel(workshop));
   onClick("download-text", () => download(leaf(workshop.work.draft.name), text.value));
 }

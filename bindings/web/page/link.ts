@@ -1,16 +1,7 @@
 // A small map in the part of a link after its #, which browsers never send to a server.
 
 import * as check from "valibot";
-import {
-  builtinProject,
-  encode,
-  filesOf,
-  newProject,
-  type Project,
-  paintingOf,
-  textOf,
-  withPainting,
-} from "./project.ts";
+import { BUILTIN, encode, filesOf, newProject, type Project, paintingOf, textOf, withPainting } from "./project.ts";
 
 /** Chat programs cut longer links. */
 const LONGEST_MAP = 8000;
@@ -34,9 +25,8 @@ export async function packMap(good: Project, used: string[]): Promise<string | n
   const files = filesOf(good);
   const isBuiltin = good.files === null && good.edits.size === 0;
   const texts = isBuiltin ? [] : used.map((name) => [name, textOf(files.get(name))]);
-  const json = encode(
-    JSON.stringify({ name: good.name, texts, options: good.options, painting: [...paintingOf(good)] }),
-  );
+  const painting = [...paintingOf(good)];
+  const json = encode(JSON.stringify({ name: good.name, texts, options: good.options, painting }));
   if (texts.some(([, text]) => text === null) || json.length > MOST_UNPACKED_BYTES) {
     return null;
   }
@@ -45,10 +35,8 @@ export async function packMap(good: Project, used: string[]): Promise<string | n
   if (bytes.length > (LONGEST_MAP * 3) / 4) {
     return null;
   }
-  return btoa(String.fromCharCode(...bytes))
-    .replaceAll("+", "-")
-    .replaceAll("/", "_")
-    .replaceAll("=", "");
+  const base64 = btoa(String.fromCharCode(...bytes));
+  return base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 
 async function unpack(packed: string): Promise<unknown> {
@@ -58,15 +46,13 @@ async function unpack(packed: string): Promise<unknown> {
 
 export async function unpackMap(packed: string): Promise<Project> {
   // The limit on its length also bounds what it can swell to.
-  const parsed = check.safeParse(
-    PackedMap,
-    packed.length > LONGEST_MAP ? null : await unpack(packed).catch(() => null),
-  );
+  const unpacked = packed.length > LONGEST_MAP ? null : await unpack(packed).catch(() => null);
+  const parsed = check.safeParse(PackedMap, unpacked);
   if (!parsed.success) {
     throw new Error("The map in this link is damaged. Perhaps the link was cut short.");
   }
   const { name, texts, options, painting } = parsed.output;
   const files = new Map(texts.map(([file, text]) => [file, encode(text)]));
-  const project = files.size > 0 ? { ...newProject(files, name), options } : builtinProject();
+  const project = files.size > 0 ? { ...newProject(files, name), options } : BUILTIN;
   return withPainting(project, Int32Array.from(painting));
 }

@@ -2,7 +2,6 @@
 
 import { type Adapter, NO_ADAPTER } from "./adapter.ts";
 import { copy, element, make, onClick } from "./dom.ts";
-import { paintingOf } from "./project.ts";
 import { asHtml, asMarkdown, chart, checkedTable, type Table, timedTable } from "./report.ts";
 import type { News, Order, Task } from "./worker.ts";
 import type { Workshop } from "./workshop.ts";
@@ -65,7 +64,7 @@ export function connectMeasuring(module: WebAssembly.Module, adapter: Adapter | 
 
   function start(task: Task, text: string): void {
     const { good } = workshop.work;
-    const order: Order = { task, module, world: workshop.level.toBytes(paintingOf(good)), withGpu: adapter !== null };
+    const order: Order = { task, module, world: workshop.level.toBytes(workshop.painting), withGpu: adapter !== null };
     const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
     worker.addEventListener("message", ({ data }: MessageEvent<News>) => hear(data, good.name));
     worker.addEventListener("error", () => stop("It failed: its worker could not run.", "bad"));

@@ -124,17 +124,17 @@ function listenToStick(display: Display): void {
 function listenToThumbButtons(display: Display): void {
   const { stage } = display;
   const jump = element("thumb-jump", HTMLButtonElement);
-  const actions: [HTMLButtonElement, () => void][] = [
-    [element("thumb-use", HTMLButtonElement), (): void => stage.click(false)],
-    [element("thumb-blast", HTMLButtonElement), (): void => stage.click(true)],
-    [jump, (): void => stage.hold("Space", true)],
-  ];
-  for (const [button, action] of actions) {
+
+  function onTouch(button: HTMLButtonElement, action: () => void): void {
     button.addEventListener("pointerdown", () => {
       attempt(action);
       display.wake();
     });
   }
+
+  onTouch(element("thumb-use", HTMLButtonElement), () => stage.click(false));
+  onTouch(element("thumb-blast", HTMLButtonElement), () => stage.click(true));
+  onTouch(jump, () => stage.hold("Space", true));
   jump.addEventListener("pointerleave", () => stage.hold("Space", false));
   jump.addEventListener("pointerup", () => stage.hold("Space", false));
 }

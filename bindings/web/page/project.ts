@@ -32,9 +32,8 @@ export function newProject(files: Files | null, name: string): Project {
   return { files, name, edits: new Map(), options: USUAL_OPTIONS, paintings: new Map() };
 }
 
-export function builtinProject(): Project {
-  return newProject(null, BUILTIN_NAME);
-}
+/** Projects are never changed in place, so one serves for every visit. */
+export const BUILTIN = newProject(null, BUILTIN_NAME);
 
 function opens(project: Project): boolean {
   const level = read(project);

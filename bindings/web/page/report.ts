@@ -13,12 +13,8 @@ const FAULT = "DIFFERS";
 /** The share of the chart's width that the longest bar takes, leaving room for its figure. */
 const LONGEST_BAR_PERCENT = 65;
 
-function figure(value: number): string {
-  return value.toLocaleString("en", { maximumSignificantDigits: 3 });
-}
-
-function milliseconds(value: number | null | undefined): string {
-  return value === null || value === undefined ? "–" : figure(value);
+function figure(value: number | null): string {
+  return value?.toLocaleString("en", { maximumSignificantDigits: 3 }) ?? "–";
 }
 
 function verdictText({ compared, first_fault }: Verdict): string {
@@ -43,9 +39,12 @@ function pairs(timed: Timed[]): [name: string, cpu: Timed, gpu: Timed | undefine
     ]);
 }
 
-function gpuCells(cpu: Timed, gpu: Timed): string[] {
+function timedCells(cpu: Timed, gpu: Timed | undefined): string[] {
+  if (!gpu) {
+    return [figure(cpu.median_ms)];
+  }
   const overtakes = gpu.overtakes_cpu_at === null ? `not by ${gpu.largest_batch_tried}` : `${gpu.overtakes_cpu_at}`;
-  const times = [gpu.median_ms, gpu.no_readback_ms, gpu.device_ms].map(milliseconds);
+  const times = [cpu.median_ms, gpu.median_ms, gpu.no_readback_ms, gpu.device_ms].map(figure);
   return [...times, `${figure(cpu.median_ms / gpu.median_ms)}×`, overtakes];
 }
 
@@ -54,11 +53,7 @@ export function timedTable(timed: Timed[], map: string, gpu: string[]): Table {
   return {
     caption: `Median milliseconds, on ${map}`,
     heads: ["Job", "CPU", ...gpuHeads],
-    rows: pairs(timed).map(([name, cpu, gpu]) => [
-      name,
-      milliseconds(cpu.median_ms),
-      ...(gpu ? gpuCells(cpu, gpu) : []),
-    ]),
+    rows: pairs(timed).map(([name, cpu, gpu]) => [name, ...timedCells(cpu, gpu)]),
   };
 }
 
@@ -85,7 +80,7 @@ function painted(className: string, series: number): HTMLElement {
 /** Each job has a scale of its own. */
 export function chart(timed: Timed[], gpu: string[]): HTMLElement {
   const names = ["CPU", ...gpu.flatMap((name) => [name, "with no readback"])];
-  const legend = names.map((name, series) => make("span", "series", painted("swatch", series), name));
+  const legend = names.flatMap((name, series) => [make("span", "series", painted("swatch", series), name), " "]);
   const groups = pairs(timed).flatMap(([name, cpu, gpu]) => {
     const times = gpu ? [cpu.median_ms, gpu.median_ms, gpu.no_readback_ms ?? 0] : [cpu.median_ms];
     const longest = Math.max(...(gpu ? times : timed.map(({ median_ms }) => median_ms)));
@@ -97,11 +92,5 @@ export function chart(timed: Timed[], gpu: string[]): HTMLElement {
     return [make("div", "", name), make("div", "", ...bars)];
   });
   const caption = make("figcaption", "", "Time for each job; shorter is better");
-  return make(
-    "figure",
-    "",
-    caption,
-    make("p", "", ...legend.flatMap((each) => [each, " "])),
-    make("div", "chart", ...groups),
-  );
+  return make("figure", "", caption, make("p", "", ...legend), make("div", "chart", ...groups));
 }

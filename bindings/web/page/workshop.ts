@@ -4,7 +4,7 @@ import type { Level, Reading } from "#gridcast";
 import type { Display } from "./display.ts";
 import { notify } from "./dom.ts";
 import {
-  builtinProject,
+  BUILTIN,
   type Files,
   isSameMap,
   type Project,
@@ -26,7 +26,7 @@ export function workOn(project: Project): Work {
 export class Workshop {
   onChange: () => void = () => {};
   onSaved: () => void = () => {};
-  work = workOn(builtinProject());
+  work = workOn(BUILTIN);
   /** That of the record which holds the work. */
   label: Label | undefined;
   level: Level = read(this.work.good);
@@ -34,6 +34,11 @@ export class Workshop {
   reading: Reading = this.level.reading();
 
   constructor(private readonly display: Display) {}
+
+  /** That of the map which is up. */
+  get painting(): Int32Array {
+    return paintingOf(this.work.good);
+  }
 
   /** Takes up what was saved. `poseOn` says where the player was on a map of some name. */
   async start(poseOn: (name: string) => Pose): Promise<void> {
@@ -92,12 +97,12 @@ export class Workshop {
 
   /** This also puts back what blasts, doors and pushed walls have changed. */
   enter(pose: Pose): void {
-    this.display.stage.enter(this.level, paintingOf(this.work.good), Float64Array.from(pose));
+    this.display.stage.enter(this.level, this.painting, Float64Array.from(pose));
     this.display.redraw();
   }
 
   unpaint(): void {
-    if (paintingOf(this.work.good).length > 0) {
+    if (this.painting.length > 0) {
       this.leave();
       this.paint(new Int32Array());
       notify("The painted map is under “Earlier edits”, in Your map.");
@@ -107,7 +112,7 @@ export class Workshop {
 
   notePainting(): void {
     const painting = this.display.stage.painting();
-    if (painting.join() !== paintingOf(this.work.good).join()) {
+    if (painting.join() !== this.painting.join()) {
       this.paint(painting);
     }
   }
@@ -115,11 +120,8 @@ export class Workshop {
   private paint(painting: Int32Array): void {
     const { draft } = this.work;
     const good = withPainting(this.work.good, painting);
-    this.work = {
-      draft: draft.files === good.files ? { ...draft, paintings: good.paintings } : draft,
-      good,
-      isEdited: true,
-    };
+    const paintings = draft.files === good.files ? good.paintings : draft.paintings;
+    this.work = { draft: { ...draft, paintings }, good, isEdited: true };
     this.save();
     this.onChange();
   }
@@ -128,7 +130,7 @@ export class Workshop {
     this.work = work;
     const isRead = this.tryProject(work.good);
     if (!isRead) {
-      this.tryProject(builtinProject());
+      this.tryProject(BUILTIN);
     }
     if (work.draft !== this.work.good) {
       this.tryProject(work.draft);

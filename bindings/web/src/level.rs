@@ -68,11 +68,8 @@ impl Level {
         let options: ReadOptions = serde_wasm_bindgen::from_value(options).map_err(thrown)?;
         let mut files = Files::new(files);
         let loaded = Options::from(options).load_from(name, |wanted| files.read(wanted));
-        let mut reading = Reading {
-            used: files.used.into_keys().collect(),
-            missing: files.missing.into_iter().collect(),
-            ..Reading::default()
-        };
+        let used = files.used.into_keys().collect();
+        let mut reading = Reading { used, missing: files.missing.into_iter().collect(), ..Reading::default() };
         let mut world = None;
         match loaded {
             Ok(loaded) => {

@@ -31,8 +31,9 @@ impl GpuScreen {
 }
 
 impl GpuScreen {
+    /// The canvas has the size of the frame, and the browser stretches it.
     pub fn show(&mut self, scene: Scene<'_>) -> gridcast::Result<()> {
-        self.surface.present(&mut self.gpu, scene.area, Some(scene), &[], || {})
+        self.surface.present(&mut self.gpu, scene.size, Some(Scene { area: scene.size, ..scene }), &[], || {})
     }
 }
 

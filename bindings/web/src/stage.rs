@@ -2,7 +2,6 @@
 
 use gridcast::app::draw::canvas::Colour;
 use gridcast::app::lab::Method;
-use gridcast::app::present::Scene;
 use gridcast::app::viewer::{Minimap, SCALES, Viewer};
 use gridcast::glam::{DVec2, IVec2, UVec2};
 use gridcast::{Backend, Camera, Engine, Error, Frame, Pose, World, limits};
@@ -65,15 +64,8 @@ impl Stage {
     #[wasm_bindgen(constructor)]
     pub fn new(view: CanvasRenderingContext2d, minimap: CanvasRenderingContext2d) -> Result<Self> {
         let viewer = Viewer::new(World::new(1, 1)?, Camera::new(Pose::default()));
-        Ok(Self {
-            viewer,
-            cpu: Engine::new(Backend::Auto)?,
-            gpu: None,
-            frame: Frame::new(1, 1)?,
-            view,
-            minimap,
-            size: UVec2::ONE,
-        })
+        let cpu = Engine::new(Backend::Auto)?;
+        Ok(Self { viewer, cpu, gpu: None, frame: Frame::new(1, 1)?, view, minimap, size: UVec2::ONE })
     }
 
     #[wasm_bindgen(js_name = useGpu)]
@@ -215,22 +207,17 @@ impl Stage {
         if let Some(minimap) = self.viewer.minimap(self.size, zoom).map_err(thrown)? {
             put_pixels(&self.minimap, minimap.0.data(), minimap.size())?;
         }
-        let size = self.viewer.frame_size(self.viewer.area(self.size));
-        let world = &self.viewer.play.world;
-        let camera = &self.viewer.play.camera;
-        let mut shown = Shown { size: size.into(), ..Shown::default() };
+        let scene = self.viewer.scene(self.size);
+        let mut shown = Shown { size: scene.size.into(), ..Shown::default() };
         if let Some(gpu) = self.gpu.as_mut().filter(|_| wants_gpu) {
-            match gpu.show(Scene { world, camera, size, area: size, differences: false }) {
+            match gpu.show(scene) {
                 Err(error @ Error::Gpu(_)) => shown.gpu_failure = Some(error.to_string()),
                 result => return Ok(result.map(|()| Shown { on_gpu: true, ..shown })?),
             }
             self.gpu = None;
         }
-        if self.frame.size() != size {
-            self.frame = Frame::new(size.x, size.y)?;
-        }
-        shown.overflowed = self.cpu.render(world, camera, &mut self.frame)?.overflowed;
-        put_pixels(&self.view, self.frame.colour().as_flattened(), size).map(|()| shown)
+        shown.overflowed = scene.render(&mut self.cpu, &mut self.frame)?.overflowed;
+        put_pixels(&self.view, self.frame.colour().as_flattened(), scene.size).map(|()| shown)
     }
 }
 

@@ -1,9 +1,8 @@
 use anyhow::{Context, Result};
-use embedded_graphics::mono_font::{MonoTextStyle, iso_8859_1::FONT_9X18};
-use embedded_graphics::pixelcolor::BinaryColor;
-use embedded_graphics::prelude::{DrawTarget, Drawable, OriginDimensions, Pixel, Point, Size};
-use embedded_graphics::text::{Baseline, Text};
-use glam::UVec2;
+use embedded_graphics::image::GetPixel;
+use embedded_graphics::mono_font::iso_8859_1::FONT_9X18 as FONT;
+use embedded_graphics::prelude::OriginDimensions;
+use glam::{IVec2, UVec2};
 use tiny_skia::{Paint, Pixmap, PixmapPaint, Rect, Transform};
 
 /// Red, green, blue and alpha, not premultiplied.
@@ -44,7 +43,9 @@ impl Canvas {
         let mut canvas = Self::new((LETTER * UVec2::new(longest as u32, lines.len() as u32) + 2 * MARGIN) * zoom)?;
         canvas.rectangle(UVec2::ZERO, canvas.size(), PAPER);
         for ((line, colour), row) in lines.iter().zip(0..) {
-            canvas.text(line, (UVec2::Y * LETTER * row + MARGIN) * zoom, *colour, zoom);
+            for (letter, column) in line.chars().zip(0..) {
+                canvas.letter(letter, LETTER * UVec2::new(column, row) + MARGIN, *colour, zoom);
+            }
         }
         Ok(canvas)
     }
@@ -59,51 +60,28 @@ impl Canvas {
         }
     }
 
-    pub fn text(&mut self, text: &str, corner: UVec2, colour: Colour, zoom: u32) {
-        let text =
-            Text::with_baseline(text, Point::zero(), MonoTextStyle::new(&FONT_9X18, BinaryColor::On), Baseline::Top);
-        let Ok(_) = text.draw(&mut Pen { canvas: self, corner, colour, zoom });
+    /// The letter must fit. Its `corner` is given before scaling.
+    fn letter(&mut self, letter: char, corner: UVec2, colour: Colour, zoom: u32) {
+        // The font is one picture, with its letters in rows.
+        let index = FONT.glyph_mapping.index(letter) as u32;
+        let letters_a_row = FONT.image.size().width / LETTER.x;
+        let glyph = UVec2::new(index % letters_a_row, index / letters_a_row) * LETTER;
+        let ink_at = |dot: UVec2| FONT.image.pixel((glyph + dot).as_ivec2().to_array().into());
+        let width = self.0.width();
+        let pixels: &mut [Colour] = bytemuck::cast_slice_mut(self.0.data_mut());
+        for dot in places_in(LETTER).filter(|&dot| ink_at(dot).is_some_and(|ink| ink.is_on())) {
+            let block = places_in(UVec2::splat(zoom)).map(|part| (corner + dot) * zoom + part);
+            block.for_each(|place| pixels[(place.y * width + place.x) as usize] = colour);
+        }
     }
 
     pub fn paste(&mut self, other: &Self, corner: UVec2) {
-        self.0.draw_pixmap(
-            corner.x as i32,
-            corner.y as i32,
-            other.0.as_ref(),
-            &PixmapPaint::default(),
-            Transform::identity(),
-            None,
-        );
+        let IVec2 { x, y } = corner.as_ivec2();
+        self.0.draw_pixmap(x, y, other.0.as_ref(), &PixmapPaint::default(), Transform::identity(), None);
     }
 }
 
-struct Pen<'a> {
-    canvas: &'a mut Canvas,
-    corner: UVec2,
-    colour: Colour,
-    zoom: u32,
-}
-
-impl OriginDimensions for Pen<'_> {
-    fn size(&self) -> Size {
-        Size::new(self.canvas.0.width(), self.canvas.0.height())
-    }
-}
-
-impl DrawTarget for Pen<'_> {
-    type Color = BinaryColor;
-    type Error = std::convert::Infallible;
-
-    fn draw_iter<I: IntoIterator<Item = Pixel<BinaryColor>>>(&mut self, dots: I) -> Result<(), Self::Error> {
-        let size = self.canvas.size();
-        let pixels: &mut [Colour] = bytemuck::cast_slice_mut(self.canvas.0.data_mut());
-        for Pixel(dot, _) in dots {
-            let block = (0..self.zoom * self.zoom).map(|part| UVec2::new(part % self.zoom, part / self.zoom));
-            let places = block.map(|part| self.corner + UVec2::new(dot.x as u32, dot.y as u32) * self.zoom + part);
-            places
-                .filter(|place| place.cmplt(size).all())
-                .for_each(|place| pixels[(place.y * size.x + place.x) as usize] = self.colour);
-        }
-        Ok(())
-    }
+/// Every place in a rectangle, row by row.
+pub fn places_in(size: UVec2) -> impl Iterator<Item = UVec2> {
+    (0..size.y).flat_map(move |y| (0..size.x).map(move |x| UVec2::new(x, y)))
 }

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use glam::DVec2;
 
 use super::canvas::{Canvas, Colour, blend};
-use super::plan::{Plan, stands_free, terrain_colour};
+use super::plan::{MARKER, Plan, stands_free, terrain_colour};
 use crate::{Pose, Shape, Terrain, Texture, TileId, World, limits};
 
 /// Unless a scale is given, the longer side has about this many pixels.
@@ -12,7 +12,6 @@ const USUAL_SIDE: f64 = 512.0;
 const LARGEST_USUAL_SCALE: f64 = 32.0;
 /// Laid over floors other than the usual one, such as a robot's unexplored ground.
 const OTHER_FLOOR: Colour = [110, 115, 130, 60];
-const BODY: Colour = [90, 200, 255, 255];
 const GOAL: Colour = [60, 225, 90, 255];
 const OBSTACLE: Colour = [255, 150, 60, 255];
 /// Of the dots for bodies and sprites: in cells, and the least in pixels.
@@ -48,9 +47,9 @@ pub fn overview(world: &World, scale: Option<f64>, Marks { poses, discs, goals }
     }
     plan.dots(goals.iter().copied(), radius as f32, GOAL);
     discs.iter().for_each(|&(centre, radius)| plan.dots([centre], (radius * scale) as f32, OBSTACLE));
-    plan.dots(poses.iter().map(|pose| pose.position), radius as f32, BODY);
+    plan.dots(poses.iter().map(|pose| pose.position), radius as f32, MARKER);
     let nose = |pose: &Pose| (pose.position, pose.position + pose.direction() * NOSE * radius / scale);
-    plan.lines(poses.iter().map(nose), BODY);
+    plan.lines(poses.iter().map(nose), MARKER);
     Ok(plan.canvas)
 }
 

@@ -6,6 +6,8 @@ use tiny_skia::{FillRule, Paint, PathBuilder, Stroke, Transform};
 use super::canvas::{Canvas, Colour, blend, paint};
 
 pub const OUTSIDE: Colour = [16, 16, 22, 255];
+/// For whoever looks: the player, a body, or the centre of a query.
+pub const MARKER: Colour = [90, 200, 255, 255];
 
 const FLOOR: Colour = [38, 40, 50, 255];
 /// With fewer pixels a cell than this, a wedge looks no different from a block.
@@ -80,8 +82,8 @@ impl Plan {
 
     /// Turns the open half of each wedge that `is_known` back into floor.
     pub fn cut_wedges(&mut self, world: &World, is_known: impl Fn(IVec2) -> bool) {
-        if self.scale < LEAST_SCALE_FOR_WEDGES || !world.tiles().any(|(_, tile)| matches!(tile.shape, Shape::Wedge(_)))
-        {
+        let has_wedges = || world.tiles().any(|(_, tile)| matches!(tile.shape, Shape::Wedge(_)));
+        if self.scale < LEAST_SCALE_FOR_WEDGES || !has_wedges() {
             return;
         }
         let mut path = PathBuilder::new();
@@ -113,13 +115,8 @@ impl Plan {
             path.line_to(to.0, to.1);
         }
         if let Some(path) = path.finish() {
-            self.canvas.0.stroke_path(
-                &path,
-                &paint(colour),
-                &Stroke { width: 0.0, ..Stroke::default() },
-                Transform::identity(),
-                None,
-            );
+            let hairline = Stroke { width: 0.0, ..Stroke::default() };
+            self.canvas.0.stroke_path(&path, &paint(colour), &hairline, Transform::identity(), None);
         }
     }
 

@@ -2,15 +2,16 @@
 
 use crate::{Grid, Pose, Seen, Sight, Terrain, Tree};
 use anyhow::Result;
-use glam::{DVec2, IVec2};
+use glam::IVec2;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Method {
     EveryCell,
     Fan,
     Rim,
     SimpleTree,
+    #[default]
     Tree,
     Sight,
 }
@@ -54,14 +55,11 @@ pub fn disc(radius: i32) -> impl Iterator<Item = IVec2> {
 impl Prepared {
     pub fn new(method: Method, radius: u32) -> Result<Self> {
         let reach = radius as i32;
+        // One ray a degree, as games commonly cast; the far aim keeps each angle accurate.
+        let fan_aim = |yaw: i32| (Pose::new(0.0, 0.0, yaw.into()).direction() * 8192.0).round().as_ivec2();
         Ok(match method {
             Method::EveryCell => Self::Rays(disc(reach).collect()),
-            // One ray a degree, as games commonly cast; the far aim keeps each angle accurate.
-            Method::Fan => Self::Rays(
-                (0..360)
-                    .map(|yaw| (Pose::new(0.0, 0.0, yaw.into()).direction() * DVec2::splat(8192.0)).round().as_ivec2())
-                    .collect(),
-            ),
+            Method::Fan => Self::Rays((0..360).map(fan_aim).collect()),
             Method::Rim => {
                 let on_rim = |offset: &IVec2| {
                     [IVec2::X, IVec2::Y].iter().any(|&step| (offset.abs() + step).length_squared() > reach * reach)

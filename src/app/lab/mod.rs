@@ -10,7 +10,7 @@ use glam::{IVec2, UVec2};
 use web_time::Instant;
 
 use crate::app::draw::canvas::{Canvas, Colour, INK, LETTER, MARGIN, blend};
-use crate::app::draw::plan::{OUTSIDE, Plan, terrain_colour};
+use crate::app::draw::plan::{MARKER, OUTSIDE, Plan, terrain_colour};
 pub use methods::Method;
 use methods::{Observer, Prepared};
 
@@ -74,12 +74,8 @@ impl Trial {
         let (grid, mut truth) = (world.grid(), Seen::new());
         Sight::new(centre, radius)?.compute(grid, &mut truth)?;
         let mut prepared = Prepared::new(method, radius)?;
-        let mut tally = Tally {
-            centre,
-            radius: radius as i32,
-            visits: vec![0; (2 * radius as usize + 1).pow(2)],
-            lines: Vec::new(),
-        };
+        let visits = vec![0; (2 * radius as usize + 1).pow(2)];
+        let mut tally = Tally { centre, radius: radius as i32, visits, lines: Vec::new() };
         prepared.run(grid, centre, radius, &mut tally)?;
         let (mut time, began) = (Duration::MAX, Instant::now());
         for _ in (0..repeats).take_while(|&run| run == 0 || began.elapsed() < Duration::from_millis(200)) {
@@ -107,13 +103,8 @@ impl Trial {
         let opaque = world.material(cell).is_opaque();
         match (self.tally.visits[self.tally.index(cell)], self.truth.contains(cell)) {
             (0, true) => DROPPED,
-            (0, false) => {
-                if opaque {
-                    ground
-                } else {
-                    NEVER
-                }
-            }
+            (0, false) if opaque => ground,
+            (0, false) => NEVER,
             (_, false) => REACHED,
             _ if opaque => SOLID,
             (visits, _) => blend(ONCE, [OFTEN[0], OFTEN[1], OFTEN[2], (f64::from(visits).log2() * 51.0) as u8]),
@@ -125,16 +116,14 @@ impl Trial {
         plan.fill(|cell| self.colour(world, cell));
         let middle = |cell: IVec2| cell.as_dvec2() + 0.5;
         if self.tally.lines.len() <= MOST_LINES && plan.scale >= 4.0 {
-            let alpha = if self.method == Method::EveryCell {
-                14
-            } else if matches!(self.method, Method::Fan | Method::Rim) {
-                70
-            } else {
-                170
+            let alpha = match self.method {
+                Method::EveryCell => 14,
+                Method::Fan | Method::Rim => 70,
+                _ => 170,
             };
             plan.lines(self.tally.lines.iter().map(|&(from, to)| (middle(from), middle(to))), [10, 20, 20, alpha]);
         }
-        plan.dots([middle(self.tally.centre)], 4.0 * zoom as f32, [90, 200, 255, 255]);
+        plan.dots([middle(self.tally.centre)], 4.0 * zoom as f32, MARKER);
     }
 
     /// Each count, what it counts, and the colour of such cells.

@@ -1,17 +1,24 @@
 //! The command line. Only the form of a value is checked here; the library checks its meaning.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use gridcast::app::bench::Job;
 use gridcast::app::lab::Method;
 use gridcast::glam::{IVec2, UVec2};
-use gridcast::{Backend, Camera, Engine, Pose, Shape, Stops, TileId, World};
+use gridcast::{Backend, Camera, Falloff, Pose, Shape, Stops, TileId, World, limits};
 
 use crate::map::MapArgs;
 use crate::table::Columns;
+
+pub const BACKENDS: [(&str, Backend); 4] =
+    [("auto", Backend::Auto), ("gpu", Backend::Gpu), ("cpu", Backend::Cpu), ("reference", Backend::Reference)];
+const STOPS: [(&str, Stops); 2] = [("movement", Stops::Movement), ("sight", Stops::Sight)];
+const FALLOFFS: [(&str, Falloff); 2] = [("none", Falloff::NONE), ("linear", Falloff::LINEAR)];
 
 /// A grid raycaster with the same bytes on every backend. With no command, it opens the viewer.
 #[derive(Parser)]
@@ -48,28 +55,9 @@ pub enum Command {
     /// List the GPU adapters
     Adapters,
     /// Check every kernel on every adapter against the reference
-    Verify(VerifyArgs),
+    Verify(Common),
     /// Time the CPU beside the GPU
     Bench(BenchArgs),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum BackendArg {
-    Auto,
-    Gpu,
-    Cpu,
-    Reference,
-}
-
-impl BackendArg {
-    pub fn engine(self) -> Result<Engine> {
-        Ok(Engine::new(match self {
-            Self::Auto => Backend::Auto,
-            Self::Gpu => Backend::Gpu,
-            Self::Cpu => Backend::Cpu,
-            Self::Reference => Backend::Reference,
-        })?)
-    }
 }
 
 /// What every command that computes on a map takes.
@@ -78,8 +66,8 @@ pub struct Common {
     #[command(flatten)]
     pub map: MapArgs,
     /// Who does the work; all give the same bytes
-    #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
-    pub backend: BackendArg,
+    #[arg(long, value_parser = one_of(BACKENDS), default_value = "auto", ignore_case = true)]
+    pub backend: Backend,
 }
 
 #[derive(Args, Clone)]
@@ -181,26 +169,11 @@ pub struct RenderArgs {
     pub ids: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum StopsArg {
-    Movement,
-    Sight,
-}
-
-impl From<StopsArg> for Stops {
-    fn from(stops: StopsArg) -> Self {
-        match stops {
-            StopsArg::Movement => Self::Movement,
-            StopsArg::Sight => Self::Sight,
-        }
-    }
-}
-
 #[derive(Args)]
 pub struct LineArgs {
     /// What stops a ray; glass blocks movement but not sight
-    #[arg(long, value_enum, default_value = "movement")]
-    pub stops: StopsArg,
+    #[arg(long, value_parser = one_of(STOPS), default_value = "movement")]
+    pub stops: Stops,
     /// Anything farther is a miss [default: no limit]
     #[arg(long, value_name = "R", default_value_t = f64::INFINITY, hide_default_value = true, allow_negative_numbers = true)]
     pub range: f64,
@@ -267,11 +240,8 @@ pub struct RadiusArg {
 
 impl RadiusArg {
     pub fn get(&self) -> Result<u32> {
-        let (radius, most) = (self.radius, gridcast::limits::RADIUS);
-        u32::try_from(radius)
-            .ok()
-            .filter(|&radius| radius <= most)
-            .with_context(|| format!("the radius is {radius}, but must be from 0 to {most}"))
+        let radius = u32::try_from(self.radius).ok().filter(|&radius| radius <= limits::RADIUS);
+        radius.with_context(|| format!("the radius is {}, but must be from 0 to {}", self.radius, limits::RADIUS))
     }
 }
 
@@ -298,12 +268,6 @@ pub struct AreaArgs {
     pub output: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum FalloffArg {
-    None,
-    Linear,
-}
-
 #[derive(Args)]
 pub struct BlastArgs {
     #[command(flatten)]
@@ -312,8 +276,8 @@ pub struct BlastArgs {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub force: f64,
     /// How force fades; linear is 1 - distance / (radius + 1)
-    #[arg(long, value_enum, default_value = "none")]
-    pub falloff: FalloffArg,
+    #[arg(long, value_parser = one_of(FALLOFFS), default_value = "none")]
+    pub falloff: Falloff,
     #[command(flatten)]
     pub resistance: ResistanceArg,
 }
@@ -323,8 +287,8 @@ pub struct TreeArgs {
     #[command(flatten)]
     pub radius: RadiusArg,
     /// Accepted for scripts; every backend walks the same tree
-    #[arg(long, value_enum, hide = true)]
-    backend: Option<BackendArg>,
+    #[arg(long, value_parser = one_of(BACKENDS), hide = true)]
+    backend: Option<Backend>,
     /// Write the CSV here [default: standard output]
     #[arg(short, long, value_name = "F.csv")]
     pub output: Option<PathBuf>,
@@ -367,12 +331,6 @@ pub struct ConvertArgs {
 }
 
 #[derive(Args)]
-pub struct VerifyArgs {
-    #[command(flatten)]
-    pub common: Common,
-}
-
-#[derive(Args)]
 pub struct BenchArgs {
     #[command(flatten)]
     pub common: Common,
@@ -397,11 +355,19 @@ pub fn name_of(value: &impl ValueEnum) -> String {
     value.to_possible_value().map_or_else(String::new, |value| value.get_name().to_owned())
 }
 
+/// Parses one of the library's values by name, since the library knows nothing of clap.
+fn one_of<T: Clone + Send + Sync + 'static, const N: usize>(
+    choices: [(&'static str, T); N],
+) -> impl TypedValueParser<Value = T> {
+    let names = PossibleValuesParser::new(choices.iter().map(|&(name, _)| name));
+    let values = HashMap::from(choices);
+    names.map(move |name| values[name.to_lowercase().as_str()].clone())
+}
+
 fn numbers<T: FromStr, const N: usize>(text: &str) -> Result<[T; N], String> {
     let parts: Option<Vec<T>> = text.split(',').map(|part| part.trim().parse().ok()).collect();
-    parts
-        .and_then(|parts| parts.try_into().ok())
-        .ok_or_else(|| format!("expected {N} numbers with commas between them"))
+    let numbers = parts.and_then(|parts| parts.try_into().ok());
+    numbers.ok_or_else(|| format!("expected {N} numbers with commas between them"))
 }
 
 fn pose(text: &str) -> Result<Pose, String> {
@@ -413,7 +379,6 @@ fn cell(text: &str) -> Result<IVec2, String> {
 }
 
 fn size(text: &str) -> Result<UVec2, String> {
-    numbers(&text.replace(['x', 'X', '×'], ","))
-        .map(UVec2::from_array)
-        .map_err(|_| "expected a size such as 1920x1080".to_owned())
+    let sides = numbers(&text.replace(['x', 'X', '×'], ","));
+    sides.map(UVec2::from_array).map_err(|_| "expected a size such as 1920x1080".to_owned())
 }

@@ -12,7 +12,7 @@ mod table;
 #[cfg(feature = "viewer")]
 mod viewer;
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind::BrokenPipe};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -36,17 +36,9 @@ fn main() -> ExitCode {
         Command::Verify(args) => commands::verify::run(&args),
         Command::Bench(args) => commands::bench::run(&args),
     };
-    match result {
-        Ok(()) => ExitCode::SUCCESS,
-        // Whoever reads our output has seen enough.
-        Err(error)
-            if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
-        Err(error) => {
-            output::report_error(&output::describe(&error));
-            ExitCode::FAILURE
-        }
-    }
+    // A broken pipe only means that whoever reads our output has seen enough.
+    let is_broken_pipe = |error: &anyhow::Error| error.downcast_ref().map(io::Error::kind) == Some(BrokenPipe);
+    let Some(error) = result.err().filter(|error| !is_broken_pipe(error)) else { return ExitCode::SUCCESS };
+    output::report_error(&output::describe(&error));
+    ExitCode::FAILURE
 }

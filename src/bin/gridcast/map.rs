@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use clap::Args;
 use gridcast::formats::{Loaded, Options};
 use gridcast::{Terrain, World};
@@ -72,11 +72,9 @@ impl MapArgs {
     /// The frame that poses on this map are given in.
     pub fn space(&self, world: &World, is_metric: bool) -> Result<Space> {
         let frame = world.metric_frame();
-        ensure!(
-            frame.is_some() || !is_metric,
-            "{}: --metric needs a map with a resolution, such as a ROS map",
-            self.name()
-        );
+        if is_metric && frame.is_none() {
+            bail!("{}: --metric needs a map with a resolution, such as a ROS map", self.name());
+        }
         let units = if is_metric { Units::MetresAndRadians } else { Units::CellsAndDegrees };
         Ok(Space { frame, rows: world.size().y, units })
     }

@@ -1,7 +1,5 @@
 //! NumPy's .npy files. The crates that write them bring a parser and a C compiler along for this one line.
 
-use std::io::{Result, Write};
-
 const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
 /// The values begin at a multiple of this many bytes.
 const ALIGNMENT: usize = 64;
@@ -11,13 +9,11 @@ pub const UINT8: &str = "|u1";
 pub const UINT32: &str = "<u4";
 pub const FLOAT32: &str = "<f4";
 
-/// Begins a file. Its values follow as plain bytes.
-pub fn header(sink: &mut dyn Write, kind: &str, shape: &[u64]) -> Result<()> {
+/// The start of a file. Its values follow as plain bytes.
+pub fn header(kind: &str, shape: &[u64]) -> Vec<u8> {
     let sides: String = shape.iter().map(|side| format!("{side}, ")).collect();
     let text = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': ({sides}), }}");
     let before = MAGIC.len() + size_of::<u16>();
     let length = (before + text.len() + 1).next_multiple_of(ALIGNMENT) - before;
-    sink.write_all(MAGIC)?;
-    sink.write_all(&(length as u16).to_le_bytes())?;
-    writeln!(sink, "{text:0$}", length - 1)
+    [MAGIC, &(length as u16).to_le_bytes(), format!("{text:0$}\n", length - 1).as_bytes()].concat()
 }

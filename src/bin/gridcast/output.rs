@@ -67,12 +67,6 @@ pub fn report_error(message: &str) {
     eprintln!("error: {}", printable(message));
 }
 
-pub fn warn_of_overflow(overflowed: bool) {
-    if overflowed {
-        warn("a column held more surfaces or sprites than the limits allow, so the farthest are missing");
-    }
-}
-
 /// An error and its causes. The library's messages already say what their sources do.
 pub fn describe(error: &anyhow::Error) -> String {
     let length = error.chain().position(|cause| cause.is::<gridcast::Error>()).map_or(usize::MAX, |last| last + 1);

@@ -29,11 +29,8 @@ pub fn check(outputs: &[&Path], inputs: &[PathBuf]) -> Result<()> {
         let place = destination(output);
         let clashes = |other: &Path| is_one_file(output, other) || (place.is_some() && place == destination(other));
         if let Some(other) = outputs[..index].iter().find(|other| clashes(other)) {
-            bail!(
-                "{} and {} are one file, but the outputs each need a file of their own",
-                other.display(),
-                output.display()
-            );
+            let both = format!("{} and {}", other.display(), output.display());
+            bail!("{both} are one file, but the outputs each need a file of their own");
         }
     }
     Ok(())

@@ -7,12 +7,12 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use gridcast::app::draw::canvas::{Canvas, Colour, blend};
-use gridcast::app::draw::plan::{Plan, terrain_colour};
+use gridcast::app::draw::plan::{MARKER, Plan, terrain_colour};
 use gridcast::app::lab::{Method, Trial};
 use gridcast::glam::{DVec2, IVec2, UVec2};
-use gridcast::{Blast, Explored, Falloff, Pose, Seen, Sight, Terrain, Tree, World};
+use gridcast::{Blast, Engine, Explored, Pose, Seen, Sight, Terrain, Tree, World};
 
-use crate::args::{AreaArgs, BlastArgs, FalloffArg, LabArgs, TreeArgs};
+use crate::args::{AreaArgs, BlastArgs, LabArgs, TreeArgs};
 use crate::output::{self, has_extension};
 use crate::overlap::STANDARD_OUTPUT;
 use crate::table::{Column, Kind, Table};
@@ -27,13 +27,11 @@ impl AreaArgs {
     }
 
     fn centres(&self, world: &World) -> Result<Vec<IVec2>> {
-        let centre = |row: [f64; 2]| {
-            let [x, y] = row;
-            ensure!(
-                x.fract() == 0.0 && y.fract() == 0.0,
-                "the centre is {x},{y}, but must be a cell: two whole numbers"
-            );
-            let (cell, size) = (DVec2::from(row).as_ivec2(), world.size());
+        let size = world.size();
+        let centre = |[x, y]: [f64; 2]| {
+            let is_whole = x.fract() == 0.0 && y.fract() == 0.0;
+            ensure!(is_whole, "the centre is {x},{y}, but must be a cell: two whole numbers");
+            let cell = DVec2::new(x, y).as_ivec2();
             ensure!(world.contains(cell), "the centre {x},{y} is outside the {}x{} map", size.x, size.y);
             Ok(cell)
         };
@@ -62,7 +60,7 @@ impl AreaArgs {
         let high = centres.iter().copied().reduce(IVec2::max).map_or(last, |high| (high + reach).min(last));
         let mut plan = Plan::of_cells(low, high)?;
         plan.fill(|cell| blend(terrain_colour(world, cell), tint(cell)));
-        plan.dots(centres.iter().map(|centre| centre.as_dvec2() + 0.5), 4.0, [90, 200, 255, 255]);
+        plan.dots(centres.iter().map(|centre| centre.as_dvec2() + 0.5), 4.0, MARKER);
         self.output.iter().try_for_each(|path| output::save_canvas(&plan.canvas, path))
     }
 
@@ -84,11 +82,9 @@ impl AreaArgs {
 pub fn sight(args: &AreaArgs) -> Result<()> {
     let (radius, world, (direction, spread)) = (args.radius.get()?, args.load()?, args.cone());
     let centres = args.centres(&world)?;
-    let sights = centres
-        .iter()
-        .map(|&centre| Sight::new(centre, radius)?.with_cone(direction, spread))
-        .collect::<Result<Vec<_>, _>>()?;
-    let (mut engine, mut seen) = (args.common.backend.engine()?, Vec::new());
+    let sight = |&centre: &IVec2| Sight::new(centre, radius)?.with_cone(direction, spread);
+    let sights: Vec<Sight> = centres.iter().map(sight).collect::<Result<_, _>>()?;
+    let (mut engine, mut seen) = (Engine::new(args.common.backend)?, Vec::new());
     if args.wants_picture() {
         let mut union = Explored::new(&world);
         engine.sight_union(world.grid(), &sights, &mut union)?;
@@ -103,39 +99,32 @@ pub fn sight(args: &AreaArgs) -> Result<()> {
 }
 
 pub fn blast(BlastArgs { area: args, force, falloff, resistance }: &BlastArgs) -> Result<()> {
-    let falloff = match falloff {
-        FalloffArg::None => Falloff::NONE,
-        FalloffArg::Linear => Falloff::LINEAR,
-    };
     let (direction, spread) = args.cone();
-    let blast = Blast::new([0, 0], args.radius.get()?, *force)?.with_falloff(falloff).with_cone(direction, spread)?;
+    let blast = Blast::new([0, 0], args.radius.get()?, *force)?.with_falloff(falloff.clone());
+    let blast = blast.with_cone(direction, spread)?;
     let mut world = args.load()?;
     resistance.apply(&mut world)?;
     let centres = args.centres(&world)?;
     let blasts: Vec<Blast> = centres.iter().map(|&centre| blast.at(centre)).collect();
-    let (mut engine, mut impacts) = (args.common.backend.engine()?, Vec::new());
+    let (mut engine, mut impacts) = (Engine::new(args.common.backend)?, Vec::new());
     if args.wants_picture() {
         let field = engine.blast_field(world.grid(), &blasts)?;
         let destroyed: HashSet<&IVec2> = field.destroyed().iter().collect();
-        let heat = |share: f64| {
-            [255, (90.0 + 130.0 * share) as u8, 40, if share > 0.0 { (50.0 + 170.0 * share) as u8 } else { 0 }]
-        };
         return args.draw(&world, &centres, |cell| {
-            if destroyed.contains(&cell) {
-                [255, 40, 60, 255]
-            } else {
-                heat((field.force(cell) / force.max(0.001)).min(1.0))
-            }
+            let share = (field.force(cell) / force.max(0.001)).min(1.0);
+            let alpha = if share > 0.0 { (50.0 + 170.0 * share) as u8 } else { 0 };
+            if destroyed.contains(&cell) { [255, 40, 60, 255] } else { [255, (90.0 + 130.0 * share) as u8, 40, alpha] }
         });
     }
     args.list("query,x,y,force,destroyed", &blasts, |out, first, blasts| {
         impacts.resize_with(blasts.len(), Vec::new);
         engine.blast(world.grid(), blasts, &mut impacts)?;
-        let mut cells =
-            impacts.iter().zip(first..).flat_map(|(impacts, query)| impacts.iter().map(move |impact| (query, impact)));
-        Ok(cells.try_for_each(|(query, hit)| {
-            writeln!(out, "{query},{},{},{},{}", hit.cell.x, hit.cell.y, hit.force(), u8::from(hit.destroyed))
-        })?)
+        for (impacts, query) in impacts.iter().zip(first..) {
+            for hit in impacts {
+                writeln!(out, "{query},{},{},{},{}", hit.cell.x, hit.cell.y, hit.force(), u8::from(hit.destroyed))?;
+            }
+        }
+        Ok(())
     })
 }
 
@@ -158,13 +147,11 @@ pub fn lab(args: &LabArgs) -> Result<()> {
     if let Some(path) = &args.output {
         let (panel, columns) = (UVec2::new(520, 690), trials.len().min(3) as u32);
         let mut sheet = Canvas::new(panel * UVec2::new(columns, (trials.len() as u32).div_ceil(columns)))?;
+        let scale = f64::from(panel.x) / f64::from(2 * radius + 3);
+        // The legend takes the room above the disc.
+        let centre = args.at.as_dvec2() + 0.5 - DVec2::Y * f64::from(panel.y - panel.x) / 2.0 / scale;
         for (trial, index) in trials.iter().zip(0..) {
-            let scale = f64::from(panel.x) / f64::from(2 * radius + 3);
-            let mut plan = Plan::new(
-                panel,
-                args.at.as_dvec2() + 0.5 - DVec2::Y * f64::from(panel.y - panel.x) / 2.0 / scale,
-                scale,
-            )?;
+            let mut plan = Plan::new(panel, centre, scale)?;
             trial.draw(&world, &mut plan, 1);
             trial.draw_legend(&mut plan.canvas, 1);
             sheet.paste(&plan.canvas, UVec2::new(index % columns, index / columns) * panel);

@@ -3,22 +3,18 @@
 use anyhow::{Result, ensure};
 use gridcast::app::bench::{Job, Row, Work};
 use gridcast::glam::UVec2;
-use gridcast::gpu::{self, Headless};
 use gridcast::{Backend, Engine};
 
-use crate::args::{BackendArg, BenchArgs, name_of};
+use super::gpu_engines;
+use crate::args::{BACKENDS, BenchArgs, name_of};
 use crate::output;
 
-fn engines(backend: BackendArg) -> Result<Vec<(&'static str, Engine)>> {
-    Ok(match backend {
-        BackendArg::Cpu => vec![("cpu", backend.engine()?)],
-        BackendArg::Gpu => vec![("gpu", backend.engine()?)],
-        BackendArg::Reference => vec![("reference", backend.engine()?)],
-        BackendArg::Auto => {
-            let gpus = gpu::adapters().into_iter().map(|adapter| Ok(("gpu", Headless::on(&adapter)?.into())));
-            [Ok(("cpu", Engine::new(Backend::Cpu)?))].into_iter().chain(gpus).collect::<Result<_>>()?
-        }
-    })
+fn engines(backend: Backend) -> Result<Vec<(&'static str, Engine)>> {
+    if let Some(&(name, _)) = BACKENDS.iter().find(|named| named.1 == backend && backend != Backend::Auto) {
+        return Ok(vec![(name, Engine::new(backend)?)]);
+    }
+    let gpus = gpu_engines()?.into_iter().map(|gpu| ("gpu", gpu));
+    Ok([("cpu", Engine::new(Backend::Cpu)?)].into_iter().chain(gpus).collect())
 }
 
 /// An instruction set's name with only its letters and digits, in lower case.

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use gridcast::app::draw::plan::{Plan, terrain_colour};
+use gridcast::app::draw::plan::{MARKER, Plan, terrain_colour};
 use gridcast::glam::{DVec2, IVec2};
-use gridcast::{Hit, Lidar, Pose, Ray, Terrain, World, limits};
+use gridcast::{Engine, Hit, Lidar, Pose, Ray, Terrain, World, limits};
 
 use crate::args::{CastArgs, ScanArgs};
 use crate::npy;
@@ -18,8 +18,7 @@ const RAYS_A_BATCH: usize = 1 << 20;
 const SCANS_IN_A_PICTURE: usize = 16;
 
 pub fn cast(args: &CastArgs) -> Result<()> {
-    let ray =
-        |[x, y, dx, dy]: [f64; 4]| Ok(Ray::new([x, y], [dx, dy], args.line.stops.into())?.with_range(args.line.range)?);
+    let ray = |[x, y, dx, dy]: [f64; 4]| Ok(Ray::new([x, y], [dx, dy], args.line.stops)?.with_range(args.line.range)?);
     ray([0.0, 0.0, 1.0, 0.0])?;
     let ray = |row: &Row<'_>| ray([Column::X, Column::Y, Column::Dx, Column::Dy].map(|column| row[column]));
     let output = args.output.as_deref().unwrap_or(Path::new(STANDARD_OUTPUT));
@@ -27,7 +26,7 @@ pub fn cast(args: &CastArgs) -> Result<()> {
     let table = Table::open(&args.rays, Kind::Rays, args.columns.as_ref())?;
     // A bad row is reported before any work.
     table.for_each(ray, |_| Ok(()))?;
-    let mut engine = args.common.backend.engine()?;
+    let mut engine = Engine::new(args.common.backend)?;
     output::to(args.output.as_deref(), |out| {
         writeln!(out, "hit,cell_x,cell_y,face,distance{}", if args.normals { ",normal_x,normal_y" } else { "" })?;
         let produce = |push: &mut dyn FnMut(Ray) -> Result<()>| table.for_each(ray, push);
@@ -35,61 +34,53 @@ pub fn cast(args: &CastArgs) -> Result<()> {
             let mut hits = vec![None; rays.len()];
             engine.cast(world.grid(), rays, &mut hits)?;
             Ok(hits.iter().try_for_each(|hit| match hit {
-                Some(hit) if args.normals => {
-                    let Hit { cell, face, .. } = hit;
+                Some(hit @ Hit { cell, face, .. }) if args.normals => {
                     let DVec2 { x, y } = hit.normal();
                     writeln!(out, "1,{},{},{face},{:.5},{x:.5},{y:.5}", cell.x, cell.y, hit.distance())
                 }
-                None if args.normals => writeln!(out, "0,,,,inf,,"),
                 Some(hit) => writeln!(out, "1,{},{},{},{:.5}", hit.cell.x, hit.cell.y, hit.face, hit.distance()),
-                None => writeln!(out, "0,,,,inf"),
+                None => writeln!(out, "0,,,,inf{}", if args.normals { ",," } else { "" }),
             })?)
         })
     })
 }
 
 pub fn scan(args: &ScanArgs) -> Result<()> {
-    let is_png = has_extension(&args.output, "png");
-    ensure!(
-        is_png || has_extension(&args.output, "npy") || output::is_stream(&args.output),
-        "{}: the name must end in .npy or .png",
-        args.output.display()
-    );
+    let path = &args.output;
+    let is_png = has_extension(path, "png");
+    let is_npy = has_extension(path, "npy") || output::is_stream(path);
+    ensure!(is_png || is_npy, "{}: the name must end in .npy or .png", path.display());
     let tables = [Some(args.poses.as_path()), args.angles.as_deref()].into_iter().flatten();
     let beams = u32::try_from(args.beams)
         .ok()
         .with_context(|| format!("the number of beams is {}, but must be from 1 to {}", args.beams, limits::BEAMS))?;
     Lidar::new(beams, args.fov, args.line.range)?;
-    let world = args.common.map.load_sparing(tables, &[&args.output])?;
+    let world = args.common.map.load_sparing(tables, &[path])?;
     let space = args.common.map.space(&world, args.metric)?;
-    let unit = space.cell();
     let lidar = lidar_in_cells(args, beams, space)?;
     let table = PoseTable::open(&args.poses, args.columns.as_ref(), space, &world)?;
-    let count = table.count;
-    let (mut engine, mut ranges) = (args.common.backend.engine()?, Vec::new());
+    let (mut engine, mut ranges) = (Engine::new(args.common.backend)?, Vec::new());
     if is_png {
         let mut poses = Vec::new();
-        table.batches(1, |pose| {
-            poses.extend(pose.iter().take(SCANS_IN_A_PICTURE - poses.len()));
+        table.for_each(&mut |pose| {
+            poses.extend((poses.len() < SCANS_IN_A_PICTURE).then_some(pose));
             Ok(())
         })?;
-        if count > poses.len() {
-            output::warn(format_args!("the picture shows the first {} of {count} scans", poses.len()));
+        if table.count > poses.len() {
+            output::warn(format_args!("the picture shows the first {} of {} scans", poses.len(), table.count));
         }
         ranges.resize(poses.len() * lidar.beams(), 0.0);
         engine.scan(world.grid(), &lidar, &poses, &mut ranges)?;
-        return draw_scans(&world, &lidar, &poses, &ranges, &args.output);
+        return draw_scans(&world, &lidar, &poses, &ranges, path);
     }
-    let bar = output::progress(count, "scans")?;
-    output::to(Some(&args.output), |out| {
-        npy::header(out, npy::FLOAT32, &[count as u64, lidar.beams() as u64])?;
-        table.batches((8 * RAYS_A_BATCH / lidar.beams()).min(1 << 16), |poses| {
+    output::to(Some(path), |out| {
+        out.write_all(&npy::header(npy::FLOAT32, &[table.count as u64, lidar.beams() as u64]))?;
+        table.batches((8 * RAYS_A_BATCH / lidar.beams()).min(1 << 16), "scans", |poses| {
             ranges.resize(poses.len() * lidar.beams(), 0.0);
             engine.scan(world.grid(), &lidar, poses, &mut ranges)?;
             if args.metric {
-                ranges.iter_mut().for_each(|range| *range = (f64::from(*range) * unit) as f32);
+                ranges.iter_mut().for_each(|range| *range = (f64::from(*range) * space.cell()) as f32);
             }
-            bar.inc(poses.len() as u64);
             Ok(out.write_all(bytemuck::cast_slice(&ranges))?)
         })
     })
@@ -103,7 +94,7 @@ fn lidar_in_cells(args: &ScanArgs, beams: u32, space: Space) -> Result<Lidar> {
         None => Lidar::new(beams, args.fov, range)?,
     };
     let mount @ [ahead, aside, turn] = args.mount.unwrap_or_default();
-    let lidar = lidar.with_stops(args.line.stops.into());
+    let lidar = lidar.with_stops(args.line.stops);
     Ok(match space.units {
         Units::CellsAndDegrees => lidar.with_mount(mount)?,
         // With y up, angles grow the other way round.
@@ -128,7 +119,7 @@ fn draw_scans(world: &World, lidar: &Lidar, poses: &[Pose], ranges: &[f32], outp
             ranges.iter().zip(lidar.turns()).step_by(ranges.len().div_ceil(4096)).map(end).collect();
         plan.lines(ends.iter().map(|&(end, _)| (pose.position, end)), [255, 196, 70, 90]);
         plan.dots(ends.iter().filter(|(_, returned)| *returned).map(|&(end, _)| end), 1.5, [255, 70, 70, 255]);
-        plan.dots([pose.position], 4.0, [90, 200, 255, 255]);
+        plan.dots([pose.position], 4.0, MARKER);
     }
     output::save_canvas(&plan.canvas, output)
 }

@@ -8,9 +8,10 @@ pub mod verify;
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use gridcast::glam::IVec2;
-use gridcast::{Frame, Shape, Terrain, cells_in_rectangle, formats, gpu};
+use gridcast::gpu::{self, Headless};
+use gridcast::{Engine, Frame, Shape, Terrain, cells_in_rectangle, formats};
 use serde_json::json;
 
 use crate::args::{ConvertArgs, InfoArgs, ViewArgs};
@@ -34,7 +35,7 @@ pub fn view(args: &ViewArgs) -> Result<()> {
     let usual = Path::new("gridcast.png");
     let path = if output::is_free(usual) { usual.to_owned() } else { output::free_picture_name() };
     let mut frame = Frame::new(size.x, size.y)?;
-    args.common.backend.engine()?.render(&world, &camera, &mut frame)?;
+    Engine::new(args.common.backend)?.render(&world, &camera, &mut frame)?;
     output::save_frame(&frame, &path)?;
     eprintln!("{reason}, so the start view was written to {}", path.display());
     Ok(())
@@ -67,22 +68,21 @@ pub fn info(args: &InfoArgs) -> Result<()> {
         if args.json {
             return Ok(writeln!(out, "{}", serde_json::Value::from_iter(facts))?);
         }
-        Ok(facts
-            .iter()
-            .filter(|(_, value)| !value.is_null())
-            .try_for_each(|(name, value)| writeln!(out, "{name:<11}{value}"))?)
+        let mut known = facts.iter().filter(|(_, value)| !value.is_null());
+        Ok(known.try_for_each(|(name, value)| writeln!(out, "{name:<11}{value}"))?)
     })
 }
 
-pub fn convert(args: &ConvertArgs) -> Result<()> {
-    anyhow::ensure!(
-        output::has_extension(&args.output, "toml"),
-        "{}: a level's name must end in .toml",
-        args.output.display()
-    );
-    let world = args.map.load()?;
+pub fn convert(ConvertArgs { map, output: path }: &ConvertArgs) -> Result<()> {
+    ensure!(output::has_extension(path, "toml"), "{}: a level's name must end in .toml", path.display());
+    let world = map.load()?;
     let _hold = Hold::new();
-    Ok(formats::save(&world, &args.output)?)
+    Ok(formats::save(&world, path)?)
+}
+
+/// An engine on each adapter.
+fn gpu_engines() -> Result<Vec<Engine>> {
+    gpu::adapters().iter().map(|adapter| Ok(Headless::on(adapter)?.into())).collect()
 }
 
 pub fn adapters() -> Result<()> {
@@ -93,13 +93,8 @@ pub fn adapters() -> Result<()> {
     output::to(None, |out| {
         for info in adapters.iter().map(gridcast::wgpu::Adapter::get_info) {
             let kind = if gpu::is_software(&info) { "software".to_owned() } else { format!("{:?}", info.device_type) };
-            writeln!(
-                out,
-                "{}\t{:?}\t{kind}\t{}",
-                info.name,
-                info.backend,
-                [info.driver, info.driver_info].join(" ").trim()
-            )?;
+            let driver = [info.driver, info.driver_info].join(" ");
+            writeln!(out, "{}\t{:?}\t{kind}\t{}", info.name, info.backend, driver.trim())?;
         }
         Ok(())
     })

@@ -2,16 +2,19 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use gridcast::{Camera, Engine, Frame, PixelId, PixelLayout, Target, World};
+use gridcast::{Camera, Engine, Frame, PixelId, PixelLayout, Pose, Target, World};
 
 use crate::args::RenderArgs;
 use crate::npy;
 use crate::output::{self, has_extension};
 use crate::sink::Sink;
-use crate::table::{PoseTable, Space};
+use crate::table::PoseTable;
 
 /// Views are drawn this many pixels at a time, so memory does not grow with their number.
 const PIXELS_A_BATCH: usize = 4 << 20;
+
+/// The .npy files of colour, depth and ids, where they are wanted.
+type Files = [Option<Sink>; 3];
 
 pub fn run(args: &RenderArgs) -> Result<()> {
     let path = args.output.as_deref().unwrap_or(Path::new("gridcast.png"));
@@ -24,82 +27,55 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let space = args.common.map.space(&world, args.metric)?;
     let table =
         args.poses.as_ref().map(|poses| PoseTable::open(poses, args.columns.as_ref(), space, &world)).transpose()?;
-    let mut engine = args.common.backend.engine()?;
-    let mut files = Files {
-        depth: args.depth.as_deref().map(Sink::file).transpose()?,
-        ids: args.ids.as_deref().map(Sink::file).transpose()?,
-        colour: (!is_png).then(|| Sink::file(path)).transpose()?,
+    let mut engine = Engine::new(args.common.backend)?;
+    let depth = args.depth.as_deref().map(Sink::file).transpose()?;
+    let ids = args.ids.as_deref().map(Sink::file).transpose()?;
+    let mut files = [(!is_png).then(|| Sink::file(path)).transpose()?, depth, ids];
+    let mut picture = is_png.then(|| Frame::new(args.size.x, args.size.y)).transpose()?;
+    let pose = match (&table, args.camera.pose) {
+        (Some(_), _) => Pose::default(),
+        (None, Some(pose)) => space.pose(pose.position.x, pose.position.y, pose.yaw)?,
+        (None, None) => args.camera.camera(&world, &args.common.map)?.pose,
     };
-    let frame = match &table {
-        Some(table) => many_views(args, &world, &mut engine, table, &mut files).map(|()| None)?,
-        None => Some(one_frame(args, &world, space, &mut engine, &mut files)?),
-    };
+    // Picking checks the camera before anything is written.
+    world.pick(&args.camera.at(pose), args.size, [0, 0])?;
+    draw(args, &world, &mut engine, table.as_ref(), pose, &mut picture, &mut files)?;
     // No file takes its place until all have been written.
-    let mut sinks: Vec<Sink> = [files.colour, files.depth, files.ids].into_iter().flatten().collect();
-    sinks.iter_mut().try_for_each(Sink::flush)?;
-    frame.filter(|_| is_png).map_or(Ok(()), |frame| output::save_frame(&frame, path))?;
-    sinks.into_iter().try_for_each(Sink::finish)
+    files.iter_mut().flatten().try_for_each(Sink::flush)?;
+    picture.map_or(Ok(()), |picture| output::save_frame(&picture, path))?;
+    files.into_iter().flatten().try_for_each(Sink::finish)
 }
 
-/// The .npy files being written.
-struct Files {
-    colour: Option<Sink>,
-    depth: Option<Sink>,
-    ids: Option<Sink>,
+fn append(files: &mut Files, parts: [&[u8]; 3]) -> Result<()> {
+    let mut wanted = files.iter_mut().zip(parts).filter_map(|(sink, part)| Some((sink.as_mut()?, part)));
+    Ok(wanted.try_for_each(|(sink, part)| sink.write_all(part))?)
 }
 
-impl Files {
-    fn begin(&mut self, shape: &[u64]) -> Result<()> {
-        self.colour.as_mut().map_or(Ok(()), |sink| npy::header(sink, npy::UINT8, &[shape, &[3]].concat()))?;
-        self.depth.as_mut().map_or(Ok(()), |sink| npy::header(sink, npy::FLOAT32, shape))?;
-        Ok(self.ids.as_mut().map_or(Ok(()), |sink| npy::header(sink, npy::UINT32, shape))?)
-    }
-
-    fn append(&mut self, rgb: &[u8], depth: &[f32], ids: &[PixelId]) -> Result<()> {
-        self.colour.as_mut().map_or(Ok(()), |sink| sink.write_all(rgb))?;
-        self.depth.as_mut().map_or(Ok(()), |sink| sink.write_all(bytemuck::cast_slice(depth)))?;
-        Ok(self.ids.as_mut().map_or(Ok(()), |sink| sink.write_all(bytemuck::cast_slice(ids)))?)
-    }
-}
-
-fn one_frame(args: &RenderArgs, world: &World, space: Space, engine: &mut Engine, files: &mut Files) -> Result<Frame> {
-    let camera = match args.camera.pose {
-        Some(pose) => args.camera.at(space.pose(pose.position.x, pose.position.y, pose.yaw)?),
-        None => args.camera.camera(world, &args.common.map)?,
-    };
-    let mut frame = Frame::new(args.size.x, args.size.y)?;
-    if args.depth.is_some() {
-        frame = frame.with_depth();
-    }
-    if args.ids.is_some() {
-        frame = frame.with_ids();
-    }
-    output::warn_of_overflow(engine.render(world, &camera, &mut frame)?.overflowed);
-    files.begin(&[args.size.y.into(), args.size.x.into()])?;
-    let mut rgb = Vec::new();
-    if files.colour.is_some() {
-        rgb.extend(frame.colour().iter().flat_map(|pixel| &pixel[..3]));
-    }
-    files.append(&rgb, frame.depth(), frame.ids()).map(|()| frame)
-}
-
-fn many_views(
+/// Draws a view from each pose of the `table`, or else from the one `pose`. A `picture` takes the colour.
+fn draw(
     args: &RenderArgs,
     world: &World,
     engine: &mut Engine,
-    table: &PoseTable,
+    table: Option<&PoseTable>,
+    pose: Pose,
+    picture: &mut Option<Frame>,
     files: &mut Files,
 ) -> Result<()> {
     let pixels = args.size.element_product() as usize;
-    let count = table.count;
-    world.pick(&args.camera.at(Default::default()), args.size, [0, 0])?;
-    files.begin(&[count as u64, args.size.y.into(), args.size.x.into()])?;
-    let (bar, mut overflowed) = (output::progress(count, "views")?, false);
+    let count = table.map(|table| table.count as u64);
+    let shape = [count.as_slice(), &[args.size.y.into(), args.size.x.into()]].concat();
+    let colour_header = npy::header(npy::UINT8, &[&shape[..], &[3]].concat());
+    append(files, [&colour_header, &npy::header(npy::FLOAT32, &shape), &npy::header(npy::UINT32, &shape)])?;
     let (mut colour, mut depth, mut ids) = (Vec::new(), Vec::new(), Vec::new());
-    table.batches((PIXELS_A_BATCH / pixels).clamp(1, 4096), |poses| {
+    let mut overflowed = false;
+    let mut draw_batch = |poses: &[Pose]| {
         let cameras: Vec<Camera> = poses.iter().map(|&pose| args.camera.at(pose)).collect();
-        colour.resize(cameras.len() * pixels * PixelLayout::Rgb.bytes_per_pixel(), 0);
-        let mut target = Target::new(args.size.x, args.size.y)?.with_pixels(PixelLayout::Rgb, &mut colour);
+        let mut target = if let Some(picture) = picture {
+            Target::from(picture)
+        } else {
+            colour.resize(cameras.len() * pixels * PixelLayout::Rgb.bytes_per_pixel(), 0);
+            Target::new(args.size.x, args.size.y)?.with_pixels(PixelLayout::Rgb, &mut colour)
+        };
         if args.depth.is_some() {
             depth.resize(cameras.len() * pixels, 0.0);
             target = target.with_depth(&mut depth);
@@ -109,9 +85,14 @@ fn many_views(
             target = target.with_ids(&mut ids);
         }
         overflowed |= engine.render_views(&[world], &cameras, target)?.overflowed;
-        bar.inc(cameras.len() as u64);
-        files.append(&colour, &depth, &ids)
-    })?;
-    output::warn_of_overflow(overflowed);
+        append(files, [&colour, bytemuck::cast_slice(&depth), bytemuck::cast_slice(&ids)])
+    };
+    match table {
+        Some(table) => table.batches((PIXELS_A_BATCH / pixels).clamp(1, 4096), "views", draw_batch)?,
+        None => draw_batch(&[pose])?,
+    }
+    if overflowed {
+        output::warn("a column held more surfaces or sprites than the limits allow, so the farthest are missing");
+    }
     Ok(())
 }

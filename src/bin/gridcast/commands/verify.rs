@@ -1,30 +1,22 @@
 use anyhow::{Result, ensure};
-use gridcast::Engine;
 use gridcast::app::checks;
 use gridcast::app::verify::{Verifier, random_worlds};
-use gridcast::gpu::{self, Headless};
+use gridcast::{Backend, Engine};
 
-use crate::args::{BackendArg, VerifyArgs};
+use super::gpu_engines;
+use crate::args::Common;
 use crate::output;
 
-pub fn run(VerifyArgs { common }: &VerifyArgs) -> Result<()> {
-    let mut worlds = vec![(common.map.name(), common.map.load()?)];
+pub fn run(Common { map, backend }: &Common) -> Result<()> {
+    let mut worlds = vec![(map.name(), map.load()?)];
     worlds.extend(random_worlds()?);
-    let mut engines = Vec::new();
-    if common.backend != BackendArg::Gpu {
-        engines = Engine::cpu_at_each_simd_level(2)?;
+    let mut engines = if *backend == Backend::Gpu { Vec::new() } else { Engine::cpu_at_each_simd_level(2)? };
+    if matches!(backend, Backend::Auto | Backend::Gpu) {
+        let gpus = gpu_engines()?;
+        let remedy = "install a driver, or check the CPU alone with --backend cpu";
+        ensure!(!gpus.is_empty(), "no GPU adapter was found; {remedy}");
+        engines.extend(gpus);
     }
-    if matches!(common.backend, BackendArg::Auto | BackendArg::Gpu) {
-        let adapters = gpu::adapters();
-        ensure!(
-            !adapters.is_empty(),
-            "no GPU adapter was found; install a driver, or check the CPU alone with --backend cpu"
-        );
-        engines.extend(
-            adapters.iter().map(|adapter| Headless::on(adapter).map(Engine::from)).collect::<Result<Vec<_>, _>>()?,
-        );
-    }
-
     let (mut verifier, bar) = (Verifier::new(engines)?, output::progress(worlds.len(), "worlds")?);
     for (name, world) in worlds {
         pollster::block_on(verifier.check(&name, world, checks::run))?;

@@ -97,11 +97,7 @@ impl Heading {
                 return Ok(false);
             }
             self.titles += 1;
-            ensure!(
-                self.titles <= MOST_TITLES,
-                "expected rows of {}, but so far there is only text",
-                kind.listed(kind.usual())
-            );
+            ensure!(self.titles <= MOST_TITLES, "{}, but so far there is only text", kind.expected());
             let is_word = first.chars().take(2).all(char::is_alphabetic);
             if numbers > 0 && !line.is_spaced || !is_word && text.contains(char::is_numeric) {
                 self.stray = Some((line.byte, line.fields.to_vec()));

@@ -42,6 +42,10 @@ impl Kind {
         columns.iter().map(|&column| self.noun(column)).collect::<Vec<_>>().join(",")
     }
 
+    pub fn expected(self) -> String {
+        format!("expected rows of {}", self.listed(self.usual()))
+    }
+
     pub fn is_metric(self) -> bool {
         matches!(self, Self::Poses(Units::MetresAndRadians) | Self::Angles(Units::MetresAndRadians))
     }

@@ -1,5 +1,7 @@
 //! Decides which field holds which value.
 
+use std::ops::Index;
+
 use anyhow::{Context, Result, bail, ensure};
 
 use super::kind::Kind;
@@ -33,6 +35,22 @@ pub struct Layout {
     fewest: usize,
 }
 
+/// One row's values, in the units of its table's kind. A column that it lacks reads as 0.
+pub struct Row<'a> {
+    values: [f64; Column::COUNT],
+    pub layout: &'a Layout,
+    /// Where it begins in the file.
+    pub byte: u64,
+}
+
+impl Index<Column> for Row<'_> {
+    type Output = f64;
+
+    fn index(&self, column: Column) -> &f64 {
+        &self.values[column as usize]
+    }
+}
+
 impl Layout {
     /// `row` is the first row of data. Of the `flag`, the `header` and a `remark`, the first to give a unit counts.
     pub fn new(kind: Kind, flag: &[Name], header: &[Name], remark: Option<&Name>, row: &Line<'_>) -> Result<Self> {
@@ -61,8 +79,8 @@ impl Layout {
         self.fields.iter().find(|field| field.column == column)
     }
 
-    /// A row's values, with 0 for the columns that it lacks.
-    pub fn read(&self, fields: &[String]) -> Result<[f64; Column::COUNT]> {
+    /// The row of the `fields` that begin at `byte`.
+    pub fn read(&self, fields: &[String], byte: u64) -> Result<Row<'_>> {
         let found = fields.len();
         let width = self.names.len();
         match self.origin {
@@ -82,7 +100,7 @@ impl Layout {
             let value = number(field).with_context(|| format!("{} is {}", self.kind.noun(column), found()))?;
             values[column as usize] = value * scale;
         }
-        Ok(values)
+        Ok(Row { values, layout: self, byte })
     }
 }
 

@@ -12,15 +12,14 @@ mod layout;
 mod names;
 mod poses;
 mod records;
-mod row;
 mod rows;
 mod signs;
 mod space;
 mod survey;
 
 pub use kind::{Kind, Units};
+pub use layout::Row;
 pub use names::{Column, Columns};
 pub use poses::PoseTable;
-pub use row::Row;
 pub use rows::{Table, in_batches, read_angles};
 pub use space::Space;

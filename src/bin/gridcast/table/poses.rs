@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use gridcast::{Pose, World};
 
 use super::kind::{Kind, Units};
+use super::layout::Row;
 use super::names::Column::{Qw, Qx, Qy, Qz, X, Y, Yaw};
 use super::names::Columns;
-use super::row::Row;
 use super::rows::{Table, in_batches};
 use super::space::Space;
 use super::survey::Survey;
@@ -58,13 +58,15 @@ impl PoseTable {
         Ok(Self { table, space, count: survey.rows })
     }
 
-    /// Hands over the poses, in cells and degrees, up to `size` at a time.
-    pub fn batches(&self, size: usize, take: impl FnMut(&[Pose]) -> Result<()>) -> Result<()> {
-        in_batches(size, |push| self.for_each(push), take)
+    /// Hands over the poses up to `size` at a time, and shows how many `things` have been made of them.
+    pub fn batches(&self, size: usize, things: &str, mut take: impl FnMut(&[Pose]) -> Result<()>) -> Result<()> {
+        let bar = crate::output::progress(self.count, things)?;
+        in_batches(size, |push| self.for_each(push), |poses| take(poses).map(|()| bar.inc(poses.len() as u64)))
     }
 
+    /// Hands over each pose, in cells and degrees.
     /// A pose with no yaw waits for the next place, and faces it. The last keeps the way that it came.
-    fn for_each(&self, take: &mut dyn FnMut(Pose) -> Result<()>) -> Result<()> {
+    pub fn for_each(&self, take: &mut dyn FnMut(Pose) -> Result<()>) -> Result<()> {
         let mut held = Pose::new(0.0, 0.0, 0.0);
         let mut waiting = 0;
         let step = |(mut pose, is_facing): (Pose, bool)| {

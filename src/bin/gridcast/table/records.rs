@@ -5,6 +5,7 @@ use std::io::{BufReader, Read, Seek, Take, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use csv::{ByteRecord, Reader, ReaderBuilder, Trim};
 use encoding_rs_io::DecodeReaderBytes;
 
 use super::names::Name;
@@ -30,17 +31,12 @@ pub struct Records {
     separator: u8,
 }
 
-fn reader<R: Read>(source: R, separator: u8) -> csv::Reader<Take<DecodeReaderBytes<R, Vec<u8>>>> {
-    let mut builder = csv::ReaderBuilder::new();
-    builder
-        .has_headers(false)
-        .flexible(true)
-        .trim(csv::Trim::All)
-        .delimiter(separator)
-        .from_reader(DecodeReaderBytes::new(source).take(u64::MAX))
+fn reader<R: Read>(source: R, separator: u8) -> Reader<Take<DecodeReaderBytes<R, Vec<u8>>>> {
+    let text = DecodeReaderBytes::new(source).take(u64::MAX);
+    ReaderBuilder::new().has_headers(false).flexible(true).trim(Trim::All).delimiter(separator).from_reader(text)
 }
 
-fn fields(record: &csv::ByteRecord, separator: u8) -> Vec<String> {
+fn fields(record: &ByteRecord, separator: u8) -> Vec<String> {
     // Runs of spaces line columns up; they do not part empty ones.
     let kept = record.iter().filter(|field| separator != b' ' || !field.is_empty());
     let mut fields: Vec<String> =
@@ -108,7 +104,7 @@ impl Records {
     pub fn for_each(&self, mut take: impl FnMut(&Line<'_>) -> Result<()>) -> Result<()> {
         (&self.file).rewind()?;
         let mut reader = reader(&self.file, self.separator);
-        let mut record = csv::ByteRecord::new();
+        let mut record = ByteRecord::new();
         loop {
             let byte = reader.position().byte();
             reader.get_mut().set_limit(LONGEST_ROW + READ_AHEAD);

@@ -7,10 +7,9 @@ use gridcast::limits;
 
 use super::heading::Heading;
 use super::kind::{Kind, Units};
-use super::layout::{Layout, Origin};
+use super::layout::{Layout, Origin, Row};
 use super::names::{Column, Columns, Name};
 use super::records::{Line, Records, count_numbers};
-use super::row::Row;
 use super::signs::Signs;
 
 pub struct Table {
@@ -50,13 +49,12 @@ impl Table {
                 Some(layout) => layout,
                 None => self.layout(line, &heading).map_err(|(byte, cause)| self.blame(byte, cause))?,
             };
-            let layout = current.insert(layout);
             heading = Heading::after(heading.remark.take());
-            let row = Row { values: layout.read(line.fields).with_context(place)?, layout, byte: line.byte };
+            let row = current.insert(layout).read(line.fields, line.byte).with_context(place)?;
             take(signs.add(&row, line.fields).and_then(|()| make(&row)).with_context(place)?)
         })?;
         let is_only_text = heading.titles > 0 && heading.header(self.kind, 0).is_none();
-        ensure!(!is_only_text, self.blame(0, anyhow!("expected rows of {}", self.kind.listed(self.kind.usual()))));
+        ensure!(!is_only_text, self.blame(0, anyhow!(self.kind.expected())));
         signs.fault(self.kind).map_or(Ok(()), |(byte, cause)| Err(self.blame(byte, cause)))
     }
 
@@ -67,7 +65,7 @@ impl Table {
         }
         // Where names say which fields count, the others may hold anything.
         let first = current.is_none().then(|| self.layout(line, heading).ok()).flatten();
-        let is_data = |layout: &Layout| layout.origin != Origin::Count && layout.read(line.fields).is_ok();
+        let is_data = |layout: &Layout| layout.origin != Origin::Count && layout.read(line.fields, line.byte).is_ok();
         let is_data = current.or(first.as_ref()).is_some_and(is_data);
         ensure!(
             !is_data || !line.fields[0].starts_with('#'),
@@ -84,7 +82,7 @@ impl Table {
         let layout = layout.map_err(|cause| (header.map_or(first.byte, |header| header.byte), cause))?;
         let stray = heading.stray.as_ref().filter(|stray| header.is_none() && stray.1.len() == first.fields.len());
         if let Some((byte, stray)) = stray {
-            layout.read(stray).map_err(|cause| (*byte, cause))?;
+            layout.read(stray, *byte).map_err(|cause| (*byte, cause))?;
         }
         Ok(layout)
     }

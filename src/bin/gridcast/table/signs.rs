@@ -3,10 +3,9 @@
 use anyhow::{Error, Result, anyhow, bail};
 
 use super::kind::Kind;
-use super::layout::Origin;
+use super::layout::{Origin, Row};
 use super::names::Column::{X, Y, Yaw};
 use super::names::excerpt;
-use super::row::Row;
 
 /// What spreadsheets call a row that sums up the others.
 const SUMMARIES: [&str; 10] =
@@ -58,10 +57,8 @@ impl Signs {
     /// What is wrong with the rows as a whole, and the byte of one that shows it.
     pub fn fault(&self, kind: Kind) -> Option<(u64, Error)> {
         if let Some(byte) = self.is_total {
-            return Some((
-                byte,
-                anyhow!("the last row is the sum of the others; remove it, or give --columns if it is data"),
-            ));
+            let remedy = "remove it, or give --columns if it is data";
+            return Some((byte, anyhow!("the last row is the sum of the others; {remedy}")));
         }
         let remedy = match kind {
             Kind::Angles(_) => "give the column the header angle_rad or angle_deg",

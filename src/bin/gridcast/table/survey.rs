@@ -3,10 +3,9 @@
 use anyhow::{Result, ensure};
 use gridcast::{Pose, Terrain, TileId, World};
 
-use super::layout::Origin;
+use super::layout::{Origin, Row};
 use super::names::Column::{Qw, Qx, Qy, X, Y, Yaw};
 use super::names::excerpt;
-use super::row::Row;
 use super::space::Space;
 
 /// The cosine of 60°. A body that leans further was probably not meant to.

@@ -126,12 +126,10 @@ impl App {
                 let turn = self.mouse.pointed(cursor, self.width);
                 self.look(turn);
             }
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. } => {
-                session.viewer.scroll(lines.into())
-            }
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
-                session.viewer.scroll(pixels.y / 40.0)
-            }
+            WindowEvent::MouseWheel { delta, .. } => session.viewer.scroll(match delta {
+                MouseScrollDelta::LineDelta(_, lines) => lines.into(),
+                MouseScrollDelta::PixelDelta(pixels) => pixels.y / 40.0,
+            }),
             WindowEvent::MouseInput { state: ElementState::Released, .. } => session.viewer.workbench.brush = None,
             WindowEvent::MouseInput { button, .. } => {
                 let clicked = session.viewer.click(button == MouseButton::Left, screen.cpu());
@@ -143,11 +141,8 @@ impl App {
                 // winit names the keys as browsers do.
                 let name = format!("{key:?}");
                 session.viewer.hold(&name, event.state == ElementState::Pressed);
-                if event.state == ElementState::Released {
-                    return Ok(());
-                }
                 match key {
-                    _ if event.repeat || is_synthetic => {}
+                    _ if event.state == ElementState::Released || event.repeat || is_synthetic => {}
                     KeyCode::Escape if self.grabbed => self.grab(window, false),
                     KeyCode::Escape => events.exit(),
                     KeyCode::F11 | KeyCode::KeyF => {

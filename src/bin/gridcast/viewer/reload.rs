@@ -17,22 +17,12 @@ pub fn next_turn(start: Instant, least_pause: Duration) -> Instant {
     Instant::now() + least_pause.max(start.elapsed() * IDLE_SHARE)
 }
 
-#[derive(PartialEq)]
-struct Stamp {
-    length: u64,
-    modified: Option<SystemTime>,
-    created: Option<SystemTime>,
-    permissions: Permissions,
-}
+/// When a file was modified and created, its length and its permissions.
+type Stamp = (Option<SystemTime>, Option<SystemTime>, u64, Permissions);
 
 fn stamp(file: &Path) -> Option<Stamp> {
     let found = file.metadata().ok()?;
-    Some(Stamp {
-        length: found.len(),
-        modified: found.modified().ok(),
-        created: found.created().ok(),
-        permissions: found.permissions(),
-    })
+    Some((found.modified().ok(), found.created().ok(), found.len(), found.permissions()))
 }
 
 pub struct Watch {
@@ -47,7 +37,7 @@ impl Watch {
     pub fn new(files: Vec<PathBuf>, read_at: SystemTime) -> Self {
         let stamps: Vec<_> = files.iter().map(|file| stamp(file)).collect();
         let meanwhile = read_at..=SystemTime::now();
-        let changed = stamps.iter().flatten().any(|stamp| stamp.modified.is_some_and(|time| meanwhile.contains(&time)));
+        let changed = stamps.iter().flatten().filter_map(|&(modified, ..)| modified).any(|at| meanwhile.contains(&at));
         Self { files, stamps, next_look: Instant::now() + BETWEEN_LOOKS, changed }
     }
 

@@ -12,7 +12,6 @@ use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use super::surfaces::{SoftSurface, open_gpu};
-use crate::args::BackendArg;
 
 const MARK: [u8; 4] = [255, 0, 255, 255];
 
@@ -21,15 +20,11 @@ pub struct Overlay {
     pub corner: UVec2,
 }
 
-enum Surface {
-    Gpu(Box<GpuSurface>),
-    Soft(SoftSurface),
-}
-
 pub struct Screen {
     pub window: Arc<Window>,
-    /// `None` until a frame makes a plain one.
-    surface: Option<Surface>,
+    gpu_surface: Option<GpuSurface>,
+    /// It is made by the first frame that has no GPU surface.
+    soft_surface: Option<SoftSurface>,
     /// A GPU surface has failed. Windows cannot draw plainly where one has been, so the window must be replaced.
     pub needs_new_window: bool,
     backend: Backend,
@@ -39,6 +34,8 @@ pub struct Screen {
     frame: Frame,
     /// Smoothed, in seconds; `None` while frames stay on the GPU, where nothing waits for them.
     pub render_time: Option<f64>,
+    /// Whether to mark the pixels that differ from the reference.
+    pub marks_differences: bool,
     pub differing: Option<usize>,
     pub overflowed: bool,
     /// Something to tell the user.
@@ -46,32 +43,34 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn new(window: Arc<Window>, display: OwnedDisplayHandle, wanted: BackendArg) -> Result<Self> {
+    pub fn new(window: Arc<Window>, display: OwnedDisplayHandle, wanted: Backend) -> Result<Self> {
         let opened = match wanted {
-            BackendArg::Gpu => Some(open_gpu(&window, display, true)?),
-            BackendArg::Auto => open_gpu(&window, display, false).ok(),
-            BackendArg::Cpu | BackendArg::Reference => None,
+            Backend::Gpu => Some(open_gpu(&window, display, true)?),
+            Backend::Auto => open_gpu(&window, display, false).ok(),
+            _ => None,
         };
-        let (surface, gpu) = opened.map(|(surface, gpu)| (Surface::Gpu(Box::new(surface)), gpu.into())).unzip();
-        let on_cpu = if wanted == BackendArg::Reference { Backend::Reference } else { Backend::Cpu };
+        let (gpu_surface, gpu) = opened.map(|(surface, gpu)| (surface, gpu.into())).unzip();
+        let on_cpu = if wanted == Backend::Reference { wanted } else { Backend::Cpu };
         Ok(Self {
             backend: if gpu.is_some() { Backend::Gpu } else { on_cpu },
             cpu: Engine::new(Backend::Cpu)?,
             reference: Engine::new(Backend::Reference)?,
             frame: Frame::new(1, 1)?,
             render_time: None,
+            marks_differences: false,
             differing: None,
             overflowed: false,
             notice: None,
             needs_new_window: false,
             window,
-            surface,
+            gpu_surface,
+            soft_surface: None,
             gpu,
         })
     }
 
     pub fn move_to(&mut self, window: Arc<Window>) {
-        self.surface = None;
+        self.soft_surface = None;
         self.window = window;
         self.needs_new_window = false;
     }
@@ -122,7 +121,7 @@ impl Screen {
         }
         crate::output::warn(format_args!("{error}; carrying on with the CPU"));
         self.notice = Some(format!("{error}\nCarrying on with the CPU"));
-        self.needs_new_window = self.surface.take_if(|surface| matches!(surface, Surface::Gpu(_))).is_some();
+        self.needs_new_window = self.gpu_surface.take().is_some();
         self.gpu = None;
         self.backend = Backend::Cpu;
         if self.needs_new_window { Ok(()) } else { self.try_to_show(scene, overlays) }
@@ -130,13 +129,13 @@ impl Screen {
 
     fn try_to_show(&mut self, scene: Option<Scene<'_>>, overlays: &[Overlay]) -> Result<()> {
         let (start, window, mut marked) = (Instant::now(), self.size(), Vec::new());
-        let direct = self.backend == Backend::Gpu && matches!(self.surface, Some(Surface::Gpu(_)));
-        let direct = scene.filter(|scene| direct && !scene.differences);
+        let direct =
+            scene.filter(|_| self.backend == Backend::Gpu && self.gpu_surface.is_some() && !self.marks_differences);
         (self.differing, self.overflowed) = (None, false);
         let mut pictures = Vec::new();
         if let (Some(scene), None) = (scene, direct) {
             self.render(scene, &mut marked)?;
-            let pixels = if scene.differences { &marked } else { self.frame.colour() };
+            let pixels = if self.marks_differences { &marked } else { self.frame.colour() };
             pictures.push(Picture { pixels, size: scene.size, corner: UVec2::ZERO, area: scene.area });
         }
         let spent = start.elapsed().as_secs_f64();
@@ -147,37 +146,26 @@ impl Screen {
             corner: *corner,
             area: canvas.size(),
         }));
-        if self.surface.is_none() {
-            self.surface = Some(Surface::Soft(SoftSurface::open(&self.window)?));
+        if let (Some(surface), Some(gpu)) = (&mut self.gpu_surface, self.gpu.as_mut().and_then(Engine::gpu)) {
+            return Ok(surface.present(gpu, window, direct, &pictures, || self.window.pre_present_notify())?);
         }
-        match (&mut self.surface, self.gpu.as_mut().and_then(Engine::gpu)) {
-            (Some(Surface::Gpu(surface)), Some(gpu)) => {
-                surface.present(gpu, window, direct, &pictures, || self.window.pre_present_notify())?
-            }
-            (Some(Surface::Soft(surface)), _) => surface.present(window, &pictures)?,
-            _ => self.surface = None,
+        match &mut self.soft_surface {
+            Some(surface) => surface.present(window, &pictures),
+            None => self.soft_surface.insert(SoftSurface::open(&self.window)?).present(window, &pictures),
         }
-        Ok(())
     }
 
     /// Renders into host memory. To mark differences it also fills `marked`.
-    fn render(
-        &mut self,
-        Scene { world, camera, size, differences, .. }: Scene<'_>,
-        marked: &mut Vec<[u8; 4]>,
-    ) -> Result<()> {
-        if self.frame.size() != size {
-            self.frame = Frame::new(size.x, size.y)?;
-        }
+    fn render(&mut self, scene: Scene<'_>, marked: &mut Vec<[u8; 4]>) -> Result<()> {
         let engine = match (self.backend, &mut self.gpu) {
             (Backend::Gpu, Some(gpu)) => gpu,
             (Backend::Reference, _) => &mut self.reference,
             _ => &mut self.cpu,
         };
-        self.overflowed = engine.render(world, camera, &mut self.frame)?.overflowed;
-        if differences {
-            let mut expected = Frame::new(size.x, size.y)?;
-            self.reference.render(world, camera, &mut expected)?;
+        self.overflowed = scene.render(engine, &mut self.frame)?.overflowed;
+        if self.marks_differences {
+            let mut expected = Frame::new(scene.size.x, scene.size.y)?;
+            scene.render(&mut self.reference, &mut expected)?;
             *marked = mark_differences(self.frame.colour(), expected.colour());
             self.differing = Some(marked.iter().filter(|&&pixel| pixel == MARK).count());
         }

@@ -9,7 +9,7 @@ use gridcast::app::hud::{self, ALARM};
 use gridcast::app::present::Scene;
 use gridcast::app::viewer::{Minimap, Viewer};
 use gridcast::glam::UVec2;
-use gridcast::{Camera, World};
+use gridcast::{Camera, Frame, World};
 
 use super::screen::{Overlay, Screen};
 use super::source::{Opened, Source};
@@ -22,8 +22,6 @@ pub struct Session {
     pub source: Source,
     pub viewer: Viewer,
     help: bool,
-    differences: bool,
-    frame_size: UVec2,
     /// Smoothed, in seconds.
     frame_time: f64,
     notice: Option<(String, Instant)>,
@@ -33,28 +31,13 @@ pub struct Session {
 
 impl Session {
     pub fn new(args: ViewArgs, world: World, camera: Camera, files: Vec<PathBuf>) -> Self {
-        Self {
-            source: Source::new(args, files),
-            viewer: Viewer::new(world, camera),
-            help: false,
-            differences: false,
-            frame_size: UVec2::ONE,
-            frame_time: 0.0,
-            notice: None,
-            fault: None,
-        }
+        let source = Source::new(args, files);
+        Self { source, viewer: Viewer::new(world, camera), help: false, frame_time: 0.0, notice: None, fault: None }
     }
 
     pub fn title(&self) -> String {
-        let name = self
-            .source
-            .args
-            .common
-            .map
-            .map
-            .as_deref()
-            .and_then(Path::file_name)
-            .map_or("castle".into(), |name| name.to_string_lossy());
+        let path = self.source.args.common.map.map.as_deref();
+        let name = path.and_then(Path::file_name).map_or("castle".into(), |name| name.to_string_lossy());
         let (pose, broken) = (self.viewer.play.camera.pose, if self.problem().is_some() { " (error)" } else { "" });
         format!("gridcast - {name}{broken} - {:.1},{:.1},{:.0}", pose.position.x, pose.position.y, pose.yaw)
     }
@@ -96,7 +79,7 @@ impl Session {
         match key {
             "Tab" => self.viewer.in_lab ^= true,
             "KeyH" | "F1" => self.help ^= true,
-            "KeyV" => self.differences ^= true,
+            "KeyV" => screen.marks_differences ^= true,
             "KeyB" => screen.next_backend(),
             "F12" => {
                 let path = crate::output::free_picture_name();
@@ -118,8 +101,9 @@ impl Session {
         if self.viewer.in_lab {
             return crate::output::save_canvas(&self.lab(screen.size(), screen.zoom())?, path);
         }
-        let mut frame = gridcast::Frame::new(self.frame_size.x, self.frame_size.y)?;
-        screen.cpu().render(&self.viewer.play.world, &self.viewer.play.camera, &mut frame)?;
+        let scene = self.viewer.scene(screen.size());
+        let mut frame = Frame::new(scene.size.x, scene.size.y)?;
+        scene.render(screen.cpu(), &mut frame)?;
         crate::output::save_frame(&frame, path)
     }
 
@@ -152,8 +136,7 @@ impl Session {
             let corner = area.saturating_sub(canvas.size() + 2 * gap) * UVec2::from(anchor) / 2 + gap;
             overlays.push(Overlay { canvas, corner });
         };
-        let area = self.viewer.area(window);
-        self.frame_size = self.viewer.frame_size(area);
+        let Scene { size, area, .. } = self.viewer.scene(window);
         if self.viewer.in_lab {
             place(self.lab(window, zoom)?, [0, 0], window, 0);
         } else {
@@ -161,7 +144,7 @@ impl Session {
                 place(minimap, [2, 0], window, if self.viewer.minimap == Minimap::Beside { 0 } else { gap });
             }
             place(hud::crosshair(zoom)?, [1, 1], area, 0);
-            place(hud::message(&self.status(screen), INK, area, zoom)?, [0, 0], window, gap);
+            place(hud::message(&self.status(screen, size), INK, area, zoom)?, [0, 0], window, gap);
         }
         if let Some(text) = screen.notice.take() {
             self.notify(text);
@@ -175,18 +158,11 @@ impl Session {
         if self.help {
             place(hud::help(self.viewer.in_lab, zoom)?, [1, 1], window, gap);
         }
-        let scene = Scene {
-            world: &self.viewer.play.world,
-            camera: &self.viewer.play.camera,
-            size: self.frame_size,
-            area,
-            differences: self.differences,
-        };
-        screen.show(Some(scene).filter(|_| !self.viewer.in_lab), &overlays)
+        screen.show((!self.viewer.in_lab).then(|| self.viewer.scene(window)), &overlays)
     }
 
-    fn status(&self, screen: &Screen) -> String {
-        let (UVec2 { x, y }, camera) = (self.frame_size, &self.viewer.play.camera);
+    fn status(&self, screen: &Screen, UVec2 { x, y }: UVec2) -> String {
+        let camera = &self.viewer.play.camera;
         let render = screen.render_time.map_or("no readback".to_owned(), |time| format!("{:.1} to render", time * 1e3));
         let frame = format!("{:.1} ms a frame, {render}", self.frame_time * 1e3);
         let mut text = format!("{frame}\n{x}x{y}, FOV {:.0}, H for help\n{}", camera.fov, screen.backend_name());
