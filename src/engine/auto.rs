@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use gridcast_core::kernel::{AnyDevice, Device, Job, Threads, window_cells};
-use gridcast_core::{Error, Result};
+use gridcast_core::kernel::{self, AnyDevice, Device, Job, Threads, window_cells};
+use gridcast_core::{Engine, Error, Result};
 use web_time::Instant;
 
 use super::chooser::{Chooser, Kind};
@@ -17,8 +17,9 @@ pub struct Auto {
 }
 
 impl Auto {
-    pub fn new(cpu: AnyDevice) -> Self {
-        Self { cpu, chooser: Chooser::default(), gpu: None }
+    /// Lets an engine on the CPU move to a GPU.
+    pub fn starting_on(cpu: Engine) -> Engine {
+        kernel::engine_on(Box::new(Self { cpu: kernel::into_device(cpu), chooser: Chooser::default(), gpu: None }))
     }
 }
 
@@ -72,7 +73,7 @@ impl fmt::Display for Auto {
 mod tests {
     use std::time::Duration;
 
-    use gridcast_core::{Camera, Engine, Frame, Pose, kernel};
+    use gridcast_core::{Camera, Frame, Pose};
 
     use super::*;
 

@@ -51,7 +51,7 @@ impl Engine {
     /// An engine on a backend. The tuned CPU path uses rayon's global pool.
     pub fn new(backend: Backend) -> Result<Self> {
         Ok(match backend {
-            Backend::Auto => Self::starting_on(Core::new()),
+            Backend::Auto => Self(Auto::starting_on(Core::new())),
             Backend::Gpu => Headless::new()?.into(),
             Backend::Cpu => Self(Core::new()),
             Backend::Reference => Self(Core::reference()),
@@ -65,16 +65,12 @@ impl Engine {
 
     /// [`Backend::Auto`] with a pool of its own, as [`Self::cpu`] has.
     pub fn auto(threads: usize) -> Result<Self> {
-        Core::cpu(threads).map(Self::starting_on)
+        Core::cpu(threads).map(Auto::starting_on).map(Self)
     }
 
     /// [`Self::cpu`] once for each SIMD instruction set that this processor has, the best first.
     pub fn cpu_at_each_simd_level(threads: usize) -> Result<Vec<Self>> {
         Ok(Core::cpu_at_each_simd_level(threads)?.into_iter().map(Self).collect())
-    }
-
-    fn starting_on(cpu: Core) -> Self {
-        Self(kernel::engine_on(Box::new(Auto::new(kernel::into_device(cpu)))))
     }
 
     /// The device, if this engine runs on [`Backend::Gpu`].

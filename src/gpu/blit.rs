@@ -20,36 +20,23 @@ impl Blitter {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, format: wgpu::TextureFormat) -> Self {
         let (label, source) = (Some("gridcast"), wgpu::ShaderSource::Wgsl(blit_source().into()));
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
-        let targets = &[Some(wgpu::ColorTargetState {
-            blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-            ..format.into()
-        })];
+        let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let targets = &[Some(wgpu::ColorTargetState { blend, ..format.into() })];
+        let options = wgpu::PipelineCompilationOptions::default;
+        let vertex = wgpu::VertexState { module, entry_point: None, compilation_options: options(), buffers: &[] };
+        let fragment = wgpu::FragmentState { module, entry_point: None, compilation_options: options(), targets };
         let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label,
             layout: None,
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets,
-            }),
+            vertex,
+            fragment: Some(fragment),
             primitive: Default::default(),
             depth_stencil: None,
             multisample: Default::default(),
             multiview_mask: None,
             cache: None,
         });
-        Self {
-            context: Context { device: device.clone(), queue: queue.clone() },
-            pipeline,
-            decode: format.has_srgb_suffix(),
-        }
+        Self { context: Context::new(device, queue), pipeline, decode: format.has_srgb_suffix() }
     }
 
     /// Stretches `size` RGBA pixels over the pass's viewport.

@@ -41,6 +41,10 @@ pub struct Context {
 }
 
 impl Context {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self { device: device.clone(), queue: queue.clone() }
+    }
+
     pub fn buffer(&self, usage: wgpu::BufferUsages, bytes: usize) -> wgpu::Buffer {
         let usage = usage | wgpu::BufferUsages::COPY_DST;
         let size = bytes.max(16).next_multiple_of(16) as u64;
@@ -61,16 +65,15 @@ impl Context {
 
     pub fn pipeline(&self, source: &str, entry_point: &str) -> wgpu::ComputePipeline {
         let source = wgpu::ShaderSource::Wgsl(source.into());
+        // The kernels write all the workgroup memory that they read.
+        let compilation_options =
+            wgpu::PipelineCompilationOptions { zero_initialize_workgroup_memory: false, ..Default::default() };
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: LABEL,
             layout: None,
             module: &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: LABEL, source }),
             entry_point: Some(entry_point),
-            // The kernels write all the workgroup memory that they read.
-            compilation_options: wgpu::PipelineCompilationOptions {
-                zero_initialize_workgroup_memory: false,
-                ..Default::default()
-            },
+            compilation_options,
             cache: None,
         })
     }

@@ -58,7 +58,7 @@ impl Headless {
         #[cfg(target_arch = "wasm32")]
         let request = || super::browser::asking_for_known_limits(request);
         let (device, queue) = request().await.map_err(|cause| Error::NoAdapter(cause.to_string()))?;
-        let readback = Readback::new(Submitter::new(Context { device: device.clone(), queue: queue.clone() }));
+        let readback = Readback::new(Submitter::new(Context::new(&device, &queue)));
         Ok(Self { info: adapter.get_info(), recorder: Recorder::new(&device, &queue)?, readback })
     }
 
@@ -69,12 +69,12 @@ impl Headless {
 
     /// The device, for making buffers that results stay in.
     pub fn device(&self) -> &wgpu::Device {
-        &self.readback.submitter.context.device
+        &self.recorder.context.device
     }
 
     /// The device's queue.
     pub fn queue(&self) -> &wgpu::Queue {
-        &self.readback.submitter.context.queue
+        &self.recorder.context.queue
     }
 
     pub(super) fn record<T>(

@@ -6,32 +6,35 @@ use gridcast_core::kernel::{Bake, CHUNK_WORDS, Lamp, Wedge, Work, runs};
 use super::context::MOST_WORKGROUPS;
 use super::recorder::{Dispatch, Inputs, Recorder};
 use super::shaders::{Job, Kernel, Query, Tables, WORKGROUP};
-use super::sweeps::{Sweeps, sweep_steps};
+use super::sweeps::Sweeps;
 
 /// Steps of sweeps and lamps summed at a sample: a fraction of a second on a small GPU.
 const STEPS_A_RUN: usize = 1 << 27;
 /// Summing one lamp at one sample takes about as long as this many steps.
 const STEPS_A_SAMPLE: usize = 8;
 
-fn mask_steps(lamp: &Lamp) -> usize {
-    sweep_steps(lamp.reach)
+/// About how many cells its sweep reads on open ground.
+fn mask_steps((_, lamp): &(u32, &Lamp)) -> usize {
+    15 * (lamp.reach as usize + 1).pow(2)
 }
 
-fn bake_steps(bake: &Bake) -> usize {
-    (1 + bake.lamp_count as usize) * CHUNK_WORDS as usize * STEPS_A_SAMPLE
+fn bake_steps((.., lamps): &Chunk<'_>) -> usize {
+    (1 + lamps.len()) * CHUNK_WORDS as usize * STEPS_A_SAMPLE
 }
+
+/// A chunk to sum: the number of its world's tables, its job and its lamps.
+type Chunk<'a> = (u32, &'a Bake, &'a [Lamp]);
 
 /// Counts the work in an encoder, over all the worlds of a call.
 pub struct Pacer<'a> {
-    steps: usize,
-    pause: &'a mut dyn FnMut(&mut wgpu::CommandEncoder) -> Result<()>,
+    /// Since the last pause.
+    pub steps: usize,
+    /// The lamps whose shadows have been found anew.
+    pub recomputed: usize,
+    pub pause: &'a mut dyn FnMut(&mut wgpu::CommandEncoder) -> Result<()>,
 }
 
-impl<'a> Pacer<'a> {
-    pub fn new(pause: &'a mut dyn FnMut(&mut wgpu::CommandEncoder) -> Result<()>) -> Self {
-        Self { steps: 0, pause }
-    }
-
+impl Pacer<'_> {
     fn count(&mut self, encoder: &mut wgpu::CommandEncoder, steps: usize) -> Result<()> {
         self.steps += steps;
         if self.steps < STEPS_A_RUN / 2 {
@@ -55,7 +58,8 @@ impl Recorder {
         let numbered = || (0..).zip(works);
         let sights =
             Vec::from_iter(numbered().flat_map(|(table, work)| work.sights.iter().map(move |lamp| (table, lamp))));
-        for lamps in runs(&sights, MOST_WORKGROUPS, STEPS_A_RUN, |(_, lamp)| mask_steps(lamp)) {
+        pacer.recomputed += sights.len();
+        for lamps in runs(&sights, MOST_WORKGROUPS, STEPS_A_RUN, mask_steps) {
             let query = |&(table, lamp): &(u32, &Lamp)| {
                 let query =
                     Query { centre: lamp.centre(), radius: lamp.reach, window: lamp.mask, table, ..Query::default() };
@@ -64,30 +68,22 @@ impl Recorder {
             let queries = lamps.iter().map(query).collect();
             let kernels = [Kernel::SweepLight, Kernel::FindMask];
             self.record_sweeps(encoder, Sweeps { kernels, tables, queries, output: None, is_merged: false });
-            pacer.count(encoder, lamps.iter().map(|(_, lamp)| mask_steps(lamp)).sum())?;
+            pacer.count(encoder, lamps.iter().map(mask_steps).sum())?;
         }
-        let bakes =
-            Vec::from_iter(numbered().flat_map(|(table, work)| work.bakes.iter().map(move |bake| (table, bake))));
-        for chunks in runs(&bakes, MOST_WORKGROUPS, STEPS_A_RUN, |(_, bake)| bake_steps(bake)) {
-            self.record_bakes(encoder, chunks, works, tables);
-            pacer.count(encoder, chunks.iter().map(|(_, bake)| bake_steps(bake)).sum())?;
+        let chunks =
+            numbered().flat_map(|(table, work)| work.bakes.iter().map(move |bake| (table, bake, work.lamps_of(bake))));
+        for chunks in runs(&Vec::from_iter(chunks), MOST_WORKGROUPS, STEPS_A_RUN, bake_steps) {
+            self.record_bakes(encoder, chunks, tables);
+            pacer.count(encoder, chunks.iter().map(bake_steps).sum())?;
         }
         Ok(())
     }
 
-    fn record_bakes(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        chunks: &[(u32, &Bake)],
-        works: &[Work],
-        tables: &[Tables],
-    ) {
+    fn record_bakes(&mut self, encoder: &mut wgpu::CommandEncoder, chunks: &[Chunk<'_>], tables: &[Tables]) {
         let mut lamps = Vec::new();
-        let with_lamps = |&(table, bake): &(u32, &Bake)| {
+        let with_lamps = |&(table, bake, own): &Chunk<'_>| {
             let first_lamp = lamps.len() as u32;
-            lamps.extend_from_slice(
-                &works[table as usize].lamps[bake.first_lamp as usize..][..bake.lamp_count as usize],
-            );
+            lamps.extend_from_slice(own);
             (table, Bake { first_lamp, ..*bake })
         };
         let (table_numbers, bakes): (Vec<u32>, Vec<Bake>) = chunks.iter().map(with_lamps).unzip();
@@ -101,10 +97,8 @@ impl Recorder {
         };
         let work = &inputs.upload(&self.context);
         let workgroups = [(CHUNK_WORDS / WORKGROUP) as usize, chunks.len(), 1];
-        self.dispatch(
-            encoder,
-            Dispatch { kernel: Kernel::SumSample, job, work, output: None, first_view: None, workgroups },
-        );
+        let kernel = Kernel::SumSample;
+        self.dispatch(encoder, Dispatch { kernel, job, work, output: None, first_view: None, workgroups });
     }
 }
 

@@ -12,7 +12,6 @@ mod browser;
 mod context;
 mod headless;
 mod light_passes;
-mod lighting;
 mod lines;
 mod pending;
 mod planes;

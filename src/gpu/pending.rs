@@ -36,21 +36,11 @@ impl Headless {
 
     /// Waits for views and fills their target.
     pub fn finish_views(&mut self, mut pending: PendingViews<'_>) -> Result<Drawn> {
-        blocking(self.land_views(&mut pending, 0)).map(|()| pending.drawn)
-    }
-
-    pub(crate) async fn stream_views(
-        &mut self,
-        worlds: &[&World],
-        views: &[View],
-        target: Target<'_>,
-    ) -> Result<Drawn> {
-        let mut pending = self.launch_views(worlds, views, target, 1).await?;
-        self.land_views(&mut pending, 0).await.map(|()| pending.drawn)
+        blocking(self.land_views(&mut pending, 0))
     }
 
     /// Lands early parts as it goes, so that no more than `most_in_flight` wait.
-    async fn launch_views<'a>(
+    pub(super) async fn launch_views<'a>(
         &mut self,
         worlds: &[&World],
         views: &[View],
@@ -73,16 +63,16 @@ impl Headless {
             let (encoder, recomputed) =
                 self.record(|recorder, encoder| recorder.record_views(encoder, worlds, views, planes, pause))?;
             pending.drawn.lights_recomputed += recomputed;
-            pending.flights.push_back((
-                self.readback.submit(encoder, outputs.into_iter().flatten().collect(), &self.recorder.spans)?,
-                part,
-            ));
+            let flight =
+                self.readback.submit(encoder, outputs.into_iter().flatten().collect(), &self.recorder.spans)?;
+            pending.flights.push_back((flight, part));
             self.land_views(&mut pending, most_in_flight).await?;
         }
         Ok(pending)
     }
 
-    async fn land_views(&mut self, pending: &mut PendingViews<'_>, leave: usize) -> Result<()> {
+    /// Lands all the parts but the last few, and says what has been drawn so far.
+    pub(super) async fn land_views(&mut self, pending: &mut PendingViews<'_>, leave: usize) -> Result<Drawn> {
         for (flight, mut part) in pending.flights.drain(..pending.flights.len().saturating_sub(leave)) {
             let mut planes: Vec<_> = part.wanted().collect();
             let copy = |number: usize, words: &[u32]| {
@@ -91,6 +81,6 @@ impl Headless {
             };
             pending.drawn.overflowed |= self.readback.land(flight, copy).await?;
         }
-        Ok(())
+        Ok(pending.drawn)
     }
 }

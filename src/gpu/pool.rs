@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use gridcast_core::Result;
-use gridcast_core::kernel::{Cursor, Journal, Tracked, fresh_id};
+use gridcast_core::kernel::{Cursor, Journal, Tracked};
 use gridcast_core::support::invalid;
 
 use super::context::{BINDING_WORDS, Context};
@@ -20,34 +20,26 @@ const MOST_DROPPED: usize = 1 << 16;
 /// A host table, or with no bytes a region that only the GPU writes.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
-    id: u64,
-    words: usize,
+    pub id: u64,
+    pub words: usize,
     bytes: &'a [u8],
     journal: Option<(&'a Journal, usize)>,
 }
 
 impl<'a> Source<'a> {
+    pub const NONE: Self = Self::scratch(0, 0);
+
     pub fn tracked<T: bytemuck::Pod>(table: &'a Tracked<T>) -> Self {
-        Self {
-            journal: Some((table.journal(), size_of::<T>())),
-            ..Self::constant(table.journal().cursor().table, table)
-        }
+        let journal = table.journal();
+        Self { journal: Some((journal, size_of::<T>())), ..Self::constant(journal.cursor().table, table) }
     }
 
     pub fn constant<T: bytemuck::Pod>(id: u64, items: &'a [T]) -> Self {
         Self { id, words: size_of_val(items) / 4, bytes: bytemuck::cast_slice(items), journal: None }
     }
 
-    pub fn scratch(id: u64, words: usize) -> Self {
+    pub const fn scratch(id: u64, words: usize) -> Self {
         Self { id, words, bytes: &[], journal: None }
-    }
-
-    pub fn id(&self) -> u64 {
-        self.id
-    }
-
-    pub fn words(&self) -> usize {
-        self.words
     }
 
     fn cursor(&self) -> Cursor {
@@ -76,11 +68,12 @@ impl<'a> Source<'a> {
 struct Region {
     words: Range<usize>,
     seen: Cursor,
-    /// Differs each time that the region is made anew.
-    generation: u64,
+    /// Whether it has been made anew since [`Pool::take_is_blank`] last asked.
+    is_blank: bool,
 }
 
 pub struct Pool {
+    context: Context,
     pub buffer: wgpu::Buffer,
     /// Words at the start that are never handed out.
     reserved: usize,
@@ -97,6 +90,7 @@ pub struct Pool {
 impl Pool {
     pub fn new(context: &Context, reserved: usize) -> Self {
         Self {
+            context: context.clone(),
             buffer: context.storage(1024),
             reserved,
             used: reserved,
@@ -113,8 +107,9 @@ impl Pool {
         self.regions.get(&source.id).map_or(0, |region| region.words.start as u32)
     }
 
-    pub fn generation(&self, source: &Source<'_>) -> u64 {
-        self.regions.get(&source.id).map_or(0, |region| region.generation)
+    /// Whether what kernels have written in a region has been lost since this was last asked.
+    pub fn take_is_blank(&mut self, source: &Source<'_>) -> bool {
+        self.regions.get_mut(&source.id).is_none_or(|region| std::mem::take(&mut region.is_blank))
     }
 
     pub fn forget(&mut self) {
@@ -125,12 +120,7 @@ impl Pool {
 
     /// Gives each source a region and records the copies that bring it up to date. They go through
     /// the encoder, so work recorded earlier still sees the earlier contents.
-    pub fn sync(
-        &mut self,
-        context: &Context,
-        encoder: &mut wgpu::CommandEncoder,
-        sources: &[Source<'_>],
-    ) -> Result<()> {
+    pub fn sync(&mut self, encoder: &mut wgpu::CommandEncoder, sources: &[Source<'_>]) -> Result<()> {
         if !self.place(sources, true) {
             // Starting over drops the tables that are no longer used.
             let distinct: HashMap<u64, usize> = sources.iter().map(|source| (source.id, source.words)).collect();
@@ -142,18 +132,15 @@ impl Pool {
             self.dropped.extend(unused);
             self.forget();
             if needed > BINDING_WORDS {
-                return Err(invalid!(
-                    "the world needs {} bytes in one GPU buffer, but the limit is {}",
-                    needed as u64 * 4,
-                    BINDING_WORDS * 4
-                ));
+                let [bytes, limit] = [needed, BINDING_WORDS].map(|words| words as u64 * 4);
+                return Err(invalid!("the world needs {bytes} bytes in one GPU buffer, but the limit is {limit}"));
             }
             // Worlds used by turns must come to fit together, but old ones must not pile up for ever.
             let most = if std::mem::take(&mut self.is_too_small) { BINDING_WORDS } else { ROOMY_WORDS };
             let doubled = (self.buffer.size() as usize / 2).min(most);
             let size = (needed * 2).max(doubled).min(BINDING_WORDS);
             if size > self.buffer.size() as usize / 4 {
-                self.buffer = context.storage(size);
+                self.buffer = self.context.storage(size);
             }
             self.place(sources, size >= needed * 2);
         }
@@ -162,17 +149,14 @@ impl Pool {
             let Some(region) = self.regions.get_mut(&source.id).filter(|region| region.seen != source.cursor()) else {
                 continue;
             };
-            for change in source
-                .changes(std::mem::replace(&mut region.seen, source.cursor()))
-                .into_iter()
-                .filter(|change| !change.is_empty())
-            {
+            let seen = std::mem::replace(&mut region.seen, source.cursor());
+            for change in source.changes(seen).into_iter().filter(|change| !change.is_empty()) {
                 copies.push((bytes.len(), (region.words.start + change.start) * 4, change.len() * 4));
                 bytes.extend_from_slice(&source.bytes[change.start * 4..change.end * 4]);
             }
         }
         if !bytes.is_empty() {
-            let staging = context.filled(wgpu::BufferUsages::COPY_SRC, &bytes);
+            let staging = self.context.filled(wgpu::BufferUsages::COPY_SRC, &bytes);
             for (from, to, size) in copies {
                 encoder.copy_buffer_to_buffer(&staging, from as u64, &self.buffer, to as u64, size as u64);
             }
@@ -188,7 +172,7 @@ impl Pool {
                 let words = self.used..self.used + source.words + if spare { source.words / 2 } else { 0 };
                 self.used = words.end;
                 self.is_too_small |= self.dropped.remove(&source.id);
-                self.regions.insert(source.id, Region { words, seen: Cursor::default(), generation: fresh_id() });
+                self.regions.insert(source.id, Region { words, seen: Cursor::default(), is_blank: true });
             }
         }
         self.used <= self.buffer.size() as usize / 4

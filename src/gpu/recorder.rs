@@ -1,12 +1,11 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use gridcast_core::kernel::{GridTables, PerWorld};
+use gridcast_core::kernel::{GridTables, PerWorld, Plan};
 use gridcast_core::support::invalid;
 use gridcast_core::{Error, Grid, Result, Terrain};
 
 use super::context::{BINDING_ALIGNMENT, Context, shortfall};
-use super::lighting::Lighting;
 use super::pool::{Pool, Source};
 use super::resident::Resident;
 use super::shaders::{Job, Kernel, Tables};
@@ -26,7 +25,8 @@ pub struct Recorder {
     pub(super) spans: wgpu::Buffer,
     /// The inputs of sight's second pass, and the windows that the first fills for it.
     pub(super) windows: wgpu::Buffer,
-    pub(super) lighting: PerWorld<Lighting>,
+    /// What the host knows of each world's light on the device.
+    pub(super) lighting: PerWorld<Plan>,
     pub(super) resident: Resident,
     /// While work is being timed: the queries for the start and the end of its passes, and whether one has begun.
     pub(super) stamps: Option<(wgpu::QuerySet, bool)>,
@@ -75,10 +75,8 @@ pub(super) fn window(slice: wgpu::BufferSlice<'_>, words: Range<usize>) -> (wgpu
     let start = slice.offset() + words.start as u64 * 4;
     let lead = start % BINDING_ALIGNMENT;
     let size = wgpu::BufferSize::new(lead + words.len() as u64 * 4);
-    (
-        wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: slice.buffer(), offset: start - lead, size }),
-        lead as u32 / 4,
-    )
+    let binding = wgpu::BufferBinding { buffer: slice.buffer(), offset: start - lead, size };
+    (wgpu::BindingResource::Buffer(binding), lead as u32 / 4)
 }
 
 impl Recorder {
@@ -87,7 +85,7 @@ impl Recorder {
         if let Some(shortfall) = shortfall(&device.limits()) {
             return Err(Error::NoAdapter(shortfall));
         }
-        let context = Context { device: device.clone(), queue: queue.clone() };
+        let context = Context::new(device, queue);
         Ok(Self {
             pipelines: HashMap::new(),
             cells: Pool::new(&context, 0),
@@ -112,20 +110,18 @@ impl Recorder {
         self.cells.uploaded_bytes + self.scene.uploaded_bytes + self.texels.uploaded_bytes
     }
 
-    /// Uploads a grid together with other tables that a query needs.
-    pub(super) fn sync_grid(
+    /// Uploads grids together with other tables that a query needs.
+    pub(super) fn sync_grids(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        grid: &Grid,
+        grids: &[&Grid],
         others: &[Source<'_>],
-    ) -> Result<Tables> {
-        self.cells.sync(&self.context, encoder, &[Source::tracked(GridTables::of(grid).cells)])?;
-        self.scene.sync(
-            &self.context,
-            encoder,
-            &[others, &[Source::tracked(GridTables::of(grid).matters)]].concat(),
-        )?;
-        Ok(self.grid_tables(grid))
+    ) -> Result<Vec<Tables>> {
+        let cells = Vec::from_iter(grids.iter().map(|grid| Source::tracked(GridTables::of(grid).cells)));
+        let matters = Vec::from_iter(grids.iter().map(|grid| Source::tracked(GridTables::of(grid).matters)));
+        self.cells.sync(encoder, &cells)?;
+        self.scene.sync(encoder, &[others, &matters].concat())?;
+        Ok(grids.iter().map(|grid| self.grid_tables(grid)).collect())
     }
 
     pub(super) fn grid_tables(&self, grid: &Grid) -> Tables {

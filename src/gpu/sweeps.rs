@@ -2,22 +2,11 @@
 
 use std::ops::Range;
 
-use gridcast_core::kernel::Wedge;
+use gridcast_core::kernel::{Wedge, window_words};
 
 use super::context::alike_in_size;
 use super::recorder::{Dispatch, Inputs, Recorder};
 use super::shaders::{Job, Kernel, Query, Tables, WORKGROUP};
-
-/// The 32-bit words of a sight window.
-pub fn window_words(radius: u32) -> usize {
-    let side = 2 * radius as usize + 1;
-    side.div_ceil(64) * 2 * side
-}
-
-/// About how many cells the sweep reads on open ground.
-pub fn sweep_steps(radius: u32) -> usize {
-    15 * (radius as usize + 1).pow(2)
-}
 
 pub struct Sweeps<'a> {
     /// The one that finds the open cells, and the one that adds the walls and writes the result.

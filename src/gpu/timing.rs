@@ -41,11 +41,8 @@ impl Headless {
         let has_stamps = self.device().features().contains(wgpu::Features::TIMESTAMP_QUERY);
         let stamps = has_stamps.then(|| self.device().create_query_set(&descriptor));
         let bytes = STAMPS as usize * size_of::<u64>();
-        let resolved = self
-            .readback
-            .submitter
-            .context
-            .buffer(wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC, bytes);
+        let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
+        let resolved = self.recorder.context.buffer(usage, bytes);
         let stamp = |encoder: &mut wgpu::CommandEncoder, index: u32| {
             let timestamp_writes = stamps.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
                 query_set,

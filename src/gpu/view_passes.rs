@@ -11,6 +11,7 @@ use gridcast_core::{PixelLayout, Terrain, World};
 use super::context::{MOST_WORKGROUPS, USABLE_WORDS};
 use super::planes::Planes;
 use super::recorder::{Dispatch, Inputs, Recorder};
+use super::resident::Placed;
 use super::shaders::{BAND, Job, Kernel, SPAN_WORDS, Tables, WORKGROUP};
 
 /// A first pass gives a column a slot for every this many rows, and never fewer than `FEWEST_SLOTS`.
@@ -73,13 +74,13 @@ impl Recorder {
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         views: &[View],
-        tables: &[Tables],
-        layers: u32,
+        worlds: &[Placed],
         planes: Planes<'_>,
         skipped: usize,
     ) {
         let width = planes.size.x as usize;
         let strips = width.div_ceil(WORKGROUP as usize);
+        let layers = worlds.iter().map(|world| world.layer_room).max().unwrap_or(0);
         let full = Room::full(planes.size.y, layers);
         let usual = Room::usual(planes.size.y, layers);
         let input_words = View::LAYOUT.words + Tables::LAYOUT.words + strips;
@@ -90,7 +91,8 @@ impl Recorder {
                 [batch[0], batch[batch.len() - 1]].map(|view| (view.world - views[0].world) as usize);
             let mut inputs = Inputs(Vec::with_capacity(1 + batch.len() * input_words));
             inputs.add(&[0]);
-            let first_table = inputs.add(&tables[first_world..=last_world]);
+            let first_table = inputs.0.len() as u32;
+            worlds[first_world..=last_world].iter().for_each(|world| _ = inputs.add(&[world.tables]));
             let address = |view: &View| first_table + (view.world - batch[0].world) * Tables::LAYOUT.words as u32;
             let input = inputs.0.len() as u32;
             batch.iter().for_each(|view| _ = inputs.add(&[View { world: address(view), ..*view }]));
@@ -101,13 +103,9 @@ impl Recorder {
             let scratch_words =
                 (columns * usual.words()).max(AMPLE_WORDS).min(columns * full.words()).min(USABLE_WORDS - scratch);
             self.reserve_spans(encoder, scratch + scratch_words);
-            encoder.copy_buffer_to_buffer(
-                &inputs.upload(&self.context),
-                4,
-                &self.spans,
-                4,
-                inputs.0.len() as u64 * 4 - 4,
-            );
+            // The first word is the flag of overflow, which earlier batches may have set.
+            let uploaded = inputs.upload(&self.context);
+            encoder.copy_buffer_to_buffer(&uploaded, 4, &self.spans, 4, inputs.0.len() as u64 * 4 - 4);
             let mut batch = Batch {
                 job: Job { input, second_input: flags, scratch: scratch as u32, ..Job::default() },
                 planes,
@@ -143,18 +141,13 @@ impl Recorder {
                     layers: room.layers,
                     ..batch.job
                 };
-                self.record_run(encoder, batch, job, [columns.div_ceil(WORKGROUP as usize), 1, views]);
+                self.record_run(encoder, batch, job, views);
             }
         }
     }
 
-    fn record_run(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        batch: &Batch<'_>,
-        job: Job,
-        mut workgroups: [usize; 3],
-    ) {
+    fn record_run(&mut self, encoder: &mut wgpu::CommandEncoder, batch: &Batch<'_>, job: Job, views: usize) {
+        let mut workgroups = [job.columns.div_ceil(WORKGROUP) as usize, 1, views];
         let work = &self.spans.clone();
         let first_view = Some(&batch.first_view);
         let [columns, words, packed] = batch.kernels;

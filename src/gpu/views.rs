@@ -3,16 +3,16 @@
 use std::collections::HashSet;
 
 use glam::UVec2;
-use gridcast_core::kernel::{GridTables, Shared, View, WorldTables, make_views};
+use gridcast_core::kernel::{GridTables, Plan, Shared, View, Work, WorldTables, in_any_view, make_views};
 use gridcast_core::support::total;
 use gridcast_core::{Camera, Result, World};
 
 use super::context::USABLE_WORDS;
 use super::light_passes::Pacer;
-use super::lighting::Lighting;
 use super::planes::Planes;
 use super::pool::Source;
 use super::recorder::{Recorder, check_output};
+use super::resident::Placed;
 use super::shaders::Tables;
 use super::view_passes::layer_room;
 
@@ -29,12 +29,12 @@ struct Sources<'a> {
 }
 
 impl<'a> Sources<'a> {
-    fn new(world: &'a World, lighting: Option<&'a Lighting>) -> Self {
+    fn new(world: &'a World, plan: Option<&'a Plan>) -> Self {
         let grid = GridTables::of(world.grid());
         let tables = WorldTables::of(world);
-        let [chunks, store] = lighting.map_or([Source::scratch(0, 0); 2], |Lighting { plan, .. }| {
+        let [chunks, store] = plan.map_or([Source::NONE; 2], |plan| {
             let chunks = Source::tracked(&plan.table);
-            [chunks, Source::scratch(!chunks.id(), plan.store_words())]
+            [chunks, Source::scratch(!chunks.id, plan.store_words())]
         });
         Self {
             cells: Source::tracked(grid.cells),
@@ -92,11 +92,11 @@ impl Recorder {
         let scenes: Vec<Scene<'_>> =
             views.chunk_by(|a, b| a.world == b.world).map(|views| (worlds[views[0].world as usize], views)).collect();
         let epoch = self.epoch();
-        let mut tables = Vec::with_capacity(scenes.len());
+        let mut placed = Vec::with_capacity(scenes.len());
         let mut changed = Vec::new();
         for (index, &(world, _)) in scenes.iter().enumerate() {
             let resident = self.resident.get(world, epoch);
-            tables.push(resident.copied().unwrap_or_default());
+            placed.push(resident.copied().unwrap_or_default());
             if resident.is_none() {
                 changed.push(index);
             }
@@ -104,33 +104,30 @@ impl Recorder {
         let changed_scenes: Vec<Scene<'_>> = changed.iter().map(|&index| scenes[index]).collect();
         self.follow_light(&changed_scenes)?;
         encoder.clear_buffer(&self.spans, 0, Some(4));
-        let mut pacer = Pacer::new(pause);
-        let mut recomputed = 0;
+        let pacer = &mut Pacer { steps: 0, recomputed: 0, pause };
         if changed.len() < scenes.len() && self.worlds_that_fit(&changed_scenes) >= changed.len() {
-            let fresh = self.prepare(encoder, &changed_scenes, &mut pacer, &mut recomputed)?;
-            changed.iter().zip(fresh).for_each(|(&index, fresh)| tables[index] = fresh);
+            let fresh = self.prepare(encoder, &changed_scenes, pacer)?;
+            changed.iter().zip(fresh).for_each(|(&index, fresh)| placed[index] = fresh);
             // Making room for the changed worlds may have dropped the others.
             if self.epoch() == epoch {
-                self.record_passes(encoder, views, &tables, most_layers(&scenes), planes, 0);
-                return Ok(recomputed);
+                self.record_passes(encoder, views, &placed, planes, 0);
+                return Ok(pacer.recomputed);
             }
         }
         self.follow_light(&scenes)?;
         let (mut rest, mut done) = (&scenes[..], 0);
         while let Some(group) = rest.split_off(..self.worlds_that_fit(rest)) {
-            let tables = self.prepare(encoder, group, &mut pacer, &mut recomputed)?;
+            let placed = self.prepare(encoder, group, pacer)?;
             let count: usize = group.iter().map(|(_, views)| views.len()).sum();
-            self.record_passes(encoder, &views[done..done + count], &tables, most_layers(group), planes, done);
+            self.record_passes(encoder, &views[done..done + count], &placed, planes, done);
             done += count;
         }
-        Ok(recomputed)
+        Ok(pacer.recomputed)
     }
 
     fn follow_light(&mut self, scenes: &[Scene<'_>]) -> Result<()> {
         let mut lit = scenes.iter().filter(|(world, _)| !WorldTables::of(world).lamps.is_empty());
-        lit.try_for_each(|(world, _)| {
-            self.lighting.update(world, |lighting| lighting.plan.follow(world), Lighting::bytes)
-        })
+        lit.try_for_each(|(world, _)| self.lighting.update(world, |plan| plan.follow(world), Plan::bytes))
     }
 
     /// Records the uploads and the light that some scenes need.
@@ -139,25 +136,21 @@ impl Recorder {
         encoder: &mut wgpu::CommandEncoder,
         scenes: &[Scene<'_>],
         pacer: &mut Pacer<'_>,
-        recomputed: &mut usize,
-    ) -> Result<Vec<Tables>> {
-        let all_tables = self.sync_worlds(encoder, scenes)?;
+    ) -> Result<Vec<Placed>> {
+        let all_placed = self.sync_worlds(encoder, scenes)?;
         let mut works = Vec::new();
         let mut lit_tables = Vec::new();
-        for (&(world, views), tables) in scenes.iter().zip(&all_tables) {
+        for (&(world, views), placed) in scenes.iter().zip(&all_placed) {
             if !WorldTables::of(world).lamps.is_empty() {
-                let generation = self.scene.generation(&Sources::new(world, self.lighting.get(world)).scene[0]);
-                let work =
-                    self.lighting.update(world, |lighting| lighting.take_work(generation, views), Lighting::bytes);
-                *recomputed += work.sights.len();
-                works.push(work);
-                lit_tables.push(*tables);
+                let is_lost = self.scene.take_is_blank(&Sources::new(world, self.lighting.get(world)).scene[0]);
+                works.push(self.lighting.update(world, |plan| take_work(plan, is_lost, views), Plan::bytes));
+                lit_tables.push(placed.tables);
             }
-            if self.lighting.get(world).is_none_or(|lighting| lighting.plan.is_settled()) {
-                self.resident.insert(world, self.epoch(), *tables);
+            if self.lighting.get(world).is_none_or(Plan::is_settled) {
+                self.resident.insert(world, self.epoch(), *placed);
             }
         }
-        self.record_light(encoder, &works, &lit_tables, pacer).map(|()| all_tables)
+        self.record_light(encoder, &works, &lit_tables, pacer).map(|()| all_placed)
     }
 
     /// How many of these worlds, from the first, the buffers can hold at once; at least one.
@@ -165,30 +158,27 @@ impl Recorder {
         let (mut counted, mut totals) = (HashSet::new(), [0; 3]);
         let fitting = worlds.iter().take_while(|(world, _)| {
             let Sources { cells, texels, scene } = Sources::new(world, self.lighting.get(world));
-            for (pool, source) in
-                [(0, cells), (1, texels[0]), (1, texels[1])].into_iter().chain(scene.map(|source| (2, source)))
-            {
-                if source.words() != 0 && counted.insert((pool, source.id())) {
-                    totals[pool] += source.words();
-                }
+            for (pool, sources) in [&[cells][..], &texels, &scene].into_iter().enumerate() {
+                let new = sources.iter().filter(|source| source.words != 0 && counted.insert((pool, source.id)));
+                totals[pool] += new.map(|source| source.words).sum::<usize>();
             }
             totals.iter().all(|&words| words <= USABLE_WORDS)
         });
         fitting.count().max(1)
     }
 
-    fn sync_worlds(&mut self, encoder: &mut wgpu::CommandEncoder, worlds: &[Scene<'_>]) -> Result<Vec<Tables>> {
+    fn sync_worlds(&mut self, encoder: &mut wgpu::CommandEncoder, worlds: &[Scene<'_>]) -> Result<Vec<Placed>> {
         let sources: Vec<Sources<'_>> =
             worlds.iter().map(|(world, _)| Sources::new(world, self.lighting.get(world))).collect();
-        self.cells.sync(&self.context, encoder, &sources.iter().map(|world| world.cells).collect::<Vec<_>>())?;
-        self.texels.sync(&self.context, encoder, &sources.iter().flat_map(|world| world.texels).collect::<Vec<_>>())?;
-        self.scene.sync(&self.context, encoder, &sources.iter().flat_map(|world| world.scene).collect::<Vec<_>>())?;
-        let tables = worlds.iter().zip(&sources).map(|((world, _), sources)| {
+        self.cells.sync(encoder, &sources.iter().map(|world| world.cells).collect::<Vec<_>>())?;
+        self.texels.sync(encoder, &sources.iter().flat_map(|world| world.texels).collect::<Vec<_>>())?;
+        self.scene.sync(encoder, &sources.iter().flat_map(|world| world.scene).collect::<Vec<_>>())?;
+        let placed = worlds.iter().zip(&sources).map(|((world, _), sources)| {
             let [light_store, light_chunks, _, stacks, solids, pictures, storeys, mips, billboards, links, heads] =
                 sources.scene.map(|source| self.scene.address(&source));
-            let shared_texels = sources.texels[0].words() as u32;
-            Tables {
-                light_size: self.lighting.get(world).map_or(UVec2::ZERO, |lighting| lighting.plan.size).as_ivec2(),
+            let shared_texels = sources.texels[0].words as u32;
+            let tables = Tables {
+                light_size: self.lighting.get(world).map_or(UVec2::ZERO, |plan| plan.size).as_ivec2(),
                 texels: self.texels.address(&sources.texels[0]),
                 shared_texels,
                 own_texels: self.texels.address(&sources.texels[1]).wrapping_sub(shared_texels),
@@ -204,12 +194,18 @@ impl Recorder {
                 light_store,
                 storeys,
                 ..self.grid_tables(world.grid())
-            }
+            };
+            Placed { tables, layer_room: layer_room(world) }
         });
-        Ok(tables.collect())
+        Ok(placed.collect())
     }
 }
 
-fn most_layers(scenes: &[Scene<'_>]) -> u32 {
-    scenes.iter().map(|(world, _)| layer_room(world)).max().unwrap_or(0)
+/// The light that some views need. `is_lost` says that the store no longer holds what was found before.
+fn take_work(plan: &mut Plan, is_lost: bool, views: &[View]) -> Work {
+    if is_lost {
+        plan.forget_results();
+    }
+    plan.schedule(in_any_view(views));
+    std::mem::take(&mut plan.work)
 }

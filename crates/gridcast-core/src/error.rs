@@ -238,15 +238,8 @@ impl Display for Error {
 
 /// Text with its control characters spelt out, so that a name from a file cannot steer a terminal.
 pub fn printable(text: &str) -> String {
-    let mut printable = String::with_capacity(text.len());
-    for symbol in text.chars() {
-        if symbol.is_control() {
-            printable.extend(symbol.escape_debug());
-        } else {
-            printable.push(symbol);
-        }
-    }
-    printable
+    let spelt = |symbol: char| if symbol.is_control() { symbol.escape_debug().to_string() } else { symbol.into() };
+    text.chars().map(spelt).collect()
 }
 
 impl std::error::Error for Error {

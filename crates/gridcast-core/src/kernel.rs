@@ -10,6 +10,7 @@
 use std::any::Any;
 
 pub use crate::area::cone::Wedge;
+pub use crate::area::shadowcast::window_words;
 pub use crate::area::window_cells;
 pub use crate::art::atlas::{MIP_ENTRIES, Mip};
 pub use crate::batch::runs;
@@ -23,7 +24,7 @@ pub use crate::ray::walk::Crossing;
 pub use crate::record::{Field, Layout, constants, record};
 pub use crate::solids::records::{Solid, Stack};
 pub use crate::threads::Threads;
-pub use crate::tracked::{Cursor, Journal, Tracked, fresh_id};
+pub use crate::tracked::{Cursor, Journal, Tracked};
 pub use crate::world::census::Needs;
 pub use crate::world::lights::budget::CHUNK_WORDS;
 pub use crate::world::lights::light::Lamp;
@@ -157,9 +158,9 @@ pub fn identity(world: &World) -> u64 {
 /// A number that grows with every change to a table of a world or of its grid.
 #[inline]
 pub fn revision(world: &World) -> u64 {
-    let GridTables { cells, matters } = GridTables::of(world.grid());
     let WorldTables { stacks, pictures, storeys, billboards, links, heads, lamps, .. } = WorldTables::of(world);
-    let map = [cells.journal(), matters.journal(), stacks.journal(), pictures.journal(), storeys.journal()];
+    // Matters and solids are written only together with a stack, so their journals need not be fetched.
+    let map = [world.grid().cells.journal(), stacks.journal(), pictures.journal(), storeys.journal()];
     let things = [billboards.journal(), links.journal(), heads.journal(), lamps.journal()];
     map.iter().chain(&things).map(|journal| journal.cursor().edits).sum::<u64>() + world.atlas.revision
 }

@@ -101,33 +101,25 @@ impl<T> Tracked<T> {
         self.journal.end.edits += 1;
         &mut self.items
     }
+}
 
+impl<T: Copy + Default + PartialEq> Tracked<T> {
     /// Overwrites the items from `start` on, and appends those that reach past the end.
-    pub fn write(&mut self, start: usize, items: &[T])
-    where
-        T: Copy + Default,
-    {
+    #[inline]
+    pub fn write(&mut self, start: usize, items: &[T]) {
         self.items.resize(self.items.len().max(start + items.len()), T::default());
         self.edit(start..start + items.len()).copy_from_slice(items);
     }
 
-    /// [`Self::write`] for one item, unless it is there already.
-    pub fn update(&mut self, index: usize, item: T)
-    where
-        T: Copy + Default + PartialEq,
-    {
-        if self.items.get(index) != Some(&item) {
-            self.write(index, &[item]);
-        }
+    /// [`Self::write`] for one item.
+    pub fn put(&mut self, index: usize, item: T) {
+        self.write(index, &[item]);
     }
 
-    /// Replaces an item, or appends one if `index` is the length.
-    pub fn put(&mut self, index: usize, item: T) {
-        if index == self.items.len() {
-            self.items.push(item);
-            self.edit(index..index + 1);
-        } else {
-            self.edit(index..index + 1)[0] = item;
+    /// [`Self::put`], unless the item is there already.
+    pub fn update(&mut self, index: usize, item: T) {
+        if self.items.get(index) != Some(&item) {
+            self.put(index, item);
         }
     }
 }

@@ -153,18 +153,11 @@ impl Blast {
 
     #[inline]
     pub(crate) fn run(&self, terrain: &(impl Terrain + ?Sized), reach: &mut impl FnMut(Impact)) {
-        let (force, radius) = (self.force, self.tree.radius() as i32);
-        let clear_of_edges = terrain.contains(self.centre - radius) && terrain.contains(self.centre + radius);
+        let force = self.force;
+        let fading = move |node: &Node| mul_shift(force, (1 << 16) - u32::from(node.fraction), 16);
         match (terrain.as_grid(), &self.falloff.0, self.wedge == Wedge::default()) {
-            (Some(grid), Curve::None, true) => self.run_on_grid(grid, clear_of_edges, move |_| force, reach),
-            (Some(grid), Curve::Linear, true) => {
-                self.run_on_grid(
-                    grid,
-                    clear_of_edges,
-                    move |node| mul_shift(force, (1 << 16) - u32::from(node.fraction), 16),
-                    reach,
-                );
-            }
+            (Some(grid), Curve::None, true) => self.run_on_grid(grid, move |_| force, reach),
+            (Some(grid), Curve::Linear, true) => self.run_on_grid(grid, fading, reach),
             _ => self.run_plainly(terrain, reach),
         }
     }
@@ -209,23 +202,16 @@ impl Blast {
     }
 
     #[inline(always)]
-    fn run_on_grid(
-        &self,
-        grid: &Grid,
-        clear_of_edges: bool,
-        force: impl Fn(&Node) -> u32 + Copy,
-        reach: &mut impl FnMut(Impact),
-    ) {
+    fn run_on_grid(&self, grid: &Grid, force: impl Fn(&Node) -> u32 + Copy, reach: &mut impl FnMut(Impact)) {
         let run = 0..self.tree.0.nodes.len();
-        if clear_of_edges {
+        let radius = self.tree.radius() as i32;
+        if grid.contains(self.centre - radius) && grid.contains(self.centre + radius) {
             descend_grid::<false>(self, grid, run, 0, force, reach)
         } else {
             descend_grid::<true>(self, grid, run, 0, force, reach)
         }
     }
-}
 
-impl Blast {
     /// Its cell.
     pub fn centre(&self) -> IVec2 {
         self.centre

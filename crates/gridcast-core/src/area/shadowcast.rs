@@ -93,6 +93,12 @@ pub fn stride(radius: u32) -> usize {
     (radius as usize * 2 + 1).div_ceil(64)
 }
 
+/// The 32-bit words in a whole window.
+#[inline]
+pub fn window_words(radius: u32) -> usize {
+    stride(radius) * 2 * (2 * radius as usize + 1)
+}
+
 /// Opaque cells by their offset from the centre.
 pub trait Rows {
     /// At least `count` cells (1 to 64) from `start` eastward; the bits after them may be anything.

@@ -32,11 +32,8 @@ impl Sight {
     /// Sight all round, over the cells with dx² + dy² ≤ radius².
     #[inline]
     pub fn new(centre: impl Into<IVec2>, radius: u32) -> Result<Self> {
-        Ok(Self {
-            centre: centre.into(),
-            radius: within("the radius", radius, 0..=limits::RADIUS)?,
-            wedge: Wedge::default(),
-        })
+        let radius = within("the radius", radius, 0..=limits::RADIUS)?;
+        Ok(Self { centre: centre.into(), radius, wedge: Wedge::default() })
     }
 
     /// Keeps only the centre and the cells within a cone `spread` degrees wide.
@@ -61,17 +58,13 @@ impl Sight {
     pub fn compute(&self, terrain: &(impl Terrain + ?Sized), seen: &mut Seen) -> Result<()> {
         check_inside(terrain, "the centre", self.centre)?;
         let mut scratch = std::mem::take(&mut seen.scratch);
-        self.compute_from_inside(terrain, seen, &mut scratch);
+        self.compute_tuned(terrain, seen, &mut scratch);
         seen.scratch = scratch;
         Ok(())
     }
 
-    pub(crate) fn compute_from_inside(
-        &self,
-        terrain: &(impl Terrain + ?Sized),
-        seen: &mut Seen,
-        scratch: &mut Scratch,
-    ) {
+    /// The centre must be inside the map.
+    pub(crate) fn compute_tuned(&self, terrain: &(impl Terrain + ?Sized), seen: &mut Seen, scratch: &mut Scratch) {
         seen.reset(self);
         let (centre, radius) = (self.centre, self.radius as i32);
         let (low, high) =
@@ -103,13 +96,6 @@ impl Sight {
         seen.used = 0..seen.window.len();
     }
 
-    /// The 64-bit words in this query's window.
-    fn window_words(&self) -> usize {
-        shadowcast::stride(self.radius) * (2 * self.radius as usize + 1)
-    }
-}
-
-impl Sight {
     /// The viewer's cell.
     pub fn centre(&self) -> IVec2 {
         self.centre
@@ -184,7 +170,7 @@ impl Seen {
     #[inline]
     fn reset(&mut self, sight: &Sight) {
         self.window[std::mem::take(&mut self.used)].fill(0);
-        self.window.resize(sight.window_words(), 0);
+        self.window.resize(shadowcast::window_words(sight.radius) / 2, 0);
         (self.corner, self.radius) = (sight.centre - sight.radius as i32, sight.radius);
     }
 

@@ -102,13 +102,13 @@ impl Atlas {
         Ok(Renumbered(self.pack_if_wasteful().0 || !is_same_sheet))
     }
 
-    pub fn remove(&mut self, id: TextureId) -> Option<Texture> {
-        let texture = self.release(id)?;
+    /// The id must name a texture.
+    pub fn remove(&mut self, id: TextureId) {
+        self.release(id);
         self.vacant.insert(id.0);
         while self.textures.pop_if(|slot| slot.is_none()).is_some() {
             self.vacant.pop_last();
         }
-        Some(texture)
     }
 
     fn check_room(&self, new: &Texture, old: Option<&Texture>) -> Result<()> {
@@ -122,13 +122,12 @@ impl Atlas {
         self.mips.len() / MIP_ENTRIES as usize
     }
 
-    fn release(&mut self, id: TextureId) -> Option<Texture> {
-        let (texture, first) = self.textures.get_mut(id.index())?.take()?;
+    fn release(&mut self, id: TextureId) {
+        let Some((texture, first)) = self.textures[id.index()].take() else { return };
         self.picture_gaps.add(first as usize, texture.pictures());
         self.texel_gaps.add(self.mips[(first * MIP_ENTRIES) as usize].first_texel as usize, texture.texels());
         self.is_edited = true;
         self.revision += 1;
-        Some(texture)
     }
 
     fn store(&mut self, slot: usize, texture: Texture) {

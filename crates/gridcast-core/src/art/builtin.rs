@@ -23,12 +23,10 @@ impl Texture {
     /// One of the textures that come with gridcast, by one of the [`Self::builtin_names`].
     pub fn builtin(name: &str) -> Result<Self> {
         static DECODED: [OnceLock<Result<Texture>>; gridcast_art::COUNT] = [const { OnceLock::new() }; _];
-        let index = ART.iter().position(|art| art.name == name).ok_or_else(|| {
-            invalid!(
-                "no built-in texture is called {name:?}; there are {}",
-                Self::builtin_names().collect::<Vec<_>>().join(", ")
-            )
-        })?;
+        let Some(index) = Self::builtin_names().position(|known| known == name) else {
+            let names = Vec::from_iter(Self::builtin_names()).join(", ");
+            return Err(invalid!("no built-in texture is called {name:?}; there are {names}"));
+        };
         DECODED[index].get_or_init(|| decode(&ART[index])).clone()
     }
 

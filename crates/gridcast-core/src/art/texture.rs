@@ -56,19 +56,16 @@ impl Texture {
         if given != needed {
             return Err(invalid!("a {width}x{height} texture needs {needed} bytes, not {given}"));
         }
-        Ok(Self {
-            rgba: Arc::new(rgba),
-            extent: UVec2::new(width, height),
-            frames: 1,
-            directions: 1,
-            builtin: None,
-            missing: None,
-        })
+        Ok(Self::single(UVec2::new(width, height), rgba))
     }
 
     /// One plain colour.
     pub fn colour(rgba: [u8; 4]) -> Self {
-        Self { rgba: Arc::new(rgba.into()), extent: UVec2::ONE, frames: 1, directions: 1, builtin: None, missing: None }
+        Self::single(UVec2::ONE, rgba.into())
+    }
+
+    fn single(extent: UVec2, rgba: Vec<u8>) -> Self {
+        Self { rgba: Arc::new(rgba), extent, frames: 1, directions: 1, builtin: None, missing: None }
     }
 
     /// Treats the image as a sprite sheet with a column for each frame and a row for each direction.
@@ -97,9 +94,7 @@ impl Texture {
     pub fn rgba(&self) -> &[u8] {
         &self.rgba
     }
-}
 
-impl Texture {
     /// The width and height of the whole image.
     pub fn extent(&self) -> UVec2 {
         self.extent

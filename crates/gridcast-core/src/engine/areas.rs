@@ -9,6 +9,8 @@ use crate::grid::Grid;
 
 /// Results that are summed or merged are held for about this many cells at a time.
 const CELLS_AT_A_TIME: usize = 4 << 20;
+/// However small they are, each of those results has a cost of its own.
+const QUERIES_AT_A_TIME: usize = 1 << 16;
 
 impl Engine {
     /// Finds what each viewer sees.
@@ -19,17 +21,17 @@ impl Engine {
     /// [`Self::sight`], awaited.
     pub async fn sight_async(&mut self, grid: &Grid, sights: &[Sight], seen: &mut [Seen]) -> Result<()> {
         check_room("results", sights.len(), seen.len())?;
-        check_centres(grid, sights.iter().map(|sight| sight.centre))?;
+        check_centres(grid, sights.iter().map(Sight::centre))?;
         self.run(Job::Sight(grid, sights, seen)).await
     }
 
     /// Adds what any of the viewers sees to `explored`.
     pub fn sight_union(&mut self, grid: &Grid, sights: &[Sight], explored: &mut Explored) -> Result<()> {
-        check_centres(grid, sights.iter().map(|sight| sight.centre))?;
+        check_centres(grid, sights.iter().map(Sight::centre))?;
         let mut seen = Vec::new();
-        for sights in runs(sights, 1 << 16, CELLS_AT_A_TIME, |sight| window_cells(sight.radius)) {
+        for sights in runs(sights, QUERIES_AT_A_TIME, CELLS_AT_A_TIME, |sight| window_cells(sight.radius)) {
             seen.resize_with(sights.len(), Seen::new);
-            self.sight(grid, sights, &mut seen)?;
+            self.device.run(&mut Job::Sight(grid, sights, &mut seen))?;
             seen.iter().for_each(|seen| explored.add(seen));
         }
         Ok(())
@@ -43,17 +45,17 @@ impl Engine {
     /// [`Self::blast`], awaited.
     pub async fn blast_async(&mut self, grid: &Grid, blasts: &[Blast], impacts: &mut [Vec<Impact>]) -> Result<()> {
         check_room("results", blasts.len(), impacts.len())?;
-        check_centres(grid, blasts.iter().map(|blast| blast.centre))?;
+        check_centres(grid, blasts.iter().map(Blast::centre))?;
         self.run(Job::Blasts(grid, blasts, impacts)).await
     }
 
     /// Works out the blasts on the same map and adds them up.
     pub fn blast_field(&mut self, grid: &Grid, blasts: &[Blast]) -> Result<BlastField> {
-        check_centres(grid, blasts.iter().map(|blast| blast.centre))?;
+        check_centres(grid, blasts.iter().map(Blast::centre))?;
         let (mut field, mut impacts) = (BlastField::default(), Vec::new());
-        for blasts in runs(blasts, 1 << 16, CELLS_AT_A_TIME, |blast| window_cells(blast.tree.radius())) {
+        for blasts in runs(blasts, QUERIES_AT_A_TIME, CELLS_AT_A_TIME, |blast| window_cells(blast.tree.radius())) {
             impacts.resize_with(blasts.len(), Vec::new);
-            self.blast(grid, blasts, &mut impacts)?;
+            self.device.run(&mut Job::Blasts(grid, blasts, &mut impacts))?;
             impacts.iter().for_each(|impacts| field.add(impacts));
         }
         field.find_destroyed(grid);

@@ -4,7 +4,7 @@
 //! never has to wait.
 
 use std::fmt;
-use std::sync::{Mutex, PoisonError};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::task::{Context, Poll, Waker};
 
 use glam::DVec2;
@@ -95,8 +95,11 @@ impl Engine {
 
     pub(super) fn block<T>(&mut self, call: impl AsyncFnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.is_blocking = true;
-        let polled = std::pin::pin!(call(self)).poll(&mut Context::from_waker(Waker::noop()));
+        let poll = || std::pin::pin!(call(self)).poll(&mut Context::from_waker(Waker::noop()));
+        // An engine that is used again after a panic must not block in its awaited calls.
+        let polled = catch_unwind(AssertUnwindSafe(poll));
         self.is_blocking = false;
+        let polled = polled.unwrap_or_else(|panic| resume_unwind(panic));
         let Poll::Ready(result) = polled else { unreachable!("only a device can make a call wait") };
         result
     }
@@ -128,13 +131,13 @@ impl Engine {
         target: impl Into<Target<'a>>,
     ) -> Result<Drawn> {
         let mut target = target.into();
-        let mut views = std::mem::take(&mut self.views);
-        let mut drawn = Drawn::default();
-        make_views(worlds, cameras, target.size, &mut views)?;
+        make_views(worlds, cameras, target.size, &mut self.views)?;
         target.check(cameras.len())?;
-        self.run(Job::Views(worlds, &views, target.reborrow(), &mut drawn)).await?;
+        let views = std::mem::take(&mut self.views);
+        let mut drawn = Drawn::default();
+        let result = self.run(Job::Views(worlds, &views, target.reborrow(), &mut drawn)).await;
         self.views = views;
-        Ok(drawn)
+        result.map(|()| drawn)
     }
 
     /// [`Body::slide`] for each body and its way. The bodies are dealt out to the worlds as cameras are.
@@ -152,15 +155,13 @@ impl Engine {
 
     /// Works on every item, on the engine's threads. The error is that of the first item to have one.
     pub fn try_each<T: Send>(&self, items: &mut [T], work: impl Fn(usize, &mut T) -> Result<()> + Sync) -> Result<()> {
-        let failures = Mutex::new(Vec::new());
+        let mut outcomes = vec![Ok(()); items.len().div_ceil(ITEMS_A_TASK)];
+        let tasks = items.chunks_mut(ITEMS_A_TASK).zip(&mut outcomes).enumerate();
         let threads = self.device.threads().unwrap_or(Threads::caller());
-        threads.share(&mut PerThread::default(), items.chunks_mut(ITEMS_A_TASK).enumerate(), |(), (task, items)| {
-            if let Err(error) = (task * ITEMS_A_TASK..).zip(items).try_for_each(|(row, item)| work(row, item)) {
-                failures.lock().unwrap_or_else(PoisonError::into_inner).push((task, error));
-            }
+        threads.share(&mut PerThread::default(), tasks, |(), (task, (items, outcome))| {
+            *outcome = (task * ITEMS_A_TASK..).zip(items).try_for_each(|(row, item)| work(row, item));
         });
-        let failures = failures.into_inner().unwrap_or_else(PoisonError::into_inner);
-        failures.into_iter().min_by_key(|&(task, _)| task).map_or(Ok(()), |(_, error)| Err(error))
+        outcomes.into_iter().collect()
     }
 }
 

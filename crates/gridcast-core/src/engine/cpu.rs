@@ -52,11 +52,45 @@ impl Cpu {
         };
         let each = (RAYS_A_TASK / turns.len()).max(1);
         let tasks = grids.chunks(each).zip(beams.chunks(each).zip(ranges.chunks_mut(each * turns.len())));
-        match &self.threads {
-            None => tasks.for_each(scan),
-            Some(threads) => threads.share(&mut PerThread::default(), tasks, |(), task| scan(task)),
-        }
+        self.threads().unwrap_or(Threads::caller()).share(&mut PerThread::default(), tasks, |(), task| scan(task));
     }
+
+    fn sight(&mut self, grid: &Grid, sights: &[Sight], seen: &mut [Seen]) {
+        let Some(threads) = &self.threads else {
+            return sights.iter().zip(seen).for_each(|(sight, seen)| sight.compute_plainly(grid, seen));
+        };
+        threads.share(&mut self.sweeps, area_tasks(sights, seen, Sight::radius), |scratch, task| {
+            scratch.level = Some(threads.level);
+            task.for_each(|(sight, seen)| sight.compute_tuned(grid, seen, scratch));
+        });
+    }
+
+    fn blast(&self, grid: &Grid, blasts: &[Blast], impacts: &mut [Vec<Impact>]) {
+        impacts.iter_mut().for_each(Vec::clear);
+        let Some(threads) = &self.threads else {
+            let pairs = blasts.iter().zip(impacts);
+            return pairs.for_each(|(blast, impacts)| blast.run_plainly(grid, &mut |impact| impacts.push(impact)));
+        };
+        let tasks = area_tasks(blasts, impacts, |blast| blast.tree.radius());
+        threads.share(&mut PerThread::default(), tasks, |(), task| {
+            for (blast, impacts) in task {
+                // Neighbouring lists share a cache line, which threads must not both write to.
+                let mut own = std::mem::take(impacts);
+                blast.run(grid, &mut |impact| own.push(impact));
+                *impacts = own;
+            }
+        });
+    }
+}
+
+/// Pairs queries with their results, in runs that are each worth a task.
+fn area_tasks<'a, Q, R>(
+    queries: &'a [Q],
+    results: &'a mut [R],
+    radius: impl Fn(&Q) -> u32,
+) -> impl ExactSizeIterator<Item = impl Iterator<Item = (&'a Q, &'a mut R)>> {
+    let run = (CELLS_A_TASK / window_cells(queries.iter().map(radius).max().unwrap_or(0))).max(4);
+    queries.chunks(run).zip(results.chunks_mut(run)).map(|(queries, results)| queries.iter().zip(results))
 }
 
 /// Casts the beams from number `first` on: in lanes by the grid's clearance, or without it plainly.
@@ -100,62 +134,6 @@ impl Device for Cpu {
     fn threads(&self) -> Option<&Threads> {
         self.threads.as_ref()
     }
-}
-
-impl Cpu {
-    fn sight(&mut self, grid: &Grid, sights: &[Sight], seen: &mut [Seen]) {
-        match &self.threads {
-            None => sights.iter().zip(seen).for_each(|(sight, seen)| sight.compute_plainly(grid, seen)),
-            Some(threads) => share_areas(
-                threads,
-                &mut self.sweeps,
-                sights,
-                seen,
-                |sight| sight.radius,
-                |scratch, sight, seen| {
-                    scratch.level = Some(threads.level);
-                    sight.compute_from_inside(grid, seen, scratch);
-                },
-            ),
-        }
-    }
-
-    fn blast(&mut self, grid: &Grid, blasts: &[Blast], impacts: &mut [Vec<Impact>]) {
-        impacts.iter_mut().for_each(Vec::clear);
-        match &self.threads {
-            None => blasts
-                .iter()
-                .zip(impacts)
-                .for_each(|(blast, impacts)| blast.run_plainly(grid, &mut |impact| impacts.push(impact))),
-            Some(threads) => share_areas(
-                threads,
-                &mut PerThread::default(),
-                blasts,
-                impacts,
-                |blast| blast.tree.radius(),
-                |(), blast, impacts| {
-                    // Neighbouring lists share a cache line, which threads must not both write to.
-                    let mut own = std::mem::take(impacts);
-                    blast.run(grid, &mut |impact| own.push(impact));
-                    *impacts = own;
-                },
-            ),
-        }
-    }
-}
-
-fn share_areas<M: Default + Send, Q: Sync, R: Send>(
-    threads: &Threads,
-    memories: &mut PerThread<M>,
-    queries: &[Q],
-    results: &mut [R],
-    radius: impl Fn(&Q) -> u32,
-    work: impl Fn(&mut M, &Q, &mut R) + Sync,
-) {
-    let run = (CELLS_A_TASK / window_cells(queries.iter().map(radius).max().unwrap_or(0))).max(4);
-    threads.share(memories, queries.chunks(run).zip(results.chunks_mut(run)), |memory, (queries, results)| {
-        queries.iter().zip(results).for_each(|(query, result)| work(memory, query, result));
-    });
 }
 
 impl fmt::Display for Cpu {

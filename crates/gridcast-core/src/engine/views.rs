@@ -58,14 +58,11 @@ impl Renderer {
             let light = lights.get(world).map_or_else(LightMap::default, LightCache::map);
             (Scene { world, light, view, level }, target.take(1))
         });
+        let are_many = threads.is_some_and(|threads| views.len() >= 4 * threads.count());
         match threads {
             None => tasks.for_each(|(scene, target)| note(draw_plainly(scene.world, scene.light, scene.view, target))),
-            Some(threads)
-                if pixels <= SMALL_VIEW || (pixels <= 8 * SMALL_VIEW && views.len() >= 4 * threads.count()) =>
-            {
-                threads.share(scratch, tasks, |scratch, (scene, target)| {
-                    note(cull_light(scene).draw_alone(scratch, target))
-                });
+            Some(threads) if pixels <= SMALL_VIEW || (pixels <= 8 * SMALL_VIEW && are_many) => {
+                threads.share(scratch, tasks, |own, (scene, target)| note(cull_light(scene).draw_alone(own, target)));
             }
             Some(threads) => {
                 tasks.for_each(|(scene, target)| note(cull_light(scene).draw_shared(threads, scratch, strips, target)))

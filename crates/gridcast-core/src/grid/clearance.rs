@@ -13,77 +13,68 @@ const MOST: u8 = 64;
 /// Measuring a map costs about as much as leaping saves on one ray for each this many cells.
 const CELLS_A_RAY: u32 = 64;
 
-/// A clearance that is measured once enough rays have gone without it, in one call or in many.
+/// Measuring afresh is the better bargain after one edit for each this many cells.
+const CELLS_AN_EDIT: usize = 2048;
+
+/// Distances in king's moves, which are measured once enough rays have gone without them, in one call or in many.
+/// One may be too small, which only slows a ray, but never too large.
 #[derive(Default)]
-pub struct LazyClearance {
-    measured: OnceLock<Clearance>,
+pub struct Clearance {
+    /// Row by row, with padding so that a 32-bit read at any cell is in bounds.
+    distances: OnceLock<Tracked<u8>>,
     rays: AtomicU64,
+    edits: usize,
 }
 
-impl Clone for LazyClearance {
+impl Clone for Clearance {
     fn clone(&self) -> Self {
-        Self { measured: self.measured.clone(), rays: AtomicU64::new(0) }
+        Self { distances: self.distances.clone(), rays: AtomicU64::new(0), edits: self.edits }
     }
 }
 
-impl LazyClearance {
+impl Clearance {
     pub fn get(&self, rays: usize, size: UVec2, blocked: impl Iterator<Item = bool>) -> Option<&Tracked<u8>> {
         let is_worth_it = || {
             let cast = self.rays.fetch_add(rays as u64, Ordering::Relaxed) + rays as u64;
             cast >= u64::from(size.element_product() / CELLS_A_RAY)
         };
-        let is_wanted = self.measured.get().is_some() || is_worth_it();
-        is_wanted.then(|| &self.measured.get_or_init(|| Clearance::new(size, blocked)).distances)
+        let is_wanted = self.distances.get().is_some() || is_worth_it();
+        is_wanted.then(|| self.distances.get_or_init(|| measure(size, blocked)))
     }
 
-    pub fn update(&mut self, cell: IVec2, blocked: bool) {
-        if self.measured.get_mut().is_some_and(|clearance| !clearance.update(cell, blocked)) {
-            *self = Self::default();
-        }
-    }
-}
-
-/// Distances in king's moves. One may be too small, which only slows a ray, but never too large.
-#[derive(Clone, Debug)]
-struct Clearance {
-    /// Row by row, with padding so that a 32-bit read at any cell is in bounds.
-    distances: Tracked<u8>,
-    size: UVec2,
-    edits: usize,
-}
-
-impl Clearance {
-    fn new(size: UVec2, blocked: impl Iterator<Item = bool>) -> Self {
-        let mut distances: Vec<u8> = blocked.map(|blocked| if blocked { 0 } else { MOST }).collect();
-        // The second sweep runs over the map turned half way round.
-        for _ in 0..2 {
-            sweep(&mut distances, size.x as usize);
-            distances.reverse();
-        }
-        distances.resize((distances.len() + 3).next_multiple_of(4), 0);
-        Self { distances: Tracked::new(distances), size, edits: 0 }
-    }
-
-    /// Takes note of an edit. Returns false once measuring afresh is the better bargain.
-    fn update(&mut self, cell: IVec2, blocked: bool) -> bool {
+    /// Takes note of an edit.
+    pub fn update(&mut self, size: UVec2, cell: IVec2, blocked: bool) {
+        let Some(distances) = self.distances.get_mut() else { return };
         // A door that slides or a wall that wears down changes no distance.
-        if blocked == (self.distances[(cell.y * self.size.x as i32 + cell.x) as usize] == 0) {
-            return true;
+        if blocked == (distances[(cell.y * size.x as i32 + cell.x) as usize] == 0) {
+            return;
         }
         self.edits += 1;
-        if blocked {
+        if self.edits >= distances.len() / CELLS_AN_EDIT {
+            *self = Self::default();
+        } else if blocked {
             let reach = i32::from(MOST) - 1;
-            let (low, high) = ((cell - reach).max(IVec2::ZERO), (cell + reach + 1).min(self.size.as_ivec2()));
+            let (low, high) = ((cell - reach).max(IVec2::ZERO), (cell + reach + 1).min(size.as_ivec2()));
             for y in low.y..high.y {
-                let start = (y * self.size.x as i32 + low.x) as usize;
-                let row = self.distances.edit(start..start + (high.x - low.x) as usize);
+                let start = (y * size.x as i32 + low.x) as usize;
+                let row = distances.edit(start..start + (high.x - low.x) as usize);
                 for (distance, x) in row.iter_mut().zip(low.x..) {
                     *distance = (*distance).min((x - cell.x).abs().max((y - cell.y).abs()) as u8);
                 }
             }
         }
-        self.edits < self.distances.len() / 2048
     }
+}
+
+fn measure(size: UVec2, blocked: impl Iterator<Item = bool>) -> Tracked<u8> {
+    let mut distances: Vec<u8> = blocked.map(|blocked| if blocked { 0 } else { MOST }).collect();
+    // The second sweep runs over the map turned half way round.
+    for _ in 0..2 {
+        sweep(&mut distances, size.x as usize);
+        distances.reverse();
+    }
+    distances.resize((distances.len() + 3).next_multiple_of(4), 0);
+    Tracked::new(distances)
 }
 
 /// Carries distances south and east.

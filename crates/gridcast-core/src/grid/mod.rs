@@ -12,7 +12,7 @@ use crate::error::{Error, Result, within};
 use crate::limits;
 use crate::tracked::Tracked;
 use bits::BitPlane;
-use clearance::LazyClearance;
+use clearance::Clearance;
 pub use material::Material;
 use material::{Matter, STOPS_MOVEMENT, STOPS_SIGHT};
 use palette::Palette;
@@ -82,7 +82,7 @@ pub struct Grid {
     pub(crate) opaque: BitPlane,
     /// Made by the first [`Self::set`]. A world numbers its materials itself.
     palette: Option<Palette>,
-    clearance: LazyClearance,
+    clearance: Clearance,
 }
 
 impl Grid {
@@ -97,7 +97,7 @@ impl Grid {
             hints: vec![0; size.element_product() as usize],
             opaque: BitPlane::new(size),
             palette: None,
-            clearance: LazyClearance::default(),
+            clearance: Clearance::default(),
         })
     }
 
@@ -176,7 +176,7 @@ impl Grid {
         self.cells.put(self.offset(cell), index);
         let matter = self.matters[usize::from(index)];
         self.summarise(cell, matter);
-        self.clearance.update(cell, stops_rays(&matter));
+        self.clearance.update(self.size, cell, stops_rays(&matter));
     }
 
     /// [`Self::put`] for filling a whole map, without the cost of a record of each cell.
@@ -186,7 +186,7 @@ impl Grid {
         self.count(cell, index);
         self.cells.edit_all()[offset] = index;
         self.summarise(cell, self.matters[usize::from(index)]);
-        self.clearance = LazyClearance::default();
+        self.clearance = Clearance::default();
     }
 
     #[inline]

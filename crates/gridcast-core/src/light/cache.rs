@@ -6,7 +6,7 @@ use fearless_simd::dispatch;
 use glam::DVec2;
 
 use super::map::LightMap;
-use super::plan::{Bake, Plan, Work};
+use super::plan::Plan;
 use super::{bake, tuned};
 use crate::error::Result;
 use crate::threads::{PerThread, Threads};
@@ -25,12 +25,6 @@ pub struct LightCache {
 pub struct Scratch {
     own: PerThread<tuned::Scratch>,
     fresh: Vec<[u32; CHUNK_WORDS as usize]>,
-}
-
-impl Work {
-    fn lamps_of(&self, bake: &Bake) -> &[Lamp] {
-        &self.lamps[bake.first_lamp as usize..][..bake.lamp_count as usize]
-    }
 }
 
 fn mask_range(lamp: &Lamp) -> std::ops::Range<usize> {

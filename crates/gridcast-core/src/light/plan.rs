@@ -4,13 +4,12 @@ use std::collections::HashMap;
 
 use glam::{DVec2, IVec2, UVec2};
 
-use crate::error::{Result, within};
+use crate::error::Result;
 use crate::grid::Terrain;
-use crate::limits;
 use crate::record::record;
 use crate::tracked::{Cursor, Tracked};
 use crate::world::World;
-use crate::world::lights::budget::{CHUNK_SHIFT, CHUNK_WORDS, size_in_chunks};
+use crate::world::lights::budget::{CHUNK_SHIFT, CHUNK_WORDS, check_store, size_in_chunks};
 use crate::world::lights::light::Lamp;
 
 /// A chunk's entry, its list of lamps and its job.
@@ -40,6 +39,13 @@ pub struct Work {
     pub lamps: Vec<Lamp>,
 }
 
+impl Work {
+    /// The lamps that reach one of its chunks.
+    pub fn lamps_of(&self, bake: &Bake) -> &[Lamp] {
+        &self.lamps[bake.first_lamp as usize..][..bake.lamp_count as usize]
+    }
+}
+
 #[derive(Default)]
 struct Chunk {
     lamps: Vec<usize>,
@@ -61,8 +67,7 @@ impl Space {
         // The dark chunk comes first.
         let start = self.used.max(CHUNK_WORDS);
         self.used = start + words;
-        within("the memory that the lights need, in bytes,", self.used as usize * 4, 0..=limits::LIGHT_BYTES)?;
-        Ok(start)
+        check_store(self.used as usize).map(|()| start)
     }
 
     fn give_back(&mut self, start: u32, words: u32) {

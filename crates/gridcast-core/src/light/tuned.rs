@@ -85,12 +85,7 @@ pub fn sum_chunk(
     samples: &mut [u32; CHUNK_WORDS as usize],
 ) {
     let origin: IVec2 = bake.chunk << (CHUNK_SHIFT + 3);
-    draw_fine(
-        grid,
-        (bake.chunk << CHUNK_SHIFT) - 1,
-        UVec2::splat((1 << CHUNK_SHIFT) + 2).as_ivec2(),
-        &mut scratch.plane,
-    );
+    draw_fine(grid, (bake.chunk << CHUNK_SHIFT) - 1, IVec2::splat((1 << CHUNK_SHIFT) + 2), &mut scratch.plane);
     let opaque: [u64; FINE] = std::array::from_fn(|y| scratch.plane.run(IVec2::new(7, 7 + y as i32)));
     let (mut voting, mut weights) = ([[0; SIDE]; SIDE], [[0; SIDE]; SIDE]);
     for y in 0..SIDE {

@@ -37,9 +37,8 @@ impl Stops {
     ) -> Result<bool> {
         let ray = Ray::between(from.into(), to.into(), self)?;
         // A segment may end on a face.
-        Ok(ray
-            .cast(terrain)
-            .is_none_or(|hit| hit.face != Face::Inside && hit.distance + (hit.distance >> 23) + 2 >= ray.0.range))
+        let is_at_end = |hit: Hit| hit.face != Face::Inside && hit.distance + (hit.distance >> 23) + 2 >= ray.0.range;
+        Ok(ray.cast(terrain).is_none_or(is_at_end))
     }
 }
 

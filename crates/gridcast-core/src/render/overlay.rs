@@ -82,9 +82,7 @@ impl<'a> Overlay<'a> {
         let length = within("the overlay's size", finite("the overlay's size", self.size[axis])?, 0.0..=f64::INFINITY)?;
         let texels = f64::from(self.texture.size()[axis]);
         let places = (0..pixels).map(|pixel| (pixel as usize, (f64::from(pixel) + 0.5 - start) * texels / length));
-        Ok(places
-            .filter(|(_, place)| (0.0..texels).contains(place))
-            .map(|(pixel, place)| (pixel, place as usize))
-            .collect())
+        let covered = places.filter(|(_, place)| (0.0..texels).contains(place));
+        Ok(covered.map(|(pixel, place)| (pixel, place as usize)).collect())
     }
 }

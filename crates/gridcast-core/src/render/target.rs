@@ -102,9 +102,8 @@ impl<'a> Target<'a> {
     /// Refuses slices that do not fit so many views.
     pub fn check(&self, views: usize) -> Result<()> {
         let needed = total(views, self.pixels_per_view())?;
-        for (plane, bytes) in
-            (0..).zip(&self.planes).filter_map(|(number, plane)| Some((number, plane.as_ref()?.len())))
-        {
+        for (plane, bytes) in (0..).zip(&self.planes) {
+            let Some(bytes) = bytes.as_deref().map(<[u8]>::len) else { continue };
             let each = self.layout_of(plane).bytes_per_pixel();
             if bytes != total(needed, each)? {
                 let (width, height) = self.size.into();
@@ -133,11 +132,8 @@ impl<'a> Target<'a> {
 
     /// The same target, for a shorter time.
     pub fn reborrow(&mut self) -> Target<'_> {
-        Target {
-            size: self.size,
-            layout: self.layout,
-            planes: self.planes.each_mut().map(|plane| plane.as_deref_mut()),
-        }
+        let planes = self.planes.each_mut().map(|plane| plane.as_deref_mut());
+        Target { size: self.size, layout: self.layout, planes }
     }
 
     /// The planes that were asked for, each with its number and layout.
@@ -146,9 +142,7 @@ impl<'a> Target<'a> {
         let planes = (0..).zip(layouts).zip(&mut self.planes);
         planes.filter_map(|((number, layout), plane)| Some((number, layout, plane.as_deref_mut()?)))
     }
-}
 
-impl Target<'_> {
     /// The width and height of one view.
     pub fn size(&self) -> UVec2 {
         self.size
@@ -242,11 +236,8 @@ impl Frame {
 impl<'a> From<&'a mut Frame> for Target<'a> {
     fn from(frame: &'a mut Frame) -> Self {
         let bytes = frame.size.element_product() as usize * size_of::<u32>();
-        Self {
-            size: frame.size,
-            layout: PixelLayout::Rgba,
-            planes: frame.planes.each_mut().map(|plane| bytemuck::cast_slice_mut(plane).get_mut(..bytes)),
-        }
+        let planes = frame.planes.each_mut().map(|plane| bytemuck::cast_slice_mut(plane).get_mut(..bytes));
+        Self { size: frame.size, layout: PixelLayout::Rgba, planes }
     }
 }
 

@@ -36,26 +36,9 @@ pub fn smooth(atlas: &Atlas, mip: Mip, place: UVec2, edges: Edges) -> u32 {
 fn neighbours(place: u32, side: u32, repeats: bool) -> ([u32; 2], u32) {
     let at = place * side + 0x8000;
     let after = at >> 16;
-    let before = if after > 0 {
-        after - 1
-    } else if repeats {
-        side - 1
-    } else {
-        0
-    };
-    (
-        [
-            before,
-            if after < side {
-                after
-            } else if repeats {
-                0
-            } else {
-                side - 1
-            },
-        ],
-        at >> 8 & 255,
-    )
+    let [before_first, after_last] = if repeats { [side - 1, 0] } else { [0, side - 1] };
+    let before = after.checked_sub(1).unwrap_or(before_first);
+    ([before, if after < side { after } else { after_last }], at >> 8 & 255)
 }
 
 fn blend([first, second]: [u32; 2], share: u32, edges: Edges) -> u32 {

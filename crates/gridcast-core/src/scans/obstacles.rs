@@ -25,7 +25,6 @@ impl Block {
 }
 
 /// The directions of a scan's beams.
-#[derive(Default)]
 pub struct Fan(Vec<Block>);
 
 impl Fan {

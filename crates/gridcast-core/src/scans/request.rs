@@ -85,13 +85,13 @@ pub struct Scans<'a> {
     pub(super) worlds: &'a [&'a World],
     /// In place of the worlds.
     pub(super) grid: Option<&'a Grid>,
-    pub(super) lidar: &'a Lidar,
+    pub(crate) lidar: &'a Lidar,
     pub(super) poses: &'a [[f64; 3]],
     pub(super) rows: Range<usize>,
     pub(super) discs: Dealt<'a, [f64; 3]>,
     pub(super) boxes: Dealt<'a, [f64; 5]>,
     pub(super) noise: Noise,
-    pub(super) miss: f32,
+    pub(crate) miss: f32,
     pub(super) is_lenient: bool,
 }
 
@@ -159,14 +159,6 @@ impl<'a> Scans<'a> {
     /// Only these rows of the batch, with the results that they have in the whole of it.
     pub fn rows(&self, rows: Range<usize>) -> Self {
         Self { rows, ..self.clone() }
-    }
-
-    pub(crate) fn miss(&self) -> f32 {
-        self.miss
-    }
-
-    pub(crate) fn lidar(&self) -> &'a Lidar {
-        self.lidar
     }
 
     /// Checks the batch's shape, and gives the rows that are wanted.

@@ -7,14 +7,16 @@ use glam::DVec2;
 
 use super::obstacles::{Disc, Fan, Rectangle, seen_from};
 use super::request::{Dealt, Scans};
-use crate::error::{Error, Result, finite, invalid, within};
+use crate::error::{Error, Result, finite, within};
 use crate::grid::{Grid, Terrain};
 use crate::pose::Pose;
 use crate::ray::cast::Beam;
+use crate::threads::{PerThread, Threads};
 use crate::world::World;
 
 /// The farthest that an obstacle may lie or reach. It leaves room for a map in UTM coordinates.
 const LARGEST_LENGTH: f64 = 1e9;
+const RAYS_A_TASK: usize = 1 << 14;
 
 pub struct Rows<'a> {
     scans: &'a Scans<'a>,
@@ -24,7 +26,8 @@ pub struct Rows<'a> {
     pub beams: Vec<Beam>,
     /// Each row's length of a cell; `None` if its pose is spoilt.
     cells: Vec<Option<f64>>,
-    fan: Fan,
+    /// `None` if there are no obstacles.
+    fan: Option<Fan>,
     /// The way that each box lies, from number `first_box` on.
     box_directions: Vec<DVec2>,
     first_box: usize,
@@ -40,11 +43,10 @@ impl<'a> Rows<'a> {
         let mut cells = Vec::with_capacity(rows.len());
         for row in rows.clone() {
             let (sensor, cell) = in_cells(lidar.sensor(poses[row]), lidar.is_metric.then(|| world_of(row)))?;
-            let beam = lidar.beam(sensor, cell);
-            if beam.is_err() && !scans.is_lenient {
-                let beam = beam.map_err(|error| if lidar.is_metric { error.at("in the map's cells") } else { error });
-                return Err(refusal(poses[row], beam).at(format_args!("poses, row {row}")));
-            }
+            let beam = match lidar.beam(sensor, cell) {
+                Err(error) if !scans.is_lenient => return Err(refusal(scans, row, error)),
+                beam => beam,
+            };
             cells.push(beam.is_ok().then_some(cell));
             beams.push(beam.or_else(|_| lidar.beam(Pose::default(), f64::MAX))?);
         }
@@ -54,51 +56,70 @@ impl<'a> Rows<'a> {
         let names = ["x", "y", "the yaw", "the length", "the width"];
         let boxes = check_obstacles(&scans.boxes, &rows, poses.len(), names, 3)?;
         let handedness = if lidar.is_metric { -1.0 } else { 1.0 };
-        let is_clear = discs.is_empty() && boxes.is_empty();
+        let has_obstacles = !(discs.is_empty() && boxes.is_empty());
         Ok(Self {
             scans,
             grids: grids.collect(),
             rows,
             beams,
             cells,
-            fan: if is_clear { Fan::default() } else { Fan::new(lidar.turns_as_cast(), handedness) },
+            fan: has_obstacles.then(|| Fan::new(lidar.turns_as_cast(), handedness)),
             first_box: boxes.start,
             box_directions: scans.boxes.rows[boxes].iter().map(|&[_, _, yaw, ..]| lidar.direction(yaw)).collect(),
         })
-    }
-
-    fn has_obstacles(&self) -> bool {
-        !(self.scans.discs.rows.is_empty() && self.scans.boxes.rows.is_empty())
     }
 
     /// Whether the device's ranges are already the results.
     pub fn is_done_by_device(&self) -> bool {
         let Scans { lidar, noise, miss, .. } = self.scans;
         let is_plain = lidar.is_cast_in_order() && !lidar.is_metric && noise.is_none() && *miss == f32::INFINITY;
-        is_plain && !self.has_obstacles() && self.cells.iter().all(Option::is_some)
+        is_plain && self.fan.is_none() && self.cells.iter().all(Option::is_some)
     }
 
-    /// Turns the device's ranges for a row into the true ones, or says that its pose is spoilt.
-    /// Without a level it is the reference.
-    pub fn find_true_ranges(&self, level: Option<Level>, row: usize, ranges: &mut [f32], spare: &mut Vec<f32>) -> bool {
+    /// Turns the device's ranges into the true ones, from which `conclude` finds each row's result. A row whose pose is
+    /// spoilt gets NaN for its ranges, and its result is left alone. Without threads it is the reference.
+    pub fn finish<T: Send>(
+        &self,
+        threads: Option<&Threads>,
+        ranges: &mut [f32],
+        results: &mut [T],
+        conclude: impl Fn(usize, &mut [f32]) -> T + Sync,
+    ) {
+        let level = threads.map(|threads| threads.level);
+        let beams = self.scans.lidar.beams();
+        let each = (RAYS_A_TASK / beams).max(1);
+        let tasks = self.rows.clone().step_by(each).zip(ranges.chunks_mut(each * beams).zip(results.chunks_mut(each)));
+        let threads = threads.unwrap_or(Threads::caller());
+        threads.share(&mut PerThread::default(), tasks, |spare, (first, (ranges, results))| {
+            for ((row, ranges), result) in (first..).zip(ranges.chunks_mut(beams)).zip(results) {
+                match self.find_true_ranges(level, row, ranges, spare) {
+                    true => *result = conclude(row, ranges),
+                    false => ranges.fill(f32::NAN),
+                }
+            }
+        });
+    }
+
+    /// Returns false if the row's pose is spoilt.
+    fn find_true_ranges(&self, level: Option<Level>, row: usize, ranges: &mut [f32], spare: &mut Vec<f32>) -> bool {
         let Some(cell) = self.cells[row - self.rows.start] else { return false };
         let lidar = self.scans.lidar;
         if lidar.is_metric {
             ranges.iter_mut().for_each(|range| *range = (f64::from(*range) * cell) as f32);
         }
-        if self.has_obstacles() {
+        if let Some(fan) = &self.fan {
             let (discs, boxes) = self.obstacles(row);
             match level {
                 None => {
-                    discs.for_each(|disc| self.fan.cut_plainly(&disc, lidar.range, ranges));
-                    boxes.for_each(|rectangle| self.fan.cut_plainly(&rectangle, lidar.range, ranges));
+                    discs.for_each(|disc| fan.cut_plainly(&disc, lidar.range, ranges));
+                    boxes.for_each(|rectangle| fan.cut_plainly(&rectangle, lidar.range, ranges));
                 }
                 Some(level) => dispatch!(level, simd => {
                     for disc in discs {
-                        self.fan.cut(simd, &disc, lidar.range, ranges);
+                        fan.cut(simd, &disc, lidar.range, ranges);
                     }
                     for rectangle in boxes {
-                        self.fan.cut(simd, &rectangle, lidar.range, ranges);
+                        fan.cut(simd, &rectangle, lidar.range, ranges);
                     }
                 }),
             }
@@ -136,11 +157,8 @@ impl<'a> Rows<'a> {
             let along = self.box_directions[number - self.first_box];
             let half_size = DVec2::new(length, width) / 2.0;
             let is_other = !boxes.is_own(number, [row, poses.len()], centre - body, half_size.max_element());
-            (is_other && half_size != DVec2::ZERO).then(|| Rectangle {
-                centre: place(centre),
-                along: seen_from(heading, along),
-                half_size,
-            })
+            let seen = || Rectangle { centre: place(centre), along: seen_from(heading, along), half_size };
+            (is_other && half_size != DVec2::ZERO).then(seen)
         };
         (discs.of(row, poses.len()).filter_map(disc), boxes.of(row, poses.len()).filter_map(rectangle))
     }
@@ -155,9 +173,10 @@ fn in_cells(pose @ [x, y, yaw]: [f64; 3], in_metres_of: Option<&World>) -> Resul
 
 /// Names the part that the caller gave, since a mount or a frame spreads one NaN over all three.
 #[cold]
-fn refusal(pose: [f64; 3], beam: Result<Beam>) -> Error {
-    let given = ["x", "y", "the yaw"].into_iter().zip(pose).try_for_each(|(name, part)| finite(name, part).map(drop));
-    given.and(beam).err().unwrap_or_else(|| invalid!("the pose is refused"))
+fn refusal(scans: &Scans<'_>, row: usize, error: Error) -> Error {
+    let error = if scans.lidar.is_metric { error.at("in the map's cells") } else { error };
+    let mut parts = ["x", "y", "the yaw"].into_iter().zip(scans.poses[row]);
+    parts.find_map(|(name, part)| finite(name, part).err()).unwrap_or(error).at(format_args!("poses, row {row}"))
 }
 
 /// Checks the obstacles that some rows meet, and says which those are. Parts from `first_size` on are sizes.

@@ -7,18 +7,13 @@ use crate::error::{Error, Result};
 impl World {
     /// Adds a light, unless the world's lights would then need more than [`limits::LIGHT_BYTES`](crate::limits::LIGHT_BYTES).
     pub fn add_light(&mut self, light: Light) -> Result<LightId> {
-        self.lights.add(light, self.map.size(), Err).map(LightId)
+        self.lights.add(light, self.map.size(), false).map(|(id, _)| id)
     }
 
     /// [`Self::add_light`] for a saved level, which must open whole. A light that there is no memory
     /// for is kept, but is dark until it is edited; the reason is returned.
     pub fn restore_light(&mut self, light: Light) -> Result<(LightId, Option<Error>)> {
-        let mut reason = None;
-        let keep_dark = |error: Error| {
-            reason = Some(error);
-            Ok(())
-        };
-        Ok((LightId(self.lights.add(light, self.map.size(), keep_dark)?), reason))
+        self.lights.add(light, self.map.size(), true)
     }
 
     /// A light, unless it has been removed.

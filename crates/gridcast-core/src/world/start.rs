@@ -15,14 +15,11 @@ impl World {
     /// Where a player begins. If none was set, this searches for open space with a long view, and
     /// gives `None` only if no cell is open.
     pub fn start(&self) -> Option<Pose> {
-        self.given_start().or_else(|| find(self))
+        // The empty tile comes first: on a robot's map the other open tile is unexplored ground.
+        self.given_start()
+            .or_else(|| best_of(self, |cell| self.cell(cell) == TileId::EMPTY))
+            .or_else(|| best_of(self, |cell| self.tile_at(cell).shape == Shape::Open))
     }
-}
-
-fn find(world: &World) -> Option<Pose> {
-    // The empty tile comes first: on a robot's map the other open tile is unexplored ground.
-    best_of(world, |cell| world.cell(cell) == TileId::EMPTY)
-        .or_else(|| best_of(world, |cell| world.tile_at(cell).shape == Shape::Open))
 }
 
 fn best_of(world: &World, suits: impl Fn(IVec2) -> bool) -> Option<Pose> {

@@ -16,11 +16,8 @@ impl World {
 
     /// Each id that a texture has had, with its texture unless that has been removed.
     pub fn textures(&self) -> impl ExactSizeIterator<Item = (TextureId, Option<&Texture>)> {
-        self.atlas
-            .textures
-            .iter()
-            .zip(0..=u16::MAX)
-            .map(|(slot, id)| (TextureId(id), slot.as_ref().map(|(texture, _)| texture)))
+        let textures = self.atlas.textures.iter().map(|slot| slot.as_ref().map(|(texture, _)| texture));
+        (0..=u16::MAX).map(TextureId).zip(textures)
     }
 
     /// Shares the textures with any living world that has the same ones and has also called this.

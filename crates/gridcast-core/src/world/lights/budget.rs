@@ -19,6 +19,11 @@ pub fn size_in_chunks(cells: UVec2) -> UVec2 {
     cells.map(|side| side.div_ceil(1 << CHUNK_SHIFT))
 }
 
+/// Refuses a light store of this many words if it is past the limit.
+pub fn check_store(words: usize) -> Result<()> {
+    within("the memory that the lights need, in bytes,", words * size_of::<u32>(), 0..=limits::LIGHT_BYTES).map(drop)
+}
+
 impl Lamp {
     /// The chunks that it can touch, of a map with `size` of them.
     pub(crate) fn chunks(&self, size: UVec2) -> impl Iterator<Item = IVec2> + use<> {
@@ -46,9 +51,7 @@ impl LightBudget {
         self.lamps.resize(size.element_product() as usize, 0);
         self.exchange(old, new, size);
         // The store begins with a dark chunk.
-        let bytes = (CHUNK_WORDS as usize + self.words) * size_of::<u32>();
-        let fits = within("the memory that the lights need, in bytes,", bytes, 0..=limits::LIGHT_BYTES);
-        fits.map(drop).inspect_err(|_| self.exchange(new, old, size))
+        check_store(CHUNK_WORDS as usize + self.words).inspect_err(|_| self.exchange(new, old, size))
     }
 
     fn exchange(&mut self, old: &Lamp, new: &Lamp, size: UVec2) {

@@ -1,6 +1,6 @@
 use glam::{DVec2, IVec2};
 
-use crate::area::shadowcast::stride;
+use crate::area::shadowcast::window_words;
 use crate::data::properties::Properties;
 use crate::error::{Result, finite, within};
 use crate::record::record;
@@ -128,7 +128,7 @@ impl Lamp {
 
     /// The 32-bit words of its mask: a sight window.
     pub fn mask_words(&self) -> u32 {
-        stride(self.reach) as u32 * 2 * (2 * self.reach + 1)
+        window_words(self.reach) as u32
     }
 
     /// The first and last cell that it can touch.

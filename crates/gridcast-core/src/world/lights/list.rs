@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use super::budget::LightBudget;
-use super::light::{Lamp, Light};
+use super::light::{Lamp, Light, LightId};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::slots::{Ids, Slots, slot_of};
@@ -31,12 +31,13 @@ impl Lights {
         &self.lamps
     }
 
-    /// A light that there is no memory for is refused, unless `keep_dark` passes over that error.
-    pub fn add(&mut self, light: Light, map: UVec2, keep_dark: impl FnOnce(Error) -> Result<()>) -> Result<u32> {
+    /// A light that there is no memory for is refused, or with `keeps_dark` added dark, and given with that error.
+    pub fn add(&mut self, light: Light, map: UVec2, keeps_dark: bool) -> Result<(LightId, Option<Error>)> {
         let id = self.slots.next_id("the number of lights")?;
-        self.put_lamp(id, light.compile()?, map).or_else(keep_dark)?;
+        let lit = self.put_lamp(id, light.compile()?, map);
+        let reason = if keeps_dark { lit.err() } else { lit.map(|()| None)? };
         self.slots.insert(id, light);
-        Ok(id)
+        Ok((LightId(id), reason))
     }
 
     /// The id must name a light.
@@ -51,7 +52,7 @@ impl Lights {
 
     fn put_lamp(&mut self, id: u32, lamp: Lamp, map: UVec2) -> Result<()> {
         self.budget.replace(&self.lamps.get(slot_of(id)).copied().unwrap_or_default(), &lamp, map)?;
-        self.lamps.write(slot_of(id), &[lamp]);
+        self.lamps.put(slot_of(id), lamp);
         Ok(())
     }
 }
