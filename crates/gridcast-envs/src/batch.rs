@@ -1,12 +1,11 @@
 use gridcast_core::support::{Random, finite, invalid, total, within};
-use gridcast_core::{Drawn, Result, Terrain, World};
+use gridcast_core::{Drawn, Engine, Result, Terrain, World};
 
 use super::episode::{Action, Env, STATE_BYTES, State, Status};
 use super::expert;
 use super::observe::{self, GOAL_SENSES, view_bytes};
 use super::settings::{Settings, Task};
 use super::stage::Stage;
-use gridcast_core::Engine;
 
 const MOST_ENVS: usize = 1 << 20;
 /// What a batch on a user's map may take for its copies of that map and its distances over it.
@@ -130,13 +129,7 @@ impl Envs {
 
     /// The x and y of an environment's people, in the units of [`Status::pose`].
     pub fn people(&self, number: usize) -> impl Iterator<Item = [f64; 2]> {
-        self.envs.get(number).into_iter().flat_map(|env| {
-            env.people.iter().map(|person| {
-                let position = person.position(env.state.steps);
-                let [x, y, _] = self.stage.told(gridcast_core::Pose { position, yaw: 0.0 });
-                [x, y]
-            })
-        })
+        self.envs.get(number).into_iter().flat_map(|env| env.told_people(&self.stage))
     }
 
     /// Each environment's whole state, later episodes included.

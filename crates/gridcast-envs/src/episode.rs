@@ -9,7 +9,7 @@ use super::paths::{Field, Lead, Node};
 use super::people::Person;
 use super::settings::Task;
 use super::stage::{REACH, Stage};
-use super::survey::{ARRIVED, body_at};
+use super::survey::{ARRIVED, body_at, slide};
 
 /// The bytes of one environment's saved state.
 pub const STATE_BYTES: usize = size_of::<State>();
@@ -100,7 +100,7 @@ pub struct State {
 pub struct Env {
     pub state: State,
     pub level: Level,
-    pub people: Vec<Person>,
+    people: Vec<Person>,
     /// To the target.
     field: Field,
     pub lead: Lead,
@@ -115,6 +115,11 @@ impl Env {
 
     pub fn goal(&self, stage: &Stage) -> DVec2 {
         self.level.paths(stage).centre(self.level.stops[usize::from(self.state.target)])
+    }
+
+    /// Where its people are, as the task is told.
+    pub fn told_people(&self, stage: &Stage) -> impl Iterator<Item = [f64; 2]> {
+        self.people.iter().map(|person| stage.told_place(person.position(self.state.steps)))
     }
 
     /// Begins an episode. The seeds that are not given come from the stream, which moves on either way.
@@ -220,12 +225,9 @@ impl Env {
         let from = self.pose().position;
         let yaw = (self.pose().yaw - turn * stage.turn).rem_euclid(360.0);
         let world = self.level.world(stage);
-        let mut body = body_at(world, from, stage.radius);
         let way = Pose { position: from, yaw }.direction() * (speed * stage.stride);
-        if speed != 0.0 {
-            body.slide(world, way)?;
-        }
-        let mut to = body.position.clamp(DVec2::ZERO, world.size().as_dvec2() - ARRIVED);
+        let end = if speed == 0.0 { from } else { slide(world, from, way, stage.radius)? };
+        let mut to = end.clamp(DVec2::ZERO, world.size().as_dvec2() - ARRIVED);
         let people = self.people.iter().map(|person| person.position(self.state.steps));
         let mut touched = people.filter(|person| person.distance(to) < 2.0 * stage.radius).peekable();
         let is_touching = touched.peek().is_some();
@@ -260,14 +262,13 @@ impl Env {
 
     pub fn status(&self, stage: &Stage) -> Status {
         let State { reward, level, start, steps, reached, .. } = self.state;
-        let [x, y, _] = stage.told(Pose { position: self.goal(stage), yaw: 0.0 });
         Status {
             reward,
             terminated: self.state.is_done != 0,
             truncated: self.state.is_done == 0 && steps >= self.most_steps || self.is_out_of_time(stage),
             pose: stage.told(self.pose()),
-            goal: [x, y],
-            distance: self.lead.distance / stage.told_length(),
+            goal: stage.told_place(self.goal(stage)),
+            distance: self.lead.distance / stage.told_length,
             level,
             start,
             steps,

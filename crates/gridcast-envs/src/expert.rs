@@ -5,7 +5,7 @@ use gridcast_core::Pose;
 use super::episode::{Action, Env};
 use super::settings::Task;
 use super::stage::Stage;
-use super::survey::body_at;
+use super::survey::slide;
 
 const FORWARD: Action = Action::DISCRETE[0];
 /// A little over half a turn, so that a walker never swings to and fro about its way.
@@ -35,9 +35,8 @@ fn turns_to_best_step(env: &Env, stage: &Stage) -> f64 {
     let world = env.level.world(stage);
     let distance_after = |turns: i32| {
         let heading = Pose { yaw: (pose.yaw - f64::from(turns) * stage.turn).rem_euclid(360.0), ..pose }.direction();
-        let mut body = body_at(world, pose.position, stage.radius);
-        let slid = body.slide(world, heading * stage.stride);
-        slid.map_or(f64::INFINITY, |()| env.lead_from(stage, body.position).distance)
+        let end = slide(world, pose.position, heading * stage.stride, stage.radius);
+        end.map_or(f64::INFINITY, |end| env.lead_from(stage, end).distance)
     };
     if distance_after(0) < env.lead.distance - GOOD_STEP * stage.stride {
         return 0.0;

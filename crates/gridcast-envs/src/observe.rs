@@ -1,13 +1,12 @@
 //! What agents are shown.
 
 use gridcast_core::support::Random;
-use gridcast_core::{Camera, Drawn, Noise, Pose, Result, Scans, Target};
+use gridcast_core::{Camera, Drawn, Engine, Noise, Result, Scans, Target};
 
 use super::art::COLOURS;
 use super::episode::{Env, FARTHEST_DRIVE};
 use super::settings::{Settings, Task};
 use super::stage::Stage;
-use gridcast_core::Engine;
 
 /// After the ranges: the distance to the goal, and how far it lies ahead and to the left.
 pub const GOAL_SENSES: usize = 3;
@@ -58,10 +57,7 @@ pub fn senses(stage: &Stage, envs: &[&Env], engine: &mut Engine, senses: &mut [f
     let poses = Vec::from_iter(envs.iter().map(|env| stage.told(env.pose())));
     let mut discs = vec![[0.0; 3]; envs.len() * people];
     for (env, discs) in envs.iter().zip(discs.chunks_mut(people.max(1))) {
-        for (person, disc) in env.people.iter().zip(discs) {
-            let [x, y, _] = stage.told(Pose { position: person.position(env.state.steps), yaw: 0.0 });
-            *disc = [x, y, stage.settings.radius];
-        }
+        env.told_people(stage).zip(discs).for_each(|([x, y], disc)| *disc = [x, y, stage.settings.radius]);
     }
     let mut ranges = vec![0.0; envs.len() * beams];
     let worlds = [first.level.world(stage)];

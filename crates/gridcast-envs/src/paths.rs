@@ -168,11 +168,6 @@ impl Paths {
         costs[self.slots[node as usize] as usize]
     }
 
-    /// The cells from a linked node to the field's goal.
-    pub fn distance(&self, field: &Field, node: Node) -> f64 {
-        self.cells(self.cost(field, node))
-    }
-
     pub fn greatest_distance(&self, Field(costs): &Field) -> f64 {
         self.cells(costs.iter().copied().max().unwrap_or(0))
     }
@@ -184,9 +179,9 @@ impl Paths {
     /// The linked nodes that are from `least` to `most` cells from the field's goal.
     pub fn nodes_between(&self, Field(costs): &Field, least: f64, most: f64) -> Vec<Node> {
         let [least, most] = [least, most].map(|cells| (cells * f64::from(COSTS[0]) / f64::from(self.spacing)) as u32);
+        let between = self.nodes.iter().zip(costs).filter(|(_, cost)| (least..=most).contains(cost));
         let mut nodes = Vec::with_capacity(self.nodes.len());
-        nodes
-            .extend(self.nodes.iter().zip(costs).filter(|(_, cost)| (least..=most).contains(cost)).map(|pair| *pair.0));
+        nodes.extend(between.map(|(&node, _)| node));
         nodes
     }
 
@@ -211,6 +206,6 @@ impl Paths {
         });
         let Some(next) = next else { return Lead { waypoint: point, distance: f64::INFINITY } };
         let waypoint = self.centre(next);
-        Lead { waypoint, distance: point.distance(waypoint) + self.distance(field, next) }
+        Lead { waypoint, distance: point.distance(waypoint) + self.cells(self.cost(field, next)) }
     }
 }

@@ -1,6 +1,6 @@
 //! What all the environments of a batch share.
 
-use glam::IVec2;
+use glam::{DVec2, IVec2};
 use gridcast_core::support::{Random, all_cells, invalid, within};
 use gridcast_core::{Lidar, Pose, Result, Terrain, TextureId, World};
 
@@ -37,6 +37,8 @@ pub struct Stage {
     pub lidar: Lidar,
     /// Cells in a unit.
     pub unit: f64,
+    /// Cells in the length of [`Self::told`].
+    pub told_length: f64,
     /// In cells.
     pub radius: f64,
     /// How far a step at full speed goes, in cells, and how far it turns, in degrees.
@@ -66,6 +68,7 @@ impl Stage {
             map,
             lidar: choose_lidar(&settings, frame.is_some())?,
             unit,
+            told_length: if frame.is_some() { unit } else { 1.0 },
             radius,
             stride: stride * unit,
             turn,
@@ -80,9 +83,10 @@ impl Stage {
         metres.unwrap_or([pose.position.x, pose.position.y, pose.yaw])
     }
 
-    /// Cells in the length of [`Self::told`].
-    pub fn told_length(&self) -> f64 {
-        if self.map.as_ref().is_some_and(|map| map.world.metric_frame().is_some()) { self.unit } else { 1.0 }
+    /// [`Self::told`] for a point.
+    pub fn told_place(&self, position: DVec2) -> [f64; 2] {
+        let [x, y, _] = self.told(Pose { position, yaw: 0.0 });
+        [x, y]
     }
 }
 

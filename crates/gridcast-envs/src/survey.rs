@@ -15,6 +15,12 @@ pub fn body_at(world: &World, position: DVec2, radius: f64) -> Body {
     body
 }
 
+/// Where a body ends that is sent along a way.
+pub fn slide(world: &World, from: DVec2, way: DVec2, radius: f64) -> Result<DVec2> {
+    let mut body = body_at(world, from, radius);
+    body.slide(world, way).map(|()| body.position)
+}
+
 /// Links all that can be walked to from the world's start, and back.
 pub fn survey(world: &World, radius: f64) -> Result<Paths> {
     let mut paths = Paths::default();
@@ -39,24 +45,14 @@ pub fn survey(world: &World, radius: f64) -> Result<Paths> {
 
 fn link_all_ways(paths: &mut Paths, world: &World, radius: f64, node: Node) -> Result<()> {
     let from = paths.centre(node);
+    let arrives = |from: DVec2, to: DVec2| slide(world, from, to - from, radius).map(|end| end.distance(to) <= ARRIVED);
     for (way, &step) in WAYS.iter().enumerate() {
         let Some(other) = paths.node(paths.place(node) + step).filter(|_| !paths.leads(node, way)) else { continue };
         let to = paths.centre(other);
         let is_inside = world.contains(to.as_ivec2()) && !world.material(to.as_ivec2()).is_solid();
-        if is_inside && walks_both_ways(world, from, to, radius)? {
+        if is_inside && arrives(from, to)? && arrives(to, from)? {
             paths.link(node, way);
         }
     }
     Ok(())
-}
-
-fn walks_both_ways(world: &World, from: DVec2, to: DVec2, radius: f64) -> Result<bool> {
-    for (from, to) in [(from, to), (to, from)] {
-        let mut body = body_at(world, from, radius);
-        body.slide(world, to - from)?;
-        if body.position.distance(to) > ARRIVED {
-            return Ok(false);
-        }
-    }
-    Ok(true)
 }
