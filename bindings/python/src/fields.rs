@@ -1,181 +1,104 @@
 //! Tiles, sprites, lights, objects and the atmosphere as dictionaries.
 
-use gridcast::formats::fields::{FIELDS, Slot};
+use gridcast::formats::fields::{AXES, CORNERS, FORMS, Form, OPENINGS, PLACEMENTS, Record, Slot, named, word};
 use gridcast::glam::DVec2;
-use gridcast::{
-    Atmosphere, Axis, Corner, Handle, Light, Opening, Placement, Properties, Shape, Sprite, Storey, TextureId, Tile,
-    TileId,
-};
+use gridcast::{Atmosphere, Axis, Corner, Handle, Light, Object, Sprite, Storey, TextureId, Tile, TileId};
+use gridcast_core::support::within;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
 use crate::errors::{Raised, Result, name_field};
-use crate::names::{AXES, CORNERS, OPENINGS, PLACEMENTS, choose, name_of};
+use crate::names::choose;
 use crate::properties::{make_properties, show_properties};
 
-type Object<'py> = Bound<'py, PyAny>;
+type Any<'py> = Bound<'py, PyAny>;
+type Visitor<'a> = &'a mut dyn FnMut(&'static str, Slot<'_>) -> Result;
 
-/// A field's place, whatever its type.
-pub trait Value {
-    fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>>;
-    fn set(&mut self, value: &Object<'_>) -> PyResult<()>;
+fn show<'py>(py: Python<'py>, slot: Slot<'_>) -> PyResult<Any<'py>> {
+    let pair = |point: &DVec2| (point.x, point.y);
+    let four = |faces: [TextureId; 4]| <(_, _, _, _)>::from(faces.map(|face| face.index()));
+    match slot {
+        Slot::Text(text) => text.as_str().into_bound_py_any(py),
+        Slot::Flag(flag) => (*flag).into_bound_py_any(py),
+        Slot::Number(number) => (*number).into_bound_py_any(py),
+        Slot::MaybeNumber(number) => (*number).into_bound_py_any(py),
+        Slot::Count(count) => (*count).into_bound_py_any(py),
+        Slot::Point(point) => pair(point).into_bound_py_any(py),
+        Slot::Points(points) => Vec::from_iter(points.iter().map(pair)).into_bound_py_any(py),
+        Slot::Colour(parts) => <(u8, u8, u8)>::from(*parts).into_bound_py_any(py),
+        Slot::Texture(id) => id.index().into_bound_py_any(py),
+        Slot::MaybeTexture(id) | Slot::Ceiling(id) => id.map(|id| id.index()).into_bound_py_any(py),
+        Slot::Faces(ids) => four(*ids).into_bound_py_any(py),
+        Slot::Storeys(all) => Vec::from_iter(all.iter().map(|one| (one.from, four(one.walls)))).into_bound_py_any(py),
+        Slot::Opening(opening) => word(*opening).into_bound_py_any(py),
+        Slot::Placement(placement) => word(*placement).into_bound_py_any(py),
+        Slot::Handle(handle) => handle.map(|handle| handle.0).into_bound_py_any(py),
+        Slot::Data(properties) => show_properties(py, properties),
+    }
 }
 
-/// Says how a type is shown to Python as another, and made from that.
-macro_rules! values {
-    ($($kind:ty as $shown:ty: $show:expr, $make:expr;)*) => {$(
-        impl Value for $kind {
-            fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-                let show: fn(Self) -> $shown = $show;
-                show(self.to_owned()).into_bound_py_any(py)
-            }
-
-            fn set(&mut self, value: &Object<'_>) -> PyResult<()> {
-                let make: fn($shown) -> Self = $make;
-                not_a_flag(value)?.extract().map(make).map(|made| *self = made)
-            }
-        }
-    )*};
+fn fill(slot: Slot<'_>, value: &Any<'_>) -> PyResult<()> {
+    match slot {
+        Slot::Text(text) => *text = scalar(value)?,
+        Slot::Flag(flag) => *flag = value.extract()?,
+        Slot::Number(number) => *number = scalar(value)?,
+        Slot::MaybeNumber(number) => *number = scalar(value)?,
+        Slot::Count(count) => *count = scalar(value)?,
+        Slot::Point(point) => *point = DVec2::from_array(value.extract()?),
+        Slot::Points(points) => *points = value.extract::<Vec<_>>()?.into_iter().map(DVec2::from_array).collect(),
+        Slot::Colour(parts) => *parts = value.extract()?,
+        Slot::Texture(id) => *id = TextureId::from_index(scalar(value)?),
+        Slot::MaybeTexture(id) | Slot::Ceiling(id) => *id = scalar::<Option<u16>>(value)?.map(TextureId::from_index),
+        Slot::Faces(ids) => *ids = faces(value)?,
+        Slot::Storeys(all) => *all = storeys(value)?,
+        Slot::Opening(opening) => *opening = choice(value, &named(&OPENINGS))?,
+        Slot::Placement(placement) => *placement = choice(value, &named(&PLACEMENTS))?,
+        Slot::Handle(handle) => *handle = scalar::<Option<u64>>(value)?.map(Handle),
+        Slot::Data(properties) => *properties = make_properties(value, 0)?,
+    }
+    Ok(())
 }
 
-/// Python would take `False` for 0, where a user means none.
-fn not_a_flag<'a, 'py>(value: &'a Object<'py>) -> PyResult<&'a Object<'py>> {
+/// Refuses a bool: Python would take `False` for 0, where a user means none.
+fn scalar<'py, T: FromPyObjectOwned<'py>>(value: &Any<'py>) -> PyResult<T> {
     match value.extract::<bool>() {
         Ok(_) => Err(PyTypeError::new_err(format!("it is {value}, but cannot be a bool"))),
-        Err(_) => Ok(value),
+        Err(_) => value.extract().map_err(Into::into),
     }
 }
 
-impl Value for bool {
-    fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        self.into_bound_py_any(py)
-    }
-
-    fn set(&mut self, value: &Object<'_>) -> PyResult<()> {
-        value.extract().map(|flag| *self = flag)
-    }
+fn choice<T: Clone>(value: &Any<'_>, choices: &[(String, T)]) -> PyResult<T> {
+    Ok(choose("it", value.extract()?, choices).map_err(Raised::from)?)
 }
 
-fn number(texture: TextureId) -> u16 {
-    texture.index() as u16
+fn faces(value: &Any<'_>) -> PyResult<[TextureId; 4]> {
+    let is_list = value.len().is_ok() && !value.is_instance_of::<PyString>();
+    let ids: [u16; 4] = if is_list { value.extract()? } else { [scalar(value)?; 4] };
+    Ok(ids.map(TextureId::from_index))
 }
 
-values! {
-    String as String: |same| same, |same| same;
-    f64 as f64: |same| same, |same| same;
-    u32 as u32: |same| same, |same| same;
-    Option<f64> as Option<f64>: |same| same, |same| same;
-    TileId as u16: |tile| tile.index() as u16, TileId::from_index;
-    TextureId as u16: number, TextureId::from_index;
-    Option<TextureId> as Option<u16>: |texture| texture.map(number), |index| index.map(TextureId::from_index);
-    Option<Handle> as Option<u64>: |handle| handle.map(|handle| handle.0), |number| number.map(Handle);
+fn storeys(value: &Any<'_>) -> PyResult<Vec<Storey>> {
+    let storey = |[from, walls]: [Any<'_>; 2]| Ok(Storey { walls: faces(&walls)?, from: from.extract()? });
+    let not_pairs = |_| PyTypeError::new_err("it must be a list of pairs: a height, and the walls from there up");
+    value.extract::<Vec<_>>().map_err(not_pairs)?.into_iter().map(storey).collect()
 }
 
-/// Shows each variant of a type as its word.
-macro_rules! choices {
-    ($($kind:ty: $choices:expr;)*) => {$(
-        impl Value for $kind {
-            fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-                name_of(self, &$choices).into_bound_py_any(py)
-            }
-
-            fn set(&mut self, value: &Object<'_>) -> PyResult<()> {
-                *self = choose("it", value.extract()?, &$choices).map_err(Raised::from)?;
-                Ok(())
-            }
-        }
-    )*};
+fn visit_table<T: Record>(record: &mut T, visit: Visitor<'_>) -> Result {
+    let name = |key| if key == "at" { "position" } else { key };
+    T::FIELDS.iter().try_for_each(|field| visit(name(field.key), (field.slot)(record)))
 }
 
-choices! {
-    Corner: CORNERS;
-    Opening: OPENINGS;
-    Placement: PLACEMENTS;
-}
-
-impl Value for Properties {
-    fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        show_properties(py, self)
-    }
-
-    fn set(&mut self, value: &Object<'_>) -> PyResult<()> {
-        make_properties(value, 0).map(|properties| *self = properties)
-    }
-}
-
-impl Value for Vec<DVec2> {
-    fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        Vec::from_iter(self.iter().map(|point| (point.x, point.y))).into_bound_py_any(py)
-    }
-
-    fn set(&mut self, value: &Object<'_>) -> PyResult<()> {
-        value.extract().map(|pairs: Vec<[f64; 2]>| *self = pairs.into_iter().map(DVec2::from_array).collect())
-    }
-}
-
-impl Value for Vec<Storey> {
-    fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        let pairs = self.iter().map(|storey| Ok((storey.from, Value::get(&storey.walls, py)?)));
-        pairs.collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)
-    }
-
-    fn set(&mut self, value: &Object<'_>) -> PyResult<()> {
-        let storey = |[from, given]: [Object<'_>; 2]| {
-            let mut walls = [TextureId::GREY; 4];
-            walls.set(&given)?;
-            Ok(Storey { from: from.extract()?, walls })
-        };
-        let not_pairs = |_| PyTypeError::new_err("it must be a list of pairs: a height, and the walls from there up");
-        *self = value.extract::<Vec<_>>().map_err(not_pairs)?.into_iter().map(storey).collect::<PyResult<_>>()?;
-        Ok(())
-    }
-}
-
-impl Value for DVec2 {
-    fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        (self.x, self.y).into_bound_py_any(py)
-    }
-
-    fn set(&mut self, value: &Object<'_>) -> PyResult<()> {
-        value.extract().map(|pair| *self = Self::from_array(pair))
-    }
-}
-
-impl Value for [u8; 3] {
-    fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        <(u8, u8, u8)>::from(*self).into_bound_py_any(py)
-    }
-
-    fn set(&mut self, value: &Object<'_>) -> PyResult<()> {
-        value.extract().map(|colour| *self = colour)
-    }
-}
-
-impl Value for [TextureId; 4] {
-    fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        <(u16, u16, u16, u16)>::from(self.map(number)).into_bound_py_any(py)
-    }
-
-    fn set(&mut self, value: &Object<'_>) -> PyResult<()> {
-        let faces = if value.len().is_ok() && !value.is_instance_of::<PyString>() {
-            value.extract()?
-        } else {
-            [not_a_flag(value)?.extract()?; 4]
-        };
-        *self = faces.map(TextureId::from_index);
-        Ok(())
-    }
-}
-
-pub trait Fields: Clone {
+pub trait Fields: Record {
     /// Hands over each field with its name.
-    fn visit(&mut self, visit: &mut dyn FnMut(&'static str, &mut dyn Value) -> Result) -> Result;
+    fn visit(&mut self, visit: Visitor<'_>) -> Result {
+        visit_table(self, visit)
+    }
 
     fn to_dict<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyDict>> {
         let fields = PyDict::new(py);
-        self.clone().visit(&mut |key, value| Ok(fields.set_item(key, value.get(py)?)?))?;
+        self.clone().visit(&mut |key, slot| Ok(fields.set_item(key, show(py, slot)?)?))?;
         Ok(fields)
     }
 
@@ -184,7 +107,7 @@ pub trait Fields: Clone {
         self.visit(&mut |key, slot| {
             keys.push(key);
             let Some(value) = fields.get_item(key)? else { return Ok(()) };
-            Ok(slot.set(&value).map_err(|error| name_field(fields.py(), key, error))?)
+            Ok(fill(slot, &value).map_err(|error| name_field(fields.py(), key, error))?)
         })?;
         match fields.keys().iter().map(|key| key.to_string()).find(|key| !keys.contains(&key.as_str())) {
             Some(key) => {
@@ -195,73 +118,27 @@ pub trait Fields: Clone {
     }
 }
 
-macro_rules! fields {
-    ($($kind:ty: $($name:ident),*;)*) => {$(
-        impl Fields for $kind {
-            fn visit(&mut self, visit: &mut dyn FnMut(&'static str, &mut dyn Value) -> Result) -> Result {
-                $(visit(stringify!($name), &mut self.$name)?;)*
-                Ok(())
-            }
-        }
-    )*};
-}
-
-fields! {
-    Sprite: name, texture, position, bottom, size, yaw, frame, frames_per_second, opacity, emissive,
-        tint, plays_once_from, placement, clings, solid_radius, properties;
-    Light: position, radius, colour, intensity, yaw, spread, properties;
-    Atmosphere: ambient, fog, fog_distance, sky, eye_height, texture_size, sky_fog, smooth;
-}
-
-impl Fields for gridcast::Object {
-    fn visit(&mut self, visit: &mut dyn FnMut(&'static str, &mut dyn Value) -> Result) -> Result {
-        visit("name", &mut self.name)?;
-        visit("class", &mut self.class)?;
-        visit("position", &mut self.position)?;
-        visit("points", &mut self.points)?;
-        visit("closed", &mut self.is_closed)?;
-        visit("yaw", &mut self.yaw)?;
-        visit("handle", &mut self.handle)?;
-        visit("properties", &mut self.properties)
-    }
-}
+impl Fields for Sprite {}
+impl Fields for Light {}
+impl Fields for Object {}
+impl Fields for Atmosphere {}
 
 impl Fields for Tile {
-    fn visit(&mut self, visit: &mut dyn FnMut(&'static str, &mut dyn Value) -> Result) -> Result {
-        let axis = if let Shape::Thin(axis) | Shape::Door(axis) = self.shape { axis } else { Axis::EastWest };
-        let mut corner = if let Shape::Wedge(corner) = self.shape { corner } else { Corner::NorthWest };
-        let mut shape = name_of(&self.shape, &shapes(axis, corner)).unwrap_or_default().to_owned();
-        let mut axis = name_of(&axis, &AXES).unwrap_or_default().to_owned();
-        visit("shape", &mut shape)?;
-        visit("axis", &mut axis)?;
-        visit("corner", &mut corner)?;
-        self.shape = choose("shape", &shape, &shapes(choose("axis", &axis, &AXES)?, corner))?;
-        for field in FIELDS {
-            let value: &mut dyn Value = match (field.slot)(self) {
-                Slot::Text(value) => value,
-                Slot::Flag(value) => value,
-                Slot::Number(value) => value,
-                Slot::MaybeNumber(value) => value,
-                Slot::Count(value) => value,
-                Slot::Texture(value) => value,
-                Slot::MaybeTexture(value) | Slot::Ceiling(value) => value,
-                Slot::Faces(value) => value,
-                Slot::Storeys(value) => value,
-                Slot::Opening(value) => value,
-                Slot::Data(value) => value,
-            };
-            visit(field.key, value)?;
-        }
-        visit("leaves", &mut self.leaves)
+    fn visit(&mut self, visit: Visitor<'_>) -> Result {
+        let (form, axis, corner) = Form::split(self.shape);
+        let mut shape = word(form);
+        let mut axis = word(axis.unwrap_or(Axis::EastWest));
+        let mut corner = word(corner.unwrap_or(Corner::NorthWest));
+        visit("shape", Slot::Text(&mut shape))?;
+        visit("axis", Slot::Text(&mut axis))?;
+        visit("corner", Slot::Text(&mut corner))?;
+        let corner = choose("corner", &corner, &named(&CORNERS))?;
+        let axis = choose("axis", &axis, &named(&AXES))?;
+        self.shape = choose("shape", &shape, &named(&FORMS))?.shape(Some(axis), Some(corner));
+        visit_table(self, visit)?;
+        let mut leaves = self.leaves.index() as u32;
+        visit("leaves", Slot::Count(&mut leaves))?;
+        self.leaves = TileId::from_index(within("leaves", leaves, 0..=u16::MAX.into())? as u16);
+        Ok(())
     }
-}
-
-fn shapes(axis: Axis, corner: Corner) -> [(&'static str, Shape); 5] {
-    [
-        ("open", Shape::Open),
-        ("block", Shape::Block),
-        ("thin", Shape::Thin(axis)),
-        ("door", Shape::Door(axis)),
-        ("wedge", Shape::Wedge(corner)),
-    ]
 }

@@ -4,7 +4,6 @@
 #![forbid(unsafe_code)]
 
 mod arrays;
-mod data;
 mod engines;
 mod envs;
 mod errors;
@@ -26,10 +25,10 @@ use pyo3::prelude::*;
 #[pymodule(gil_used = true)]
 mod _native {
     use gridcast::limits;
+    use pyo3::prelude::*;
 
     #[pymodule_export]
     use crate::{
-        data::{areas_at, find, handle, objects, properties, set_objects, set_properties},
         engines::{adapters, describe, set_threads, threads},
         envs::Envs,
         queries::{blast, cast, sight, slide},
@@ -54,4 +53,10 @@ mod _native {
     const BEAMS: u32 = limits::BEAMS;
     #[pymodule_export]
     const STATE_BYTES: usize = gridcast::envs::STATE_BYTES;
+
+    /// Nothing imports `*` from here, and with this list the stubs would have to name everything twice.
+    #[pymodule_init]
+    fn forget_all(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        module.delattr("__all__")
+    }
 }

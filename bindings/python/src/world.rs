@@ -6,7 +6,9 @@ use std::sync::Arc;
 use gridcast::app::draw::overview::{Marks, overview};
 use gridcast::formats::{self, Options, fields::inherited_from};
 use gridcast::glam::{IVec2, UVec2};
-use gridcast::{Error, Light, LightId, MetricFrame, Pose, Sprite, SpriteId, Terrain, Texture, TextureId, TileId};
+use gridcast::{
+    Error, Handle, Light, LightId, MetricFrame, Object, Pose, Sprite, SpriteId, Terrain, Texture, TextureId, TileId,
+};
 use gridcast_core::support::{all_cells, check_size, finite, invalid, within, write_png};
 use numpy::{PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
@@ -16,6 +18,7 @@ use crate::arrays::{Array, Input, input, output};
 use crate::errors::Result;
 use crate::fields::Fields;
 use crate::names::{FACES, choose};
+use crate::properties::{make_properties, show_properties};
 
 type Dict<'py> = Bound<'py, PyDict>;
 
@@ -38,6 +41,11 @@ impl World {
 fn size_of<T: numpy::Element + bytemuck::Pod>(array: &Input<'_, T>) -> Result<UVec2> {
     let [height, width, ..] = *array.shape() else { return Err(invalid!("an array lacks an axis").into()) };
     Ok(check_size(width as u64, height as u64)?)
+}
+
+/// A copy of the tile, sprite or light that an id has `found`, with some fields changed.
+fn with_fields<T: Fields>(kind: &str, id: u32, found: Option<&T>, fields: &Dict<'_>) -> Result<T> {
+    found.ok_or_else(|| Error::missing(kind, id))?.clone().with(fields)
 }
 
 fn picture<'py>(py: Python<'py>, size: UVec2, rgba: &[u8]) -> Result<Array<'py, u8>> {
@@ -225,12 +233,7 @@ impl World {
     }
 
     fn edit_tile(&mut self, id: u16, fields: &Dict<'_>) -> Result {
-        let edited = self
-            .0
-            .tile(TileId::from_index(id))
-            .ok_or_else(|| Error::missing("tile", id.into()))?
-            .clone()
-            .with(fields)?;
+        let edited = with_fields("tile", id.into(), self.0.tile(TileId::from_index(id)), fields)?;
         Ok(self.edit().edit_tile(TileId::from_index(id), |tile| *tile = edited)?)
     }
 
@@ -253,12 +256,7 @@ impl World {
     }
 
     fn edit_sprite(&mut self, id: u32, fields: &Dict<'_>) -> Result {
-        let edited = self
-            .0
-            .sprite(SpriteId::from_index(id))
-            .ok_or_else(|| Error::missing("sprite", id))?
-            .clone()
-            .with(fields)?;
+        let edited = with_fields("sprite", id, self.0.sprite(SpriteId::from_index(id)), fields)?;
         Ok(self.edit().edit_sprite(SpriteId::from_index(id), |sprite| *sprite = edited)?)
     }
 
@@ -276,8 +274,7 @@ impl World {
     }
 
     fn edit_light(&mut self, id: u32, fields: &Dict<'_>) -> Result {
-        let edited =
-            self.0.light(LightId::from_index(id)).ok_or_else(|| Error::missing("light", id))?.clone().with(fields)?;
+        let edited = with_fields("light", id, self.0.light(LightId::from_index(id)), fields)?;
         Ok(self.edit().edit_light(LightId::from_index(id), |light| *light = edited)?)
     }
 
@@ -292,6 +289,50 @@ impl World {
     fn edit_atmosphere(&mut self, fields: &Dict<'_>) -> Result {
         let edited = self.0.atmosphere().with(fields)?;
         Ok(self.edit().edit_atmosphere(|atmosphere| *atmosphere = edited)?)
+    }
+
+    fn properties<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        show_properties(py, self.0.properties())
+    }
+
+    fn set_properties(&mut self, properties: &Bound<'_, PyAny>) -> Result {
+        let properties = make_properties(properties, 0)?;
+        Ok(self.edit().set_properties(properties)?)
+    }
+
+    fn objects<'py>(&self, py: Python<'py>) -> Result<Vec<Dict<'py>>> {
+        self.0.objects().iter().map(|object| object.to_dict(py)).collect()
+    }
+
+    fn set_objects(&mut self, objects: Vec<Dict<'_>>) -> Result {
+        let object = |(index, fields): (usize, &Dict<'_>)| -> Result<Object> {
+            let mut object = Object::default().with(fields)?;
+            if !fields.contains("position")? {
+                let nowhere = || invalid!("object {index} needs a position or points");
+                object.position = Object::place_of(&object.points, object.is_closed).ok_or_else(nowhere)?;
+            }
+            Ok(object)
+        };
+        let objects = objects.iter().enumerate().map(object).collect::<Result<_>>()?;
+        Ok(self.edit().set_objects(objects)?)
+    }
+
+    fn areas_at(&self, point: [f64; 2]) -> Vec<usize> {
+        let objects = self.0.objects();
+        (0..objects.len()).filter(|&index| objects[index].contains(point)).collect()
+    }
+
+    fn sprite_handle(&mut self, id: u32) -> Result<u64> {
+        Ok(self.edit().sprite_handle(SpriteId::from_index(id))?.0)
+    }
+
+    fn light_handle(&mut self, id: u32) -> Result<u64> {
+        Ok(self.edit().light_handle(LightId::from_index(id))?.0)
+    }
+
+    /// The ids of the sprite and of the light that have a handle.
+    fn find(&self, handle: u64) -> (Option<u32>, Option<u32>) {
+        (self.0.find_sprite(Handle(handle)).map(SpriteId::index), self.0.find_light(Handle(handle)).map(LightId::index))
     }
 
     fn door(&self, cell: [i32; 2]) -> Option<f64> {

@@ -20,13 +20,8 @@ pub fn read_map(path: &Path, reading: &mut Reading) -> Result<World> {
     let text = files::decode(bytes);
     let format = match extension.as_str() {
         known if EXTENSIONS.contains(&known) => known,
-        _ if tiled::is_lua_export(&text) => {
-            if text.contains("layers") {
-                "tmx"
-            } else {
-                "tsx"
-            }
-        }
+        _ if tiled::is_lua_export(&text) && text.contains("layers") => "tmx",
+        _ if tiled::is_lua_export(&text) => "tsx",
         "lua" => "txt",
         _ => guess_extension(&text),
     };

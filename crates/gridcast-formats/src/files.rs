@@ -5,19 +5,14 @@ use gridcast_core::support::invalid;
 
 /// Text with no byte-order mark, whose lines all end in `\n`.
 pub fn decode(bytes: Vec<u8>) -> String {
-    let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+    let mut text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
     drop(bytes);
-    if !text.contains('\r') {
-        return text;
-    }
-    let mut unified = String::with_capacity(text.len());
-    for (index, part) in text.split('\r').enumerate() {
-        if index > 0 && !part.starts_with('\n') {
-            unified.push('\n');
+    for ending in ["\r\n", "\r"] {
+        if text.contains('\r') {
+            text = text.replace(ending, "\n");
         }
-        unified.push_str(part);
     }
-    unified
+    text
 }
 
 /// The line, counted from 1, that holds a byte of `text`.

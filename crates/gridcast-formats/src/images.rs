@@ -31,29 +31,6 @@ impl Purpose {
     }
 }
 
-/// Why there is no image. A map can do without a texture, but a limit holds.
-pub enum Fault {
-    Unreadable(Error),
-    TooLarge(Error),
-}
-
-impl Fault {
-    pub fn into_error(self) -> Error {
-        let (Self::Unreadable(error) | Self::TooLarge(error)) = self;
-        error
-    }
-}
-
-impl From<ImageError> for Fault {
-    fn from(cause: ImageError) -> Self {
-        Self::Unreadable(invalid!("the image is damaged or cut short: {cause}").caused_by(cause))
-    }
-}
-
-pub fn decode(bytes: &[u8], purpose: Purpose) -> Result<DynamicImage> {
-    try_decode(bytes, purpose).map_err(Fault::into_error)
-}
-
 pub fn decode_texture(bytes: &[u8]) -> Result<Texture> {
     texture(decode(bytes, Purpose::Texture)?.into_rgba8())
 }
@@ -68,20 +45,24 @@ pub fn view(texture: &Texture) -> ImageBuffer<Rgba<u8>, &[u8]> {
     ImageBuffer::from_raw(extent.x, extent.y, texture.rgba()).expect("a texture has four bytes for each texel")
 }
 
-pub fn try_decode(bytes: &[u8], purpose: Purpose) -> Result<DynamicImage, Fault> {
+/// The error is [`Error::OutOfRange`] only if the image is too large for its purpose.
+pub fn decode(bytes: &[u8], purpose: Purpose) -> Result<DynamicImage> {
     if xpm::is_xpm(bytes) {
-        return checked(XpmDecoder::new(&xpm::tidy(bytes)[..])?, purpose);
+        return checked(XpmDecoder::new(&xpm::tidy(bytes)[..]).map_err(damaged)?, purpose);
     }
     let format = image::guess_format(bytes).ok().filter(|format| format.reading_enabled());
-    let format =
-        format.ok_or_else(|| Fault::Unreadable(invalid!("this is not a PNG, JPEG, GIF, BMP, PNM or XPM image")))?;
-    checked(ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?, purpose)
+    let format = format.ok_or_else(|| invalid!("this is not a PNG, JPEG, GIF, BMP, PNM or XPM image"))?;
+    checked(ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)?, purpose)
 }
 
-fn checked(decoder: impl ImageDecoder, purpose: Purpose) -> Result<DynamicImage, Fault> {
+fn checked(decoder: impl ImageDecoder, purpose: Purpose) -> Result<DynamicImage> {
     let (width, height) = decoder.dimensions();
-    purpose.check(width, height).map_err(Fault::TooLarge)?;
-    Ok(DynamicImage::from_decoder(decoder)?)
+    purpose.check(width, height)?;
+    DynamicImage::from_decoder(decoder).map_err(damaged)
+}
+
+fn damaged(cause: ImageError) -> Error {
+    invalid!("the image is damaged or cut short: {cause}").caused_by(cause)
 }
 
 /// Reads `#rrggbb` or `#rrggbbaa`.

@@ -45,8 +45,7 @@ use gridcast_core::support::folder_of;
 use gridcast_core::{Error, Result, Texture, TileId, World};
 
 pub use bundle::{from_bytes, to_bytes};
-pub use gridcast_core::support::printable;
-pub use gridcast_core::support::write_whole;
+pub use gridcast_core::support::{printable, write_whole};
 pub use options::{Loaded, Options};
 use reading::Reading;
 pub use ros::wall_in_unexplored;
@@ -95,9 +94,7 @@ pub fn load(path: impl AsRef<Path>) -> Result<Loaded> {
 ///
 /// Warnings are dropped; [`Options::load_from`] gives them, and takes [`Options::wall_symbols`].
 pub fn parse_grid(text: &str) -> Result<World> {
-    let options = Options::default();
-    let mut reading = Reading::new(&options, Path::new(""), Source::Disk);
-    plain::read(&files::decode(text.into()), &mut reading).map(sharing_textures).map_err(Error::in_memory)
+    parse(text, plain::read)
 }
 
 /// A map with a wall in each cell where `is_wall` says so, which looks like a plain grid of `#` and `.`.
@@ -109,19 +106,21 @@ pub fn from_walls(width: u32, height: u32, mut is_wall: impl FnMut(IVec2) -> boo
     world.fill(|cell| if is_wall(cell) { wall } else { TileId::EMPTY }).map(|()| world)
 }
 
-fn sharing_textures(mut world: World) -> World {
+/// Reads a text that is in no file, and so has nowhere to put a warning.
+fn parse(text: &str, read: fn(&str, &mut Reading) -> Result<World>) -> Result<World> {
+    let options = Options::default();
+    let mut reading = Reading::new(&options, Path::new(""), Source::Disk);
+    reading.needs_images = true;
+    let mut world = read(&files::decode(text.into()), &mut reading).map_err(Error::in_memory)?;
     world.share_textures();
-    world
+    Ok(world)
 }
 
 /// Reads a level in our own format. Texture paths start from the working folder, and since there
 /// is nowhere to put a warning, a missing image is an error. Every error is an [`Error::File`], with
 /// a [line](Error::line); [`Options::load_from`] also tells kinds, paths and sources.
 pub fn parse_level(text: &str) -> Result<World> {
-    let options = Options::default();
-    let mut reading = Reading::new(&options, Path::new(""), Source::Disk);
-    reading.needs_images = true;
-    level::read(&files::decode(text.into()), &mut reading).map(sharing_textures).map_err(Error::in_memory)
+    parse(text, level::read)
 }
 
 /// Writes a world in our own format, whole or not at all. Textures that are neither built in nor

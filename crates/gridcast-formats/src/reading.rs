@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gridcast_core::support::{Missing, printable, within};
-use gridcast_core::{Result, Texture, TextureId, World, limits};
+use gridcast_core::{Error, Result, Texture, TextureId, World, limits};
 use image::{RgbaImage, imageops};
 
 use super::allowance::Allowance;
 use super::files;
-use super::images::{self, Fault, Purpose};
+use super::images::{self, Purpose};
 use super::options::{Loaded, Options};
 use super::source::Source;
 
@@ -135,22 +135,22 @@ impl<'a> Reading<'a> {
         if let Some(image) = self.images.get(path) {
             return Ok(image.clone());
         }
-        let image =
-            match self.bytes(path).map_err(Fault::Unreadable).and_then(|bytes| images::try_decode(&bytes, purpose)) {
-                Ok(image) => {
-                    self.texels += image.width() as usize * image.height() as usize;
-                    within("the number of texels in the map's images", self.texels, 0..=limits::TEXELS)?;
-                    Some(Arc::new(image.into_rgba8()))
-                }
-                Err(Fault::Unreadable(cause)) if !self.needs_images || self.known_missing.contains(path) => {
-                    self.warn(format_args!(
-                        "{}: {cause}; a placeholder stands in for it",
-                        self.source.name(path).display()
-                    ));
-                    None
-                }
-                Err(fault) => return Err(fault.into_error().in_part(&self.source.name(path))),
-            };
+        let decoded = self.bytes(path).map(|bytes| images::decode(&bytes, purpose));
+        // A map can do without an image, but a limit holds.
+        let is_too_large = matches!(decoded, Ok(Err(Error::OutOfRange { .. })));
+        let name = self.source.name(path);
+        let image = match decoded.and_then(|image| image) {
+            Ok(image) => {
+                self.texels += image.width() as usize * image.height() as usize;
+                within("the number of texels in the map's images", self.texels, 0..=limits::TEXELS)?;
+                Some(Arc::new(image.into_rgba8()))
+            }
+            Err(cause) if !is_too_large && (!self.needs_images || self.known_missing.contains(path)) => {
+                self.warn(format_args!("{}: {cause}; a placeholder stands in for it", name.display()));
+                None
+            }
+            Err(error) => return Err(error.in_part(&name)),
+        };
         self.images.insert(path.to_owned(), image.clone());
         Ok(image)
     }

@@ -165,12 +165,8 @@ fn parse(text: &str, duplicate_keys: DuplicateKeyPolicy) -> Result<(Description,
     let mut documents =
         serde_saphyr::read_with_options(&mut bytes, serde_saphyr::options! { duplicate_keys: duplicate_keys });
     let first = documents.next().ok_or_else(|| invalid!("not a ROS map: it has no `image`"))?.map_err(|cause| {
-        let error = invalid!("not a ROS map: {}", cause.without_snippet());
-        cause
-            .location()
-            .iter()
-            .fold(error, |error, place| error.at(format_args!("line {}", place.line())))
-            .caused_by(cause)
+        let line = cause.location().map(|place| format!("line {}: ", place.line())).unwrap_or_default();
+        invalid!("{line}not a ROS map: {}", cause.without_snippet()).caused_by(cause)
     })?;
     Ok((first, documents.next().is_some()))
 }
@@ -193,11 +189,8 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
     let tiles = furnish(&mut world, reading, 1.0 / frame.resolution())?;
     let by_brightness = states.map(|state| tiles[state as usize]);
     let unknown = tiles[State::Unknown as usize];
-    picture::fill(
-        &mut world,
-        image,
-        |brightness, alpha| if alpha < 255 { unknown } else { by_brightness[brightness] },
-    )?;
+    let tile = |brightness: usize, alpha| if alpha < 255 { unknown } else { by_brightness[brightness] };
+    picture::fill(&mut world, image, tile)?;
     Ok(world)
 }
 

@@ -19,43 +19,43 @@ class GameData:
     @property
     def properties(self) -> Properties:
         """A copy of the game's data on the whole level. Assign to change it."""
-        return _native.properties(self._native)
+        return self._native.properties()
 
     @properties.setter
     def properties(self, properties: Properties) -> None:
-        _native.set_properties(self._native, properties)
+        self._native.set_properties(properties)
 
     @property
     def objects(self) -> list[ObjectFields]:
         """A copy of the places, areas and paths, whose `points` are `closed` for an area. Assign to change them."""
-        return _native.objects(self._native)
+        return self._native.objects()
 
     @objects.setter
     def objects(self, objects: Iterable[ObjectFields]) -> None:
         listed = list(objects)
         if not all(isinstance(fields, Mapping) for fields in listed):
             raise TypeError("objects must be a list of dicts")
-        _native.set_objects(self._native, [dict(fields) for fields in listed])
+        self._native.set_objects([dict(fields) for fields in listed])
 
     def areas_at(self, point: ArrayLike) -> list[int]:
         """The indices in `objects` of the areas that hold a point x, y."""
-        return _native.areas_at(self._native, one_row("point", point, "x, y"))
+        return self._native.areas_at(one_row("point", point, "x, y"))
 
     def sprite_handle(self, sprite: int) -> int:
         """A number for a sprite that is saved with the level, and never comes to mean another.
 
         A sprite gets one when it is first asked for, so ask before the world is saved or copied.
         """
-        return _native.handle(self._native, False, whole("sprite", sprite))
+        return self._native.sprite_handle(whole("sprite", sprite))
 
     def light_handle(self, light: int) -> int:
         """As `sprite_handle`, for a light."""
-        return _native.handle(self._native, True, whole("light", light))
+        return self._native.light_handle(whole("light", light))
 
     def find_sprite(self, handle: int) -> int | None:
         """The id of the sprite that has a handle, unless it has been removed."""
-        return _native.find(self._native, whole("handle", handle, 0, LARGEST_SEED))[0]
+        return self._native.find(whole("handle", handle, 0, LARGEST_SEED))[0]
 
     def find_light(self, handle: int) -> int | None:
         """The id of the light that has a handle, unless it has been removed."""
-        return _native.find(self._native, whole("handle", handle, 0, LARGEST_SEED))[1]
+        return self._native.find(whole("handle", handle, 0, LARGEST_SEED))[1]

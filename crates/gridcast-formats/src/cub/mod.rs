@@ -30,9 +30,16 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
     let (mut header, rows) = divide(text, reading)?;
     let width = rows.iter().map(|row| row.symbols.len()).max().ok_or_else(|| invalid!("there is no map in it"))?;
     let mut world = cells::new_world(width, rows.len())?;
+    let required = |(key, stand_in)| match header.texture(key, reading)? {
+        Some(texture) => reading.texture(&mut world, texture),
+        None => {
+            reading.warn(format_args!("there is no {key} line, so a built-in texture stands in"));
+            reading.builtin(&mut world, stand_in)
+        }
+    };
     let [north, east, south, west, floor, ceiling] =
         [("NO", "stone"), ("EA", "stone"), ("SO", "stone"), ("WE", "stone"), ("F", "flagstones"), ("C", "beams")]
-            .map(|(key, stand_in)| required(&mut header, key, stand_in, &mut world, reading));
+            .map(required);
     let (walls, ground) = ([north?, east?, south?, west?], Tile::open(floor?, Some(ceiling?)));
     world.edit_tile(TileId::EMPTY, |tile| tile.clone_from(&ground))?;
     let mut wall = scenery::ground(&world, "1");
@@ -109,22 +116,6 @@ fn divide<'a>(text: &'a str, reading: &mut Reading) -> Result<(Header<'a>, Vec<R
         rows.iter_mut().for_each(|row| row.symbols = row.symbols.iter().copied().step_by(2).collect());
     }
     Ok((header, rows))
-}
-
-fn required(
-    header: &mut Header,
-    key: &str,
-    stand_in: &str,
-    world: &mut World,
-    reading: &mut Reading,
-) -> Result<TextureId> {
-    match header.texture(key, reading)? {
-        Some(texture) => reading.texture(world, texture),
-        None => {
-            reading.warn(format_args!("there is no {key} line, so a built-in texture stands in"));
-            reading.builtin(world, stand_in)
-        }
-    }
 }
 
 fn interpret(

@@ -1,6 +1,8 @@
 //! The names of the properties that the convention knows.
 
-use crate::fields::FIELDS;
+use gridcast_core::{Atmosphere, Light, Sprite, Tile};
+
+use crate::fields::{Record, property_fields};
 
 /// Those that name one picture or several.
 pub const PICTURE_KEYS: [&str; 8] = ["texture", "sky", "walls", "jamb", "floor", "ceiling", "roof", "storeys"];
@@ -10,27 +12,9 @@ pub const LIST_KEYS: [&str; 2] = ["walls", "storeys"];
 const MARK_KEYS: [&str; 7] = ["collides", "collide", "collidable", "collision", "solid", "is_solid", "blocked"];
 /// The same, but true of open tiles.
 const OPEN_MARK_KEYS: [&str; 2] = ["walkable", "passable"];
-const SHAPE_KEYS: [&str; 3] = ["shape", "axis", "corner"];
-const MAP_KEYS: [&str; 8] =
-    ["ambient", "fog", "fog_distance", "sky", "eye_height", "texture_size", "sky_fog", "smooth"];
-const LIGHT_KEYS: [&str; 4] = ["radius", "colour", "intensity", "spread"];
-const SPRITE_KEYS: [&str; 14] = [
-    "texture",
-    "frames",
-    "directions",
-    "frame",
-    "frames_per_second",
-    "plays_once_from",
-    "yaw",
-    "bottom",
-    "size",
-    "opacity",
-    "emissive",
-    "tint",
-    "placement",
-    "solid_radius",
-];
-const DOOR_KEYS: [&str; 1] = ["openness"];
+/// The keys of tiles and doors, and those of sprites, that have rules of their own.
+const TILE_KEYS: [&str; 4] = ["shape", "axis", "corner", "openness"];
+const SPRITE_KEYS: [&str; 6] = ["texture", "frames", "directions", "size", "plays_once_from", "solid_radius"];
 
 /// Keys of our own format that no editor can set, by what has them there. On anything else they are the game's.
 pub mod level_only {
@@ -47,11 +31,14 @@ pub fn is_same(first: &str, second: &str) -> bool {
     letters(first).eq(letters(second))
 }
 
+fn keys<T: Record>() -> impl Iterator<Item = &'static str> {
+    property_fields::<T>().map(|field| field.key)
+}
+
 pub fn known_key(name: &str) -> Option<&'static str> {
     let name = if name.eq_ignore_ascii_case("color") { "colour" } else { name };
-    let of_tiles = FIELDS.iter().filter(|field| field.is_property).map(|field| field.key).chain(SHAPE_KEYS);
-    let mut all = of_tiles.chain(MAP_KEYS).chain(LIGHT_KEYS).chain(SPRITE_KEYS).chain(DOOR_KEYS);
-    all.find(|key| is_same(key, name))
+    let of_fields = keys::<Tile>().chain(keys::<Atmosphere>()).chain(keys::<Light>()).chain(keys::<Sprite>());
+    of_fields.chain(TILE_KEYS).chain(SPRITE_KEYS).find(|key| is_same(key, name))
 }
 
 /// For the name of a mark, the value that makes a wall.
@@ -61,5 +48,5 @@ pub fn blocking_value(name: &str) -> Option<bool> {
 }
 
 pub fn is_sprites(name: &str) -> bool {
-    SPRITE_KEYS.into_iter().any(|key| is_same(key, name))
+    keys::<Sprite>().chain(SPRITE_KEYS).any(|key| is_same(key, name))
 }

@@ -10,9 +10,8 @@ use super::keys::{is_sprites, known_key};
 use super::object::{Kind, Object};
 use super::outline::Outline;
 use super::owners::{Made, Owners};
-use super::pieces::{PieceId, Pieces};
 use super::properties::{Likeness, Properties};
-use super::remains::Remains;
+use super::site::Site;
 use super::standing::Stage;
 use crate::cells::{self, Lookup};
 use crate::files::{excerpt, listing};
@@ -37,31 +36,17 @@ type Change = (Fitting, Likeness, String);
 struct Placer<'a, 'b> {
     world: &'a mut World,
     reading: &'a mut Reading<'b>,
-    pieces: &'a Pieces,
-    pictures: HashMap<PieceId, TextureId>,
+    site: Site<'a>,
     /// What each door or change of ground has made of each tile, and the properties of the first to make one.
     changes: HashMap<Change, (Lookup<TileId>, Properties)>,
-    remains: Remains,
-    faces: Option<[TextureId; 4]>,
-    loose: Vec<TileId>,
     open_doors: Vec<(IVec2, f64)>,
     covered: u64,
     traced: u64,
 }
 
-/// `loose` are the tiles so far that take their axis from their neighbours. Walls without `faces` look as their floors did.
-pub fn place<'a>(
-    objects: &'a [Object],
-    pieces: &Pieces,
-    world: &mut World,
-    loose: Vec<TileId>,
-    remains: Remains,
-    faces: Option<[TextureId; 4]>,
-    reading: &mut Reading,
-) -> Result<Owners<'a>> {
-    let (pictures, changes, open_doors) = Default::default();
-    let mut placer =
-        Placer { world, reading, pieces, pictures, changes, remains, faces, loose, open_doors, covered: 0, traced: 0 };
+pub fn place<'a>(objects: &'a [Object], site: Site, world: &mut World, reading: &mut Reading) -> Result<Owners<'a>> {
+    let (changes, open_doors) = Default::default();
+    let mut placer = Placer { world, reading, site, changes, open_doors, covered: 0, traced: 0 };
     let textures = objects.iter().map(|object| placer.texture(object)).collect::<Result<Vec<_>>>()?;
     let mut owners = Owners::default();
     // The ground comes first, since sprites stand on it.
@@ -70,7 +55,7 @@ pub fn place<'a>(
         placer.change_cells(object, Fitting::Wall).map_err(|error| error.at(object.place()))?;
         // The game gets its exact outline.
         let kept = object.kept(object.properties.left_to_game(placer.reading));
-        owners.0.push((object, Made { kept: Some(kept), ..Made::default() }));
+        owners.push((object, Made { kept: Some(kept), ..Made::default() }));
     }
     for (object, texture) in objects.iter().zip(textures).filter(|(object, _)| !object.is_wall) {
         match object.kind() {
@@ -80,20 +65,20 @@ pub fn place<'a>(
                 }
                 let texture = texture.map_or_else(|| placer.reading.builtin(placer.world, "door"), Ok)?;
                 placer.change_cells(object, Fitting::Door(texture)).map_err(|error| error.at(object.place()))?;
-                owners.0.push((object, Made::default()));
+                owners.push((object, Made::default()));
             }
             Kind::Other if object.hides_sprite() => {
                 let data = object.properties.data.gather(|name| !is_sprites(name), placer.reading);
-                owners.0.push((object, Made::for_data(object, data)));
+                owners.push((object, Made::for_data(object, data)));
             }
             Kind::Other if texture.is_none() && object.properties.changes_tiles(placer.world, placer.reading)? => {
                 placer.change_cells(object, Fitting::Nothing).map_err(|error| error.at(object.place()))?;
-                owners.0.push((object, Made::for_data(object, object.properties.left_to_game(placer.reading))));
+                owners.push((object, Made::for_data(object, object.properties.left_to_game(placer.reading))));
             }
             kind => standing.push((object, kind, texture)),
         }
     }
-    cells::turn_to_fit(placer.world, &placer.loose)?;
+    cells::turn_to_fit(placer.world, &placer.site.loose)?;
     for (cell, openness) in std::mem::take(&mut placer.open_doors) {
         if let Err(cause) = placer.world.set_door(cell, openness) {
             placer.reading.warn(format_args!("the door in cell {},{} stays shut: {cause}", cell.x, cell.y));
@@ -112,7 +97,7 @@ pub fn place<'a>(
         if kind == Kind::Other && !is_path && made.kept.as_ref().is_some_and(|kept| kept.properties.is_empty()) {
             unshown.insert(object.label());
         }
-        owners.0.push((object, made));
+        owners.push((object, made));
     }
     if !unshown.is_empty() {
         reading.warn(format_args!("these objects are not shown, as they have no picture: {}", listing(unshown)));
@@ -133,14 +118,7 @@ impl Placer<'_, '_> {
             let sheet = self.cut_into_sheet(texture, &object.properties);
             return self.reading.texture(self.world, sheet).map(Some);
         }
-        let Some(piece) = object.picture else { return Ok(None) };
-        if let Some(&id) = self.pictures.get(&piece) {
-            return Ok(Some(id));
-        }
-        let texture = self.pieces.texture(piece, true)?;
-        let id = self.reading.texture(self.world, texture)?;
-        self.pictures.insert(piece, id);
-        Ok(Some(id))
+        object.picture.map(|piece| self.site.texture(piece, true, self.world, self.reading)).transpose()
     }
 
     fn cut_into_sheet(&mut self, texture: Texture, properties: &Properties) -> Texture {
@@ -156,7 +134,7 @@ impl Placer<'_, '_> {
 
     /// Gives the cells under an object its properties, and its door or walls.
     fn change_cells(&mut self, object: &Object, fitting: Fitting) -> Result<()> {
-        let Self { world, reading, loose, remains, faces, .. } = self;
+        let Self { world, reading, site, .. } = self;
         let door = if let Fitting::Door(texture) = fitting { Some(texture) } else { None };
         self.traced += object.outline.length_on(world.size());
         within("the length of the objects' outlines in cells", self.traced, 0..=MOST_OUTLINE_CELLS)?;
@@ -187,15 +165,14 @@ impl Placer<'_, '_> {
                 }
                 if fitting == Fitting::Wall && tile.shape == Shape::Open {
                     tile.shape = Shape::Block;
-                    tile.walls = faces.unwrap_or(tile.walls);
+                    tile.walls = site.faces.unwrap_or(tile.walls);
                 }
                 let is_loose = object.properties.change_tile(&mut tile, world, reading)?;
                 first.clone_from(&object.properties);
-                tile.leaves = remains.of(&tile, before, world)?;
+                tile.leaves = site.remains(&tile, before, world)?;
                 let id = world.add_tile(tile)?;
-                loose.extend(
-                    is_loose.unwrap_or_else(|| door.is_some() || loose.binary_search(&before).is_ok()).then_some(id),
-                );
+                let is_loose = is_loose.unwrap_or_else(|| door.is_some() || site.loose.binary_search(&before).is_ok());
+                site.loose.extend(is_loose.then_some(id));
                 Ok(id)
             })?;
             world.set_cell(cell, after)?;

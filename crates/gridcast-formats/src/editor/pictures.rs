@@ -28,25 +28,12 @@ impl Picture {
 impl Properties {
     pub(super) fn texture(&self, key: &str, reading: &mut Reading) -> Result<Option<Texture>> {
         let given = self.given_picture(key).map(Picture::Ready);
-        let picture = self.read_exactly(key, A_PICTURE, reading, |text| given.or_else(|| Picture::named(text)));
+        let picture = self.read(key, A_PICTURE, reading, |text| given.or_else(|| Picture::named(text)));
         picture.map(|picture| self.fetch(key, picture, reading)).transpose()
     }
 
     pub(super) fn texture_id(&self, key: &str, world: &mut World, reading: &mut Reading) -> Result<Option<TextureId>> {
         self.texture(key, reading)?.map(|texture| reading.texture(world, texture)).transpose()
-    }
-
-    /// A texture, or `None` within for the sky.
-    pub(super) fn ceiling(
-        &self,
-        key: &str,
-        world: &mut World,
-        reading: &mut Reading,
-    ) -> Result<Option<Option<TextureId>>> {
-        if self.text(key).is_some_and(|text| text.eq_ignore_ascii_case("sky")) {
-            return Ok(self.read(key, A_PICTURE, reading, |_| Some(None)));
-        }
-        Ok(self.texture_id(key, world, reading)?.map(Some))
     }
 
     /// One picture for all faces, or those of the north, east, south and west.
@@ -55,7 +42,7 @@ impl Properties {
             return Ok(self.texture_id(key, world, reading)?.map(|all| [all; 4]));
         }
         let four = |text: &str| entries(text).map(Picture::named).collect::<Option<Vec<_>>>()?.try_into().ok();
-        let listed: Option<[Picture; 4]> = self.read_exactly(key, "one picture or four", reading, four);
+        let listed: Option<[Picture; 4]> = self.read(key, "one picture or four", reading, four);
         let Some(listed) = listed else { return Ok(None) };
         let [north, east, south, west] = listed.map(|picture| self.add_texture(key, picture, world, reading));
         Ok(Some([north?, east?, south?, west?]))
@@ -66,8 +53,8 @@ impl Properties {
             let (from, name) = entry.split_once(':')?;
             Some((from.trim().parse().ok()?, Picture::named(name)?))
         };
-        let listed: Option<Vec<_>> = self
-            .read_exactly(key, "like \"1: brick, 2.5: top.png\"", reading, |text| entries(text).map(entry).collect());
+        let listed: Option<Vec<_>> =
+            self.read(key, "like \"1: brick, 2.5: top.png\"", reading, |text| entries(text).map(entry).collect());
         let mut storey =
             |(from, picture)| Ok(Storey { from, walls: [self.add_texture(key, picture, world, reading)?; 4] });
         listed.map(|listed| listed.into_iter().map(&mut storey).collect()).transpose()

@@ -13,6 +13,7 @@ use serde::Serialize;
 
 use super::data::{Data, Datum};
 use super::keys::{LIST_KEYS, PICTURE_KEYS, blocking_value, is_same, known_key};
+use crate::fields::named;
 use crate::files::{excerpt, listing};
 use crate::images::hex_colour;
 use crate::reading::Reading;
@@ -50,7 +51,7 @@ impl Properties {
         let text: String = value.trim().chars().take(LONGEST_TEXT).collect();
         if let Some(blocking) = blocking_value(name) {
             // Of two marks on one thing, the one that blocks wins.
-            self.collides = self.collides.max(flag(&text.to_lowercase()).map(|value| value == blocking));
+            self.collides = self.collides.max(flag(&text).map(|value| value == blocking));
         } else if let Some(key) = known_key(name).filter(|_| !text.is_empty()) {
             self.known.insert(key, Setting { text, ..Setting::default() });
         }
@@ -179,8 +180,8 @@ impl Properties {
         self.data.gather(|name| known_key(name).is_none_or(|key| !self.is_taken(key)), reading)
     }
 
-    /// `parse` is given the text as it is written.
-    pub(super) fn read_exactly<T>(
+    /// Puts a property to use, or warns that it is not what is `wanted`.
+    pub(super) fn read<T>(
         &self,
         key: &str,
         wanted: &str,
@@ -196,16 +197,6 @@ impl Properties {
             reading.warn(format_args!("the property {key} = {} is ignored: it is not {wanted}", excerpt(text)));
         }
         value
-    }
-
-    pub(super) fn read<T>(
-        &self,
-        key: &str,
-        wanted: &str,
-        reading: &mut Reading,
-        parse: impl Fn(&str) -> Option<T>,
-    ) -> Option<T> {
-        self.read_exactly(key, wanted, reading, |text| parse(&text.to_lowercase()))
     }
 
     pub fn number(&self, key: &str, reading: &mut Reading) -> Option<f64> {
@@ -227,16 +218,14 @@ impl Properties {
     /// One of some variants, by the name that our own format gives it.
     pub fn choice<T: Copy + Serialize>(&self, key: &str, choices: &[T], reading: &mut Reading) -> Option<T> {
         self.known.get(key)?;
-        let name = |choice: &T| serde_json::to_value(choice).ok()?.as_str().map(str::to_owned);
-        let names: Vec<String> = choices.iter().filter_map(name).collect();
-        self.read(key, &format!("one of {}", listing(names.iter().map(String::as_str))), reading, |text| {
-            names.iter().position(|name| is_same(text, name)).map(|index| choices[index])
-        })
+        let choices = named(choices);
+        let wanted = format!("one of {}", listing(choices.iter().map(|(name, _)| name.as_str())));
+        self.read(key, &wanted, reading, |text| Some(choices.iter().find(|(name, _)| is_same(text, name))?.1))
     }
 }
 
 fn flag(text: &str) -> Option<bool> {
-    text.parse().ok().or(text.parse().ok().map(|bit: u8| bit != 0))
+    text.to_lowercase().parse().ok().or(text.parse().ok().map(|bit: u8| bit != 0))
 }
 
 /// Red, green, blue and alpha, which Tiled writes first.

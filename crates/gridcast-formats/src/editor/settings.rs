@@ -1,23 +1,20 @@
 //! What custom properties do to tiles and to the whole map.
 
-use gridcast_core::{Atmosphere, Axis, Corner, Opening, Result, Shape, Tile, World};
+use gridcast_core::{Atmosphere, Result, Shape, Tile, World};
 
 use super::properties::Properties;
-use crate::fields::{FIELDS, Field, Slot};
+use crate::fields::{AXES, CORNERS, FORMS, Field, Form, OPENINGS, PLACEMENTS, Record, Slot, property_fields, word};
 use crate::files::excerpt;
 use crate::reading::Reading;
 
 /// Dim enough for lights to show.
 const AMBIENT_WITH_LIGHTS: [u8; 3] = [150; 3];
-const AXES: [Axis; 2] = [Axis::EastWest, Axis::NorthSouth];
-const CORNERS: [Corner; 4] = [Corner::NorthWest, Corner::NorthEast, Corner::SouthEast, Corner::SouthWest];
-const OPENINGS: [Opening; 4] = [Opening::Slide, Opening::SlideBack, Opening::Split, Opening::Rise];
 /// Keys that can only be meant for tiles.
 const OWN_KEYS: [&str; 6] =
     ["see_through", "floor_height", "ceiling_height", "emissive", "resistance", "push_distance"];
 
 /// Whether a key counts only with a value that fits, as a game may well have its own use for `opens` or `floor`.
-fn is_optional(field: &Field) -> bool {
+fn is_optional(field: &Field<Tile>) -> bool {
     !OWN_KEYS.contains(&field.key)
 }
 
@@ -34,6 +31,11 @@ impl Properties {
         Ok(())
     }
 
+    /// Sets each field of a record that these give.
+    pub fn fill_all<T: Record>(&self, record: &mut T, world: &mut World, reading: &mut Reading) -> Result<()> {
+        property_fields::<T>().try_for_each(|field| self.fill(field.key, (field.slot)(record), world, reading))
+    }
+
     fn fill(&self, key: &str, slot: Slot<'_>, world: &mut World, reading: &mut Reading) -> Result<()> {
         match slot {
             Slot::Flag(flag) => *flag = self.flag(key, reading).unwrap_or(*flag),
@@ -41,44 +43,36 @@ impl Properties {
             Slot::MaybeNumber(number) => *number = self.number(key, reading).or(*number),
             Slot::Count(count) => *count = self.count(key, reading).unwrap_or(*count),
             Slot::Opening(opening) => *opening = self.choice(key, &OPENINGS, reading).unwrap_or(*opening),
+            Slot::Placement(placement) => *placement = self.choice(key, &PLACEMENTS, reading).unwrap_or(*placement),
+            Slot::Colour(parts) => *parts = self.colour(key, reading).unwrap_or(*parts),
             Slot::Texture(id) => *id = self.texture_id(key, world, reading)?.unwrap_or(*id),
-            Slot::MaybeTexture(id) => *id = self.texture_id(key, world, reading)?.or(*id),
-            Slot::Ceiling(id) => *id = self.ceiling(key, world, reading)?.unwrap_or(*id),
-            Slot::Faces(ids) => *ids = self.faces(key, world, reading)?.unwrap_or(*ids),
-            Slot::Storeys(storeys) => {
-                if let Some(listed) = self.storeys(key, world, reading)? {
-                    *storeys = listed;
-                }
+            Slot::Ceiling(id) if self.text(key).is_some_and(|text| text.eq_ignore_ascii_case("sky")) => {
+                *id = self.read(key, "the sky", reading, |_| Some(None)).flatten();
             }
-            // An editor gives these by a tile's class and its other properties.
-            Slot::Text(_) | Slot::Data(_) => {}
+            Slot::Ceiling(id) | Slot::MaybeTexture(id) => *id = self.texture_id(key, world, reading)?.or(*id),
+            Slot::Faces(ids) => *ids = self.faces(key, world, reading)?.unwrap_or(*ids),
+            Slot::Storeys(storeys) => *storeys = self.storeys(key, world, reading)?.unwrap_or_else(|| storeys.clone()),
+            // An editor gives these by a thing's class, its place and its other properties.
+            Slot::Text(_) | Slot::Point(_) | Slot::Points(_) | Slot::Handle(_) | Slot::Data(_) => {}
         }
         Ok(())
     }
 
     fn shape(&self, reading: &mut Reading) -> Option<Shape> {
-        let shape = self.read("shape", "open, block, thin, door or wedge", reading, |text| match text {
-            "open" => Some(Shape::Open),
-            "block" => Some(Shape::Block),
-            "thin" => Some(Shape::Thin(Axis::EastWest)),
-            "door" => Some(Shape::Door(Axis::EastWest)),
-            "wedge" => Some(Shape::Wedge(Corner::NorthWest)),
-            _ => None,
-        });
-        if matches!(shape, Some(Shape::Wedge(_))) && !self.has("corner") {
+        let find = |text: &str| FORMS.into_iter().find(|&form| word(form) == text.to_lowercase());
+        let form = self.read("shape", "open, block, thin, door or wedge", reading, find)?;
+        if form == Form::Wedge && !self.has("corner") {
             reading.warn("a wedge is left as it was, as it has no property corner, such as north-west");
         }
-        match shape? {
-            Shape::Wedge(_) => self.choice("corner", &CORNERS, reading).map(Shape::Wedge),
-            shape => Some(shape),
-        }
+        let corner = if form == Form::Wedge { Some(self.choice("corner", &CORNERS, reading)?) } else { None };
+        Some(form.shape(None, corner))
     }
 
     /// Whether these are meant for tiles.
     pub fn changes_tiles(&self, world: &mut World, reading: &mut Reading) -> Result<bool> {
         self.shape(reading);
         let mut changes = self.has("shape") || self.has("axis");
-        for field in FIELDS.iter().filter(|field| field.is_property && self.has(field.key)) {
+        for field in property_fields::<Tile>().filter(|field| self.has(field.key)) {
             self.fill(field.key, (field.slot)(&mut Tile::default()), world, reading)?;
             changes |= !is_optional(field) || self.is_taken(field.key);
         }
@@ -87,7 +81,7 @@ impl Properties {
 
     /// Adopts each optional key that fits, after all the others together.
     fn adopt_some(&self, tile: &mut Tile, wanted: &Tile, reading: &mut Reading) -> bool {
-        let optional = || FIELDS.iter().filter(|field| field.is_property && is_optional(field));
+        let optional = || property_fields::<Tile>().filter(|field| is_optional(field));
         let mut others = wanted.clone();
         optional().for_each(|field| (field.copy)(&mut others, tile));
         let is_adopted = adopt(tile, others, reading);
@@ -105,16 +99,11 @@ impl Properties {
     /// If these set the shape or axis, returns whether the tile now needs an axis from its neighbours.
     pub fn change_tile(&self, tile: &mut Tile, world: &mut World, reading: &mut Reading) -> Result<Option<bool>> {
         let shape = self.shape(reading);
-        let axis = if is_flat(shape.unwrap_or(tile.shape)) { self.choice("axis", &AXES, reading) } else { None };
+        let (form, own_axis, corner) = Form::split(shape.unwrap_or(tile.shape));
+        let axis = own_axis.and_then(|_| self.choice("axis", &AXES, reading));
         let mut changed = tile.clone();
-        changed.shape = match (shape.unwrap_or(tile.shape), axis) {
-            (Shape::Thin(_), Some(axis)) => Shape::Thin(axis),
-            (Shape::Door(_), Some(axis)) => Shape::Door(axis),
-            (shape, _) => shape,
-        };
-        for field in FIELDS.iter().filter(|field| field.is_property) {
-            self.fill(field.key, (field.slot)(&mut changed), world, reading)?;
-        }
+        changed.shape = form.shape(axis.or(own_axis), corner);
+        self.fill_all(&mut changed, world, reading)?;
         let is_adopted = if changed.check().is_ok() {
             adopt(tile, changed, reading)
         } else {
@@ -125,26 +114,20 @@ impl Properties {
     }
 
     pub fn set_atmosphere(&self, world: &mut World, reading: &mut Reading) -> Result<()> {
-        let sky = self.texture_id("sky", world, reading)?;
-        let ambient = self.colour("ambient", reading).or(world.lights().next().map(|_| AMBIENT_WITH_LIGHTS));
-        let fog = self.colour("fog", reading);
-        world.edit_atmosphere(|air| {
-            air.sky_fog = self.flag("sky_fog", reading).unwrap_or(air.sky_fog);
-            air.smooth = self.flag("smooth", reading).unwrap_or(air.smooth);
-            air.sky = sky.or(air.sky);
-            air.ambient = ambient.unwrap_or(air.ambient);
-            // Where the sky colours the fog, only the author's own colour is worth keeping.
-            air.fog = fog.unwrap_or(if air.sky_fog { Atmosphere::default().fog } else { air.fog });
-        })?;
-        let mut set = |key: &str, field: fn(&mut Atmosphere) -> &mut f64| {
-            let Some(value) = self.number(key, reading) else { return };
-            if let Err(cause) = world.edit_atmosphere(|air| *field(air) = value) {
-                self.give_back(key, &cause, reading);
+        if world.lights().next().is_some() {
+            world.edit_atmosphere(|air| air.ambient = AMBIENT_WITH_LIGHTS)?;
+        }
+        let mut wanted = *world.atmosphere();
+        self.fill_all(&mut wanted, world, reading)?;
+        // Where the sky colours the fog, only the author's own colour is worth keeping.
+        if wanted.sky_fog && !self.is_taken("fog") {
+            wanted.fog = Atmosphere::default().fog;
+        }
+        for field in Atmosphere::FIELDS {
+            if let Err(cause) = world.edit_atmosphere(|air| (field.copy)(air, &wanted)) {
+                self.give_back(field.key, &cause, reading);
             }
-        };
-        set("fog_distance", |air| &mut air.fog_distance);
-        set("eye_height", |air| &mut air.eye_height);
-        set("texture_size", |air| &mut air.texture_size);
+        }
         Ok(())
     }
 

@@ -1,19 +1,18 @@
 //! A map as layers of pieces and a list of objects, and the world that is built from it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use glam::{I64Vec2, UVec2};
-use gridcast_core::{Result, Shape, TextureId, Tile, TileId, World};
+use gridcast_core::{Result, Shape, Tile, TileId, World};
 
 use super::keys::level_only;
-use super::layers;
 use super::object::Object;
-use super::objects;
 use super::pieces::{NOTHING, PieceId, Pieces};
 use super::properties::Properties;
-use super::remains::Remains;
+use super::site::Site;
 use super::stamps::Stamps;
 use super::unread::Unread;
+use super::{layers, objects, owners};
 use crate::cells::{self, Lookup};
 use crate::files::excerpt;
 use crate::idle::IdleKeys;
@@ -21,6 +20,7 @@ use crate::reading::Reading;
 use crate::scenery;
 
 /// A map as its editor shows it, from above.
+#[derive(Default)]
 pub struct Sketch {
     pub size: UVec2,
     pub pieces: Pieces,
@@ -39,18 +39,7 @@ type Stack = [PieceId; 3];
 impl Sketch {
     /// The caller has checked the size.
     pub fn new(size: UVec2, properties: Properties) -> Self {
-        let (floors, ceilings, objects) = Default::default();
-        let walls = vec![NOTHING; size.element_product() as usize];
-        Self {
-            size,
-            pieces: Pieces::default(),
-            stamps: Stamps::default(),
-            walls,
-            floors,
-            ceilings,
-            objects,
-            properties,
-        }
+        Self { size, walls: vec![NOTHING; size.element_product() as usize], properties, ..Self::default() }
     }
 
     /// A cell's place in a plane, if it lies on the map.
@@ -95,16 +84,8 @@ impl Sketch {
         if !self.ceilings.is_empty() || ground.ceiling.is_some() {
             world.edit_atmosphere(|air| (air.fog, air.fog_distance) = ([0; 3], 24.0))?;
         }
-        let mut builder = Builder {
-            pieces: &self.pieces,
-            ground,
-            faces: self.properties.faces("walls", &mut world, reading)?,
-            tiles: Lookup::default(),
-            textures: HashMap::new(),
-            loose: Vec::new(),
-            remains: Remains::default(),
-            used: BTreeSet::new(),
-        };
+        let site = Site::new(&self.pieces, self.properties.faces("walls", &mut world, reading)?);
+        let mut builder = Builder { site, ground, tiles: Lookup::default(), used: BTreeSet::new() };
 
         let usual =
             self.usual_stack().map(|stack| builder.tile(stack, &mut world, reading).map(|made| (stack, made.0)));
@@ -122,22 +103,21 @@ impl Sketch {
             }
             Ok(())
         })?;
-        let mut faces = builder.faces;
-        if faces.is_none() && self.floors.is_empty() && self.objects.iter().any(|object| object.is_wall) {
-            faces = Some([reading.builtin(&mut world, scenery::numbered_wall(1))?; 4]);
+        let Builder { mut site, used, .. } = builder;
+        if site.faces.is_none() && self.floors.is_empty() && self.objects.iter().any(|object| object.is_wall) {
+            site.faces = Some([reading.builtin(&mut world, scenery::numbered_wall(1))?; 4]);
         }
-        let owners =
-            objects::place(&self.objects, &self.pieces, &mut world, builder.loose, builder.remains, faces, reading)?;
+        let made = objects::place(&self.objects, site, &mut world, reading)?;
         self.properties.set_jambs(&mut world, reading)?;
         self.properties.set_atmosphere(&mut world, reading)?;
         world.set_properties(self.properties.left_to_game(reading))?;
         let mut unread = Unread::default();
         unread.check(&self.properties, level_only::OF_MAPS, || "the map".to_owned(), reading);
-        for piece in builder.used.into_iter().map(|id| self.pieces.get(id)) {
+        for piece in used.into_iter().map(|id| self.pieces.get(id)) {
             unread.check(&piece.properties, level_only::OF_TILES, || format!("tile {}", excerpt(&piece.name)), reading);
         }
-        owners.check_properties(&mut unread, reading);
-        owners.finish(&mut world, reading)?;
+        owners::check_properties(&made, &mut unread, reading);
+        owners::finish(made, &mut world, reading)?;
         IdleKeys::warn_of_all(&world, reading);
         if self.size.min_element() > 1
             && gridcast_core::support::all_cells(self.size).all(|cell| world.tile_at(cell).shape == Shape::Block)
@@ -150,38 +130,23 @@ impl Sketch {
 }
 
 struct Builder<'a> {
-    pieces: &'a Pieces,
+    site: Site<'a>,
     ground: Tile,
-    /// What the map gives all walls in place of their pictures.
-    faces: Option<[TextureId; 4]>,
     tiles: Lookup<TileId>,
-    /// By piece, and whether its clear parts stay clear.
-    textures: HashMap<(PieceId, bool), TextureId>,
-    loose: Vec<TileId>,
-    remains: Remains,
     /// The pieces that tiles have been made of.
     used: BTreeSet<PieceId>,
 }
 
 impl Builder<'_> {
-    fn texture(&mut self, piece: PieceId, clear: bool, world: &mut World, reading: &mut Reading) -> Result<TextureId> {
-        if let Some(&id) = self.textures.get(&(piece, clear)) {
-            return Ok(id);
-        }
-        let id = reading.texture(world, self.pieces.texture(piece, clear)?)?;
-        self.textures.insert((piece, clear), id);
-        Ok(id)
-    }
-
     /// The tile for a stack, and whether its axis is left to its neighbours.
     fn tile(&mut self, stack: Stack, world: &mut World, reading: &mut Reading) -> Result<(Tile, bool)> {
         let [wall, floor, ceiling] = stack;
         let mut tile = self.ground.clone();
         if ceiling != NOTHING {
-            tile.ceiling = Some(self.texture(ceiling, false, world, reading)?);
+            tile.ceiling = Some(self.site.texture(ceiling, false, world, reading)?);
         }
         if floor != NOTHING {
-            tile.floor = self.texture(floor, false, world, reading)?;
+            tile.floor = self.site.texture(floor, false, world, reading)?;
             tile.walls = [tile.floor; 4];
         }
         let mut loose = false;
@@ -189,7 +154,7 @@ impl Builder<'_> {
             if id == NOTHING {
                 continue;
             }
-            let piece = self.pieces.get(id);
+            let piece = self.site.pieces.get(id);
             self.used.insert(id);
             tile.name.clone_from(&piece.name);
             if is_wall {
@@ -200,11 +165,11 @@ impl Builder<'_> {
             loose = piece.properties.change_tile(&mut tile, world, reading)?.unwrap_or(loose);
         }
         if wall != NOTHING {
-            let own = &self.pieces.get(wall).properties;
+            let own = &self.site.pieces.get(wall).properties;
             if !own.is_taken("walls") {
-                tile.walls = match self.faces.filter(|_| tile.shape != Shape::Open) {
+                tile.walls = match self.site.faces.filter(|_| tile.shape != Shape::Open) {
                     Some(faces) => faces,
-                    None => [self.texture(wall, tile.see_through, world, reading)?; 4],
+                    None => [self.site.texture(wall, tile.see_through, world, reading)?; 4],
                 };
             }
             if tile.shape == Shape::Open && !own.is_taken("floor") {
@@ -223,9 +188,9 @@ impl Builder<'_> {
         let (mut tile, loose) = self.tile(stack, world, reading)?;
         let [wall, floor, ceiling] = stack;
         let beneath = if wall == NOTHING { TileId::EMPTY } else { self.id([NOTHING, floor, ceiling], world, reading)? };
-        tile.leaves = self.remains.of(&tile, beneath, world)?;
+        tile.leaves = self.site.remains(&tile, beneath, world)?;
         let id = world.add_tile(tile)?;
-        self.loose.extend(loose.then_some(id));
+        self.site.loose.extend(loose.then_some(id));
         self.tiles.insert(key(stack), id);
         Ok(id)
     }

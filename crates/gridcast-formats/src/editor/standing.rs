@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 use gridcast_core::support::{check_inside, invalid};
-use gridcast_core::{Light, LightId, Placement, Pose, Result, Shape, Sprite, SpriteId, TextureId, World, limits};
+use gridcast_core::{Light, LightId, Pose, Result, Shape, Sprite, SpriteId, TextureId, World, limits};
 
 use super::object::{Kind, Object};
 use super::owners::Made;
@@ -10,8 +10,6 @@ use crate::cells;
 use crate::reading::Reading;
 
 const LIGHT_RADIUS: f64 = 6.0;
-const PLACEMENTS: [Placement; 5] =
-    [Placement::Facing, Placement::Whole, Placement::Wall, Placement::Floor, Placement::Ceiling];
 
 pub struct Stage<'a, 'b> {
     pub world: &'a mut World,
@@ -51,12 +49,9 @@ impl Stage<'_, '_> {
         started
     }
 
-    fn number(&mut self, object: &Object, key: &str, usual: f64) -> f64 {
-        object.properties.number(key, self.reading).unwrap_or(usual)
-    }
-
     fn set_start(&mut self, object: &Object) -> Result<()> {
-        let pose = Pose { position: object.centre, yaw: self.number(object, "yaw", object.rotation) };
+        let yaw = object.properties.number("yaw", self.reading).unwrap_or(object.rotation);
+        let pose = Pose { position: object.centre, yaw };
         check_inside(self.world, "its cell", pose.cell())?;
         if self.world.given_start().is_some() {
             return Err(invalid!("there is a start already"));
@@ -74,18 +69,14 @@ impl Stage<'_, '_> {
         } else {
             LIGHT_RADIUS
         };
-        let mut light = Light::new(object.centre, self.number(object, "radius", usual));
-        let intensity = self.number(object, "intensity", light.intensity);
-        light.colour = object.properties.colour("colour", self.reading).unwrap_or(light.colour);
-        light.intensity = intensity;
-        if intensity > limits::LIGHT_INTENSITY {
-            light.intensity = limits::LIGHT_INTENSITY;
-            let limit = light.intensity;
-            self.reading
-                .warn(format_args!("{} has the intensity {limit}, the limit, and not {intensity}", object.place()));
+        let mut light = Light::new(object.centre, usual);
+        light.yaw = object.rotation;
+        object.properties.fill_all(&mut light, self.world, self.reading)?;
+        if light.intensity > limits::LIGHT_INTENSITY {
+            let limit = limits::LIGHT_INTENSITY;
+            let given = std::mem::replace(&mut light.intensity, limit);
+            self.reading.warn(format_args!("{} has the intensity {limit}, the limit, and not {given}", object.place()));
         }
-        light.yaw = self.number(object, "yaw", object.rotation);
-        light.spread = self.number(object, "spread", light.spread);
         self.world.add_light(light)
     }
 
@@ -97,17 +88,13 @@ impl Stage<'_, '_> {
             let texels = picture.size().as_dvec2();
             drawn = DVec2::new(drawn.y * texels.x / texels.y, drawn.y);
         }
-        let floor = cells::standing_height(self.world, object.centre);
         sprite.name = if object.name.is_empty() { &object.class } else { &object.name }.clone();
-        sprite.size = drawn * (self.number(object, "size", drawn.y) / drawn.y);
-        sprite.bottom = self.number(object, "bottom", floor);
-        sprite.yaw = self.number(object, "yaw", object.rotation);
-        sprite.frame = object.properties.count("frame", self.reading).unwrap_or(sprite.frame);
-        sprite.frames_per_second = self.number(object, "frames_per_second", sprite.frames_per_second);
-        sprite.opacity = self.number(object, "opacity", sprite.opacity) * object.opacity.clamp(0.0, 1.0);
-        sprite.emissive = object.properties.flag("emissive", self.reading).unwrap_or(object.kind() == Kind::Light);
-        sprite.tint = object.properties.colour("tint", self.reading).unwrap_or(sprite.tint);
-        sprite.placement = object.properties.choice("placement", &PLACEMENTS, self.reading).unwrap_or_default();
+        sprite.size = drawn * (object.properties.number("size", self.reading).unwrap_or(drawn.y) / drawn.y);
+        sprite.bottom = cells::standing_height(self.world, object.centre);
+        sprite.yaw = object.rotation;
+        sprite.emissive = object.kind() == Kind::Light;
+        object.properties.fill_all(&mut sprite, self.world, self.reading)?;
+        sprite.opacity *= object.opacity.clamp(0.0, 1.0);
         let id = self.world.add_sprite(sprite)?;
         let mut set = |key: &str, change: fn(&mut Sprite, f64)| {
             let Some(value) = object.properties.number(key, self.reading) else { return };

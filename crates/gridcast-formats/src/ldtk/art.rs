@@ -6,7 +6,7 @@ use gridcast_core::{Result, Texture};
 use image::{Rgba, RgbaImage};
 
 use super::model::{Definitions, IntGridValue, Layer, Tile, TileRectangle, Tileset};
-use crate::editor::{Cut, Datum, NOTHING, Piece, PieceId, Pieces, Properties, Tint};
+use crate::editor::{Cut, Datum, NOTHING, Piece, PieceId, Properties, Sketch, Tint};
 use crate::files::excerpt;
 use crate::images::{self, Purpose, hex_colour};
 use crate::reading::{Reading, placeholder, resolve};
@@ -38,51 +38,51 @@ impl Filler {
     }
 }
 
-pub struct Art<'a> {
+/// A level's sketch while it is painted, and the pictures that have been cut for it.
+pub struct Canvas<'a, 'b> {
+    pub definitions: &'a Definitions,
+    pub walls: &'a Layer,
+    pub sketch: Sketch,
+    pub reading: &'a mut Reading<'b>,
     tilesets: HashMap<i64, &'a Tileset>,
     cuts: HashMap<(i64, Cut), Option<PieceId>>,
     fillers: HashMap<PieceId, Filler>,
     stand_ins: HashMap<(i64, [u32; 2]), PieceId>,
 }
 
-impl<'a> Art<'a> {
-    pub fn new(definitions: &'a Definitions) -> Self {
+impl<'a, 'b> Canvas<'a, 'b> {
+    pub fn new(definitions: &'a Definitions, walls: &'a Layer, sketch: Sketch, reading: &'a mut Reading<'b>) -> Self {
         let tilesets = definitions.tilesets.iter().map(|tileset| (tileset.uid, tileset)).collect();
-        Self { tilesets, cuts: HashMap::new(), fillers: HashMap::new(), stand_ins: HashMap::new() }
+        let (cuts, fillers, stand_ins) = Default::default();
+        Self { definitions, walls, sketch, reading, tilesets, cuts, fillers, stand_ins }
     }
 
     /// `None`, with a warning, if the tileset's image is missing.
-    fn cut(&mut self, tileset: i64, cut: Cut, pieces: &mut Pieces, reading: &mut Reading) -> Result<Option<PieceId>> {
+    fn cut(&mut self, tileset: i64, cut: Cut) -> Result<Option<PieceId>> {
         if let Some(&known) = self.cuts.get(&(tileset, cut)) {
             return Ok(known);
         }
         let sheet = match self.tilesets.get(&tileset) {
             Some(Tileset { rel_path: Some(path), .. }) => {
-                reading.image(&resolve(reading.folder, path), Purpose::Sheet)?
+                self.reading.image(&resolve(self.reading.folder, path), Purpose::Sheet)?
             }
             other => {
                 let name = excerpt(other.map_or("", |tileset| &tileset.identifier));
-                reading.warn(format_args!("the tileset {name} has no image file, so its tiles are not shown"));
+                self.reading.warn(format_args!("the tileset {name} has no image file, so its tiles are not shown"));
                 None
             }
         };
         let image = sheet.map(|sheet| cut.take(&sheet)).transpose()?.flatten();
         let filler = image.as_ref().and_then(Filler::of);
         let properties = self.tilesets.get(&tileset).map(|set| tile_data(set, cut.corner)).unwrap_or_default();
-        let id =
-            image.map(|image| pieces.add(Piece { properties, ..Piece::plain(images::texture(image)?) })).transpose()?;
+        let piece = image.map(images::texture).transpose()?.map(|found| Piece { properties, ..Piece::plain(found) });
+        let id = piece.map(|piece| self.sketch.pieces.add(piece)).transpose()?;
         self.fillers.extend(id.zip(filler));
         self.cuts.insert((tileset, cut), id);
         Ok(id)
     }
 
-    pub fn tile(
-        &mut self,
-        layer: &Layer,
-        tile: &Tile,
-        pieces: &mut Pieces,
-        reading: &mut Reading,
-    ) -> Result<Option<PieceId>> {
+    pub fn tile(&mut self, layer: &Layer, tile: &Tile) -> Result<Option<PieceId>> {
         let tileset = layer.tileset.unwrap_or(-1);
         let cut = Cut {
             corner: tile.src,
@@ -92,7 +92,7 @@ impl<'a> Art<'a> {
             flip_y: tile.f & 2 != 0,
             fade: (255.0 * (1.0 - tile.a.unwrap_or(1.0) * layer.opacity.unwrap_or(1.0))).round() as u8,
         };
-        self.cut(tileset, cut, pieces, reading)
+        self.cut(tileset, cut)
     }
 
     pub fn filler(&self, piece: PieceId) -> Option<Filler> {
@@ -100,21 +100,16 @@ impl<'a> Art<'a> {
     }
 
     /// The picture of an entity or value. LDtk's own icons are marks for the editor, and give none.
-    pub fn icon(
-        &mut self,
-        icon: Option<TileRectangle>,
-        pieces: &mut Pieces,
-        reading: &mut Reading,
-    ) -> Result<Option<PieceId>> {
+    pub fn icon(&mut self, icon: Option<TileRectangle>) -> Result<Option<PieceId>> {
         let has_file =
             |icon: &TileRectangle| self.tilesets.get(&icon.tileset_uid).is_some_and(|set| set.rel_path.is_some());
         let Some(icon) = icon.filter(has_file) else { return Ok(None) };
         let [x, y, width, height] = icon.src_rect.unwrap_or([icon.x, icon.y, icon.w, icon.h]);
-        self.cut(icon.tileset_uid, Cut { corner: [x, y], size: [width, height], ..Cut::default() }, pieces, reading)
+        self.cut(icon.tileset_uid, Cut { corner: [x, y], size: [width, height], ..Cut::default() })
     }
 
     /// The placeholder for a tile that has no picture.
-    pub fn stand_in(&mut self, layer: &Layer, tile: &Tile, pieces: &mut Pieces, reading: &Reading) -> Result<PieceId> {
+    pub fn stand_in(&mut self, layer: &Layer, tile: &Tile) -> Result<PieceId> {
         let tileset = layer.tileset.unwrap_or(-1);
         if let Some(&known) = self.stand_ins.get(&(tileset, tile.src)) {
             return Ok(known);
@@ -122,33 +117,26 @@ impl<'a> Art<'a> {
         let picture = match self.tilesets.get(&tileset) {
             Some(Tileset { rel_path: Some(path), tile_grid_size: side, .. }) => {
                 let part = [tile.src[0], tile.src[1], *side, *side];
-                reading.stand_in_if_missing(&resolve(reading.folder, path), Some(part))?
+                self.reading.stand_in_if_missing(&resolve(self.reading.folder, path), Some(part))?
             }
             _ => placeholder()?,
         };
-        Ok(*self.stand_ins.entry((tileset, tile.src)).or_insert(pieces.add(Piece::plain(picture))?))
+        Ok(*self.stand_ins.entry((tileset, tile.src)).or_insert(self.sketch.pieces.add(Piece::plain(picture))?))
     }
 
     /// An IntGrid value: its colour, under its tile if it has one.
-    pub fn value(
-        &mut self,
-        number: u32,
-        value: Option<&IntGridValue>,
-        opacity: f64,
-        pieces: &mut Pieces,
-        reading: &mut Reading,
-    ) -> Result<PieceId> {
+    pub fn value(&mut self, number: u32, value: Option<&IntGridValue>, opacity: f64) -> Result<PieceId> {
         let colour = value.and_then(|value| hex_colour(&value.color)).unwrap_or([150, 150, 150, 255]);
         let name = value.and_then(|value| value.identifier.clone()).unwrap_or_else(|| number.to_string());
-        let mut id = pieces.add(Piece { name, ..Piece::plain(swatch(colour)?) })?;
-        let icon = self.icon(value.and_then(|value| value.tile), pieces, reading)?;
-        pieces.lay(&mut id, icon.unwrap_or(NOTHING))?;
+        let mut id = self.sketch.pieces.add(Piece { name, ..Piece::plain(swatch(colour)?) })?;
+        let icon = self.icon(value.and_then(|value| value.tile))?;
+        self.sketch.pieces.lay(&mut id, icon.unwrap_or(NOTHING))?;
         if opacity >= 1.0 {
             return Ok(id);
         }
-        let mut faded = pieces.get(id).clone();
+        let mut faded = self.sketch.pieces.get(id).clone();
         faded.picture = Tint::default().faded(opacity).apply(faded.picture)?;
-        pieces.add(faded)
+        self.sketch.pieces.add(faded)
     }
 }
 

@@ -5,21 +5,13 @@ use std::collections::HashMap;
 use glam::DVec2;
 use gridcast_core::Result;
 
-use super::art::Art;
+use super::art::Canvas;
 use super::fields::Fields;
-use super::model::{Definitions, EntityDefinition, Layer};
-use crate::editor::{Datum, Frame, Object, Outline, Sketch};
-use crate::reading::Reading;
+use super::model::{EntityDefinition, Layer};
+use crate::editor::{Datum, Frame, Object, Outline};
 
-pub fn add(
-    layers: &[&Layer],
-    walls: &Layer,
-    definitions: &Definitions,
-    fields: &Fields,
-    art: &mut Art,
-    sketch: &mut Sketch,
-    reading: &mut Reading,
-) -> Result<()> {
+pub fn add(layers: &[&Layer], fields: &Fields, canvas: &mut Canvas) -> Result<()> {
+    let Canvas { definitions, walls, .. } = *canvas;
     let kinds: HashMap<i64, &EntityDefinition> = definitions.entities.iter().map(|kind| (kind.uid, kind)).collect();
     let displays: HashMap<(i64, &str), &str> = (definitions.entities.iter())
         .flat_map(|kind| {
@@ -37,7 +29,7 @@ pub fn add(
             let size = size / scale;
             let frame = Frame { centre, axes: [DVec2::X, DVec2::Y].map(|axis| axis * size / 2.0) };
 
-            let mut properties = fields.properties(&entity.field_instances, layer, art, &mut sketch.pieces, reading)?;
+            let mut properties = fields.properties(&entity.field_instances, layer, canvas)?;
             let mut path = None;
             for field in &entity.field_instances {
                 // Only the way that the editor draws a number tells its unit.
@@ -57,23 +49,20 @@ pub fn add(
                     properties.add(&field.name, Some(Datum::Plain(length.into())));
                 }
             }
-            let picture = art.icon(entity.tile, &mut sketch.pieces, reading)?;
+            let picture = canvas.icon(entity.tile)?;
             // That opacity is the icon's, so it says nothing of a `texture`.
             let shows_icon = picture.is_some() && !properties.has("texture");
             let opacity = usual.tile_opacity.filter(|_| shows_icon).unwrap_or(1.0) * layer.opacity.unwrap_or(1.0);
-            sketch.objects.push(Object {
-                number: sketch.objects.len() as u64 + 1,
+            let shape = if usual.render_mode == "Ellipse" { Outline::Ellipse } else { Outline::Rectangle };
+            canvas.sketch.objects.push(Object {
+                number: canvas.sketch.objects.len() as u64 + 1,
                 path,
                 class: entity.name.clone(),
                 name: String::new(),
                 centre,
                 size,
                 rotation: 0.0,
-                outline: if usual.render_mode == "Ellipse" {
-                    Outline::Ellipse(frame)
-                } else {
-                    Outline::Rectangle(frame)
-                },
+                outline: shape(frame),
                 picture,
                 opacity,
                 is_hidden: layer.is_hidden(),

@@ -7,10 +7,9 @@ use gridcast_core::{Result, limits};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::art::Art;
+use super::art::Canvas;
 use super::model::{Field, Layer, TileRectangle};
-use crate::editor::{Datum, PICTURE_KEYS, Pieces, Properties, is_same};
-use crate::reading::Reading;
+use crate::editor::{Datum, PICTURE_KEYS, Properties, is_same};
 
 pub struct Fields<'a> {
     walls: &'a Layer,
@@ -31,20 +30,14 @@ impl<'a> Fields<'a> {
         Some(pixels / f64::from(self.walls.grid_size))
     }
 
-    /// `art` cuts the pictures that fields of the type Tile name.
-    pub fn properties(
-        &self,
-        fields: &[Field],
-        layer: &Layer,
-        art: &mut Art,
-        pieces: &mut Pieces,
-        reading: &mut Reading,
-    ) -> Result<Properties> {
+    /// `canvas` cuts the pictures that fields of the type Tile name.
+    pub fn properties(&self, fields: &[Field], layer: &Layer, canvas: &mut Canvas) -> Result<Properties> {
         let mut properties = Properties::default();
         for field in fields {
             if let Some((key, rectangle)) = picture(field) {
-                if let Some(piece) = art.icon(Some(rectangle), pieces, reading)? {
-                    properties.set_picture(key, piece.to_string(), pieces.texture(piece, is_cut_out(key))?);
+                if let Some(piece) = canvas.icon(Some(rectangle))? {
+                    let texture = canvas.sketch.pieces.texture(piece, is_cut_out(key))?;
+                    properties.set_picture(key, piece.to_string(), texture);
                 }
                 continue;
             }

@@ -15,10 +15,9 @@ use super::editor::layers::{self, Role};
 use super::editor::{Properties, Sketch};
 use super::files::{excerpt, from_json, listing};
 use super::reading::{Reading, resolve};
-use art::Art;
+use art::Canvas;
 use fields::Fields;
 use model::{Definitions, Layer, Level, Project};
-use painter::Painter;
 
 pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
     let mut project: Project = from_json(text)?;
@@ -80,20 +79,18 @@ fn read_level(mut level: Level, definitions: &Definitions, reading: &mut Reading
     layers::check_shown(shown.len())?;
 
     let fields = Fields::new(&entities, walls);
-    let mut art = Art::new(definitions);
-    let mut sketch = Sketch::new(size, Properties::default());
-    sketch.properties = fields.properties(&level.field_instances, walls, &mut art, &mut sketch.pieces, reading)?;
-    let mut painter = Painter { definitions, walls, art: &mut art, sketch: &mut sketch, reading };
-    painter.paint_values(walls, Role::Walls).map_err(|error| blame(walls, error))?;
+    let mut canvas = Canvas::new(definitions, walls, Sketch::new(size, Properties::default()), reading);
+    canvas.sketch.properties = fields.properties(&level.field_instances, walls, &mut canvas)?;
+    canvas.paint_values(walls, Role::Walls).map_err(|error| blame(walls, error))?;
     for (role, layer) in shown {
         if role != Role::Walls {
-            painter.paint_values(layer, role).map_err(|error| blame(layer, error))?;
+            canvas.paint_values(layer, role).map_err(|error| blame(layer, error))?;
         }
-        painter.paint_tiles(layer, role).map_err(|error| blame(layer, error))?;
+        canvas.paint_tiles(layer, role).map_err(|error| blame(layer, error))?;
     }
-    entities::add(&entities, walls, definitions, &fields, &mut art, &mut sketch, reading)?;
-    layers::warn_of_unshown(&unshown, reading);
-    sketch.build(reading)
+    entities::add(&entities, &fields, &mut canvas)?;
+    layers::warn_of_unshown(&unshown, canvas.reading);
+    canvas.sketch.build(canvas.reading)
 }
 
 fn find_walls(tiled: &[&Layer], reading: &Reading) -> Result<usize> {

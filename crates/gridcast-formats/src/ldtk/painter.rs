@@ -6,21 +6,12 @@ use glam::{DVec2, I64Vec2, UVec2};
 use gridcast_core::Result;
 use gridcast_core::support::invalid;
 
-use super::art::{Art, Filler};
-use super::model::{Definitions, IntGridValue, Layer, LayerDefinition, Tile};
+use super::art::{Canvas, Filler};
+use super::model::{IntGridValue, Layer, LayerDefinition, Tile};
 use crate::cells::Lookup;
 use crate::editor::layers::{self, Role};
-use crate::editor::{NOTHING, PieceId, Sketch, Stamp};
+use crate::editor::{NOTHING, PieceId, Stamp};
 use crate::files::excerpt;
-use crate::reading::Reading;
-
-pub struct Painter<'a, 'b, 'c> {
-    pub definitions: &'a Definitions,
-    pub walls: &'a Layer,
-    pub art: &'b mut Art<'a>,
-    pub sketch: &'b mut Sketch,
-    pub reading: &'b mut Reading<'c>,
-}
 
 /// The values of a wall layer that are named like floors. Alone, `ground` is what a platformer stands
 /// on, so another value must be named like a wall.
@@ -31,7 +22,7 @@ fn floor_values(values: &BTreeMap<u32, &IntGridValue>) -> BTreeSet<u32> {
     floors.map(|(&number, _)| number).collect()
 }
 
-impl<'a> Painter<'a, '_, '_> {
+impl<'a> Canvas<'a, '_> {
     fn definition(&self, layer: &Layer) -> Option<&'a LayerDefinition> {
         self.definitions.layers.iter().find(|definition| definition.uid == layer.layer_def_uid)
     }
@@ -55,7 +46,7 @@ impl<'a> Painter<'a, '_, '_> {
                     return Ok((NOTHING, role));
                 }
                 let value = values.get(&number).copied();
-                let piece = self.art.value(number, value, opacity, &mut self.sketch.pieces, self.reading)?;
+                let piece = self.value(number, value, opacity)?;
                 if !floors.contains(&number) {
                     return Ok((piece, role));
                 }
@@ -90,10 +81,10 @@ impl<'a> Painter<'a, '_, '_> {
         let yields_floor = layer.is_hidden() && !self.sketch.floors.is_empty();
         let by_rule = layer.auto_layer_tiles.iter().map(|tile| (tile, true));
         for (tile, is_by_rule) in by_rule.chain(layer.grid_tiles.iter().map(|tile| (tile, false))) {
-            let Some(piece) = self.art.tile(layer, tile, &mut self.sketch.pieces, self.reading)? else { continue };
+            let Some(piece) = self.tile(layer, tile)? else { continue };
             let (cell, shift) = nearest_cell(layer, tile);
             // Black that an author draws on a floor layer by hand is meant for the floor.
-            let spares_floor = match self.art.filler(piece) {
+            let spares_floor = match self.filler(piece) {
                 Some(Filler::Whole) => continue,
                 Some(Filler::Overhang) => is_by_rule || role == Role::Walls,
                 None => false,
@@ -137,14 +128,13 @@ impl<'a> Painter<'a, '_, '_> {
     fn add_wall(&mut self, tile: &Tile) -> Result<()> {
         let (cell, shift) = nearest_cell(self.walls, tile);
         let Some(index) = self.sketch.index(cell) else { return Ok(()) };
-        let pieces = &mut self.sketch.pieces;
-        let piece = self.art.tile(self.walls, tile, pieces, self.reading)?;
-        let is_larger = piece.is_some_and(|piece| pieces.get(piece).picture.size().x > self.walls.grid_size);
-        if shift != DVec2::ZERO || is_larger {
+        let piece = self.tile(self.walls, tile)?;
+        let is_larger = |piece: PieceId| self.sketch.pieces.get(piece).picture.size().x > self.walls.grid_size;
+        if shift != DVec2::ZERO || piece.is_some_and(is_larger) {
             self.reading.warn("wall tiles that lie across cells are fitted into one cell each");
         }
-        let piece = piece.map_or_else(|| self.art.stand_in(self.walls, tile, pieces, self.reading), Ok)?;
-        pieces.lay(&mut self.sketch.walls[index], piece)
+        let piece = piece.map_or_else(|| self.stand_in(self.walls, tile), Ok)?;
+        self.sketch.pieces.lay(&mut self.sketch.walls[index], piece)
     }
 }
 

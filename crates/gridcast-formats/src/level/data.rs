@@ -1,27 +1,20 @@
 //! The game's properties, to and from TOML.
 
 use gridcast_core::{Properties, Value};
-use serde::Deserialize;
 
-#[derive(Clone, Default, Deserialize)]
-#[serde(from = "toml::Table")]
-pub struct Data(pub Properties);
-
-impl From<toml::Table> for Data {
-    fn from(table: toml::Table) -> Self {
-        Self(table.into_iter().map(|(name, value)| (name, from_toml(value))).collect())
-    }
+pub fn from_toml(table: toml::Table) -> Properties {
+    table.into_iter().map(|(name, value)| (name, value_from_toml(value))).collect()
 }
 
-fn from_toml(value: toml::Value) -> Value {
+fn value_from_toml(value: toml::Value) -> Value {
     match value {
         toml::Value::Boolean(flag) => flag.into(),
         toml::Value::Integer(whole) => whole.into(),
         toml::Value::Float(number) => number.into(),
         toml::Value::String(text) => text.into(),
         toml::Value::Datetime(moment) => moment.to_string().into(),
-        toml::Value::Array(items) => Value::List(items.into_iter().map(from_toml).collect()),
-        toml::Value::Table(members) => Value::Table(Data::from(members).0),
+        toml::Value::Array(items) => Value::List(items.into_iter().map(value_from_toml).collect()),
+        toml::Value::Table(members) => Value::Table(from_toml(members)),
     }
 }
 

@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use gridcast_core::support::{invalid, within};
 use gridcast_core::{Error, Result, TextureId, Tile, TileId, World, limits};
 
-use super::model::{Entry, Form, Source, Text, in_file_order};
-use super::patch::{Patch, value_of};
+use super::entries::value_of;
+use super::model::{Entry, Source, Text, in_file_order};
+use super::patch::Patch;
 use super::textures::Textures;
 use crate::allowance::Allowance;
 use crate::cells::Lookup;
+use crate::fields::Form;
 use crate::files::excerpt;
 use crate::idle::IdleKeys;
 
@@ -97,20 +99,12 @@ impl<'a> Legend<'a> {
     }
 
     /// Reads the entries' fields.
-    pub fn define(
-        &mut self,
-        table: &'a BTreeMap<Text, Entry>,
-        world: &mut World,
-        textures: &mut Textures,
-    ) -> Result<()> {
+    pub fn define(&mut self, table: &BTreeMap<Text, Entry>, world: &mut World, textures: &mut Textures) -> Result<()> {
         let mut parents = Vec::new();
+        let unlisted = Entry::new();
         for index in 0..self.keys.len() {
-            let Some(entry) = self.keys[index].map(|key| &table[key]) else {
-                self.patches.push(Patch::default());
-                parents.push(None);
-                continue;
-            };
-            let mut patch = Patch::read(entry, world, textures, self.source)?;
+            let entry = self.keys[index].map_or(&unlisted, |key| &table[key]);
+            let mut patch = Patch::read(entry, world, textures)?;
             patch.leaves = self.reference(entry, "leaves")?;
             self.patches.push(patch);
             parents.push(self.reference(entry, "like")?);

@@ -2,6 +2,7 @@
 
 mod census;
 mod data;
+mod entries;
 mod grids;
 mod images;
 mod keys;

@@ -2,14 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gridcast_core::{Error, Face, Placement};
+use gridcast_core::{Error, Face};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
 
-use super::data::Data;
-use crate::files::excerpt;
-use crate::images::hex_colour;
 use crate::text_or::TextOr;
 
 /// The newest version of the format. Every version only adds keys, so one reader serves them all.
@@ -29,22 +26,22 @@ pub struct Level {
     pub time: Option<Spanned<f64>>,
     pub last_handle: Option<Spanned<u64>>,
     pub removed_textures: Option<Spanned<BTreeSet<usize>>>,
-    pub properties: Option<Spanned<Data>>,
+    pub properties: Option<Spanned<toml::Table>>,
     pub grid: Text,
     #[serde(default)]
     pub overlays: Vec<Text>,
-    pub atmosphere: Option<Atmosphere>,
+    pub atmosphere: Option<Entry>,
     pub frame: Option<Spanned<Frame>>,
     #[serde(default)]
     pub textures: BTreeMap<Text, TextOr<Sheet>>,
     #[serde(default)]
     pub legend: BTreeMap<Text, Entry>,
     #[serde(default)]
-    pub sprites: Vec<Spanned<Sprite>>,
+    pub sprites: Vec<Spanned<Entry>>,
     #[serde(default)]
-    pub lights: Vec<Spanned<Light>>,
+    pub lights: Vec<Spanned<Entry>>,
     #[serde(default)]
-    pub objects: Vec<Spanned<Object>>,
+    pub objects: Vec<Spanned<Entry>>,
     #[serde(default)]
     pub doors: Vec<Spanned<Door>>,
     #[serde(default)]
@@ -56,20 +53,6 @@ pub fn in_file_order<T>(table: &BTreeMap<Text, T>) -> Vec<(&Text, &T)> {
     let mut entries: Vec<_> = table.iter().collect();
     entries.sort_by_key(|(key, _)| key.span().start);
     entries
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Atmosphere {
-    pub ambient: Option<Colour>,
-    pub fog: Option<Spanned<Colour>>,
-    pub fog_distance: Option<Spanned<f64>>,
-    pub sky: Option<Text>,
-    pub eye_height: Option<Spanned<f64>>,
-    pub texture_size: Option<Spanned<f64>>,
-    pub sky_fog: Option<Spanned<bool>>,
-    #[serde(default)]
-    pub smooth: bool,
 }
 
 #[derive(Deserialize)]
@@ -88,16 +71,6 @@ pub struct Sheet {
     pub directions: Option<u32>,
 }
 
-#[derive(Clone, Copy, Deserialize, PartialEq)]
-#[serde(rename_all = "lowercase")]
-pub enum Form {
-    Open,
-    Block,
-    Thin,
-    Door,
-    Wedge,
-}
-
 pub type Faces = TextOr<Exactly<String, 4>>;
 
 #[derive(Deserialize)]
@@ -107,61 +80,8 @@ pub struct Storey {
     pub walls: Faces,
 }
 
-/// An entry of the legend. Its keys are checked against the list of fields.
+/// The table of a tile, sprite, light, object or the atmosphere. Its keys are checked against the list of fields.
 pub type Entry = BTreeMap<Text, Spanned<toml::Value>>;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Sprite {
-    pub texture: Text,
-    pub at: Exactly<f64, 2>,
-    pub name: Option<String>,
-    pub bottom: Option<f64>,
-    pub size: Option<Exactly<f64, 2>>,
-    pub yaw: Option<f64>,
-    pub frame: Option<u32>,
-    pub frames_per_second: Option<f64>,
-    pub opacity: Option<f64>,
-    pub emissive: Option<bool>,
-    pub tint: Option<Colour>,
-    pub plays_once_from: Option<f64>,
-    #[serde(default)]
-    pub placement: Placement,
-    #[serde(default)]
-    pub clings: bool,
-    #[serde(default)]
-    pub solid_radius: f64,
-    pub handle: Option<u64>,
-    #[serde(default)]
-    pub properties: Data,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Light {
-    pub at: Exactly<f64, 2>,
-    pub radius: f64,
-    pub colour: Option<Colour>,
-    pub intensity: Option<f64>,
-    pub yaw: Option<f64>,
-    pub spread: Option<f64>,
-    pub handle: Option<u64>,
-    #[serde(default)]
-    pub properties: Data,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Object {
-    pub name: String,
-    pub class: String,
-    pub at: Option<Exactly<f64, 2>>,
-    pub points: Vec<Exactly<f64, 2>>,
-    pub closed: bool,
-    pub yaw: f64,
-    pub handle: Option<u64>,
-    pub properties: Data,
-}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -180,21 +100,6 @@ pub struct Pushwall {
     pub offset: Option<f64>,
     pub cells_left: Option<u32>,
     pub under: Option<Text>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Colour(pub [u8; 3]);
-
-impl TryFrom<String> for Colour {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        match hex_colour(&text) {
-            Some([red, green, blue, 255]) => Ok(Self([red, green, blue])),
-            _ => Err(format!("{} is not a colour of the form \"#rrggbb\"", excerpt(&text))),
-        }
-    }
 }
 
 /// An array that refuses extra items, which a plain one would drop.

@@ -1,17 +1,21 @@
 //! Builds a world from a level file.
 
-use glam::DVec2;
 use gridcast_core::support::{Door, Ids, check_inside, invalid, within};
-use gridcast_core::{Atmosphere, Error, Face, Handle, Light, MetricFrame, Object, Pose, Result, Sprite, TileId, World};
+use gridcast_core::{
+    Atmosphere, Error, Face, Handle, Light, MetricFrame, Object, Pose, Result, Sprite, TextureId, TileId, World,
+};
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, Deserializer};
 
+use super::data::from_toml;
+use super::entries::{optional, read_fields, read_item};
 use super::legend::Legend;
-use super::model::{self, Level, Source, VERSION};
+use super::model::{self, Entry, Level, Source, VERSION};
 use super::textures::Textures;
 use super::{census, grids};
 use crate::cells;
+use crate::fields::Record;
 use crate::files::line_at;
 use crate::idle::IdleKeys;
 use crate::reading::Reading;
@@ -35,30 +39,20 @@ pub fn read_with_ids(
     legend.define(&level.legend, &mut world, &mut textures)?;
     grids::fill(&mut world, &level, &mut legend, source)?;
     set_scene(&mut world, &level, source)?;
-    if let Some(atmosphere) = &level.atmosphere {
-        set_atmosphere(&mut world, atmosphere, &mut textures, source)?;
-    }
-    for entry in &level.sprites {
-        let sprite = sprite(&mut world, entry.get_ref(), &mut textures)?;
-        let handle = entry.get_ref().handle.map(Handle);
-        let added =
-            world.add_sprite(sprite).and_then(|id| handle.map_or(Ok(()), |own| world.restore_sprite_handle(id, own)));
-        added.map_err(source.blame(entry))?;
-    }
-    textures.finish(&mut world)?;
+    level.atmosphere.iter().try_for_each(|entry| set_atmosphere(&mut world, entry, &mut textures))?;
+    level.sprites.iter().try_for_each(|entry| add_sprite(&mut world, entry, &mut textures))?;
     let mut dark = Vec::new();
     for entry in &level.lights {
-        let reason = add_light(&mut world, entry.get_ref()).map_err(source.blame(entry))?;
-        dark.extend(reason.map(|reason| (entry, reason)));
+        dark.extend(add_light(&mut world, entry, &mut textures)?.map(|reason| (entry, reason)));
     }
+    let objects = level.objects.iter().map(|entry| object(&mut world, entry, &mut textures)).collect::<Result<_>>()?;
+    world.restore_objects(objects, |index, error| source.blame(&level.objects[index])(error))?;
+    textures.finish(&mut world)?;
     if let Some((entry, reason)) = dark.first() {
         let line = source.line(entry);
         reading
             .warn(format_args!("{} of the lights stay dark, the first on line {line}: with it, {reason}", dark.len()));
     }
-    let objects = level.objects.iter().map(|entry| object(entry.get_ref()).map_err(source.blame(entry)));
-    world
-        .restore_objects(objects.collect::<Result<_>>()?, |index, error| source.blame(&level.objects[index])(error))?;
     for entry in &level.doors {
         let &model::Door { at, openness, target, open_for } = entry.get_ref();
         let door = Door { openness, target: target.unwrap_or(openness), open_for: open_for.unwrap_or(0.0) };
@@ -86,9 +80,7 @@ fn warn_of_idle_keys(world: &World, level: &Level, legend: &Legend, reading: &mu
         keys.note_door(world.tile_at(door.at.0), door.open_for.is_some(), entry.span().start);
     }
     if let Some(air) = &level.atmosphere {
-        let fog = air.fog.as_ref().map(|given| given.span().start);
-        let sky_fog = air.sky_fog.as_ref().map(|given| given.span().start);
-        keys.note_atmosphere(world.atmosphere(), |key| if key == "fog" { fog } else { sky_fog });
+        keys.note_atmosphere(world.atmosphere(), |key| Some(air.get(key)?.span().start));
     }
     keys.warn(reading, |place| line_at(text, place));
 }
@@ -131,7 +123,7 @@ fn set_scene(world: &mut World, level: &Level, source: Source) -> Result<()> {
         world.restore_last_handle(Handle(*last.get_ref())).map_err(source.blame(last))?;
     }
     if let Some(properties) = &level.properties {
-        world.set_properties(properties.get_ref().0.clone()).map_err(source.blame(properties))?;
+        world.set_properties(from_toml(properties.get_ref().clone())).map_err(source.blame(properties))?;
     }
     if let Some(frame) = &level.frame {
         let &model::Frame { resolution, origin } = frame.get_ref();
@@ -141,68 +133,41 @@ fn set_scene(world: &mut World, level: &Level, source: Source) -> Result<()> {
     Ok(())
 }
 
-fn set_atmosphere(world: &mut World, given: &model::Atmosphere, textures: &mut Textures, source: Source) -> Result<()> {
-    let sky = textures.optional(world, given.sky.as_ref())?;
-    world.edit_atmosphere(|air| {
-        air.sky = sky;
-        air.sky_fog = given.sky_fog.as_ref().is_some_and(|flag| *flag.get_ref());
-        air.smooth = given.smooth;
-        air.ambient = given.ambient.map_or(air.ambient, |colour| colour.0);
-        air.fog = given.fog.as_ref().map_or(air.fog, |colour| colour.get_ref().0);
-    })?;
-    let mut set = |value: &Option<Spanned<f64>>, field: fn(&mut Atmosphere) -> &mut f64| match value {
-        Some(value) => world.edit_atmosphere(|air| *field(air) = *value.get_ref()).map_err(source.blame(value)),
-        None => Ok::<(), Error>(()),
-    };
-    set(&given.fog_distance, |air| &mut air.fog_distance)?;
-    set(&given.eye_height, |air| &mut air.eye_height)?;
-    set(&given.texture_size, |air| &mut air.texture_size)
+fn set_atmosphere(world: &mut World, entry: &Entry, textures: &mut Textures) -> Result<()> {
+    let wanted = read_fields(*world.atmosphere(), entry, world, textures)?;
+    // One at a time, so that a value out of range is blamed on its own line.
+    for (field, given) in Atmosphere::FIELDS.iter().filter_map(|field| Some((field, entry.get(field.key)?))) {
+        world.edit_atmosphere(|air| (field.copy)(air, &wanted)).map_err(textures.source.blame(given))?;
+    }
+    Ok(())
 }
 
-fn sprite(world: &mut World, given: &model::Sprite, textures: &mut Textures) -> Result<Sprite> {
-    let mut sprite = Sprite::new(textures.get(world, &given.texture)?, given.at.0);
-    sprite.name = given.name.clone().unwrap_or_default();
-    sprite.bottom = given.bottom.unwrap_or_else(|| cells::standing_height(world, sprite.position));
-    sprite.size = given.size.map_or(sprite.size, |size| size.0.into());
-    sprite.yaw = given.yaw.unwrap_or(sprite.yaw);
-    sprite.frame = given.frame.unwrap_or(sprite.frame);
-    sprite.frames_per_second = given.frames_per_second.unwrap_or(sprite.frames_per_second);
-    sprite.opacity = given.opacity.unwrap_or(sprite.opacity);
-    sprite.emissive = given.emissive.unwrap_or(sprite.emissive);
-    sprite.tint = given.tint.map_or(sprite.tint, |colour| colour.0);
-    sprite.plays_once_from = given.plays_once_from;
-    sprite.placement = given.placement;
-    sprite.clings = given.clings;
-    sprite.solid_radius = given.solid_radius;
-    sprite.properties = given.properties.0.clone();
-    Ok(sprite)
-}
-
-fn object(given: &model::Object) -> Result<Object> {
-    let points: Vec<DVec2> = given.points.iter().map(|point| point.0.into()).collect();
-    let position = given.at.map(|at| at.0.into()).or_else(|| Object::place_of(&points, given.closed));
-    let mut object = Object::new(position.ok_or_else(|| invalid!("an object needs `at` or `points`"))?);
-    object.name = given.name.clone();
-    object.class = given.class.clone();
-    object.points = points;
-    object.is_closed = given.closed;
-    object.yaw = given.yaw;
-    object.handle = given.handle.map(Handle);
-    object.properties = given.properties.0.clone();
-    Ok(object)
+fn add_sprite(world: &mut World, entry: &Spanned<Entry>, textures: &mut Textures) -> Result<()> {
+    let mut sprite = read_item(Sprite::new(TextureId::GREY, [0.0; 2]), entry, world, textures)?;
+    if !entry.get_ref().contains_key("bottom") {
+        sprite.bottom = cells::standing_height(world, sprite.position);
+    }
+    let handle = optional(entry.get_ref(), "handle", textures.source)?.map(Handle);
+    let id = world.add_sprite(sprite).map_err(textures.source.blame(entry))?;
+    handle.map_or(Ok(()), |own| world.restore_sprite_handle(id, own)).map_err(textures.source.blame(entry))
 }
 
 /// Returns why it stays dark, if it does.
-fn add_light(world: &mut World, given: &model::Light) -> Result<Option<Error>> {
-    let mut light = Light::new(given.at.0, given.radius);
-    light.colour = given.colour.map_or(light.colour, |colour| colour.0);
-    light.intensity = given.intensity.unwrap_or(light.intensity);
-    light.yaw = given.yaw.unwrap_or(light.yaw);
-    light.spread = given.spread.unwrap_or(light.spread);
-    light.properties = given.properties.0.clone();
-    let (id, reason) = world.restore_light(light)?;
-    given.handle.map_or(Ok(()), |handle| world.restore_light_handle(id, Handle(handle)))?;
+fn add_light(world: &mut World, entry: &Spanned<Entry>, textures: &mut Textures) -> Result<Option<Error>> {
+    let light = read_item(Light::new([0.0; 2], 0.0), entry, world, textures)?;
+    let handle = optional(entry.get_ref(), "handle", textures.source)?.map(Handle);
+    let (id, reason) = world.restore_light(light).map_err(textures.source.blame(entry))?;
+    handle.map_or(Ok(()), |own| world.restore_light_handle(id, own)).map_err(textures.source.blame(entry))?;
     Ok(reason)
+}
+
+fn object(world: &mut World, entry: &Spanned<Entry>, textures: &mut Textures) -> Result<Object> {
+    let mut object = read_item(Object::default(), entry, world, textures)?;
+    if !entry.get_ref().contains_key("at") {
+        let nowhere = || textures.source.blame(entry)(invalid!("an object needs `at` or `points`"));
+        object.position = Object::place_of(&object.points, object.is_closed).ok_or_else(nowhere)?;
+    }
+    Ok(object)
 }
 
 fn launch(world: &mut World, given: &model::Pushwall, under: Option<TileId>) -> Result<()> {

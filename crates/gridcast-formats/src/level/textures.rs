@@ -6,7 +6,7 @@ use std::path::Path;
 use gridcast_core::support::invalid;
 use gridcast_core::{Result, Texture, TextureId, World};
 
-use super::model::{BUILTIN, Level, SKY, Sheet, Source, Text, in_file_order};
+use super::model::{BUILTIN, Level, SKY, Sheet, Source, in_file_order};
 use crate::files::excerpt;
 use crate::images::hex_colour;
 use crate::reading::{Reading, resolve};
@@ -19,7 +19,7 @@ pub fn is_path(reference: &str) -> bool {
 
 pub struct Textures<'a, 'b> {
     reading: &'a mut Reading<'b>,
-    source: Source<'a>,
+    pub source: Source<'a>,
     known: HashMap<String, TextureId>,
     /// These hold the ids of removed textures until all others have theirs.
     stand_ins: Vec<TextureId>,
@@ -97,14 +97,5 @@ impl<'a, 'b> Textures<'a, 'b> {
         };
         self.known.insert(reference.to_owned(), id);
         Ok(id)
-    }
-
-    pub fn get(&mut self, world: &mut World, reference: &Text) -> Result<TextureId> {
-        let source = self.source;
-        self.by_reference(world, reference.get_ref()).map_err(source.blame(reference))
-    }
-
-    pub fn optional(&mut self, world: &mut World, reference: Option<&Text>) -> Result<Option<TextureId>> {
-        reference.map(|reference| self.get(world, reference)).transpose()
     }
 }

@@ -8,11 +8,9 @@ use std::path::Path;
 use glam::IVec2;
 use gridcast_core::support::{folder_of, write_whole};
 use gridcast_core::{
-    Error, Handle, Light, LightId, Object, Result, Shape, Sprite, SpriteId, Storey, Terrain, TextureId, Tile, TileId,
-    World,
+    Atmosphere, Error, Handle, Light, Object, Result, Shape, Sprite, Storey, Terrain, TextureId, Tile, TileId, World,
 };
-use serde::Serialize;
-use toml::{Table, Value};
+use toml::Value;
 
 use super::data::to_toml;
 use super::images::{TEXTURE_FOLDER, definition, hex, images, name_textures, textures, write_image};
@@ -20,7 +18,7 @@ use super::keys::choose_keys;
 use super::model::{SKY, VERSION};
 use super::tables::{Fields, list};
 use crate::allowance::table_bytes;
-use crate::fields::{FIELDS, Field, Slot, inherited_from};
+use crate::fields::{Field, Form, Record, Slot, inherited_from, word};
 use crate::source::Source;
 
 /// An entry is written as `like` another if that spares it this many bytes of properties.
@@ -48,11 +46,6 @@ pub fn write_text(world: &World, folder: Option<&Path>, out: &mut impl Write) ->
     Writer { world, keys: choose_keys(world), textures: name_textures(world) }.write(folder, out)
 }
 
-/// The name that the format gives to a variant.
-fn word(variant: impl Serialize) -> Option<Value> {
-    Value::try_from(variant).ok()
-}
-
 fn number(handle: Handle) -> i64 {
     handle.0.cast_signed()
 }
@@ -77,7 +70,7 @@ impl Writer<'_> {
         writeln!(out, "version = {VERSION}")?;
         self.head().write_lines(out)?;
         self.write_grid(out)?;
-        self.atmosphere().write_table(out, "[atmosphere]")?;
+        self.record(world.atmosphere(), Atmosphere::default(), None).write_table(out, "[atmosphere]")?;
         if let Some(frame) = world.metric_frame() {
             let fields = Fields::default().with("resolution", frame.resolution()).with("origin", list(frame.origin()));
             fields.write_table(out, "[frame]")?;
@@ -115,9 +108,12 @@ impl Writer<'_> {
     /// The entries of the lists of tables, each with its list's name.
     fn things(&self) -> impl Iterator<Item = (&'static str, Fields)> {
         let world = self.world;
-        let sprites = world.sprites().map(|(id, sprite)| ("sprites", self.sprite(id, sprite)));
-        let lights = world.lights().map(|(id, light)| ("lights", self.light(id, light)));
-        let objects = world.objects().iter().map(|entry| ("objects", object(entry)));
+        let sprite =
+            |(id, own)| self.record(own, Sprite::new(TextureId::GREY, [0.0; 2]), world.given_sprite_handle(id));
+        let light = |(id, own)| self.record(own, Light::new([0.0; 2], 0.0), world.given_light_handle(id));
+        let sprites = world.sprites().map(sprite).map(|fields| ("sprites", fields));
+        let lights = world.lights().map(light).map(|fields| ("lights", fields));
+        let objects = world.objects().iter().map(|own| ("objects", self.record(own, Object::default(), None)));
         sprites.chain(lights).chain(objects).chain(self.movers())
     }
 
@@ -136,19 +132,6 @@ impl Writer<'_> {
         writeln!(out, "'''")
     }
 
-    fn atmosphere(&self) -> Fields {
-        let air = self.world.atmosphere();
-        Fields::default()
-            .with("ambient", hex(&air.ambient))
-            .with("fog", hex(&air.fog))
-            .with("fog_distance", air.fog_distance)
-            .optional("sky", air.sky.map(|sky| self.texture(sky)))
-            .with("eye_height", air.eye_height)
-            .with("texture_size", air.texture_size)
-            .unless("sky_fog", air.sky_fog, false)
-            .unless("smooth", air.smooth, false)
-    }
-
     /// `None` for a field that is left out when it has no value.
     fn value(&self, slot: Slot<'_>) -> Option<Value> {
         Some(match slot {
@@ -157,25 +140,42 @@ impl Writer<'_> {
             Slot::Number(number) => (*number).into(),
             Slot::MaybeNumber(number) => (*number)?.into(),
             Slot::Count(count) => (*count).into(),
+            Slot::Point(point) => list(point.to_array()),
+            Slot::Points(points) => list(points.iter().map(|point| list(point.to_array()))),
+            Slot::Colour(parts) => hex(parts).into(),
             Slot::Texture(id) => self.texture(*id).into(),
             Slot::MaybeTexture(id) => self.texture((*id)?).into(),
             Slot::Ceiling(id) => id.map_or(SKY, |id| self.texture(id)).into(),
             Slot::Faces(faces) => self.faces(*faces),
             Slot::Storeys(storeys) => {
                 let members = |storey: &Storey| [("from", storey.from.into()), ("walls", self.faces(storey.walls))];
-                list(
-                    storeys
-                        .iter()
-                        .map(|storey| Table::from_iter(members(storey).map(|(key, value)| (key.to_owned(), value)))),
-                )
+                list(storeys.iter().map(members).map(BTreeMap::from))
             }
-            Slot::Opening(opening) => word(*opening)?,
+            Slot::Opening(opening) => word(*opening).into(),
+            Slot::Placement(placement) => word(*placement).into(),
+            Slot::Handle(handle) => number((*handle)?).into(),
             Slot::Data(properties) => to_toml(properties)?.into(),
         })
     }
 
     fn faces(&self, faces: [TextureId; 4]) -> Value {
         if faces == [faces[0]; 4] { self.texture(faces[0]).into() } else { list(faces.map(|face| self.texture(face))) }
+    }
+
+    /// Adds to `fields` those of `table` in which a record differs from what the reader would assume.
+    fn add<T>(&self, fields: Fields, table: &[Field<T>], own: &mut T, assumed: &mut T) -> Fields {
+        table.iter().fold(fields, |fields, field| {
+            let usual = self.value((field.slot)(assumed)).filter(|_| !field.is_always_saved);
+            fields.optional(field.key, self.value((field.slot)(own)).filter(|value| Some(value) != usual.as_ref()))
+        })
+    }
+
+    /// A handle that the world keeps for a record goes before its last field, the properties.
+    fn record<T: Record>(&self, record: &T, mut plain: T, handle: Option<Handle>) -> Fields {
+        let mut own = record.clone();
+        let (others, last) = T::FIELDS.split_at(T::FIELDS.len() - 1);
+        let fields = self.add(Fields::default(), others, &mut own, &mut plain).optional("handle", handle.map(number));
+        self.add(fields, last, &mut own, &mut plain)
     }
 
     fn entry(&self, id: TileId, tile: &Tile, like: Option<(TileId, &Tile)>) -> Fields {
@@ -191,62 +191,15 @@ impl Writer<'_> {
             assumed.properties.clear();
             own.properties = tile.properties.beyond(&model.properties);
         }
-        let assumed_leaves = assumed.leaves;
-        let is_assumed_open = assumed.shape == Shape::Open;
-        let mut add = |fields: Fields, field: &Field| {
-            let value = self.value((field.slot)(&mut own));
-            fields.optional(
-                field.key,
-                value.filter(|value| Some(value) != self.value((field.slot)(&mut assumed)).as_ref()),
-            )
-        };
-        let (shape, turn) = match tile.shape {
-            Shape::Block => ("block", None),
-            Shape::Thin(axis) => ("thin", Some(("axis", word(axis)))),
-            Shape::Door(axis) => ("door", Some(("axis", word(axis)))),
-            Shape::Wedge(corner) => ("wedge", Some(("corner", word(corner)))),
-            _ => ("open", None),
-        };
+        let (form, axis, corner) = Form::split(tile.shape);
         // The name comes first, for whoever reads the file.
-        let head =
-            add(head, &FIELDS[0]).optional("shape", (tile.shape != Shape::Open || !is_assumed_open).then_some(shape));
-        let head = turn.into_iter().fold(head, |head, (key, value)| head.optional(key, value));
-        FIELDS[1..].iter().fold(head, add).unless("leaves", self.key(tile.leaves), self.key(assumed_leaves))
-    }
-
-    fn sprite(&self, id: SpriteId, sprite: &Sprite) -> Fields {
-        let plain = Sprite::new(sprite.texture, sprite.position);
-        Fields::default()
-            .unless("name", sprite.name.as_str(), "")
-            .with("texture", self.texture(sprite.texture))
-            .with("at", list(sprite.position.to_array()))
-            .with("bottom", sprite.bottom)
-            .unless("size", list(sprite.size.to_array()), list(plain.size.to_array()))
-            .unless("yaw", sprite.yaw, plain.yaw)
-            .unless("frame", sprite.frame, plain.frame)
-            .unless("frames_per_second", sprite.frames_per_second, plain.frames_per_second)
-            .unless("opacity", sprite.opacity, plain.opacity)
-            .unless("emissive", sprite.emissive, plain.emissive)
-            .unless("tint", hex(&sprite.tint), hex(&plain.tint))
-            .optional("plays_once_from", sprite.plays_once_from)
-            .optional("placement", word(sprite.placement).filter(|_| sprite.placement != plain.placement))
-            .unless("clings", sprite.clings, plain.clings)
-            .unless("solid_radius", sprite.solid_radius, plain.solid_radius)
-            .optional("handle", self.world.given_sprite_handle(id).map(number))
-            .optional("properties", to_toml(&sprite.properties))
-    }
-
-    fn light(&self, id: LightId, light: &Light) -> Fields {
-        let plain = Light::new(light.position, light.radius);
-        Fields::default()
-            .with("at", list(light.position.to_array()))
-            .with("radius", light.radius)
-            .unless("colour", hex(&light.colour), hex(&plain.colour))
-            .unless("intensity", light.intensity, plain.intensity)
-            .unless("yaw", light.yaw, plain.yaw)
-            .unless("spread", light.spread, plain.spread)
-            .optional("handle", self.world.given_light_handle(id).map(number))
-            .optional("properties", to_toml(&light.properties))
+        let (name, others) = Tile::FIELDS.split_at(1);
+        let head = self
+            .add(head, name, &mut own, &mut assumed)
+            .optional("shape", (tile.shape != Shape::Open || assumed.shape != Shape::Open).then(|| word(form)))
+            .optional("axis", axis.map(word))
+            .optional("corner", corner.map(word));
+        self.add(head, others, &mut own, &mut assumed).unless("leaves", self.key(tile.leaves), self.key(assumed.leaves))
     }
 
     fn movers(&self) -> impl Iterator<Item = (&'static str, Fields)> {
@@ -269,22 +222,9 @@ impl Writer<'_> {
 /// Whether a tile can be written as `like` another: an entry can change what it inherits, but cannot take it away.
 fn is_like(tile: &Tile, model: &Tile) -> bool {
     let mut tiles = [tile.clone(), model.clone()];
-    let keeps = |field: &Field| {
+    let keeps = |field: &Field<Tile>| {
         let [own, inherited] = tiles.each_mut().map(|tile| (field.slot)(tile).has_value());
         own || !inherited
     };
-    FIELDS.iter().all(keeps) && tile.properties.has_names_of(&model.properties)
-}
-
-fn object(object: &Object) -> Fields {
-    let points: Vec<Value> = object.points.iter().map(|point| list(point.to_array())).collect();
-    Fields::default()
-        .unless("name", object.name.as_str(), "")
-        .unless("class", object.class.as_str(), "")
-        .with("at", list(object.position.to_array()))
-        .unless("points", points, Vec::new())
-        .unless("closed", object.is_closed, false)
-        .unless("yaw", object.yaw, 0.0)
-        .optional("handle", object.handle.map(number))
-        .optional("properties", to_toml(&object.properties))
+    Tile::FIELDS.iter().all(keeps) && tile.properties.has_names_of(&model.properties)
 }

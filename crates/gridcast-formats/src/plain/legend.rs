@@ -59,14 +59,8 @@ impl<'a> Legend<'a> {
         let is_start = |start: char| !symbols.is_some_and(|walls| walls.contains(start));
         let has_start =
             table.rows.iter().any(|row| STARTS.into_iter().any(|start| row.symbols.has(start) && is_start(start)));
-        Self {
-            options,
-            named: symbols.map(named_walls),
-            empty,
-            border_length: border.values().sum(),
-            border,
-            has_start,
-        }
+        let border_length = border.values().sum();
+        Self { options, named: symbols.map(named_walls), empty, border, border_length, has_start }
     }
 
     pub fn on_border(&self, cell: Cell) -> usize {

@@ -31,27 +31,19 @@ impl<'a> Marks<'a> {
     }
 
     pub fn are_in(&mut self, layer: &Layer, reading: &mut Reading) -> Result<bool> {
-        let usual = layer.properties.values.collides();
-        if !self.is_any_tile_marked && usual != Some(true) {
+        if !self.is_any_tile_marked && layer.properties.values.collides() != Some(true) {
             return Ok(false);
         }
         let whole = layer.data.iter().map(|data| (data, layer.size(self.map)));
         for (data, size) in layer.chunks.iter().map(|chunk| (&chunk.data, [chunk.width, chunk.height])).chain(whole) {
-            if self.search(layer, data, size, usual, reading).map_err(|error| layer.blame(error))? {
+            if self.search(layer, data, size, reading).map_err(|error| layer.blame(error))? {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    fn search(
-        &mut self,
-        layer: &Layer,
-        data: &Data,
-        [width, height]: [u32; 2],
-        usual: Option<bool>,
-        reading: &mut Reading,
-    ) -> Result<bool> {
+    fn search(&mut self, layer: &Layer, data: &Data, [width, height]: [u32; 2], reading: &mut Reading) -> Result<bool> {
         self.searched += u64::from(check_size(width.into(), height.into())?.element_product());
         within("the number of cells in the layers", self.searched, 0..=MOST_CELLS)?;
         let mut rows = Rows::new(layer, data, [width, height])?;
@@ -61,7 +53,7 @@ impl<'a> Marks<'a> {
             for id in gids.iter().map(|gid| gid & ID_BITS).filter(|&id| id != 0) {
                 let own =
                     self.by_id.get_or_make(id.into(), || Ok(self.tilesets.collides(id, self.project, reading)))?;
-                if own.or(usual) == Some(true) {
+                if own.or(layer.properties.values.collides()) == Some(true) {
                     return Ok(true);
                 }
             }

@@ -55,10 +55,10 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
     project.settle(&mut map.properties, map.class.as_deref().unwrap_or_default(), reading);
 
     // Templates and classes decide what an object is, so only converting it tells.
-    let mut trial = Objects::new(&tilesets, shelf.clone(), &project, scale.as_dvec2());
     let mut scraps = Pieces::default();
+    let mut trial = Objects::new(&tilesets, shelf.clone(), &project, &mut scraps, scale.as_dvec2());
     let mut has_shapes = |layer: &Layer, reading: &mut Reading| {
-        Ok(trial.of(layer, DVec2::ZERO, &mut scraps, reading)?.iter().any(|object| object.is_wall))
+        Ok(trial.of(layer, DVec2::ZERO, reading)?.iter().any(|object| object.is_wall))
     };
     let mut marks = Marks::new(&map, &tilesets, &project, reading);
     let Plan { mut shown, mut object_layers } = plan::plan(all, &mut marks, &mut has_shapes, reading)?;
@@ -73,15 +73,15 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
     }
 
     let mut sketch = Sketch::new(size, map.properties.values);
-    for Shown { layer, role, wall_tiles, yields } in shown {
+    for Shown { layer, role, is_whole, yields } in shown {
         let painter =
-            Painter { layer: &layer, role, wall_tiles, yields, tilesets: &tilesets, project: &project, scale, corner };
+            Painter { layer: &layer, role, is_whole, yields, tilesets: &tilesets, project: &project, scale, corner };
         painter.paint(&mut sketch, reading).map_err(|error| layer.blame(error))?;
     }
-    let mut objects = Objects::new(&tilesets, shelf, &project, scale.as_dvec2());
+    let mut objects = Objects::new(&tilesets, shelf, &project, &mut sketch.pieces, scale.as_dvec2());
     for (layer, holds_walls) in &object_layers {
         let shift = layer.offset() / scale.as_dvec2() - corner.as_dvec2();
-        let placed = objects.of(layer, shift, &mut sketch.pieces, reading)?.into_iter();
+        let placed = objects.of(layer, shift, reading)?.into_iter();
         sketch.objects.extend(placed.map(|object| Object { is_wall: object.is_wall && *holds_walls, ..object }));
     }
     project.warn_if_missing(reading);

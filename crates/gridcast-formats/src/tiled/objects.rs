@@ -30,6 +30,8 @@ pub struct Objects<'a> {
     tilesets: &'a Tilesets,
     shelf: Shelf,
     project: &'a Project,
+    /// Where the objects' pictures go.
+    pieces: &'a mut Pieces,
     /// Pixels a cell.
     scale: DVec2,
     templates: HashMap<PathBuf, Template>,
@@ -39,21 +41,16 @@ pub struct Objects<'a> {
 }
 
 impl<'a> Objects<'a> {
-    pub fn new(tilesets: &'a Tilesets, shelf: Shelf, project: &'a Project, scale: DVec2) -> Self {
-        Self { tilesets, shelf, project, scale, templates: HashMap::new(), pictures: HashMap::new(), points: 0 }
+    pub fn new(sets: &'a Tilesets, shelf: Shelf, project: &'a Project, pieces: &'a mut Pieces, scale: DVec2) -> Self {
+        let (templates, pictures) = Default::default();
+        Self { tilesets: sets, shelf, project, pieces, scale, templates, pictures, points: 0 }
     }
 
     /// A layer's objects, as if it were a wall layer. `shift` is where its pixel 0,0 lies in the sketch, in cells.
-    pub fn of(
-        &mut self,
-        layer: &Layer,
-        shift: DVec2,
-        pieces: &mut Pieces,
-        reading: &mut Reading,
-    ) -> Result<Vec<Object>> {
+    pub fn of(&mut self, layer: &Layer, shift: DVec2, reading: &mut Reading) -> Result<Vec<Object>> {
         layer.warn_of_effects(reading);
         let convert = |given| {
-            let mut object = self.convert(given, layer.tint, shift, pieces, reading)?;
+            let mut object = self.convert(given, layer.tint, shift, reading)?;
             object.opacity *= layer.opacity();
             object.is_hidden |= layer.is_hidden();
             object.properties = object.properties.over(&layer.properties.values);
@@ -78,14 +75,7 @@ impl<'a> Objects<'a> {
         Ok(Template { object, tilesets })
     }
 
-    fn convert(
-        &mut self,
-        given: &model::Object,
-        tint: Tint,
-        shift: DVec2,
-        pieces: &mut Pieces,
-        reading: &mut Reading,
-    ) -> Result<Object> {
+    fn convert(&mut self, given: &model::Object, tint: Tint, shift: DVec2, reading: &mut Reading) -> Result<Object> {
         let path = given.template.as_ref().map(|name| resolve(reading.folder, name));
         if let Some(path) = path.as_ref().filter(|&path| !self.templates.contains_key(path)) {
             let template = self.load_template(path, reading)?;
@@ -119,11 +109,11 @@ impl<'a> Objects<'a> {
                 None => {
                     let mut piece = tilesets.piece(gid, motion, reading)?;
                     piece.picture = tint.apply(piece.picture)?;
-                    pieces.add(piece)?
+                    self.pieces.add(piece)?
                 }
             };
             self.pictures.insert(key, id);
-            let piece = pieces.get(id);
+            let piece = self.pieces.get(id);
             if class.is_empty() {
                 class.clone_from(&piece.name);
             }
@@ -133,7 +123,7 @@ impl<'a> Objects<'a> {
             let layout = tilesets.layout(gid);
             let natural = piece.picture.size().as_dvec2();
             size = sized(natural);
-            middle = (0.5 - tilesets.anchor(gid)) * size;
+            middle = (0.5 - layout.anchor) * size;
             if piece.picture.builtin_name().is_some() {
                 // The placeholder's size is not the tile's.
                 middle += layout.offset;

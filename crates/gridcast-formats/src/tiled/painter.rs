@@ -5,7 +5,6 @@ use gridcast_core::Result;
 
 use super::data::Rows;
 use super::model::{Chunk, Layer};
-use super::plan::WallTiles;
 use super::project::Project;
 use super::tilesets::{ID_BITS, Motion, Tilesets, flips};
 use crate::cells::Lookup;
@@ -24,7 +23,8 @@ enum Brush {
 pub struct Painter<'a> {
     pub layer: &'a Layer,
     pub role: Role,
-    pub wall_tiles: WallTiles,
+    /// Whether its tiles are walls unless they are marked as open.
+    pub is_whole: bool,
     /// Whether its walls go only into cells that have none yet.
     pub yields: bool,
     pub tilesets: &'a Tilesets,
@@ -101,10 +101,10 @@ impl Painter<'_> {
         }
         let is_emptied = reading.options.empty_tiles.contains(&number);
         let own = self.tilesets.collides(number, self.project, reading);
-        let is_wall = match self.wall_tiles {
-            WallTiles::All if is_emptied => return None,
-            WallTiles::All => own != Some(false),
-            WallTiles::Marked => !is_emptied && own.or(self.layer.properties.values.collides()) == Some(true),
+        let is_wall = match self.is_whole {
+            true if is_emptied => return None,
+            true => own != Some(false),
+            false => !is_emptied && own.or(self.layer.properties.values.collides()) == Some(true),
         };
         if is_wall { Some(Role::Walls) } else { (!self.layer.is_hidden()).then_some(Role::Floor) }
     }

@@ -7,19 +7,13 @@ use super::model::Layer;
 use crate::editor::layers::{self, Role};
 use crate::reading::Reading;
 
-/// Which of a layer's tiles are walls. The others lie on the floor, unless the layer is hidden.
-#[derive(Clone, Copy, PartialEq)]
-pub enum WallTiles {
-    /// All but those that are marked as open.
-    All,
-    Marked,
-}
-
 /// A tile layer that is shown.
 pub struct Shown {
     pub layer: Layer,
     pub role: Role,
-    pub wall_tiles: WallTiles,
+    /// Whether all its tiles are walls, but those marked as open. If not, only those that are marked as walls are.
+    /// The others lie on the floor, unless the layer is hidden.
+    pub is_whole: bool,
     /// Whether its walls go only into cells that have none yet.
     pub yields: bool,
 }
@@ -60,9 +54,8 @@ pub fn plan(all: Vec<Layer>, marks: &mut Marks, has_shapes: HasShapes, reading: 
             continue;
         };
         let is_whole = walls.whole == Some(index);
-        let wall_tiles = if is_whole { WallTiles::All } else { WallTiles::Marked };
         let yields = !is_whole && (walls.whole.is_some() || layer.is_hidden());
-        shown.push((role, Shown { layer, role, wall_tiles, yields }));
+        shown.push((role, Shown { layer, role, is_whole, yields }));
     }
     layers::drop_hidden(&mut shown, |shown| shown.layer.is_hidden().then_some(&shown.layer.name), reading);
     layers::check_shown(shown.len())?;

@@ -10,7 +10,7 @@ use gridcast_core::{Result, Texture, limits};
 use image::RgbaImage;
 
 use super::animation;
-use super::model::{Frame, Tileset};
+use super::model::{Tile, Tileset};
 use super::project::Project;
 use super::tmx::parse_tileset;
 use crate::editor::{Cut, Piece};
@@ -33,8 +33,9 @@ pub enum Motion {
 }
 
 /// How a tileset has its tiles drawn.
-#[derive(Default)]
 pub struct Layout {
+    /// The point of a tile object that its position gives, as a share of its size from the top left.
+    pub anchor: DVec2,
     /// In the tile's texels.
     pub offset: DVec2,
     /// Whether a tile in a layer is scaled to the grid.
@@ -88,27 +89,16 @@ impl Tilesets {
         Some((set.as_deref(), (gid & ID_BITS) - first))
     }
 
-    /// The point of a tile object that its position gives, as a share of its size from the top left.
-    pub fn anchor(&self, gid: u32) -> DVec2 {
-        let alignment = self.find(gid).and_then(|(set, _)| set).map_or("", |set| &set.tileset.objectalignment);
-        let share = |low, high| {
-            if alignment.contains(low) {
-                0.0
-            } else if alignment.contains(high) {
-                1.0
-            } else {
-                0.5
-            }
-        };
-        match alignment {
-            "" | "unspecified" => DVec2::Y,
-            _ => DVec2::new(share("left", "right"), share("top", "bottom")),
-        }
-    }
-
     pub fn layout(&self, gid: u32) -> Layout {
-        let Some((Some(Set { tileset, .. }), _)) = self.find(gid) else { return Layout::default() };
+        let plain = Tileset::default();
+        let tileset = self.find(gid).and_then(|(set, _)| set).map_or(&plain, |set| &set.tileset);
+        let alignment = tileset.objectalignment.as_str();
+        let share = |ends: [&str; 2]| ends.iter().position(|end| alignment.contains(end)).map_or(0.5, |end| end as f64);
         Layout {
+            anchor: match alignment {
+                "" | "unspecified" => DVec2::Y,
+                _ => DVec2::new(share(["left", "right"]), share(["top", "bottom"])),
+            },
             offset: tileset.tileoffset.into(),
             fills_cell: tileset.tilerendersize == "grid",
             keeps_shape: tileset.fillmode == "preserve-aspect-fit",
@@ -134,14 +124,11 @@ impl Tilesets {
 
     /// A tile as a piece named by its class. That class's defaults are left out, as an object may have another.
     pub fn piece(&self, gid: u32, motion: Motion, reading: &mut Reading) -> Result<Piece> {
-        let (set, id) = match self.find(gid) {
-            Some((Some(set), id)) => (set, id),
-            Some((None, _)) => return placeholder().map(Piece::plain),
-            None => {
-                reading.warn("some tiles belong to no tileset; a placeholder stands in for them");
-                return placeholder().map(Piece::plain);
-            }
-        };
+        let found = self.find(gid);
+        if found.is_none() {
+            reading.warn("some tiles belong to no tileset; a placeholder stands in for them");
+        }
+        let Some((Some(set), id)) = found else { return placeholder().map(Piece::plain) };
         let picture = set.picture(id, gid, reading)?.map_or_else(|| set.stand_in(id, reading), images::texture)?;
         let mut piece = Piece { properties: set.tileset.properties.values.clone(), ..Piece::plain(picture) };
         if let Some(old) = set.tileset.tileproperties.get(&id) {
@@ -149,10 +136,7 @@ impl Tilesets {
         }
         if let Some(tile) = set.tileset.tiles.get(&id) {
             piece.name = tile.class_name().to_owned();
-            if !tile.animation.is_empty() {
-                let is_timed = motion == Motion::Timed && !tile.properties.values.has("frames_per_second");
-                set.animate(&mut piece, &tile.animation, is_timed, gid, reading)?;
-            }
+            set.animate(&mut piece, tile, motion, gid, reading)?;
             piece.properties = tile.properties.values.over(&piece.properties);
         }
         piece.properties.anchor(&set.folder);
@@ -254,17 +238,12 @@ impl Set {
             .map(|(count, step)| count.saturating_mul(step).saturating_add(margin))
     }
 
-    fn animate(
-        &self,
-        piece: &mut Piece,
-        frames: &[Frame],
-        is_timed: bool,
-        flips: u32,
-        reading: &mut Reading,
-    ) -> Result<()> {
+    /// Gives a piece its tile's frames, if that has any.
+    fn animate(&self, piece: &mut Piece, tile: &Tile, motion: Motion, flips: u32, reading: &mut Reading) -> Result<()> {
+        let frames = &tile.animation;
         let each_once: Vec<u32> = frames.iter().map(|frame| frame.tileid).collect();
         let Some(mut strip) = self.strip(&each_once, flips, reading)? else { return Ok(()) };
-        if is_timed {
+        if motion == Motion::Timed && !tile.properties.values.has("frames_per_second") {
             match animation::evened(frames, strip.size().into()) {
                 Some(repeated) if repeated == each_once => {}
                 Some(repeated) => strip = self.strip(&repeated, flips, reading)?.unwrap_or(strip),
