@@ -55,7 +55,7 @@ fn visit(node: u32, spent: u32, is_wanted: bool) -> u32 {
     }
     let toll = matter_at(cell).toll;
     if is_wanted {
-        deliver(offset, force - paid, (toll & 1u) != 0u && force - paid >= (toll >> 1u));
+        deliver(offset, force - paid, force - paid >= matter_at(cell).strength);
     }
     return paid + (toll >> 1u);
 }

@@ -73,11 +73,29 @@ fn meet(beam: Beam) -> Crossing {
     if (matter.flags & beam.stops) == 0u {
         return MISS;
     } else if (matter.flags & PARTIAL) != 0u {
-        return pass_through(matter).entry;
+        return meet_pieces(matter, beam);
     } else if walk.face == INSIDE {
         return Crossing(0u, starting_face(beam));
     }
     return Crossing(entry(), walk.face);
+}
+
+// A material that is not of several pieces is its own.
+fn meet_pieces(matter: Matter, beam: Beam) -> Crossing {
+    let is_several = RICH && (matter.flags & SEVERAL) != 0u;
+    let count = select(1u, matter.pieces % (1u << PIECES_SHIFT), is_several);
+    var nearest = MISS;
+    for (var number = 0u; number < count; number += 1u) {
+        var piece = matter;
+        if is_several {
+            piece = load_Matter(tables.pieces, (matter.pieces >> PIECES_SHIFT) + number);
+        }
+        let met = pass_through(piece).entry;
+        if (piece.flags & beam.stops) != 0u && met.distance < nearest.distance {
+            nearest = met;
+        }
+    }
+    return nearest;
 }
 
 fn is_open_behind(beam: Beam, back: vec2<i32>) -> bool {

@@ -16,6 +16,8 @@ struct FlatRow {
 var<private> band: u32;
 var<private> first_pixel: u32;
 var<private> ray: vec2<i32>;
+// Whether the view is that of the last span, and not the camera's.
+var<private> has_own_view: bool;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) index: u32) {
@@ -42,12 +44,48 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         let rows = rows_in_band(slot);
         if rows.x < rows.y {
             let span = load_Span(span_address(slot));
+            if TALL && (has_own_view || needs_own_view(span)) {
+                take_view_of(span);
+            }
             if !paint_run(span, rows, number >= surfaces) {
                 paint(span, rows, number >= surfaces);
             }
         }
     }
     finish(index);
+}
+
+fn is_slope(span: Span) -> bool {
+    return TALL && (span.style & 3u) == SLOPE;
+}
+
+fn is_mirror(span: Span) -> bool {
+    return TALL && (span.style & MIRROR) != 0u;
+}
+
+fn needs_own_view(span: Span) -> bool {
+    return TALL && (span.lens & OWN_VIEW) != 0u;
+}
+
+fn take_view_of(span: Span) {
+    has_own_view = needs_own_view(span);
+    look_through(span.lens, vec2(span.eye_x, span.eye_y));
+    ray = column_ray();
+}
+
+fn depth_at(span: Span, row: u32) -> u32 {
+    var depth = span.depth;
+    if is_slope(span) {
+        depth = slope_depth(span, row);
+    } else if (span.style & 3u) == FLAT {
+        depth = flat_depth(span.depth, row);
+    }
+    return depth;
+}
+
+// A slope takes its light on every row.
+fn light_rows(span: Span) -> u32 {
+    return select(view.light_rows, 0u, is_slope(span));
 }
 
 // The first row of a span within the band, and the row after its last.
@@ -57,17 +95,15 @@ fn rows_in_band(slot: u32) -> vec2<u32> {
 }
 
 fn paint(span: Span, rows: vec2<u32>, is_layer: bool) {
-    let kind = span.style & 3u;
     let is_lit = job.plane == COLOUR && takes_light(span);
-    let block = 1u << view.light_rows;
+    let block = 1u << light_rows(span);
     var lights = vec2(unlit(span));
     // The next row to sample light on. A row is painted once the samples on both sides of it are in.
     var sampled = select(FAR, rows.x & ~(block - 1u), is_lit);
     var row = rows.x;
     while row < rows.y {
         if sampled <= row + block {
-            let depth = select(span.depth, flat_depth(span.depth, nearest_row(span, sampled)), kind == FLAT);
-            lights = vec2(lights.y, light_at(depth));
+            lights = vec2(lights.y, light_at(depth_at(span, nearest_row(span, sampled))));
             sampled += block;
         }
         if sampled > row + block {
@@ -78,25 +114,21 @@ fn paint(span: Span, rows: vec2<u32>, is_layer: bool) {
 }
 
 fn paint_pixel(span: Span, row: u32, lights: vec2<u32>, is_layer: bool) {
-    let kind = span.style & 3u;
-    var depth = span.depth;
-    if kind == FLAT {
-        depth = flat_depth(span.depth, row);
-    }
+    let depth = depth_at(span, row);
     var texel = 0u;
     if job.plane == COLOUR || is_layer {
-        texel = span_texel(span, row, depth, is_layer);
+        texel = span_texel(span, row, depth, is_layer && !is_mirror(span));
     }
     var value = select(span.id, to_cells(depth), job.plane == DEPTH);
     if job.plane == COLOUR {
-        let clearness = select(span.style >> CLEARNESS_SHIFT, clearness_at(depth), kind == FLAT);
-        let light = blend(lights.x, lights.y, (row & ((1u << view.light_rows) - 1u)) << (8u - view.light_rows));
+        let clearness = select(span.style >> CLEARNESS_SHIFT, clearness_at(depth), (span.style & FLAT) != 0u);
+        let light = blend(lights.x, lights.y, (row & ((1u << light_rows(span)) - 1u)) << (8u - light_rows(span)));
         value = shade(texel, tint(tinted(light, span), side_shade(span), clearness));
     }
     if is_layer {
         let alpha = layer_alpha(span, texel);
         let under = painted(row);
-        value = select(select(value, under, alpha < SOLID_ALPHA), blend(under, value, alpha) | OPAQUE_ALPHA, job.plane == COLOUR);
+        value = select(select(value, under, alpha < SOLID_ALPHA && !is_mirror(span)), blend(under, value, alpha) | OPAQUE_ALPHA, job.plane == COLOUR);
     }
     put(row, value);
 }
@@ -126,7 +158,7 @@ fn side_shade(span: Span) -> u32 {
 }
 
 fn layer_alpha(span: Span, texel: u32) -> u32 {
-    return (((texel >> 24u) + (texel >> 31u)) * ((span.style >> OPACITY_SHIFT) & 511u)) >> 8u;
+    return (select((texel >> 24u) + (texel >> 31u), 256u, is_mirror(span)) * ((span.style >> OPACITY_SHIFT) & 511u)) >> 8u;
 }
 
 fn flat_depth(drop: u32, row: u32) -> u32 {
@@ -141,7 +173,7 @@ fn flat_row(depth: u32, row: u32) -> FlatRow {
 }
 
 fn flat_mip(scaled: u32, row: u32) -> u32 {
-    return mip_entry(bit_length(min(scaled / max(u32(abs(downward(row))), 1u), 87381u) * (3u << 14u)));
+    return mip_for(scaled, u32(abs(downward(row))));
 }
 
 // How far a pixel lies from the top left corner of a sprite that lies flat.
@@ -162,7 +194,7 @@ fn span_texel(span: Span, row: u32, depth: u32, is_layer: bool) -> u32 {
     let kind = span.style & 3u;
     var listed = span.mip;
     var place = vec2(span.u, (span.v_origin + span.v_step * bitcast<u32>(downward(row))) >> 16u);
-    if RICH && kind == FLAT && is_layer {
+    if RICH && (kind & FLAT) != 0u && is_layer {
         let sprite = billboard(span);
         let off = lying_place(sprite, depth);
         if off.x >= sprite.width || off.y >= u32(sprite.top - sprite.bottom) {
@@ -174,6 +206,8 @@ fn span_texel(span: Span, row: u32, depth: u32, is_layer: bool) -> u32 {
         let ground = flat_row(depth, row);
         listed += ground.mip;
         place = (ground.middle + ground.step * bitcast<u32>(sideways())) >> vec2(16u);
+    } else if is_slope(span) {
+        place = (bitcast<vec2<u32>>(point_along(ray, depth)) * view.repeat) >> vec2(16u);
     } else if kind == SKY {
         place.y = sky_v(row);
     }

@@ -29,7 +29,7 @@ fn share_rows(index: u32, surfaces: u32) {
         let rows = rows_in_band(slot);
         if rows.x < rows.y {
             let span = load_Span(span_address(slot));
-            if (span.style & 3u) == FLAT {
+            if (span.style & 3u) == FLAT && !needs_own_view(span) {
                 atomicMin(&found[0], span.depth);
                 atomicMax(&found[1], span.depth);
             } else if (span.style & 3u) == SKY {
@@ -57,14 +57,14 @@ fn share_rows(index: u32, surfaces: u32) {
 
 // Returns false, and paints nothing, if the span has no loop of its own.
 fn paint_run(span: Span, rows: vec2<u32>, is_layer: bool) -> bool {
-    if job.plane != COLOUR || (RICH && view.is_smooth != 0u) {
+    if job.plane != COLOUR || (RICH && view.is_smooth != 0u) || is_slope(span) {
         return false;
     }
     if (span.style & 3u) != FLAT {
         paint_upright(span, rows, is_layer);
         return true;
     }
-    if (span.style & EMISSIVE) != 0u || (RICH && is_layer) || all(drops != vec2(span.depth)) {
+    if (span.style & EMISSIVE) != 0u || (RICH && is_layer) || needs_own_view(span) || all(drops != vec2(span.depth)) {
         return false;
     }
     // Adding a row to this gives its entry.

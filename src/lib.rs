@@ -36,11 +36,12 @@ pub mod gpu;
 
 pub use engine::{Backend, Engine};
 pub use gridcast_core::{
-    Atmosphere, Axis, BeamModel, Blast, BlastField, Body, Camera, Contact, Corner, Crowd, Drawn, Error, ErrorKind,
-    Explored, Face, Falloff, FlowField, Frame, Grid, Handle, Hit, Impact, Lidar, Light, LightId, Material, MetricFrame,
-    Noise, Object, Opening, Origin, Overlay, Pick, PixelId, PixelLayout, Placement, Pose, Properties, Ray, Result,
-    Scans, Seen, Shape, Sight, Sprite, SpriteId, Stops, Storey, Surface, Target, Terrain, Texture, TextureId, Tile,
-    TileId, Tree, Value, Walker, World, cells_along, cells_in_disc, cells_in_rectangle, limits,
+    Atmosphere, Axis, BeamModel, Blast, BlastField, Body, Camera, Contact, Corner, Crowd, Cuboid, Drawn, Error,
+    ErrorKind, Explored, Face, Falloff, FloorCell, FlowField, Frame, Grid, Handle, Hit, Impact, Lidar, Lift, Light,
+    LightId, Material, MetricFrame, Noise, Object, Opening, Origin, Overlay, Pick, PixelId, PixelLayout, Placement,
+    Pose, Properties, Ray, Result, Scans, Seen, Shape, Sight, Sprite, SpriteId, Stops, Storey, Surface, Target,
+    Terrain, Texture, TextureId, Tile, TileId, Tree, Value, Walker, World, cells_along, cells_in_disc,
+    cells_in_rectangle, limits,
 };
 #[doc(inline)]
 pub use gridcast_envs as envs;
@@ -58,5 +59,6 @@ pub fn builtin_level() -> Result<World> {
 
 /// Makes the tests compile and run the code in the manual.
 #[cfg(doctest)]
-#[doc = concat!(include_str!("../docs/guide.md"), include_str!("../docs/queries.md"), include_str!("../docs/games.md"))]
+#[doc = concat!(include_str!("../docs/guide.md"), include_str!("../docs/queries.md"))]
+#[doc = concat!(include_str!("../docs/games.md"), include_str!("../docs/height.md"))]
 struct Manual;

@@ -69,5 +69,16 @@ fn warm_work_allocates_nothing() {
     let before = BYTES.load(Relaxed);
     (0..100_000).for_each(|step| small.edit_sprite(sprite, |sprite| sprite.position.x = f64::from(step % 15)).unwrap());
     assert!(BYTES.load(Relaxed) - before < 4 << 10, "the journals of a small world grew");
+
+    let mut large = World::new(1024, 1024).unwrap();
+    let wall = large.add_tile(Tile::wall(TextureId::GREY)).unwrap();
+    let before = BYTES.load(Relaxed);
+    let floor = large.add_floor(1.125).unwrap();
+    large.fill_floor(floor, |cell| Some(if (cell.x ^ cell.y) % 7 == 0 { wall } else { TileId::EMPTY })).unwrap();
+    let grid = large.floor_grid(floor).unwrap();
+    let lidar = Lidar::new(1080, 360.0, 99.0).unwrap();
+    Engine::cpu(1).unwrap().scan(grid, &lidar, &[Pose::new(1.5, 0.5, 0.0); 4096], &mut vec![0.0; 1080 * 4096]).unwrap();
+    let bytes_a_cell = (BYTES.load(Relaxed) - before) as f64 / f64::from(1 << 20);
+    assert!((2.0..6.0).contains(&bytes_a_cell), "a further floor takes {bytes_a_cell} bytes a cell");
     assert_ne!(allocations_once_warm(|| drop(std::hint::black_box(vec![1]))), 0);
 }

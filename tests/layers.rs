@@ -11,12 +11,12 @@ const CRATES: [(&str, &str); 6] = [
     ),
     (
         "crates/gridcast-formats/src",
-        "xpm text_or files allowance source images options cells reading scenery fields idle picture plain moving_ai ros cub level editor tiled ldtk bundle detect lib",
+        "xpm text_or shapes files allowance source images options cells reading scenery fields idle picture plain moving_ai ros cub level editor tiled ldtk bundle detect lib",
     ),
     ("crates/gridcast-envs/src", "settings art paths maze survey stage people level episode expert observe batch lib"),
     (
         "bindings/python/src",
-        "errors arrays names engines filter properties fields world data selection scans envs walking spatial queries views lib",
+        "errors arrays names engines filter properties fields world selection scans envs walking spatial queries views lib",
     ),
     ("src", "gpu engine lib app"),
     ("src/bin/gridcast", "npy signals sink overlap output table map args viewer commands main"),

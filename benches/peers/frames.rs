@@ -143,7 +143,7 @@ fn crowd(mut world: World, allowed: impl Fn(DVec2) -> bool) -> Result<World> {
     Ok(world)
 }
 
-const TOWN: [[f64; 3]; 3] = [[34.0, 11.5, 0.0], [56.0, 8.5, 165.0], [42.3, 14.3, -15.0]];
+const TOWN: [[f64; 3]; 3] = [[37.2, 11.5, 0.0], [56.0, 8.5, 165.0], [42.3, 14.3, -15.0]];
 const ROOF_EYE: f64 = 2.75;
 
 pub fn featured() -> Result {
@@ -183,7 +183,7 @@ pub fn featured() -> Result {
         "plain hall, with 64 moving lights and 1,000 sprites out of view",
         "the castle's hall",
         "the same, with smooth textures",
-        "the town, from its gate",
+        "the town, from its bridge",
         "the town's square, toward the castle",
         "the town, from a roof",
         "the castle's hall, with 64 lights and 1,000 sprites",

@@ -1,12 +1,13 @@
 //! gridcast beside its peers and its floors, all in one run: `cargo bench`.
 //!
-//! After `--`, name any of `frames`, `areas`, `views`, `layouts`, `scans`, `envs` and `loading` to run only those.
+//! After `--`, name any of `frames`, `height`, `areas`, `views`, `layouts`, `scans`, `envs` and `loading` to run only those.
 //! `--map=FILE` adds a map to the scans and to loading, and `--chart=FILE.svg` draws the results.
 
 mod areas;
 mod batches;
 mod envs;
 mod frames;
+mod height;
 mod layouts;
 mod report;
 mod textbook;
@@ -16,7 +17,7 @@ use report::Report;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const PARTS: [&str; 7] = ["frames", "areas", "views", "layouts", "scans", "envs", "loading"];
+const PARTS: [&str; 8] = ["frames", "height", "areas", "views", "layouts", "scans", "envs", "loading"];
 const MAZE: &str = include_str!("../../assets/levels/maze.txt");
 
 fn main() -> Result {
@@ -37,6 +38,9 @@ fn main() -> Result {
     if wanted("frames") {
         frames::plain(&mut report)?;
         frames::featured()?;
+    }
+    if wanted("height") {
+        height::beside_plain()?;
     }
     if wanted("areas") {
         areas::singly(&mut report)?;

@@ -162,7 +162,8 @@ const ON_EVERY_DEVICE: [(&str, Setup); 7] = [
     ("blasts among pillars", |engine| blasts(engine, formats::parse_grid(PILLARS)?)),
 ];
 
-const ON_THE_CPU: [(&str, Setup); 9] = [
+const ON_THE_CPU: [(&str, Setup); 10] = [
+    ("1080p town square", |engine| frame(engine, castle()?, Pose::new(56.0, 8.5, 165.0), 0.0)),
     ("1080p maze with sky", |engine| frame(engine, maze_with_sky()?, Pose::new(23.5, 30.3, 0.0), 0.0)),
     ("1080p pillars with sky", |engine| {
         frame(engine, with_sky(formats::parse_grid(PILLARS)?)?, Pose::new(3.3, 3.5, 40.0), 0.0)

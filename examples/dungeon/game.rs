@@ -2,12 +2,12 @@
 
 use gridcast::glam::{DVec2, DVec3};
 use gridcast::{
-    Blast, Body, Camera, Falloff, FlowField, Pose, Result, Sprite, SpriteId, Stops, Surface, Terrain, Value, World,
-    formats,
+    Blast, Body, Camera, Falloff, FloorCell, FlowField, Pose, Result, Sprite, SpriteId, Stops, Surface, Terrain, Value,
+    World, formats,
 };
 
 use crate::effects::Effects;
-use crate::guards::{Guard, TICK, number, walker};
+use crate::guards::{Guard, TICK, cell_at, number, walker};
 
 const PACE: f64 = 3.0;
 const MOST_PITCH: f64 = 35.0;
@@ -98,6 +98,10 @@ impl Game {
         self.player.position.extend(self.player.feet + self.world.atmosphere().eye_height)
     }
 
+    fn feet(&self) -> DVec3 {
+        self.player.position.extend(self.player.feet)
+    }
+
     pub fn camera(&self) -> Camera {
         let mut camera = Camera::new(Pose { position: self.player.position, yaw: self.yaw });
         camera.fov = 80.0;
@@ -108,7 +112,9 @@ impl Game {
 
     /// A property of an area that the player stands in.
     fn here(&self, property: &str) -> Option<&Value> {
-        let mut areas = self.world.objects().iter().filter(|area| area.contains(self.player.position));
+        let floor = self.world.floor_at(self.feet());
+        let mut areas =
+            self.world.objects().iter().filter(|area| area.floor == floor && area.contains(self.player.position));
         areas.find_map(|area| area.properties.get(property))
     }
 
@@ -159,8 +165,9 @@ impl Game {
         self.player.slide_among(&self.world, way, &crowd)?;
         self.player.fall(&self.world, 10.0, TICK)?;
         self.walked += before.position.distance(self.player.position);
-        if self.world.door(before.cell()) > Some(0.0) {
-            self.world.open_door(before.cell())?;
+        let cell = cell_at(&self.world, self.feet());
+        if self.world.door(cell) > Some(0.0) {
+            self.world.open_door(cell)?;
         }
         Ok(())
     }
@@ -170,7 +177,7 @@ impl Game {
             sprite.properties.contains_key("gives")
                 || (number(sprite, "heals").is_some() && self.health < self.full_health())
         };
-        let is_near = |sprite: &Sprite| sprite.position.distance(self.player.position) < PICKING_UP;
+        let is_near = |sprite: &Sprite| sprite.position.extend(sprite.bottom).distance(self.feet()) < PICKING_UP;
         let found = self.world.sprites().find(|(_, sprite)| is_near(sprite) && is_wanted(sprite)).map(|(id, _)| id);
         let Some(item) = found.and_then(|id| self.world.remove_sprite(id)) else { return };
         self.health = self.full_health().min(self.health + number(&item, "heals").unwrap_or(0.0));
@@ -189,12 +196,13 @@ impl Game {
         let Some(touched) = self.world.trace(self.eye(), reach, 0.0, Stops::Movement, |_, _| false)? else {
             return Ok(());
         };
-        match self.world.tile_at(touched.cell).properties.get("needs") {
+        let door = FloorCell::new(touched.cell, touched.floor);
+        match self.world.tile_at(door).properties.get("needs") {
             Some(key) if !self.bag.iter().any(|item| item.properties.get("gives") == Some(key)) => {
                 self.notice = (NOTICE_TICKS, format!("This needs the {}", key.as_text().unwrap_or("key")));
                 Ok(())
             }
-            _ => self.world.open_door(touched.cell).map(drop),
+            _ => self.world.open_door(door).map(drop),
         }
     }
 
@@ -213,7 +221,8 @@ impl Game {
             return Ok(());
         }
         self.effects.add_fire(&mut self.world, contact.point + contact.normal * 0.08, 0.25)?;
-        let stays = self.world.door(contact.cell).is_none() && self.world.tile_at(contact.cell).resistance.is_none();
+        let cell = FloorCell::new(contact.cell, contact.floor);
+        let stays = self.world.door(cell).is_none() && self.world.tile_at(cell).resistance.is_none();
         match contact.surface {
             Surface::Sprite(id) => self.hit(id, 1.0),
             Surface::Wall(_) | Surface::Floor if stays => self.effects.add_mark(&mut self.world, &contact),
@@ -226,15 +235,21 @@ impl Game {
         let Some(force) = self.world.sprite(id).and_then(|sprite| number(sprite, "explodes")) else { return Ok(()) };
         let Some(barrel) = self.world.remove_sprite(id) else { return Ok(()) };
         let mut impacts = Vec::new();
-        let blast = Blast::new(barrel.position.as_ivec2(), BLAST_RADIUS, force)?.with_falloff(Falloff::LINEAR);
-        blast.for_each(&self.world, |impact| impacts.push(impact))?;
-        let force_at =
-            |place: DVec2| impacts.iter().find(|impact| impact.cell == place.as_ivec2()).map(|impact| impact.force());
-        self.wound(force_at(self.player.position).unwrap_or(0.0) * DAMAGE_A_FORCE);
+        let FloorCell { cell, floor } = cell_at(&self.world, barrel.position.extend(barrel.bottom));
+        let blast = Blast::new(cell, BLAST_RADIUS, force)?.with_falloff(Falloff::LINEAR);
+        blast.for_each(self.world.floor_grid(floor)?, |impact| impacts.push(impact))?;
+        let force_at = |world: &World, point: DVec3| {
+            let place = cell_at(world, point);
+            impacts.iter().find(|impact| FloorCell::new(impact.cell, floor) == place).map(|impact| impact.force())
+        };
+        self.wound(force_at(&self.world, self.feet()).unwrap_or(0.0) * DAMAGE_A_FORCE);
         // Walls go first, or a barrel that this one sets off would break them, and this one then their remains.
         let broken = impacts.iter().filter(|impact| impact.destroyed).map(|impact| impact.cell);
-        self.world.destroy(&broken.collect::<Vec<_>>())?;
-        let caught = self.world.sprites().filter_map(|(id, sprite)| Some((id, force_at(sprite.position)?)));
+        self.world.destroy_on(floor, &broken.collect::<Vec<_>>())?;
+        let caught = self
+            .world
+            .sprites()
+            .filter_map(|(id, sprite)| Some((id, force_at(&self.world, sprite.position.extend(sprite.bottom))?)));
         caught.collect::<Vec<_>>().into_iter().try_for_each(|(id, force)| self.hit(id, force))?;
         self.effects.add_fire(&mut self.world, barrel.position.extend(barrel.bottom + 0.5), 1.3)
     }
@@ -252,8 +267,7 @@ impl Game {
             self.effects.add_fire(&mut self.world, fallen.eye() - DVec3::Z * 0.2, 0.8)?;
         }
         if self.ticks % TICKS_BETWEEN_HUNTS == 1 {
-            let feet = self.player.position.extend(self.player.feet);
-            self.hunt = walker(&self.world, &self.player).flow(feet, HUNTING_RANGE)?;
+            self.hunt = walker(&self.world, &self.player).flow(self.feet(), HUNTING_RANGE)?;
         }
         for index in 0..self.guards.len() {
             let crowd = self.crowd();

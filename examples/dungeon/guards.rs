@@ -1,7 +1,7 @@
 //! Guards walk their rounds until they see or hear the player, and then find their way to them.
 
 use gridcast::glam::{DVec2, DVec3};
-use gridcast::{Body, FlowField, Handle, Pose, Result, Sprite, SpriteId, Value, Walker, World};
+use gridcast::{Body, FloorCell, FlowField, Handle, Pose, Result, Sprite, SpriteId, Value, Walker, World};
 
 pub const TICK: f64 = 1.0 / 60.0;
 const EYE: f64 = 0.6;
@@ -17,10 +17,15 @@ pub fn number(sprite: &Sprite, property: &str) -> Option<f64> {
     sprite.properties.get(property).and_then(Value::as_number)
 }
 
+/// The cell that a point is in, on the floor that it is on.
+pub fn cell_at(world: &World, point: DVec3) -> FloorCell {
+    FloorCell::new(point.truncate().floor().as_ivec2(), world.floor_at(point))
+}
+
 /// A guard has no keys.
 pub fn walker<'a>(world: &'a World, body: &Body) -> Walker<'a> {
-    let is_open_to_all = |cell| !world.tile_at(cell).properties.contains_key("needs");
-    Walker::new(world, body).with_doors(is_open_to_all)
+    let is_open_to_all = |cell: FloorCell| !world.tile_at(cell).properties.contains_key("needs");
+    Walker::new(world, body).with_doors_on_floors(is_open_to_all)
 }
 
 pub struct Guard {
@@ -34,7 +39,7 @@ pub struct Guard {
     tint: [u8; 3],
     flinch: u32,
     /// The next stop of its round first.
-    stops: Vec<DVec2>,
+    stops: Vec<DVec3>,
     /// The way to the stop before that, its last corner first.
     corners: Vec<DVec3>,
 }
@@ -45,9 +50,11 @@ impl Guard {
         let health = number(sprite, "health")?;
         let round = number(sprite, "patrol").map(|handle| Handle(handle as u64));
         let round = world.objects().iter().find(|object| round.is_some() && object.handle == round);
+        let mut body = Body::new(world, sprite.position);
+        body.feet = sprite.bottom;
         Some(Self {
             sprite: id,
-            body: Body::new(world, sprite.position),
+            body,
             health,
             is_alert: false,
             full_health: health,
@@ -55,7 +62,9 @@ impl Guard {
             yaw: sprite.yaw,
             tint: sprite.tint,
             flinch: 0,
-            stops: round.map_or(Vec::new(), |round| round.points.clone()),
+            stops: round.map_or(Vec::new(), |round| {
+                round.points.iter().map(|point| point.extend(world.floors()[round.floor])).collect()
+            }),
             corners: Vec::new(),
         })
     }
@@ -79,7 +88,7 @@ impl Guard {
         let to_player = player.truncate() - self.body.position;
         let sees = world.sees(self.eye(), player)?;
         self.is_alert |= sees && Pose::new(0.0, 0.0, self.yaw).direction().dot(to_player.normalize_or_zero()) > WATCHED;
-        let strikes = self.is_alert && sees && to_player.length() < SPEAR_LENGTH;
+        let strikes = self.is_alert && sees && self.eye().distance(player) < SPEAR_LENGTH;
         self.flinch = self.flinch.saturating_sub(1);
         let way = match self.is_alert {
             _ if strikes || self.flinch > 0 => DVec2::ZERO,
@@ -89,7 +98,9 @@ impl Guard {
         if way != DVec2::ZERO || strikes {
             self.yaw = if strikes { to_player } else { way }.to_angle().to_degrees();
         }
-        for cell in [self.body.position, self.body.position + way].map(|place| place.floor().as_ivec2()) {
+        for cell in
+            [self.body.position, self.body.position + way].map(|place| cell_at(world, place.extend(self.body.feet)))
+        {
             if !world.tile_at(cell).properties.contains_key("needs") || world.door(cell) > Some(0.0) {
                 world.open_door(cell)?;
             }
@@ -109,7 +120,7 @@ impl Guard {
     fn way_round(&mut self, world: &World) -> Result<DVec2> {
         self.corners.pop_if(|corner| corner.truncate().distance(self.body.position) < NEAR_ENOUGH);
         if self.corners.is_empty() && !self.stops.is_empty() {
-            self.corners = walker(world, &self.body).path(self.stops[0].extend(0.0))?.unwrap_or_default();
+            self.corners = walker(world, &self.body).path(self.stops[0])?.unwrap_or_default();
             self.corners.reverse();
             self.stops.rotate_left(1);
         }

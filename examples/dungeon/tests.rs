@@ -12,15 +12,14 @@ fn turn_to(game: &Game, point: DVec3) -> DVec2 {
 }
 
 /// Walks for at most twenty seconds, trying every door. With `fights` it stops to shoot any guard in sight.
-fn go(game: &mut Game, goal: [f64; 2], fights: bool) {
+fn go(game: &mut Game, goal: [f64; 3], fights: bool) {
     for _ in 0..1200 {
         let foe = game
             .guards
             .iter()
             .map(|guard| guard.eye())
             .find(|&eye| fights && game.world.sees(game.eye(), eye).unwrap());
-        let path =
-            Walker::new(&game.world, &game.player).path(DVec2::from(goal).extend(0.0)).unwrap().unwrap_or_default();
+        let path = Walker::new(&game.world, &game.player).path(goal).unwrap().unwrap_or_default();
         let next = path.into_iter().find(|corner| corner.truncate().distance(game.player.position) > 0.06);
         let input = match (foe, next) {
             (Some(foe), _) => Input { turn: turn_to(game, foe - DVec3::Z * 0.2), shoot: true, ..Input::default() },
@@ -40,20 +39,20 @@ fn wait(game: &mut Game, ticks: u32) {
 #[test]
 fn a_player_who_fights_blows_the_wall_takes_the_key_and_gets_out() {
     let game = &mut Game::new().unwrap();
-    go(game, [10.5, 2.4], true);
+    go(game, [10.5, 2.4, 0.0], true);
     wait(game, 30);
     game.tick(Input { turn: turn_to(game, DVec3::new(13.6, 2.6, 0.3)), shoot: true, ..Input::default() }).unwrap();
-    assert_eq!(game.world.tile_at([14, 2]), game.world.tile_at([13, 2]));
-    go(game, [16.5, 2.6], true);
+    assert_eq!(game.world.tile_at([14, 2]), game.world.tile_at([15, 2]));
+    go(game, [16.5, 2.6, 0.0], true);
     assert_eq!((game.bag.len(), game.message()), (1, "You have the gold key"));
-    go(game, [9.5, 16.0], true);
+    go(game, [9.5, 16.0, 0.0], true);
     assert_eq!(game.state, State::Won, "at {}, health {}", game.player.position, game.health);
 }
 
 #[test]
 fn the_gates_stay_locked_without_the_key() {
     let game = &mut Game::new().unwrap();
-    go(game, [9.5, 9.5], true);
+    go(game, [9.5, 9.5, 0.0], true);
     assert_eq!((game.world.door([9, 8]), game.message()), (Some(0.0), "This needs the gold key"));
 }
 
@@ -68,6 +67,19 @@ fn a_guard_who_hears_a_shot_finds_the_way_through_doors() {
         wait(game, 30);
     }
     assert_eq!((game.state, game.player.position.to_array()), (State::Lost, [1.5, 2.5]));
+}
+
+#[test]
+fn a_guard_follows_the_player_up_to_the_loft() {
+    let game = &mut Game::new().unwrap();
+    game.guards.truncate(1);
+    game.guards[0].is_alert = true;
+    game.health = 1e6;
+    go(game, [6.5, 5.5, 1.375], false);
+    wait(game, 900);
+    let guard = game.guards[0].body;
+    assert_eq!([game.player.feet, guard.feet], [1.375; 2]);
+    assert!(guard.position.distance(game.player.position) < 1.0 && game.pain > 0, "{guard:?}");
 }
 
 #[test]

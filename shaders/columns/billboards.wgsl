@@ -61,7 +61,7 @@ fn meet_next_sprite() {
     }
     sprite_tests += 1u;
     let listed = load_Link(tables.links, link);
-    if all(unpack_pair(listed.cell) == listing) && (!is_on_face || (listed.traits & ON_FACES) != 0u) {
+    if all(unpack_pair(listed.cell) == listing) && listed.sprite != view.hidden && (!is_on_face || (listed.traits & ON_FACES) != 0u) {
         meet_sprite(listed);
     }
     link = listed.next;
@@ -94,35 +94,44 @@ fn meet_sprite(listed: Link) {
         sprite_slant = slant_of(u32(abs(rate)));
     }
     let across = bitcast<u32>(right) + sprite.width / 2u;
-    let is_overhead = (sprite.traits & ON_CEILING) != 0u;
-    let height = select(ground.height, overhead.height, is_overhead);
+    let is_floor = (sprite.traits & ON_CEILING) == 0u;
+    var span = new_span(depth, sprite_picture(sprite), SPRITE_BIT | listed.sprite, sprite.style);
+    var heights = vec2(sprite.top, sprite.bottom);
     if is_lying {
         let far_right = mul_signed(rightward, lying_end, view.bits) - place.y;
         let is_beside = min(right, far_right) > i32(sprite.reach) || max(right, far_right) < -i32(sprite.reach);
-        let is_seen = select((height < view.eye_height), (height > view.eye_height), is_overhead);
+        let is_sloped = TALL && select(overhead.traits & SLOPED_BOTTOM, ground.traits & SLOPED_TOP, is_floor) != 0u;
+        var height = select(overhead.height, ground.height, is_floor);
+        var is_seen = select((height > view.eye_height), (height < view.eye_height), is_floor);
+        span.depth = u32(abs(view.eye_height - height));
+        span.u = LYING_DEPTH + sprite.width;
+        span.style |= FLAT | ambient_style();
+        heights = vec2(height);
+        if is_sloped {
+            let own_place = sprite.position - walk.cell * ONE;
+            let near = gap_at(depth);
+            let far = gap_at(lying_end);
+            height = select(bottom_at(solid_of(overhead), own_place), top_at(solid_of(ground), own_place), is_floor);
+            heights = select(vec2(near.x, far.x), vec2(far.y, near.y), is_floor);
+            is_seen = tilt(&span, is_floor, select(far.x, far.y, is_floor), lying_end);
+        }
         let gap = bitcast<u32>(max(sprite.bottom, height) - min(sprite.bottom, height));
         if depth >= lying_end || is_beside || !is_seen || gap > LYING_SLACK {
             return;
         }
+        lying_top = select(depth, lying_end, is_floor);
+        depth = select(lying_end, depth, is_floor);
     } else if across >= sprite.width || !shows(listed, sprite, depth) {
         return;
+    } else {
+        // Just in front of the face, and in their true order.
+        let biased = max(crossing.distance, BIAS) - BIAS + min((depth - crossing.distance) >> 12u, BIAS - 1u);
+        span.depth = select(depth, biased, is_on_face && !clings);
+        span.u = mul_shift(across, sprite.per_width, 16u);
+        span.v_origin = bitcast<u32>(sprite.top - view.eye_height) * sprite.per_height;
     }
-    let heights = vec2(min(sprite.top, overhead.height), max(sprite.bottom, ground.height));
     sighting = Sighting(A_SPRITE, depth, heights, select(vec2(window.top, window.bottom), face_rows, is_on_face), sprite.per_height);
-    // Just in front of the face, and in their true order.
-    let biased = max(crossing.distance, BIAS) - BIAS + min((depth - crossing.distance) >> 12u, BIAS - 1u);
-    let origin = bitcast<u32>(sprite.top - view.eye_height) * sprite.per_height;
-    let u = mul_shift(across, sprite.per_width, 16u);
-    let shown_depth = select(depth, biased, is_on_face && !clings);
-    sprite_span = Span(0u, shown_depth, sprite_picture(sprite) * MIP_ENTRIES, u, origin, 0u, SPRITE_BIT | listed.sprite, sprite.style);
-    if is_lying {
-        sighting.heights = vec2(height);
-        sighting.depth = select(depth, lying_end, is_overhead);
-        lying_top = select(lying_end, depth, is_overhead);
-        sprite_span.depth = u32(abs(view.eye_height - height));
-        sprite_span.u = LYING_DEPTH + sprite.width;
-        sprite_span.style |= FLAT | ambient_style();
-    }
+    sprite_span = span;
 }
 
 // Whether an upright sprite shows, whose plane the ray crosses at a depth.

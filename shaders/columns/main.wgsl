@@ -30,7 +30,7 @@ struct Sighting {
     // Its top and bottom, and the rows that it must keep to.
     heights: vec2<i32>,
     rows: vec2<i32>,
-    // Textures a cell, upward.
+    // A sprite's textures a cell, upward.
     scale: u32,
 }
 
@@ -43,13 +43,12 @@ var<private> current: u32;
 // The solids that are still to be examined.
 var<private> cursor: u32;
 var<private> cursor_end: u32;
-// While seeking: the top of the floor that the window had, and the next event so far.
-var<private> level: i32;
-var<private> event: Crossing;
-var<private> event_number: u32;
-// Where the solids that are being crossed are met, and how many parts of the ray were waiting before.
+// Where the solids that are being crossed are met, and whether the floor and the ceiling go on there as they were.
 var<private> crossing: Crossing;
-var<private> waited: u32;
+var<private> goes_on: bool;
+// The cell in which this part of the ray began, and the most cells that a part has walked.
+var<private> first_cell: vec2<i32>;
+var<private> longest: u32;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) index: u32) {
@@ -76,15 +75,16 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         if stage == FACING && add_storey() {
             pass_face();
         }
-        if stage == CROSSING && is_idle() && is_crossed() {
+        if stage == CROSSING && is_idle() {
             finish_crossing();
         }
         if stage == FILLED {
             resume();
         }
-        stage = select(stage, DONE, surfaces + layers > job.slots);
+        is_cramped = is_cramped || surfaces + layers > job.slots;
+        stage = select(stage, DONE, is_cramped);
     }
-    if surfaces + layers > job.slots {
+    if is_cramped {
         work[crowded_flag(group)] = 1u;
         return;
     }
@@ -96,32 +96,50 @@ fn is_idle() -> bool {
     return link == 0u && sighting.kind == NOTHING;
 }
 
+fn set_off() {
+    start_walk(view.eye, column_ray(), view.bits, margin, view.range);
+    ray_sky = sky_span();
+    rightward = product(view.spread, sideways(), view.column_bits);
+}
+
 fn start() {
     margin = select(1, i32(SPRITE_MARGIN), tables.lists_across != 0u);
-    start_walk(view.eye, column_ray(), view.bits, margin, view.range);
+    set_off();
     if outside() - margin > 1 {
         ray_slope = slope();
     }
-    ray_sky = sky_span();
-    rightward = product(i32(view.spread), sideways(), view.column_bits);
     open_cell();
     // An eye that is in a floor or a ceiling sees the room that this belongs to.
-    var room = 1u;
-    while RICH && room < stack.slabs && solid(room).top <= view.eye_height {
-        room += 1u;
-    }
+    let room = select(1u, room_at(stack, view.eye_height), RICH);
     window = Window(0, i32(view.height), room, room - 1u, 0u, 0u);
-    if (solid(0u).traits & WALL) != 0u && solid(0u).top > view.eye_height {
+    let holder = select(0u, room, TALL && solid(0u).top <= view.eye_height);
+    let wall = solid(holder);
+    mark_shore();
+    if (wall.traits & WALL) != 0u && wall.bottom <= view.eye_height && view.eye_height < wall.top {
         crossing = Crossing(0u, walk.face);
-        sight_face(0u, A_FACE, vec2(TOPLESS, BOTTOMLESS));
+        sight_face(holder, A_FACE, vec2(TOPLESS, BOTTOMLESS));
         stage = CROSSING;
     } else {
         start_seeking();
     }
 }
 
+// The index of the first slab after the lowest that reaches above a height.
+fn room_at(of_stack: Stack, height: i32) -> u32 {
+    var low = 1u;
+    var high = of_stack.slabs;
+    while low < high {
+        let middle = (low + high) >> 1u;
+        let is_under = load_Solid(tables.solids, of_stack.first + middle).top <= height;
+        low = select(low, middle + 1u, is_under);
+        high = select(middle, high, is_under);
+    }
+    return low;
+}
+
 fn open_cell() {
     last_pane = FAR;
+    first_cell = walk.cell;
     current = cell_index(walk.cell);
     stack = load_Stack(tables.stacks, current);
 }
@@ -131,81 +149,18 @@ fn resume() {
     sky(window.bottom);
     stage = DONE;
     if RICH && waiting != 0u {
+        let walked = u32(dot(abs(walk.cell - first_cell), vec2(1)));
+        detours += min(walked, longest);
+        longest = max(longest, walked);
         take_fork();
         open_cell();
-        start_seeking();
-    }
-}
-
-fn start_seeking() {
-    stage = SEEKING;
-    level = solid(window.floor).top;
-    window.floor = window.room - 1u;
-    take_floor(window.floor);
-    take_ceiling(window.room);
-    cursor = stack.slabs;
-    cursor_end = stack.panes;
-    detours += max(cursor_end - cursor, 1u) - 1u;
-    event = MISS;
-    event_number = 0u;
-    open_front();
-}
-
-fn is_before(depth: u32, number: u32, other_depth: u32, other_number: u32) -> bool {
-    return depth < other_depth || (depth == other_depth && number < other_number);
-}
-
-fn has_passed(depth: u32, number: u32) -> bool {
-    return !is_before(window.since, window.last_event, depth, number);
-}
-
-fn seek() {
-    if cursor < cursor_end {
-        let part = solid(cursor);
-        if part.top > solid(window.room - 1u).top && part.bottom < solid(window.room).bottom {
-            let passage = pass_footprint(part.low, part.high, part.traits);
-            if cursor < stack.parts {
-                seek_part(part, passage);
-            } else {
-                seek_pane(part, passage.entry);
-            }
+        mark_shore();
+        if detours > COLUMN_DETOURS {
+            overflow();
+            stage = FILLED;
+        } else {
+            start_seeking();
         }
-        cursor += 1u;
-    }
-    if cursor == cursor_end && sighting.kind == NOTHING {
-        open_sprites();
-        stage = PASSING;
-    }
-}
-
-fn seek_part(part: Solid, passage: Passage) {
-    var found = passage.entry;
-    var number = cursor;
-    if has_passed(found.distance, number) {
-        found = Crossing(passage.exit, 0u);
-        number += LEAVING;
-        if has_passed(found.distance, number) {
-            return;
-        } else if part.top <= level && part.top > ground.height {
-            take_floor(cursor);
-            window.floor = cursor;
-        } else if part.top > level && part.bottom < overhead.height {
-            take_ceiling(cursor);
-        }
-    }
-    if is_before(found.distance, number, event.distance, event_number) {
-        event = found;
-        event_number = number;
-    }
-}
-
-fn seek_pane(pane: Solid, entry: Crossing) {
-    if entry.distance >= window.since && entry.distance < event.distance && entry.distance <= view.range {
-        if entry.distance != last_pane {
-            crossing = entry;
-            sight_face(cursor, A_PANE, vec2(pane.top, pane.bottom));
-        }
-        last_pane = entry.distance;
     }
 }
 
@@ -225,7 +180,7 @@ fn pass_on() {
     }
     cursor = 0u;
     cursor_end = 0u;
-    waited = waiting;
+    goes_on = true;
     crossing = Crossing(FAR, walk.face);
     stage = CROSSING;
     if !is_event && index == current && !is_over() {
@@ -234,12 +189,21 @@ fn pass_on() {
     crossing = Crossing(select(entry(), event.distance, is_event), select(walk.face, event.face, is_event));
     let is_ended = is_over() || must_end(crossing.distance);
     let next = load_Stack(tables.stacks, index);
-    let is_level = !is_event && !is_ended && window.room < next.slabs
-        && load_Solid(tables.solids, next.first + window.room).bottom == overhead.height
-        && side(load_Solid(tables.solids, next.first + window.room - 1u), crossing.face) == ground.height;
-    if is_level && is_crowded() {
+    let is_pile = TALL && !is_event && (stack.upper_floors | next.upper_floors) != 0u;
+    var room = window.room;
+    if is_pile {
+        room = room_at(next, ground.height);
+    }
+    let under = load_Solid(tables.solids, next.first + room - 1u);
+    let over = load_Solid(tables.solids, next.first + room);
+    let is_level = !is_event && !is_ended && room < next.slabs
+        && over.bottom == overhead.height && side(under, crossing.face) == ground.height;
+    // What differs on other floors costs this one no span.
+    goes_on = TALL && is_level && view.build >= TALL_BUILD && under.top == ground.height
+        && looks_like(under, solid_of(ground)) && looks_like(over, solid_of(overhead));
+    if is_level && !goes_on && is_crowded() {
         overflow();
-    } else {
+    } else if !goes_on {
         flats(select(crossing.distance, view.range, is_ended));
     }
     if is_ended {
@@ -248,27 +212,36 @@ fn pass_on() {
     }
     current = index;
     stack = next;
-    if is_level {
-        window.floor = window.room - 1u;
-    } else if !is_event {
+    front_room = window.room;
+    if !is_level && !is_event {
+        cursor = select(0u, room - 1u, is_pile);
         cursor_end = next.slabs;
-    } else if event_number < LEAVING {
+    } else if is_event && event_number < LEAVING {
         cursor = event_number;
         cursor_end = event_number + 1u;
     }
-    detours += select(max(cursor_end, 2u) - 2u, 1u, is_event);
+    detours += select(min(max(cursor_end - cursor, 2u) - 2u, DETOURS_A_PILE), 1u, is_event);
+    if is_level || is_pile {
+        window.room = select(max(cursor, 1u), room, is_level);
+        window.floor = window.room - 1u;
+    }
+}
+
+fn flats(depth: u32) {
+    add_flat(true, depth);
+    add_flat(false, depth);
+}
+
+fn looks_like(own: Solid, other: Solid) -> bool {
+    return own.flat_row == other.flat_row && own.id == other.id && ((own.traits ^ other.traits) & FLAT_LOOKS) == 0u;
 }
 
 fn must_end(depth: u32) -> bool {
-    let is_full = surfaces + waiting * ENDING >= FULL || detours > COLUMN_DETOURS;
+    let is_full = load() >= FULL || detours > COLUMN_DETOURS;
     if is_full && depth <= view.range {
         overflow();
     }
     return is_full || depth > view.range;
-}
-
-fn is_crossed() -> bool {
-    return cursor >= cursor_end || solid(cursor).bottom >= overhead.height;
 }
 
 // Puts the window over the solid at the cursor, and moves on.
@@ -279,15 +252,39 @@ fn rise(is_met: bool) {
     cursor = select(cursor_end, cursor + 1u, window.top < window.bottom);
 }
 
-// It passes over one solid that cannot show at no cost of a turn, since most cells have one.
+// The top and the bottom of the face of the solid at the cursor.
+fn extent() -> vec2<i32> {
+    let met = solid(cursor);
+    let heights = heights_at(met, met, crossing.distance);
+    let top = select(side(met, crossing.face), heights.y - i32(SEAM), TALL && (met.traits & SLOPED_TOP) != 0u);
+    let bottom = select(met.bottom, heights.x + i32(SEAM), TALL && (met.traits & SLOPED_BOTTOM) != 0u);
+    return vec2(top, select(bottom, min(bottom, top), TALL));
+}
+
+// Ends the crossing at a slab that is too high to show. That costs no turn, since most cells have one.
+fn stop_under_slab() {
+    if cursor < min(cursor_end, stack.slabs) && solid(cursor).bottom >= overhead.height {
+        cursor = cursor_end;
+    }
+}
+
+// So does passing over one that is too low.
 fn examine() {
-    if !is_crossed() && side(solid(cursor), crossing.face) <= ground.height {
+    stop_under_slab();
+    if cursor < min(cursor_end, stack.slabs) && side(solid(cursor), crossing.face) <= ground.height {
         rise(false);
     }
-    if !is_crossed() {
-        let height = side(solid(cursor), crossing.face);
-        if height > ground.height {
-            sight_face(cursor, A_FACE, vec2(height, solid(cursor).bottom));
+    if cursor < cursor_end {
+        let heights = extent();
+        let gap = gap_at(crossing.distance);
+        if heights.y >= gap.x {
+            cursor = cursor_end;
+        } else if heights.x > gap.y {
+            let is_last = TALL && stack.upper_floors != 0u && load() >= FULL;
+            if is_last {
+                overflow();
+            }
+            sight_face(cursor, A_FACE, select(heights, vec2(TOPLESS, BOTTOMLESS), is_last));
         } else {
             rise(false);
         }
@@ -296,9 +293,14 @@ fn examine() {
 
 fn draw() {
     let depth = sighting.depth;
-    let is_lying = RICH && sighting.kind == A_SPRITE && (sprite_span.style & 3u) == FLAT;
-    var rows = vec2(view_row(sighting.heights.x, select(depth, lying_top, is_lying)), view_row(sighting.heights.y, depth));
-    rows = select(rows, sighting.rows, sighting.heights == vec2(TOPLESS, BOTTOMLESS));
+    let is_lying = RICH && sighting.kind == A_SPRITE && (sprite_span.style & FLAT) != 0u;
+    var heights = sighting.heights;
+    if sighting.kind != A_FACE && !is_lying {
+        let gap = gap_at(depth);
+        heights = vec2(min(heights.x, gap.x), max(heights.y, gap.y));
+    }
+    var rows = vec2(view_row(heights.x, select(depth, lying_top, is_lying)), view_row(heights.y, depth));
+    rows = select(rows, sighting.rows, heights == vec2(TOPLESS, BOTTOMLESS));
     rows = min(max(rows, vec2(sighting.rows.x)), vec2(sighting.rows.y));
     var span = sprite_span;
     if rows.x < rows.y && !is_lying {
@@ -307,7 +309,7 @@ fn draw() {
             span = upright();
             slant = slant_of(squareness(crossing.face));
         }
-        span.v_step = half_pixel(depth, sighting.scale);
+        span.v_step = half_pixel(depth, select(face_repeat(), sighting.scale, sighting.kind == A_SPRITE));
         span.mip += mip_entry(bit_length(span.v_step) + slant);
         span.style |= (clearness_at(depth) << CLEARNESS_SHIFT) | ambient_style();
     }
@@ -315,6 +317,7 @@ fn draw() {
         open_face(span, rows);
         stage = FACING;
     } else if rows.x < rows.y {
+        span.v_step += select(inward(rows.x), 0u, is_lying);
         add_layer(span, rows.x, rows.y);
         if sighting.kind == A_PANE {
             face_rows = rows;
@@ -351,22 +354,22 @@ fn fork(rows: vec2<i32>) -> bool {
     }
     var lower = window;
     lower.top = rows.y;
-    put_fork(waiting, lower);
-    waiting += 1u;
+    put_fork(fork_with(lower));
     return true;
 }
 
 // A window that looks over all that the world has ends here.
 fn finish_crossing() {
+    stop_under_slab();
+    if cursor < cursor_end {
+        return;
+    }
     var is_open = window.top < window.bottom;
-    // The part that looks toward the horizon goes farther, so that one waits.
-    if RICH && waiting > waited && is_open && view.eye_height > solid(window.floor).top {
-        let lower = fork_window(waiting - 1u);
-        put_fork(waiting - 1u, window);
-        window = lower;
+    if !goes_on {
+        mark_shore();
     }
     let may_clear_all = RICH && is_open && crossing.distance != FAR && view.eye_height < view.highest;
-    if may_clear_all && solid(window.room).bottom == TOPLESS && downward(u32(window.bottom) - 1u) <= 0 {
+    if may_clear_all && solid(window.room).bottom == TOPLESS && downward(bitcast<u32>(window.bottom - 1)) <= 0 {
         is_open = view_row(view.highest, crossing.distance) < window.bottom;
     }
     stage = FILLED;

@@ -1,15 +1,16 @@
 // Puts a column's layers in order. Twin of `Span::paint_order` in the core's render/span.rs.
 
-// One that lies flat is under all that stand.
-fn sort_key(place: u32) -> vec2<u32> {
+// A mirror is over its reflection and under all else, and one that lies is under all that stand.
+fn sort_key(place: u32) -> vec3<u32> {
     let span = load_Span(span_address(work[column_word(1u + place)]));
-    return vec2(select(span.depth, span.u, RICH && (span.style & 3u) == FLAT), span.id & (SPRITE_BIT | SLOT_MASK));
+    let rank = select(0u, 2u * (span.lens >> REFLECTIONS_SHIFT) + u32((span.style & MIRROR) != 0u), TALL);
+    return vec3(rank, select(span.depth, span.u, RICH && (span.style & FLAT) != 0u), span.id & (SPRITE_BIT | SLOT_MASK));
 }
 
 fn is_nearer(a: u32, b: u32) -> bool {
     let first = sort_key(a);
     let second = sort_key(b);
-    return first.x < second.x || (first.x == second.x && first.y < second.y);
+    return first.x < second.x || (first.x == second.x && is_before(first.y, first.z, second.y, second.z));
 }
 
 fn swap_layers(a: u32, b: u32) {

@@ -13,24 +13,21 @@ struct Window {
     last_event: u32,
 }
 
-// The floor or the ceiling that the window lies against.
+// The floor or the ceiling that the window lies against. `index` is among all the world's solids.
 struct Flat {
     height: i32,
     traits: u32,
-    tile: u32,
+    index: u32,
 }
 
 var<private> window: Window;
+var<private> lens: u32;
 var<private> stack: Stack;
 var<private> ground: Flat;
 var<private> overhead: Flat;
 var<private> surfaces: u32;
 var<private> layers: u32;
 var<private> ray_sky: Span;
-// The parts of the ray that wait: a cell; the walk's error; two rows of 13 bits and a face; the window's indices.
-var<private> forks: array<vec4<u32>, COLUMN_FORKS>;
-var<private> fork_depths: array<u32, COLUMN_FORKS>;
-var<private> waiting: u32;
 var<private> detours: u32;
 
 // Of the walk's cell.
@@ -38,23 +35,27 @@ fn solid(index: u32) -> Solid {
     return load_Solid(tables.solids, stack.first + index);
 }
 
+fn solid_of(of_flat: Flat) -> Solid {
+    return load_Solid(tables.solids, of_flat.index);
+}
+
 fn side(of_solid: Solid, face: u32) -> i32 {
     let pair = select(vec2(of_solid.north, of_solid.east), vec2(of_solid.south, of_solid.west), (face & 2u) != 0u);
     return select(pair.x, pair.y, (face & 1u) != 0u);
 }
 
-fn pictures_of(tile: u32) -> TilePictures {
-    return load_TilePictures(tables.pictures, tile);
+fn pictures_of(row: u32) -> TilePictures {
+    return load_TilePictures(tables.pictures, row);
 }
 
 fn take_floor(index: u32) {
     let under = solid(index);
-    ground = Flat(under.top, under.traits, under.flat_tile);
+    ground = Flat(under.top, under.traits, stack.first + index);
 }
 
 fn take_ceiling(index: u32) {
     let over = solid(index);
-    overhead = Flat(over.bottom, 0u, over.flat_tile);
+    overhead = Flat(over.bottom, select(0u, over.traits, TALL), stack.first + index);
 }
 
 fn is_on_roof() -> bool {
@@ -65,8 +66,12 @@ fn ambient_style() -> u32 {
     return select(0u, AMBIENT, is_on_roof());
 }
 
+fn load() -> u32 {
+    return surfaces + waiting * ENDING;
+}
+
 fn is_crowded() -> bool {
-    return surfaces >= CROWDED;
+    return load() >= CROWDED;
 }
 
 fn overflow() {
@@ -79,7 +84,20 @@ fn window_row(height: i32, depth: u32) -> i32 {
 
 fn put_span(slot: u32, span: Span, first_row: i32, end_row: i32) {
     var placed = span;
-    placed.rows = u32(first_row) | (u32(end_row) << 16u);
+    var rows = vec2(first_row, end_row);
+    if TALL {
+        let eye = select(vec2(0), view.eye, (lens & MOVED) != 0u);
+        placed.lens |= lens;
+        placed.eye_x = eye.x;
+        placed.eye_y = eye.y;
+        if (lens & UPSIDE_DOWN) != 0u {
+            let is_upright = (span.style & 3u) == UPRIGHT;
+            rows = view.horizon - rows.yx;
+            placed.v_step = select(span.v_step, 0u - span.v_step, is_upright);
+            placed.v_origin = select(0u - span.v_origin, span.v_origin, is_upright);
+        }
+    }
+    placed.rows = u32(rows.x) | (u32(rows.y) << 16u);
     store_Span(span_address(slot), placed);
 }
 
@@ -99,34 +117,56 @@ fn add_layer(span: Span, first_row: i32, end_row: i32) {
         return;
     }
     if surfaces + layers < job.slots {
-        put_span(layers, inward(span, first_row), first_row, end_row);
+        put_span(layers, span, first_row, end_row);
         work[column_word(1u + layers)] = layers;
     }
     layers += 1u;
 }
 
-fn flat_span(height: i32, picture: u32, style: u32) -> Span {
-    return Span(0u, u32(abs(view.eye_height - height)), picture * MIP_ENTRIES, 0u, 0u, 0u, stack.id, FLAT | style);
+fn new_span(depth: u32, picture: u32, id: u32, style: u32) -> Span {
+    return Span(0u, depth, picture * MIP_ENTRIES, 0u, 0u, 0u, id, style, 0u, 0, 0);
 }
 
-fn flats(depth: u32) {
-    if ground.height < view.eye_height {
-        let edge = window_row(ground.height, depth);
-        let pictures = pictures_of(ground.tile);
-        let picture = select(pictures.floor_ceiling, pictures.roof_jamb, is_on_roof()) & 0xffffu;
-        let style = ambient_style() | select(0u, EMISSIVE, (ground.traits & GLOWING_TOP) != 0u);
-        add_surface(flat_span(ground.height, picture, style), edge, window.bottom);
-        window.bottom = edge;
+// Draws the floor or the ceiling as far as a depth.
+fn add_flat(is_floor: bool, depth: u32) {
+    var shown = solid_of(overhead);
+    if is_floor {
+        shown = solid_of(ground);
     }
-    if overhead.height > view.eye_height && overhead.height != TOPLESS {
-        let edge = window_row(overhead.height, depth);
-        add_surface(flat_span(overhead.height, pictures_of(overhead.tile).floor_ceiling >> 16u, 0u), window.top, edge);
-        window.top = edge;
+    let pictures = pictures_of(shown.flat_row);
+    let top = select(pictures.floor_ceiling, pictures.roof_jamb, is_on_roof()) & 0xffffu;
+    let bottom = select(pictures.floor_ceiling >> 16u, pictures.underside, (shown.traits & UNDERSIDE) != 0u);
+    let style = select(0u, ambient_style() | select(0u, EMISSIVE, (ground.traits & GLOWING_TOP) != 0u), is_floor);
+    let is_sloped = TALL && (shown.traits & select(SLOPED_BOTTOM, SLOPED_TOP, is_floor)) != 0u;
+    var height = select(overhead.height, ground.height, is_floor);
+    var span = new_span(0u, select(bottom, top, is_floor), shown.id, FLAT | style);
+    var is_seen = select((height > view.eye_height && height != TOPLESS), (height < view.eye_height), is_floor);
+    span.depth = u32(abs(view.eye_height - height));
+    span.lens = pictures.repeat;
+    if is_sloped {
+        let gap = gap_at(depth);
+        height = select(gap.x, gap.y, is_floor);
+        is_seen = tilt(&span, is_floor, height, depth);
+        height += select(-i32(SEAM), i32(SEAM), is_floor);
     }
+    if !is_seen {
+        return;
+    }
+    let edge = window_row(height, depth);
+    let rows = select(vec2(window.top, edge), vec2(edge, window.bottom), is_floor);
+    var share = 0u;
+    if is_sloped {
+        span = finish_slope(span, rows, depth);
+    } else if TALL && is_floor && (ground.traits & MIRROR_TOP) != 0u && rows.x < rows.y {
+        share = select(0u, pictures.mirrors >> 16u, reflect_in_floor(rows));
+    }
+    add_opaque(span, rows, share);
+    window.top = select(edge, window.top, is_floor);
+    window.bottom = select(window.bottom, edge, is_floor);
 }
 
 fn sky_span() -> Span {
-    var span = Span(0u, FAR, 0u, 0u, 0u, 0u, 0u, SKY | EMISSIVE);
+    var span = new_span(FAR, 0u, 0u, SKY | EMISSIVE);
     if view.sky != NO_PICTURE {
         span.mip = view.sky * MIP_ENTRIES + mip_entry(bit_length(half_pixel(u32(ONE), 1u << 13u)));
         span.u = heading(walk.direction);
@@ -140,33 +180,7 @@ fn sky(edge: i32) {
     window.top = edge;
 }
 
-fn put_fork(slot: u32, part: Window) {
-    let cell = bitcast<vec2<u32>>(walk.cell);
-    let rows = u32(part.top) | (u32(part.bottom) << 13u) | (walk.face << 26u);
-    let indices = part.room | (part.floor << 8u) | (part.last_event << 16u);
-    forks[slot] = vec4((cell.x & 0xffffu) | (cell.y << 16u), bitcast<u32>(walk.error), rows, indices);
-    fork_depths[slot] = part.since;
-}
-
-fn fork_window(slot: u32) -> Window {
-    let packed = forks[slot];
-    let rows = vec2<i32>(vec2(packed.z, packed.z >> 13u) & vec2(0x1fffu));
-    return Window(rows.x, rows.y, packed.w & 0xffu, (packed.w >> 8u) & 0xffu, fork_depths[slot], packed.w >> 16u);
-}
-
-fn take_fork() {
-    waiting -= 1u;
-    let packed = forks[waiting];
-    let back = abs(walk.cell - unpack_pair(packed.x));
-    detours += u32(back.x + back.y);
-    walk.cell = unpack_pair(packed.x);
-    walk.error = bitcast<i32>(packed.y);
-    walk.face = packed.z >> 26u;
-    window = fork_window(waiting);
-}
-
-fn inward(span: Span, first_row: i32) -> Span {
-    var rounded = span;
-    rounded.v_step += u32(downward(u32(first_row)) > 0);
-    return rounded;
+// What to add to a step so that the first row does not slip over the top of the texture and wrap.
+fn inward(first_row: i32) -> u32 {
+    return u32(downward(bitcast<u32>(first_row)) > 0);
 }

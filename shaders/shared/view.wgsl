@@ -3,6 +3,7 @@
 @group(0) @binding(5) var<uniform> first_view: View;
 
 var<private> view: View;
+var<private> view_number: u32;
 // This invocation's column: within the dispatch, and within its view.
 var<private> lane: u32;
 var<private> column: u32;
@@ -12,12 +13,18 @@ fn open_view(group: vec3<u32>, index: u32) -> bool {
     let across = group.x * WORKGROUP + index;
     lane = group.z * job.columns + across;
     column = job.first + across;
-    view = first_view;
-    if job.first_view + group.z != 0u {
-        view = load_View(job.input, job.first_view + group.z);
-    }
+    view_number = job.first_view + group.z;
+    view = load_camera();
     tables = load_Tables(view.world, 0u);
     return across < job.columns;
+}
+
+fn load_camera() -> View {
+    var camera = first_view;
+    if view_number != 0u {
+        camera = load_View(job.input, view_number);
+    }
+    return camera;
 }
 
 // The word that is set if a strip's spans did not fit. Such a strip is done again, with full room.
@@ -27,7 +34,7 @@ fn crowded_flag(group: vec3<u32>) -> u32 {
 }
 
 // A column's words lie a whole dispatch apart, so that neighbouring invocations touch neighbouring
-// memory. Word 0 counts its surfaces and layers, then comes the order of its layers, then its spans.
+// memory. Word 0 counts its surfaces and layers, then comes the order of its layers, its spans, and its forks.
 fn column_word(word: u32) -> u32 {
     return job.scratch + word * job.count + lane;
 }
@@ -42,7 +49,7 @@ fn sideways() -> i32 {
 }
 
 fn downward(row: u32) -> i32 {
-    return 2 * i32(row) + 1 - view.horizon;
+    return 2 * bitcast<i32>(row) + 1 - view.horizon;
 }
 
 fn column_ray() -> vec2<i32> {
@@ -66,6 +73,10 @@ fn half_pixel(depth: u32, scale: u32) -> u32 {
 
 fn mip_entry(bits: u32) -> u32 {
     return min(max(bits, 18u) - 18u, view.last_mip);
+}
+
+fn mip_for(scaled: u32, half_pixels: u32) -> u32 {
+    return mip_entry(bit_length(min(scaled / max(half_pixels, 1u), 87381u) * (3u << 14u)));
 }
 
 fn clearness_at(depth: u32) -> u32 {

@@ -83,6 +83,15 @@ fn leap(count: u32, sideways: u32) {
     settle();
 }
 
+fn move_to(cell: vec2<i32>, face: u32) {
+    let moves = bitcast<vec2<u32>>((cell - walk.cell) * walk.step);
+    walk.error = bitcast<i32>(bitcast<u32>(walk.error) + moves.x * walk.size.y - moves.y * walk.size.x);
+    let came_along_x = walk.size.x != 0u && walk.error >= i32(walk.size.y) - i32(walk.size.x);
+    let found = select(select(face_y(), face_x(), came_along_x), INSIDE, all(cell == walk.cell));
+    walk.face = select(face, found, face == UNKNOWN_FACE);
+    walk.cell = cell;
+}
+
 fn outside() -> i32 {
     let beyond = max(-walk.cell, walk.cell - tables.size + 1);
     return max(beyond.x, beyond.y);

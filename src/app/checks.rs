@@ -7,7 +7,7 @@ use crate::{
 use bytemuck::{cast_slice, cast_slice_mut};
 use fastrand::Rng;
 
-use crate::app::scenes::{awkward_camera, awkward_pose, between, cell_in};
+use crate::app::scenes::{any_floor, awkward_camera, awkward_pose, between, cell_in};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kernel {
@@ -40,7 +40,9 @@ pub fn difference(found: &[u32], expected: &[u32]) -> Option<String> {
 }
 
 pub async fn run(kernel: Kernel, engine: &mut Engine, world: &World, seed: u64) -> Result<Vec<u32>> {
-    let (random, grid, mut words) = (&mut Rng::with_seed(seed), world.grid(), Vec::<u32>::new());
+    let random = &mut Rng::with_seed(seed);
+    let grid = world.floor_grid(any_floor(world, random))?;
+    let mut words = Vec::<u32>::new();
     let cone = |random: &mut Rng| {
         let direction = Pose::new(0.0, 0.0, f64::from(random.u32(0..24) * 15)).direction();
         (direction, f64::from(random.u32(0..24) * 30).min(360.0))

@@ -6,7 +6,8 @@ use glam::{IVec2, UVec2};
 
 use super::play::Play;
 use crate::app::draw::canvas::{Canvas, Colour, INK, LETTER, MARGIN};
-use crate::app::draw::plan::{MARKER, OUTSIDE, Plan, stands_free, terrain_colour};
+use crate::app::draw::floor::OUTSIDE;
+use crate::app::draw::plan::{MARKER, Plan};
 
 pub const ALARM: Colour = [255, 130, 120, 255];
 /// Columns whose rays the minimap shows, spread evenly over the frame.
@@ -18,7 +19,7 @@ const HELP: &str = "\
 W A S D, arrows  walk and turn      Shift  run
 Mouse, PgUp/PgDn look               Space  jump
 Click            blast, hold mouse  C      crouch
-E                door or pushwall   L      lantern
+E                door, lift, wall   L      lantern
 M                minimap            N      only what was seen
 [ ] or wheel     field of view      - =    render scale
 G                depth shading      P, T   mipmaps, smooth textures
@@ -56,13 +57,14 @@ pub fn crosshair(zoom: u32) -> Result<Canvas> {
     Ok(canvas)
 }
 
-/// The map, with the player and the rays of some of a frame's `columns`.
-pub fn minimap(play: &Play, mut plan: Plan, columns: u32, only_seen: bool, zoom: u32) -> Canvas {
+/// The floor that the player is on, with the player and the rays of some of a frame's `columns`.
+pub fn minimap(play: &Play, mut plan: Plan, columns: u32, only_seen: bool, zoom: u32) -> Result<Canvas> {
+    let floor = play.floor_view()?;
     let (world, camera, eye) = (&play.world, &play.camera, play.camera.pose.position);
     let cells_across = f64::from(plan.canvas.size().max_element().max(1)) / plan.scale;
-    let is_known = |cell: IVec2| !only_seen || play.explored.contains(cell);
-    plan.fill(|cell| if is_known(cell) { terrain_colour(world, cell) } else { OUTSIDE });
-    plan.cut_wedges(world, is_known);
+    let is_known = |cell: IVec2| !only_seen || play.explored[floor.number].contains(cell);
+    plan.fill(|cell| if is_known(cell) { floor.colour(cell) } else { OUTSIDE });
+    plan.cut_wedges(floor, is_known);
     let (shown, farthest) = (SHOWN_RAYS.min(columns), cells_across * 2.0);
     let is_on_roof = play.is_on_roof();
     let end = |index: u32| {
@@ -74,16 +76,16 @@ pub fn minimap(play: &Play, mut plan: Plan, columns: u32, only_seen: bool, zoom:
             let contact = world.trace(from, to, 0.0, Stops::Sight, |_, _| false).ok()?;
             return Some((eye, contact.map_or(to, |contact| contact.point).truncate()));
         }
-        let hit = Ray::new(eye, way, Stops::Sight).ok()?.with_range(farthest).ok()?.cast(world);
+        let hit = Ray::new(eye, way, Stops::Sight).ok()?.with_range(farthest).ok()?.cast(floor.grid);
         Some((eye, hit.map_or(eye + way.normalize() * farthest, |hit| hit.point())))
     };
     plan.lines((0..shown).filter_map(end), [255, 205, 90, 60]);
-    let places = world.sprites().filter(|(_, sprite)| stands_free(sprite)).map(|(_, sprite)| sprite.position);
+    let places = floor.things().filter(|&(id, _)| Some(id) != camera.own_sprite).map(|(_, sprite)| sprite.position);
     let near = places.filter(|place| place.distance(eye) < farthest);
     let known = near.filter(|place| world.contains(place.as_ivec2()) && is_known(place.as_ivec2()));
     plan.dots(known.take(2000), 1.5 * zoom as f32, [130, 220, 140, 255]);
     plan.dots([eye], 3.5 * zoom as f32, MARKER);
-    plan.canvas
+    Ok(plan.canvas)
 }
 
 #[cfg(test)]
@@ -97,7 +99,7 @@ mod tests {
             let mut camera = Camera::new(Pose::new(41.5, 15.5, yaw));
             camera.eye = Some(2.75);
             let plan = Plan::new(UVec2::splat(64), camera.pose.position, 4.0).unwrap();
-            minimap(&Play::new(crate::builtin_level().unwrap(), camera), plan, 320, false, 1).0
+            minimap(&Play::new(crate::builtin_level().unwrap(), camera), plan, 320, false, 1).unwrap().0
         });
         assert!(east.pixel(50, 32).unwrap().red() > north.pixel(50, 32).unwrap().red());
     }

@@ -5,6 +5,8 @@
 #![allow(missing_docs)]
 
 pub mod bench;
+mod blasts;
+mod chance;
 pub mod checks;
 pub mod draw;
 pub mod hud;
@@ -14,6 +16,7 @@ pub mod play;
 pub mod present;
 pub mod scenes;
 mod scorches;
+pub mod tall_scenes;
 pub mod verify;
 pub mod viewer;
 pub mod workbench;

@@ -1,9 +1,9 @@
 //! Walks each sprite that has the property `patrol` round the points of the object with that handle.
 
 use anyhow::Result;
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
-use crate::{Body, Handle, SpriteId, Walker, World};
+use crate::{Body, FloorCell, Handle, SpriteId, Walker, World};
 
 /// In eye heights a second.
 const PACE: f64 = 1.6;
@@ -15,7 +15,7 @@ pub struct Patrol {
     sprite: SpriteId,
     body: Body,
     /// The next stop first.
-    stops: Vec<DVec2>,
+    stops: Vec<DVec3>,
     /// The way to the stop before that, its last corner first.
     corners: Vec<DVec3>,
 }
@@ -23,10 +23,12 @@ pub struct Patrol {
 pub fn find_patrols(world: &World) -> Vec<Patrol> {
     let patrols = world.sprites().filter_map(|(id, sprite)| {
         let handle = Handle(sprite.properties.get("patrol")?.as_integer()?.try_into().ok()?);
-        let stops = world.objects().iter().find(|object| object.handle == Some(handle))?.points.clone();
+        let round = world.objects().iter().find(|object| object.handle == Some(handle))?;
+        let stops =
+            round.points.iter().filter_map(|&stop| Some(stop.extend(world.floor_height_on(round.floor, stop)?)));
         let mut body = Body::new(world, sprite.position);
         body.feet = sprite.bottom;
-        Some(Patrol { sprite: id, body, stops, corners: Vec::new() })
+        Some(Patrol { sprite: id, body, stops: stops.collect(), corners: Vec::new() })
     });
     patrols.collect()
 }
@@ -40,7 +42,8 @@ impl Patrol {
         let Some(corner) = self.corners.last() else { return self.plan(world) };
         let unit = world.atmosphere().eye_height;
         let way = corner.truncate() - self.body.position;
-        world.open_door((self.body.position + way.clamp_length_max(1.0)).floor().as_ivec2())?;
+        let ahead = self.body.position + way.clamp_length_max(1.0);
+        world.open_door(FloorCell::new(ahead.floor().as_ivec2(), world.floor_at(ahead.extend(self.body.feet))))?;
         self.body.slide_among(world, way.clamp_length_max(PACE * unit.abs() * seconds), &[*player])?;
         self.body.fall(world, GRAVITY * unit, seconds)?;
         Ok(world.edit_sprite(self.sprite, |sprite| {
@@ -55,7 +58,7 @@ impl Patrol {
     fn plan(&mut self, world: &World) -> Result<()> {
         let Some(&stop) = self.stops.first() else { return Ok(()) };
         let walker = Walker::new(world, &self.body).with_sprites(|_, sprite| !sprite.properties.contains_key("patrol"));
-        match walker.path(stop.extend(world.floor_height(stop))).ok().flatten() {
+        match walker.path(stop).ok().flatten() {
             Some(corners) => {
                 self.corners = corners.into_iter().rev().collect();
                 self.stops.rotate_left(1);

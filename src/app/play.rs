@@ -1,28 +1,33 @@
-//! The player in the world: walking, using things, blasts and their flashes.
+//! The player in the world: walking, and using things.
 
-use crate::{
-    Blast, Body, Camera, Engine, Explored, Face, Falloff, Light, LightId, Pose, Ray, Seen, Sight, Sprite, SpriteId,
-    Stops, Surface, Terrain, Texture, TextureId, World, cells_along, limits,
-};
 use anyhow::Result;
-use glam::{DVec2, IVec2};
+use glam::DVec2;
 
+use super::blasts::{Blasts, Charge, unit};
+use super::draw::floor::FloorView;
 use super::patrols::{Patrol, find_patrols};
-use super::scorches::Scorches;
+use crate::{
+    Body, Camera, Engine, Explored, Face, FloorCell, Light, LightId, Ray, Seen, Sight, Sprite, SpriteId, Stops,
+    Terrain, Texture, World, cells_along, limits,
+};
 
-/// Speeds are in eye heights, so that a robot's map in centimetres feels like any other.
+/// Speeds and lengths are in eye heights.
 const WALK: f64 = 6.0;
 const JUMP: f64 = 6.0;
 const GRAVITY: f64 = 22.0;
 const REACH: f64 = 4.0;
+const CROUCHED: f64 = 0.6;
+/// How far the eye may trail below and above its place. More would put it in a floor or a ceiling.
+const TRAILING: [f64; 2] = [0.55, 0.15];
+/// Of the figure that the player sees in mirrors.
+const FIGURE_HEIGHT: f64 = 1.3;
+const STEPS_A_SECOND: f64 = 5.0;
 /// Degrees a second.
 const TURN: f64 = 140.0;
 /// Longer frames are cut into steps, so that jumps and curves do not depend on the frame rate.
 const LONGEST_STEP: f64 = 1.0 / 120.0;
-const FLASH_SECONDS: f64 = 0.5;
-const FIRE_FRAMES: f64 = 6.0;
-const FUSE_SECONDS: f64 = 0.15;
-const FORCE: f64 = 10.0;
+/// Seconds enough to fall from any height at one cell a second squared.
+const LONG_FALL: f64 = 1000.0;
 
 /// What the keys ask for.
 #[derive(Clone, Copy, Default)]
@@ -36,71 +41,94 @@ pub struct Wish {
     pub crouch: bool,
 }
 
-struct Flash {
-    age: f64,
-    light: Option<LightId>,
-    sprite: Option<SpriteId>,
-}
-
 pub struct Play {
     pub world: World,
     pub camera: Camera,
-    pub explored: Explored,
+    /// For each floor.
+    pub explored: Vec<Explored>,
     body: Body,
     /// The eye's height when standing.
     stature: f64,
     seen: Seen,
     lantern: Option<LightId>,
-    flashes: Vec<Flash>,
-    /// Barrels about to go off: seconds left, and where.
-    fuses: Vec<(f64, DVec2)>,
-    fire: Option<TextureId>,
-    scorches: Scorches,
+    blasts: Blasts,
     patrols: Vec<Patrol>,
 }
 
-/// The height of a top that can be stood on.
-fn roof_at(world: &World, pose: Pose) -> Option<f64> {
-    let tile = world.tile_at(pose.cell());
-    tile.roof.map(|_| tile.roof_height.unwrap_or(tile.ceiling_height))
+/// The height of what someone stands on whose eye is at a height.
+fn feet_under(world: &World, mut body: Body, eye: f64) -> Option<f64> {
+    body.feet = eye;
+    body.height = 0.0;
+    body.step = 0.0;
+    body.fall(world, 1.0, LONG_FALL).ok()?;
+    Some(body.feet).filter(|&feet| feet < eye)
+}
+
+/// Gives the player a picture, if anything could show it.
+fn add_figure(world: &mut World, position: DVec2) -> Option<SpriteId> {
+    world.tiles().find(|(_, tile)| tile.mirror > 0.0 || tile.floor_mirror > 0.0)?;
+    let mut figure = Sprite::new(world.add_texture(Texture::builtin("guard").ok()?).ok()?, position);
+    figure.size = DVec2::splat(FIGURE_HEIGHT * unit(world));
+    figure.tint = [170, 200, 255];
+    world.add_sprite(figure).ok()
 }
 
 impl Play {
-    pub fn new(world: World, mut camera: Camera) -> Self {
+    pub fn new(mut world: World, mut camera: Camera) -> Self {
         let mut body = Body::new(&world, camera.pose.position);
-        let roof = roof_at(&world, camera.pose);
-        body.feet = roof.filter(|&roof| camera.eye.is_some_and(|eye| eye > roof)).unwrap_or(body.feet);
+        body.feet = camera.eye.and_then(|eye| feet_under(&world, body, eye)).unwrap_or(body.feet);
         let stature = camera.eye.map_or(world.atmosphere().eye_height, |eye| eye - body.feet);
         camera.eye = Some(body.feet + stature);
-        let explored = Explored::new(&world);
+        camera.own_sprite = add_figure(&mut world, body.position);
         Self {
             patrols: find_patrols(&world),
+            explored: vec![Explored::new(&world); world.floors().len()],
             world,
             camera,
-            explored,
             body,
             stature,
             seen: Seen::new(),
             lantern: None,
-            flashes: Vec::new(),
-            fuses: Vec::new(),
-            fire: None,
-            scorches: Scorches::default(),
+            blasts: Blasts::default(),
         }
     }
 
+    pub fn feet(&self) -> f64 {
+        self.body.feet
+    }
+
+    /// Moves the player up or down. They then fall, or are set on the floor that they are in.
+    pub fn stand_at(&mut self, feet: f64) {
+        self.body.feet = feet;
+        self.camera.eye = Some((feet + self.stature).clamp(-limits::HEIGHT, limits::HEIGHT));
+    }
+
+    /// The number of the floor that the player is on.
+    pub fn floor(&self) -> usize {
+        self.world.floor_at(self.body.position.extend(self.body.feet))
+    }
+
+    pub fn floor_view(&self) -> Result<FloorView<'_>> {
+        FloorView::new(&self.world, self.floor())
+    }
+
+    fn cell(&self) -> FloorCell {
+        FloorCell::new(self.camera.pose.cell(), self.floor())
+    }
+
     pub fn is_on_roof(&self) -> bool {
-        roof_at(&self.world, self.camera.pose).is_some_and(|roof| self.body.feet >= roof)
+        let tile = self.world.tile_at(self.cell());
+        let top = self.world.floors()[self.floor()] + tile.roof_height.unwrap_or(tile.ceiling_height);
+        tile.roof.is_some() && self.body.feet >= top
     }
 
-    /// The length that speeds and reaches are measured in.
     pub fn unit(&self) -> f64 {
-        self.world.atmosphere().eye_height.max(0.05)
+        unit(&self.world)
     }
 
-    /// Whether a blast has yet to go off or fade.
-    pub fn is_exploding(&self) -> bool {
-        !(self.flashes.is_empty() && self.fuses.is_empty())
+    /// Whether something that the player set off is still going.
+    pub fn is_busy(&self) -> bool {
+        self.blasts.is_busy() || self.world.moved_lifts().any(|(_, travel)| travel.height != travel.target)
     }
 
     pub fn turn(&mut self, yaw: f64, pitch: f64) {
@@ -116,33 +144,42 @@ impl Play {
         }
         self.patrols.iter_mut().try_for_each(|patrol| patrol.walk(&mut self.world, &self.body, seconds))?;
         let pose = self.camera.pose;
-        if self.world.tile_at(pose.cell()).shuts_after.is_some() && self.world.door(pose.cell()) > Some(0.0) {
-            self.world.open_door(pose.cell())?;
+        let cell = self.cell();
+        if self.world.tile_at(cell).shuts_after.is_some() && self.world.door(cell) > Some(0.0) {
+            self.world.open_door(cell)?;
         }
+        self.carry(wish.movement != DVec2::ZERO)?;
+        if self.world.contains(cell.cell) {
+            let sight = Sight::new(cell.cell, ((self.unit() * 128.0) as u32).min(limits::RADIUS))?;
+            let sight = sight.with_cone(pose.direction(), self.camera.fov + 20.0)?;
+            sight.compute(self.world.floor_grid(cell.floor)?, &mut self.seen)?;
+            self.explored[cell.floor].add(&self.seen);
+        }
+        self.blasts.advance(&mut self.world, seconds, engine)
+    }
+
+    /// Takes the lantern and the player's figure along.
+    fn carry(&mut self, is_walking: bool) -> Result<()> {
+        let pose = self.camera.pose;
         if let Some(lantern) = self.lantern {
             self.world.edit_light(lantern, |light| (light.position, light.yaw) = (pose.position, pose.yaw))?;
         }
-        if self.world.contains(pose.cell()) {
-            let sight = Sight::new(pose.cell(), ((self.unit() * 128.0) as u32).min(limits::RADIUS))?;
-            sight.with_cone(pose.direction(), self.camera.fov + 20.0)?.compute(&self.world, &mut self.seen)?;
-            self.explored.add(&self.seen);
-        }
-        self.fuses.iter_mut().for_each(|(left, _)| *left -= seconds);
-        for (_, place) in self.fuses.extract_if(.., |(left, _)| *left <= 0.0).collect::<Vec<_>>() {
-            self.explode(place, 3, engine)?;
-        }
-        self.fade_flashes(seconds)
+        let Some(figure) = self.camera.own_sprite.filter(|_| self.world.contains(pose.cell())) else { return Ok(()) };
+        Ok(self.world.edit_sprite(figure, |figure| {
+            figure.position = pose.position;
+            figure.yaw = pose.yaw;
+            figure.bottom = self.body.feet;
+            figure.frames_per_second = if is_walking { STEPS_A_SECOND } else { 0.0 };
+        })?)
     }
 
     fn walk(&mut self, wish: Wish, seconds: f64) -> Result<()> {
         self.turn(wish.turn.x * TURN * seconds, wish.turn.y * TURN / 2.0 * seconds);
-        let (unit, standing) = (self.unit(), Body::new(&self.world, self.body.position).height);
+        let unit = self.unit();
+        let standing = Body::new(&self.world, self.body.position).height;
         let upright_gait = if wish.run { 2.0 } else { 1.0 };
         let pace = WALK * unit * if wish.crouch { 0.5 } else { upright_gait };
-        // Under a low lintel the player stays crouched.
-        let tile = self.world.tile_at(self.camera.pose.cell());
-        let crouched = wish.crouch || (tile.ceiling.is_some() && tile.ceiling_height - tile.floor_height < standing);
-        let share = if crouched { 0.6 } else { 1.0 };
+        let share = if wish.crouch || !self.has_headroom(standing) { CROUCHED } else { 1.0 };
         self.body.height = standing * share;
         let way = self.camera.pose.direction().rotate(wish.movement.normalize_or_zero());
         self.body.slide(&self.world, way * pace * seconds)?;
@@ -151,21 +188,38 @@ impl Play {
         }
         self.camera.pose.position = self.body.position;
         // The eye trails the feet a little, which smooths stairs.
-        let wanted = (self.body.feet + self.stature * share).clamp(-limits::HEIGHT, limits::HEIGHT);
-        self.camera.eye = self.camera.eye.map(|eye| wanted + (eye - wanted) * (-25.0 * seconds).exp());
+        let wanted = self.body.feet + self.stature * share;
+        let [lowest, highest] =
+            [wanted - TRAILING[0] * unit, self.body.feet + self.stature.max(0.0) + TRAILING[1] * unit];
+        let trailing = |eye: f64| (wanted + (eye - wanted) * (-25.0 * seconds).exp()).clamp(lowest, highest);
+        self.camera.eye = self.camera.eye.map(|eye| trailing(eye).clamp(-limits::HEIGHT, limits::HEIGHT));
         Ok(())
     }
 
-    /// Opens or shuts the door ahead, or pushes the wall.
+    /// Whether the player could be this tall where they are.
+    fn has_headroom(&self, height: f64) -> bool {
+        let [waist, head] = [0.5, 0.99].map(|share| self.body.position.extend(self.body.feet + height * share));
+        let over = self.world.trace(waist, head, 0.0, Stops::Movement, |_, _| false).ok().flatten();
+        over.is_none_or(|contact| contact.normal.z >= 0.0)
+    }
+
+    /// Opens or shuts the door ahead, or else works the lift underfoot or ahead, or else pushes the wall.
     pub fn use_ahead(&mut self) -> Result<()> {
         let pose = self.camera.pose;
+        let floor = self.floor();
         let ray = Ray::new(pose.position, pose.direction(), Stops::Movement)?;
-        let hit = ray.with_range(REACH * self.unit())?.cast(&self.world);
+        let hit = ray.with_range(REACH * self.unit())?.cast(self.world.floor_grid(floor)?);
         // An open door stops no ray, so the cells on the way are searched for one.
         let end = hit.map_or(pose.position + pose.direction() * REACH * self.unit(), |hit| hit.point());
-        let mut ahead = cells_along(pose.position, end).into_iter().flatten().skip(1);
-        let door = ahead.find(|&cell| self.world.door(cell).is_some()).map(|cell| (cell, Face::Inside));
-        if let Some((cell, face)) = door.or(hit.map(|hit| (hit.cell, hit.face))) {
+        let way = Vec::from_iter(cells_along(pose.position, end).into_iter().flatten());
+        let door =
+            way.iter().skip(1).map(|&cell| FloorCell { cell, floor }).find(|&cell| self.world.door(cell).is_some());
+        // A lift belongs to the floor where it rests, and is called from any.
+        let shafts =
+            way.iter().flat_map(|&cell| (0..self.world.floors().len()).map(move |floor| FloorCell { cell, floor }));
+        let mover = door.or(shafts.into_iter().find(|&cell| self.world.lift(cell).is_some()));
+        let wall = hit.map(|hit| (FloorCell::new(hit.cell, floor), hit.face));
+        if let Some((cell, face)) = mover.map(|cell| (cell, Face::Inside)).or(wall) {
             self.world.activate(cell, face)?;
         }
         Ok(())
@@ -185,74 +239,17 @@ impl Play {
 
     /// Sets off a blast at the crosshair.
     pub fn shoot(&mut self, engine: &mut Engine) -> Result<()> {
-        // Fire stops no shot.
-        self.set_fires_opacity(0.0)?;
-        let pick = self.world.hitscan(&self.camera, Stops::Movement);
-        self.set_fires_opacity(1.0)?;
-        let Some(pick) = pick? else { return Ok(()) };
-        let back = if let Surface::Wall(_) = pick.surface { pick.normal.truncate() * 0.3 } else { DVec2::ZERO };
-        let place = pick.point.truncate() + back;
-        let size = self.unit() * 1.6;
-        self.scorches.add(&mut self.world, &pick, size);
-        self.explode(place, (self.unit() * 4.0).clamp(2.0, 128.0) as u32, engine)?;
-        // The fire is where the shot landed, which may be high up or on a roof.
-        let fire = self.flashes.last().filter(|flash| flash.age == 0.0).and_then(|flash| flash.sprite);
-        let raise = |sprite: &mut Sprite| sprite.bottom = sprite.bottom.max(pick.point.z - sprite.size.y * 0.4);
-        Ok(fire.map_or(Ok(()), |fire| self.world.edit_sprite(fire, raise))?)
+        self.blasts.shoot(&mut self.world, &self.camera, engine)
     }
 
-    fn set_fires_opacity(&mut self, opacity: f64) -> Result<()> {
-        let mut fires = self.flashes.iter().filter_map(|flash| flash.sprite);
-        Ok(fires.try_for_each(|fire| self.world.edit_sprite(fire, |sprite| sprite.opacity = opacity))?)
-    }
-
-    pub fn explode(&mut self, place: DVec2, radius: u32, engine: &mut Engine) -> Result<()> {
-        let cell: IVec2 = place.floor().as_ivec2();
-        if !self.world.contains(cell) {
-            return Ok(());
-        }
-        let blast = Blast::new(cell, radius, FORCE * self.unit().max(0.5) * 2.0)?.with_falloff(Falloff::LINEAR);
-        let field = engine.blast_field(self.world.grid(), &[blast])?;
-        self.world.destroy(field.destroyed())?;
-        let is_lit = |sprite: &Sprite| sprite.name == "barrel" && field.force(sprite.position.floor().as_ivec2()) > 0.0;
-        for barrel in self.world.sprites().filter(|(_, sprite)| is_lit(sprite)).map(|(id, _)| id).collect::<Vec<_>>() {
-            self.fuses.extend(self.world.remove_sprite(barrel).map(|barrel| (FUSE_SECONDS, barrel.position)));
-        }
-        // A world that is full of lights, sprites or textures goes without the show.
-        self.fire = self.fire.or_else(|| self.world.add_texture(Texture::builtin("explosion").ok()?).ok());
-        let sprite = self.fire.and_then(|fire| {
-            let mut sprite = Sprite::new(fire, place);
-            (sprite.size, sprite.emissive) = (DVec2::splat((self.unit() * 2.4).min(limits::SPRITE_SIZE)), true);
-            sprite.bottom = self.world.floor_height(place) - sprite.size.y * 0.1;
-            sprite.plays_once_from = Some(self.world.time());
-            sprite.frames_per_second = FIRE_FRAMES / FLASH_SECONDS;
-            self.world.add_sprite(sprite).ok()
-        });
-        let mut light = Light::new(place, (f64::from(radius) * 2.0 + 3.0).min(limits::LIGHT_RADIUS));
-        light.colour = [255, 160, 70];
-        self.flashes.push(Flash { age: 0.0, light: self.world.add_light(light).ok(), sprite });
-        Ok(())
-    }
-
-    fn fade_flashes(&mut self, seconds: f64) -> Result<()> {
-        for flash in &mut self.flashes {
-            flash.age += seconds;
-            let through = flash.age / FLASH_SECONDS;
-            if through >= 1.0 {
-                flash.light.map(|light| self.world.remove_light(light));
-                flash.sprite.map(|sprite| self.world.remove_sprite(sprite));
-            } else if let Some(light) = flash.light {
-                self.world.edit_light(light, |light| light.intensity = 1.2 * (1.0 - through).powi(2))?;
-            }
-        }
-        self.flashes.retain(|flash| flash.age < FLASH_SECONDS);
-        Ok(())
+    pub fn explode(&mut self, place: DVec2, floor: usize, radius: u32, engine: &mut Engine) -> Result<()> {
+        self.blasts.explode(&mut self.world, Charge { place, floor, radius }, engine)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::Backend;
+    use crate::{Backend, Pose, Walker};
 
     use super::*;
 
@@ -272,25 +269,59 @@ mod tests {
     }
 
     #[test]
-    fn the_first_shots_leave_the_rose_window_and_a_mark() {
-        let (mut play, mut engine) = play_at(crate::builtin_level().unwrap().start().unwrap());
+    fn a_shot_leaves_a_mark() {
+        let (mut play, mut engine) = play_at(Pose::new(3.2, 11.5, 180.0));
         let sprites = play.world.sprites().count();
-        for pitch in [0.0, 1.2] {
-            play.camera.pitch = pitch;
-            play.shoot(&mut engine).unwrap();
-        }
+        play.shoot(&mut engine).unwrap();
         play.update(Wish::default(), 0.6, &mut engine).unwrap();
-        assert!(play.world.tile_at([15, 11]).see_through);
         assert_eq!(play.world.sprites().count(), sprites + 1);
     }
 
     #[test]
-    fn the_stairs_lead_the_player_and_a_patrol_onto_the_roofs() {
-        let (mut play, mut engine) = play_at(Pose::new(51.5, 16.7, 180.0));
-        play.update(Wish { movement: DVec2::X, ..Wish::default() }, 4.0, &mut engine).unwrap();
-        assert_eq!(play.body.feet, 2.25);
+    fn the_carpet_leads_straight_over_the_bridge_to_the_town() {
+        let (mut play, mut engine) = play_at(crate::builtin_level().unwrap().start().unwrap());
+        play.update(Wish { movement: DVec2::X, ..Wish::default() }, 14.0, &mut engine).unwrap();
+        assert!(play.body.position.x > 44.0 && play.feet() == 0.0, "{:?}", play.body);
+    }
+
+    #[test]
+    fn there_are_ways_to_the_galleries_the_inns_upstairs_and_the_top_of_the_tower() {
+        let (mut play, mut engine) = play_at(crate::builtin_level().unwrap().start().unwrap());
+        for (goal, floor) in [([4.5, 14.5, 1.125], 1), ([51.5, 4.5, 1.125], 1), ([58.5, 10.0, 5.625], 5)] {
+            let corners = Walker::new(&play.world, &play.body).path(goal).unwrap().unwrap();
+            for corner in corners {
+                for _ in 0..3000 {
+                    let way = corner.truncate() - play.body.position;
+                    let seconds = (way.length() / (WALK * play.unit())).min(LONGEST_STEP);
+                    play.camera.pose.yaw = way.to_angle().to_degrees();
+                    play.world.set_door([50, 6], 1.0).unwrap();
+                    play.walk(Wish { movement: DVec2::X, ..Wish::default() }, seconds).unwrap();
+                    if way.length() < 1e-3 {
+                        break;
+                    }
+                }
+            }
+            play.update(Wish::default(), 0.5, &mut engine).unwrap();
+            assert_eq!((play.feet(), play.floor()), (goal[2], floor), "{:?}", play.body);
+        }
+    }
+
+    #[test]
+    fn the_lift_takes_the_player_up_the_tower_and_can_be_called_from_any_floor() {
+        let (mut play, mut engine) = play_at(Pose::new(60.5, 12.5, 180.0));
+        play.use_ahead().and_then(|()| play.update(Wish::default(), 4.0, &mut engine)).unwrap();
+        play.update(Wish { movement: DVec2::X, ..Wish::default() }, 0.35, &mut engine).unwrap();
+        assert_eq!((play.feet(), play.floor()), (5.625, 5));
+        play.turn(180.0, 0.0);
+        play.use_ahead().and_then(|()| play.update(Wish::default(), 4.0, &mut engine)).unwrap();
+        assert_eq!((play.feet(), play.world.lift([60, 12])), (5.625, Some(0.0)));
+    }
+
+    #[test]
+    fn the_ramp_leads_a_patrol_onto_the_terrace() {
+        let (mut play, mut engine) = play_at(Pose::new(3.2, 11.5, 0.0));
         let is_up = |play: &Play| play.world.sprites().any(|(_, sprite)| sprite.bottom == 2.25 && sprite.tint[0] < 255);
-        assert!((0..300).any(|_| play.update(Wish::default(), 0.1, &mut engine).map(|()| is_up(&play)).unwrap()));
+        assert!((0..400).any(|_| play.update(Wish::default(), 0.1, &mut engine).map(|()| is_up(&play)).unwrap()));
     }
 
     #[test]
@@ -301,6 +332,6 @@ mod tests {
         play.shoot(&mut engine).unwrap();
         (0..20).for_each(|_| play.update(Wish::default(), 0.1, &mut engine).unwrap());
         assert!(!play.world.material([8, 2].into()).is_solid());
-        assert!(play.flashes.is_empty());
+        assert!(!play.is_busy());
     }
 }

@@ -7,7 +7,10 @@ use crate::{
 use fastrand::Rng;
 use glam::{DVec2, IVec2};
 
-use Feature::{Doors, Glass, Heights, Lights, Pushwalls, Roofs, Shapes, Sky, Smooth, Sprites, Surfaces};
+pub use super::chance::{any_floor, between, cell_in};
+use super::chance::{below, floor_cell_in};
+use super::tall_scenes::{add_boxes, add_floors, add_lifts, add_mirrors, add_slopes};
+use Feature::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feature {
@@ -25,26 +28,22 @@ pub enum Feature {
     /// Tiles that play, textures that are replaced, and every kind of sprite.
     Surfaces,
     Smooth,
+    Floors,
+    Slopes,
+    /// Boxes, and textures of their own size.
+    Boxes,
+    /// Mirrors and water.
+    Mirrors,
+    Lifts,
 }
 
-pub const FEATURES: [Feature; 11] =
-    [Doors, Pushwalls, Glass, Heights, Sky, Sprites, Lights, Roofs, Shapes, Surfaces, Smooth];
+pub const FEATURES: [Feature; 16] = [
+    Doors, Pushwalls, Glass, Heights, Sky, Sprites, Lights, Roofs, Shapes, Surfaces, Smooth, Floors, Slopes, Boxes,
+    Mirrors, Lifts,
+];
 pub const CORNERS: [Corner; 4] = [Corner::NorthWest, Corner::NorthEast, Corner::SouthEast, Corner::SouthWest];
 pub const OPENINGS: [Opening; 4] = [Opening::Slide, Opening::SlideBack, Opening::Split, Opening::Rise];
 const PLACEMENTS: [Placement; 4] = [Placement::Facing, Placement::Ceiling, Placement::Wall, Placement::Floor];
-
-pub fn between(random: &mut Rng, low: f64, high: f64) -> f64 {
-    low + random.f64() * (high - low)
-}
-
-/// `Rng::usize` would give other numbers on 32 bits.
-fn below(random: &mut Rng, end: usize) -> usize {
-    random.u64(0..end as u64) as usize
-}
-
-pub fn cell_in(terrain: &impl Terrain, random: &mut Rng) -> IVec2 {
-    IVec2::new(random.i32(0..terrain.size().x as i32), random.i32(0..terrain.size().y as i32))
-}
 
 /// A cell that is open, if one turns up soon.
 pub fn open_cell(terrain: &impl Terrain, random: &mut Rng) -> IVec2 {
@@ -77,6 +76,12 @@ pub fn awkward_camera(world: &World, random: &mut Rng) -> Camera {
     camera.pitch = if random.bool() { 0.0 } else { between(random, -40.0, 40.0) };
     camera.eye = (random.u32(0..4) == 0)
         .then(|| between(random, -0.2, if gridcast_core::kernel::needs(world).is_rich { 3.6 } else { 1.6 }));
+    if let floor @ 1.. = any_floor(world, random) {
+        camera.eye = Some(world.floors()[floor] + between(random, -0.2, 1.2));
+    }
+    if gridcast_core::kernel::needs(world).has_mirrors {
+        camera.own_sprite = world.sprites().nth(below(random, 8)).map(|(id, _)| id);
+    }
     camera.draw_distance = if random.u32(0..5) == 0 { between(random, 0.0, 12.0) } else { f64::INFINITY };
     (camera.depth_shading, camera.mipmaps) = (random.u32(0..4) != 0, random.u32(0..4) != 0);
     camera
@@ -164,6 +169,9 @@ pub fn random_world(seed: u64, features: &[Feature]) -> Result<World> {
     if has(Surfaces) {
         add_surfaces(&mut world, &tiles, random)?;
     }
+    let additions: [(Feature, fn(&mut World, &mut Rng) -> Result<()>); 5] =
+        [(Slopes, add_slopes), (Boxes, add_boxes), (Mirrors, add_mirrors), (Lifts, add_lifts), (Floors, add_floors)];
+    additions.into_iter().filter(|&(feature, _)| has(feature)).try_for_each(|(_, add)| add(&mut world, random))?;
     world.edit_atmosphere(|air| (air.smooth, air.sky_fog) = (has(Smooth), has(Roofs)))?;
     stir(&mut world, random).map(|()| world)
 }
@@ -237,11 +245,14 @@ fn add_surfaces(world: &mut World, tiles: &[TileId], random: &mut Rng) -> Result
 /// Edits a world as a game would in a tick: doors, pushwalls, cells, sprites and lights, and textures if it has before.
 pub fn stir(world: &mut World, random: &mut Rng) -> Result<()> {
     for _ in 0..world.size().element_product().min(2000) / 2 {
-        world.activate(cell_in(world, random), [Face::North, Face::East, Face::South, Face::West][below(random, 4)])?;
+        world.activate(
+            floor_cell_in(world, random),
+            [Face::North, Face::East, Face::South, Face::West][below(random, 4)],
+        )?;
     }
     world.advance(between(random, 0.1, 0.6))?;
     for _ in 0..3 {
-        world.set_cell(cell_in(world, random), world.cell(cell_in(world, random)))?;
+        world.set_cell(floor_cell_in(world, random), world.cell(cell_in(world, random)))?;
     }
     for (index, id) in world.sprites().map(|(id, _)| id).step_by(7).collect::<Vec<_>>().into_iter().enumerate() {
         let position = open_pose(world, random).position;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::{Pick, Sprite, SpriteId, Surface, Texture, TextureId, World};
+use crate::{FloorCell, Pick, Sprite, SpriteId, Surface, Texture, TextureId, World};
 
 const MOST_MARKS: usize = 32;
 
@@ -15,7 +15,9 @@ pub struct Scorches {
 impl Scorches {
     /// Glass takes no mark. A world that is full of sprites or textures goes without.
     pub fn add(&mut self, world: &mut World, pick: &Pick, size: f64) -> Option<()> {
-        if matches!(pick.surface, Surface::Sprite(_)) || world.tile_at(pick.cell).see_through {
+        if matches!(pick.surface, Surface::Sprite(_))
+            || world.tile_at(FloorCell::new(pick.cell, pick.floor)).see_through
+        {
             return None;
         }
         self.texture = self.texture.or_else(|| world.add_texture(Texture::builtin("scorch").ok()?).ok());

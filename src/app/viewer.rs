@@ -90,7 +90,7 @@ impl Viewer {
     /// Whether the player, or something that they set off, is changing the picture.
     pub fn is_busy(&self) -> bool {
         let wish = self.wish();
-        wish.movement != DVec2::ZERO || wish.turn != DVec2::ZERO || wish.jump || self.play.is_exploding()
+        wish.movement != DVec2::ZERO || wish.turn != DVec2::ZERO || wish.jump || self.play.is_busy()
     }
 
     pub fn scroll(&mut self, notches: f64) {
@@ -104,8 +104,8 @@ impl Viewer {
     pub fn click(&mut self, is_left: bool, engine: &mut Engine) -> Result<()> {
         let bench = &mut self.workbench;
         match (self.in_lab, is_left) {
-            (true, true) => bench.start_stroke(&mut self.play.world),
-            (true, false) => self.play.explode(bench.cell.as_dvec2() + 0.5, bench.radius(), engine),
+            (true, true) => bench.start_stroke(&mut self.play),
+            (true, false) => self.play.explode(bench.cell.as_dvec2() + 0.5, self.play.floor(), bench.radius(), engine),
             (false, true) => self.play.shoot(engine),
             (false, false) => self.play.use_ahead(),
         }
@@ -182,16 +182,16 @@ impl Viewer {
             }
             Minimap::Off => return Ok(None),
         };
-        Ok(Some(hud::minimap(&self.play, plan, scene.size.x, self.only_seen, zoom)))
+        hud::minimap(&self.play, plan, scene.size.x, self.only_seen, zoom).map(Some)
     }
 
     /// The lab's picture without its legend, and the trial that it shows.
     pub fn lab(&mut self, size: UVec2, zoom: u32) -> Result<(Canvas, Trial)> {
         let (centre, scale) = self.workbench.aim(&mut self.play, size)?;
         let mut plan = Plan::new(size, centre, scale)?;
-        let trial =
-            Trial::run(&self.play.world, self.workbench.method, self.workbench.cell, self.workbench.radius(), 1)?;
-        trial.draw(&self.play.world, &mut plan, zoom);
+        let floor = self.play.floor_view()?;
+        let trial = Trial::run(floor.grid, self.workbench.method, self.workbench.cell, self.workbench.radius(), 1)?;
+        trial.draw(floor, &mut plan, zoom);
         Ok((plan.canvas, trial))
     }
 }

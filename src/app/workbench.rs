@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Shape, Terrain, Texture, Tile, TileId, World, cells_along, limits};
+use crate::{FloorCell, Shape, Terrain, Texture, Tile, TileId, World, cells_along, limits};
 use anyhow::Result;
 use glam::{DVec2, IVec2, UVec2};
 
@@ -12,7 +12,7 @@ use super::play::Play;
 const PAINT: &str = "painted wall";
 
 /// The cells that were painted, and whether each became a wall or was erased.
-pub type Painting = BTreeMap<[i32; 2], bool>;
+pub type Painting = BTreeMap<FloorCell, bool>;
 
 #[derive(Default)]
 pub struct Workbench {
@@ -60,18 +60,19 @@ impl Workbench {
     }
 
     /// A stroke that starts on a wall erases; any other paints breakable brick.
-    pub fn start_stroke(&mut self, world: &mut World) -> Result<()> {
-        let is_open = world.tile_at(self.cell).shape == Shape::Open;
-        self.brush = Some(if is_open { brick(world)? } else { TileId::EMPTY });
-        self.paint(world, self.cell)
+    pub fn start_stroke(&mut self, play: &mut Play) -> Result<()> {
+        let is_open = play.floor_view()?.tile(self.cell).shape == Shape::Open;
+        self.brush = Some(if is_open { brick(&mut play.world)? } else { TileId::EMPTY });
+        self.paint(play, self.cell)
     }
 
-    fn paint(&mut self, world: &mut World, from: IVec2) -> Result<()> {
+    fn paint(&mut self, play: &mut Play, from: IVec2) -> Result<()> {
         let Some(brush) = self.brush else { return Ok(()) };
         for cell in cells_along(from.as_dvec2() + 0.5, self.cell.as_dvec2() + 0.5)? {
-            if world.contains(cell) {
-                world.set_cell(cell, brush)?;
-                self.painting.insert(cell.into(), brush != TileId::EMPTY);
+            if play.world.contains(cell) {
+                let cell = FloorCell::new(cell, play.floor());
+                play.world.set_cell(cell, brush)?;
+                self.painting.insert(cell, brush != TileId::EMPTY);
             }
         }
         Ok(())
@@ -89,7 +90,7 @@ impl Workbench {
         let under = |cursor: DVec2| (centre + (cursor - size.as_dvec2() / 2.0) / scale).floor().as_ivec2();
         let pointed = self.cursor.map_or(play.camera.pose.cell() + self.offset, under);
         let before = std::mem::replace(&mut self.cell, pointed.clamp(IVec2::ZERO, map.as_ivec2() - 1));
-        self.paint(&mut play.world, before).map(|()| (centre, scale))
+        self.paint(play, before).map(|()| (centre, scale))
     }
 }
 
@@ -107,7 +108,7 @@ fn brick(world: &mut World) -> Result<TileId> {
 pub fn repaint(world: &mut World, painting: &Painting) -> Result<()> {
     let wall = if painting.values().any(|&is_wall| is_wall) { brick(world)? } else { TileId::EMPTY };
     for (&cell, &is_wall) in painting {
-        if world.contains(cell.into()) {
+        if world.contains(cell.cell) && cell.floor < world.floors().len() {
             world.set_cell(cell, if is_wall { wall } else { TileId::EMPTY })?;
         }
     }

@@ -23,8 +23,8 @@ fn distinct<'a>(grids: &[&'a Grid]) -> (Vec<&'a Grid>, Vec<u32>) {
         let number = *known.entry(std::ptr::from_ref(grid)).or_insert(distinct.len());
         if number == distinct.len() {
             // A cell takes two bytes in one buffer, and one in the other beside the materials.
-            let GridTables { cells, matters } = GridTables::of(grid);
-            words += cells.len() / 2 + size_of_val(&matters[..]);
+            let GridTables { cells, matters, pieces } = GridTables::of(grid);
+            words += cells.len() / 2 + size_of_val(&matters[..]) + size_of_val(&pieces[..]);
             if words > USABLE_WORDS && number > 0 {
                 return None;
             }

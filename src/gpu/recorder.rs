@@ -118,7 +118,8 @@ impl Recorder {
         others: &[Source<'_>],
     ) -> Result<Vec<Tables>> {
         let cells = Vec::from_iter(grids.iter().map(|grid| Source::tracked(GridTables::of(grid).cells)));
-        let matters = Vec::from_iter(grids.iter().map(|grid| Source::tracked(GridTables::of(grid).matters)));
+        let tables = grids.iter().map(|grid| GridTables::of(grid));
+        let matters = Vec::from_iter(tables.flat_map(|tables| [tables.matters, tables.pieces]).map(Source::tracked));
         self.cells.sync(encoder, &cells)?;
         self.scene.sync(encoder, &[others, &matters].concat())?;
         Ok(grids.iter().map(|grid| self.grid_tables(grid)).collect())
@@ -129,6 +130,7 @@ impl Recorder {
             size: grid.size().as_ivec2(),
             cells: self.cells.address(&Source::tracked(GridTables::of(grid).cells)),
             matters: self.scene.address(&Source::tracked(GridTables::of(grid).matters)),
+            pieces: self.scene.address(&Source::tracked(GridTables::of(grid).pieces)),
             ..Tables::default()
         }
     }

@@ -13,8 +13,13 @@ constants! {
     WORKGROUP = 64;
     /// The rows that one invocation paints.
     BAND = 32;
-    SPAN_WORDS = Span::LAYOUT.words as u32;
+    /// What a waiting part of a ray takes.
+    FORK_WORDS = 9;
 }
+
+/// The words of a span that only the tall kernels keep are its last.
+pub const SHORT_SPAN_WORDS: u32 = std::mem::offset_of!(Span, lens) as u32 / 4;
+pub const TALL_SPAN_WORDS: u32 = Span::LAYOUT.words as u32;
 
 record! {
     /// What one dispatch is to do. Addresses count 32-bit words.
@@ -41,6 +46,9 @@ record! {
         /// The room in each column for spans of any kind, and for layers among them.
         slots: u32,
         layers: u32,
+        /// The room for the parts of its ray that wait.
+        forks: u32,
+        padding: u32,
         /// Whether to do only the strips whose spans did not fit before.
         is_redo: u32,
         plane: u32,
@@ -76,7 +84,7 @@ record! {
         light_chunks: u32,
         light_store: u32,
         storeys: u32,
-        padding: u32,
+        pieces: u32,
     }
 }
 
@@ -119,11 +127,15 @@ pub enum Kernel {
     RichColumns,
     RichPixels,
     RichPackedPixels,
+    /// The same for a [tall](kernel::Needs::is_tall) one.
+    TallColumns,
+    TallPixels,
+    TallPackedPixels,
     SweepLight,
     FindMask,
     SumSample,
     Cast,
-    /// The same for a grid with wedges or doors that split.
+    /// The same for a grid with wedges, doors that split or cells of several pieces.
     RichCast,
     Sweep,
     Sight,
@@ -149,13 +161,16 @@ const IN_WORK: [Layout; 7] =
 
 #[allow(missing_docs)]
 impl Kernel {
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 17] = [
         Self::Columns,
         Self::Pixels,
         Self::PackedPixels,
         Self::RichColumns,
         Self::RichPixels,
         Self::RichPackedPixels,
+        Self::TallColumns,
+        Self::TallPixels,
+        Self::TallPackedPixels,
         Self::SweepLight,
         Self::FindMask,
         Self::SumSample,
@@ -176,21 +191,26 @@ impl Kernel {
 
     pub fn source(self) -> String {
         let body = match self {
-            Self::Columns | Self::RichColumns => pieces!(
+            Self::Columns | Self::RichColumns | Self::TallColumns => pieces!(
                 "shared/grid",
                 "shared/walk",
                 "shared/view",
+                "shared/lens",
                 "columns/main",
+                "columns/seek",
+                "columns/forks",
+                "columns/mirrors",
+                "columns/slopes",
                 "columns/window",
                 "columns/faces",
                 "columns/billboards",
                 "columns/sort"
             ),
-            Self::Pixels | Self::RichPixels => {
-                pieces!("shared/colour", "shared/view", "texels", "pixels", "runs", "output/words")
+            Self::Pixels | Self::RichPixels | Self::TallPixels => {
+                pieces!("shared/colour", "shared/view", "shared/lens", "texels", "pixels", "runs", "output/words")
             }
-            Self::PackedPixels | Self::RichPackedPixels => {
-                pieces!("shared/colour", "shared/view", "texels", "pixels", "runs", "output/packed")
+            Self::PackedPixels | Self::RichPackedPixels | Self::TallPackedPixels => {
+                pieces!("shared/colour", "shared/view", "shared/lens", "texels", "pixels", "runs", "output/packed")
             }
             Self::SweepLight => pieces!("shared/grid", "shared/opaque_fine", "shared/window", "shared/sector", "sweep"),
             Self::FindMask | Self::SumSample => {
@@ -204,14 +224,26 @@ impl Kernel {
             Self::Blast => pieces!("shared/grid", "shared/wedge", "blast"),
         };
         let is_rich = !matches!(self, Self::Columns | Self::Pixels | Self::PackedPixels | Self::Cast);
-        let prelude = prelude(matches!(self, Self::Columns | Self::RichColumns));
-        format!("const RICH = {is_rich};\n{prelude}{}{body}", pieces!("shared/job", "shared/fixed"))
+        let is_tall = matches!(self, Self::TallColumns | Self::TallPixels | Self::TallPackedPixels);
+        let span_words = if is_tall { TALL_SPAN_WORDS } else { SHORT_SPAN_WORDS };
+        let prelude = prelude(matches!(self, Self::Columns | Self::RichColumns | Self::TallColumns), span_words);
+        format!(
+            "const RICH = {is_rich};\nconst TALL = {is_tall};\n{prelude}{}{body}",
+            pieces!("shared/job", "shared/fixed")
+        )
     }
 
     pub(super) fn reads_texels(self) -> bool {
-        matches!(self, Self::Pixels | Self::PackedPixels | Self::RichPixels | Self::RichPackedPixels)
+        BUILDS.iter().any(|[_, pixels @ ..]| pixels.contains(&self))
     }
 }
+
+/// For a lean, a rich and a tall world: the kernels for columns, for pixels that are words, and for packed pixels.
+pub const BUILDS: [[Kernel; 3]; 3] = [
+    [Kernel::Columns, Kernel::Pixels, Kernel::PackedPixels],
+    [Kernel::RichColumns, Kernel::RichPixels, Kernel::RichPackedPixels],
+    [Kernel::TallColumns, Kernel::TallPixels, Kernel::TallPackedPixels],
+];
 
 pub const TICKET_SOURCE: &str = pieces!("ticket");
 
@@ -220,11 +252,13 @@ pub fn blit_source() -> String {
 }
 
 /// A device can keep what it reads from a read-only buffer in registers that all invocations share.
-fn prelude(writes_work: bool) -> String {
+fn prelude(writes_work: bool, span_words: u32) -> String {
     let own = [
         ("FAR", FAR),
         ("MIP_ENTRIES", MIP_ENTRIES),
         ("STRAIGHT", STRAIGHT.into()),
+        ("SPAN_WORDS", span_words),
+        ("REFLECTIONS", limits::REFLECTIONS),
         ("COLUMN_LAYERS", limits::COLUMN_LAYERS),
         ("COLUMN_FORKS", limits::COLUMN_FORKS),
         ("COLUMN_DETOURS", limits::COLUMN_DETOURS),
@@ -245,9 +279,12 @@ fn prelude(writes_work: bool) -> String {
         }
     }
     // A span's words lie a whole dispatch apart; see `column_word`.
-    let word = |word: usize| format!("work[address + {word}u * job.count]");
+    let is_kept = |word: usize| word < span_words as usize;
+    let word =
+        |word: usize| if is_kept(word) { format!("work[address + {word}u * job.count]") } else { "0u".to_owned() };
+    let kept = Span::LAYOUT.fields.iter().filter(|field| is_kept(field.offset / 4));
     let stores: String =
-        Span::LAYOUT.fields.iter().map(|field| format!("{} = span.{}; ", word(field.offset / 4), field.name)).collect();
+        kept.map(|field| format!("{} = bitcast<u32>(span.{}); ", word(field.offset / 4), field.name)).collect();
     let _ = writeln!(text, "fn load_Span(address: u32) -> Span {{ return Span({}); }}", members(&Span::LAYOUT, word));
     if writes_work {
         let _ = writeln!(text, "fn store_Span(address: u32, span: Span) {{ {stores}}}");

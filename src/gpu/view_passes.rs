@@ -4,55 +4,59 @@
 //! large to give every column full room is first drawn with little. A strip that does not fit sets a
 //! flag, and further passes through the same memory redo the flagged strips, a few views at a time.
 
-use gridcast_core::kernel::{self, View, WorldTables};
-use gridcast_core::limits::{COLUMN_LAYERS, COLUMN_SURFACES};
+use gridcast_core::kernel::{self, LEAN_BUILD, TALL_BUILD, View, WorldTables};
+use gridcast_core::limits::{COLUMN_FORKS, COLUMN_LAYERS, COLUMN_SURFACES};
 use gridcast_core::{PixelLayout, Terrain, World};
 
 use super::context::{MOST_WORKGROUPS, USABLE_WORDS};
 use super::planes::Planes;
 use super::recorder::{Dispatch, Inputs, Recorder};
 use super::resident::Placed;
-use super::shaders::{BAND, Job, Kernel, SPAN_WORDS, Tables, WORKGROUP};
+use super::shaders::{BAND, BUILDS, FORK_WORDS, Job, Kernel, SHORT_SPAN_WORDS, TALL_SPAN_WORDS, Tables, WORKGROUP};
 
 /// A first pass gives a column a slot for every this many rows, and never fewer than `FEWEST_SLOTS`.
 const ROWS_A_SLOT: u32 = 2;
 const FEWEST_SLOTS: u32 = 40;
+const USUAL_FORKS: u32 = 6;
 /// Scratch of this many words is too little to be worth saving by further passes.
 const AMPLE_WORDS: usize = 8 << 20;
-const PLAIN_KERNELS: [Kernel; 3] = [Kernel::Columns, Kernel::Pixels, Kernel::PackedPixels];
-const RICH_KERNELS: [Kernel; 3] = [Kernel::RichColumns, Kernel::RichPixels, Kernel::RichPackedPixels];
 
 /// The most layers that one column of a world can have.
 pub fn layer_room(world: &World) -> u32 {
     let needs = kernel::needs(world);
     let panes = if needs.has_panes { world.size().element_sum() } else { 0 };
     match panes + WorldTables::of(world).billboards.len() as u32 {
+        _ if needs.has_mirrors => COLUMN_LAYERS,
         1.. if needs.repeats_layers => COLUMN_LAYERS,
         things => things.min(COLUMN_LAYERS),
     }
 }
 
-/// The spans that a column has room for, and how many of them can be layers.
+/// The spans that a column has room for, how many of them can be layers, and the parts of its ray that can wait.
 #[derive(Clone, Copy, PartialEq)]
 struct Room {
     slots: u32,
     layers: u32,
+    forks: u32,
+    span_words: u32,
 }
 
 impl Room {
-    fn full(height: u32, layers: u32) -> Self {
-        Self { slots: height.min(COLUMN_SURFACES) + layers, layers }
+    fn full(height: u32, layers: u32, build: u32) -> Self {
+        let forks = if build == LEAN_BUILD { 0 } else { COLUMN_FORKS };
+        let span_words = if build == TALL_BUILD { TALL_SPAN_WORDS } else { SHORT_SPAN_WORDS };
+        Self { slots: height.min(COLUMN_SURFACES) + layers, layers, forks, span_words }
     }
 
-    /// Full room, unless that would take over twice what is usual.
-    fn usual(height: u32, layers: u32) -> Self {
-        let full = Self::full(height, layers);
+    /// The same full room, unless that has over twice the usual slots.
+    fn usual(self, height: u32) -> Self {
         let slots = (height / ROWS_A_SLOT).max(FEWEST_SLOTS);
-        if full.slots <= 2 * slots { full } else { Self { slots, layers: layers.min(slots) } }
+        let less = Self { slots, layers: self.layers.min(slots), forks: self.forks.min(USUAL_FORKS), ..self };
+        if self.slots <= 2 * slots { self } else { less }
     }
 
     fn words(self) -> usize {
-        (1 + self.layers + SPAN_WORDS * self.slots) as usize
+        (1 + self.layers + self.span_words * self.slots + FORK_WORDS * self.forks) as usize
     }
 }
 
@@ -81,8 +85,9 @@ impl Recorder {
         let width = planes.size.x as usize;
         let strips = width.div_ceil(WORKGROUP as usize);
         let layers = worlds.iter().map(|world| world.layer_room).max().unwrap_or(0);
-        let full = Room::full(planes.size.y, layers);
-        let usual = Room::usual(planes.size.y, layers);
+        let build = views.iter().map(|view| view.build).max().unwrap_or(LEAN_BUILD).min(TALL_BUILD);
+        let full = Room::full(planes.size.y, layers, build);
+        let usual = full.usual(planes.size.y);
         let input_words = View::LAYOUT.words + Tables::LAYOUT.words + strips;
         let words_a_view = (planes.size.element_product() as usize).max(width * usual.words() + input_words);
         let at_once = (USABLE_WORDS / words_a_view).clamp(1, MOST_WORKGROUPS);
@@ -112,7 +117,7 @@ impl Recorder {
                 views: first..first + batch.len(),
                 first_view: self.context.uniform(&View { world: first_table, ..batch[0] }),
                 scratch_words,
-                kernels: if batch.iter().any(|view| view.is_rich != 0) { RICH_KERNELS } else { PLAIN_KERNELS },
+                kernels: BUILDS[build as usize],
             };
             if usual != full && scratch_words < columns * full.words() {
                 self.record_runs(encoder, &batch, usual);
@@ -139,6 +144,7 @@ impl Recorder {
                     count: (views * columns) as u32,
                     slots: room.slots,
                     layers: room.layers,
+                    forks: room.forks,
                     ..batch.job
                 };
                 self.record_run(encoder, batch, job, views);

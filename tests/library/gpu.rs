@@ -69,7 +69,7 @@ fn edits_upload_only_what_changed() {
     world.destroy(&[[8, 2].into()]).unwrap();
     assert_eq!(uploaded(&world), 4);
     world.set_door([4, 6], 0.5).unwrap();
-    assert!((1..400).contains(&uploaded(&world)), "the door's stack of solids");
+    assert!((1..600).contains(&uploaded(&world)), "the door's stack of solids");
     world.edit_sprite(sprite, |sprite| sprite.position.x += 1.0).unwrap();
     world.edit_light(light, |light| light.position.x += 1.0).unwrap();
     assert!((1..200).contains(&uploaded(&world)));

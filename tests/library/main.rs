@@ -8,6 +8,7 @@ mod data;
 mod doors;
 mod envs;
 mod gpu;
+mod height;
 mod light;
 mod long_use;
 mod oracle;
@@ -140,7 +141,7 @@ fn level(grid: &str, rest: &str) -> World {
         "J" = { shape = "wedge", corner = "south-east" }
         "l" = { shape = "wedge", corner = "south-west" }
     "##;
-    formats::parse_level(&format!("version = 2\ngrid = '''\n{grid}\n'''\n{rest}\n{legend}")).unwrap()
+    formats::parse_level(&format!("version = 3\ngrid = '''\n{grid}\n'''\n{rest}\n{legend}")).unwrap()
 }
 
 #[track_caller]

@@ -124,7 +124,7 @@ fn picking_agrees_with_the_picture() {
             let pick = world.pick(&camera, [24, 16], [index % 24, index / 24]).unwrap();
             assert!(pick.map_or(depth.is_infinite(), |pick| (pick.depth / f64::from(*depth) - 1.0).abs() < 1e-6
                 || pick.depth == 0.0));
-            match pick.map(|pick| (pick.surface, pick.cell)) {
+            match pick.map(|pick| (pick.surface, FloorCell::new(pick.cell, pick.floor))) {
                 Some((Surface::Sprite(sprite), _)) => assert_eq!(id.sprite(), Some(sprite)),
                 Some((Surface::Wall(_), cell)) => assert_eq!(id.tile(), Some(world.cell(cell))),
                 _ => assert_eq!(id.sprite(), None),

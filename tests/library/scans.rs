@@ -255,16 +255,18 @@ fn bodies_slide_in_their_own_worlds() {
 
 #[test]
 fn a_blank_world_keeps_the_art_and_ids_but_not_the_things() {
-    let mut castle = builtin_level().unwrap();
-    let door = cells(&castle).find(|&cell| castle.door(cell).is_some()).unwrap();
-    castle.set_door(door, 0.5).unwrap();
-    let late = castle.add_tile(Tile::wall(TextureId::GREY)).unwrap();
-    let mut copy = castle.blank(castle.size().x, castle.size().y).unwrap();
+    let mut original = scenes::random_world(1, &[scenes::Feature::Doors, scenes::Feature::Sprites]).unwrap();
+    original.fill(|cell| TileId::from_index((cell.x * cell.y % 20) as u16)).unwrap();
+    let door = cells(&original).find(|&cell| original.door(cell).is_some()).unwrap();
+    original.set_door(door, 0.5).unwrap();
+    let late = original.add_tile(Tile::wall(TextureId::GREY)).unwrap();
+    original.set_time(0.0).unwrap();
+    let mut copy = original.blank(original.size().x, original.size().y).unwrap();
     assert_eq!([copy.sprites().count(), copy.lights().count()], [0, 0]);
-    castle.set_cell(door, late).unwrap();
-    copy.fill(|cell| castle.cell(cell)).unwrap();
-    castle.sprites().for_each(|(_, sprite)| _ = copy.add_sprite(sprite.clone()).unwrap());
-    castle.lights().for_each(|(_, light)| _ = copy.add_light(light.clone()).unwrap());
-    let camera = Camera::new(castle.start().unwrap());
-    assert!(draw(&mut reference(), &copy, &camera, [96, 64]) == draw(&mut reference(), &castle, &camera, [96, 64]));
+    original.set_cell(door, late).unwrap();
+    copy.fill(|cell| original.cell(cell)).unwrap();
+    original.sprites().for_each(|(_, sprite)| _ = copy.add_sprite(sprite.clone()).unwrap());
+    original.lights().for_each(|(_, light)| _ = copy.add_light(light.clone()).unwrap());
+    let camera = Camera::new(original.start().unwrap());
+    assert!(draw(&mut reference(), &copy, &camera, [96, 64]) == draw(&mut reference(), &original, &camera, [96, 64]));
 }

@@ -3,6 +3,7 @@
 mod commands;
 #[cfg(target_os = "linux")]
 mod faults;
+mod floors;
 mod lidar;
 #[cfg(unix)]
 mod outputs;

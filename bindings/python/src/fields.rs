@@ -1,13 +1,15 @@
 //! Tiles, sprites, lights, objects and the atmosphere as dictionaries.
 
 use gridcast::formats::fields::{AXES, CORNERS, FORMS, Form, OPENINGS, PLACEMENTS, Record, Slot, named, word};
-use gridcast::glam::DVec2;
-use gridcast::{Atmosphere, Axis, Corner, Handle, Light, Object, Sprite, Storey, TextureId, Tile, TileId};
+use gridcast::glam::{DVec2, DVec3};
+use gridcast::{
+    Atmosphere, Axis, Corner, Cuboid, Handle, Lift, Light, Object, Sprite, Storey, TextureId, Tile, TileId,
+};
 use gridcast_core::support::within;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{IntoPyDict, PyDict, PyString};
 
 use crate::errors::{Raised, Result, name_field};
 use crate::names::choose;
@@ -25,6 +27,7 @@ fn show<'py>(py: Python<'py>, slot: Slot<'_>) -> PyResult<Any<'py>> {
         Slot::Number(number) => (*number).into_bound_py_any(py),
         Slot::MaybeNumber(number) => (*number).into_bound_py_any(py),
         Slot::Count(count) => (*count).into_bound_py_any(py),
+        Slot::Index(index) => (*index).into_bound_py_any(py),
         Slot::Point(point) => pair(point).into_bound_py_any(py),
         Slot::Points(points) => Vec::from_iter(points.iter().map(pair)).into_bound_py_any(py),
         Slot::Colour(parts) => <(u8, u8, u8)>::from(*parts).into_bound_py_any(py),
@@ -32,6 +35,19 @@ fn show<'py>(py: Python<'py>, slot: Slot<'_>) -> PyResult<Any<'py>> {
         Slot::MaybeTexture(id) | Slot::Ceiling(id) => id.map(|id| id.index()).into_bound_py_any(py),
         Slot::Faces(ids) => four(*ids).into_bound_py_any(py),
         Slot::Storeys(all) => Vec::from_iter(all.iter().map(|one| (one.from, four(one.walls)))).into_bound_py_any(py),
+        Slot::Boxes(all) => {
+            let members = |one: &Cuboid| {
+                let corners =
+                    [("from", one.from), ("to", one.to)].map(|(key, corner)| (key, <(_, _, _)>::from(corner)));
+                let members = corners.into_py_dict(py)?;
+                members.set_item("texture", one.texture.map(TextureId::index)).map(|()| members)
+            };
+            all.iter().map(members).collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)
+        }
+        Slot::Lift(lift) => lift
+            .map(|lift| [("to", lift.to), ("speed", lift.speed)].into_py_dict(py))
+            .transpose()?
+            .into_bound_py_any(py),
         Slot::Opening(opening) => word(*opening).into_bound_py_any(py),
         Slot::Placement(placement) => word(*placement).into_bound_py_any(py),
         Slot::Handle(handle) => handle.map(|handle| handle.0).into_bound_py_any(py),
@@ -46,6 +62,7 @@ fn fill(slot: Slot<'_>, value: &Any<'_>) -> PyResult<()> {
         Slot::Number(number) => *number = scalar(value)?,
         Slot::MaybeNumber(number) => *number = scalar(value)?,
         Slot::Count(count) => *count = scalar(value)?,
+        Slot::Index(index) => *index = scalar(value)?,
         Slot::Point(point) => *point = DVec2::from_array(value.extract()?),
         Slot::Points(points) => *points = value.extract::<Vec<_>>()?.into_iter().map(DVec2::from_array).collect(),
         Slot::Colour(parts) => *parts = value.extract()?,
@@ -53,6 +70,8 @@ fn fill(slot: Slot<'_>, value: &Any<'_>) -> PyResult<()> {
         Slot::MaybeTexture(id) | Slot::Ceiling(id) => *id = scalar::<Option<u16>>(value)?.map(TextureId::from_index),
         Slot::Faces(ids) => *ids = faces(value)?,
         Slot::Storeys(all) => *all = storeys(value)?,
+        Slot::Boxes(all) => *all = value.extract::<Vec<_>>()?.iter().map(cuboid).collect::<PyResult<_>>()?,
+        Slot::Lift(own) => *own = (!value.is_none()).then(|| lift(value)).transpose()?,
         Slot::Opening(opening) => *opening = choice(value, &named(&OPENINGS))?,
         Slot::Placement(placement) => *placement = choice(value, &named(&PLACEMENTS))?,
         Slot::Handle(handle) => *handle = scalar::<Option<u64>>(value)?.map(Handle),
@@ -83,6 +102,28 @@ fn storeys(value: &Any<'_>) -> PyResult<Vec<Storey>> {
     let storey = |[from, walls]: [Any<'_>; 2]| Ok(Storey { walls: faces(&walls)?, from: from.extract()? });
     let not_pairs = |_| PyTypeError::new_err("it must be a list of pairs: a height, and the walls from there up");
     value.extract::<Vec<_>>().map_err(not_pairs)?.into_iter().map(storey).collect()
+}
+
+/// The values of a dict, of which only the last may be missing.
+fn members<'py, const N: usize>(value: &Any<'py>, keys: [&str; N]) -> PyResult<[Any<'py>; N]> {
+    let wrong = || PyTypeError::new_err(format!("{value} must be a dict with the keys {}", keys.join(", ")));
+    let dict = value.cast::<PyDict>().map_err(|_| wrong())?;
+    let found = keys.map(|key| dict.get_item(key).ok().flatten());
+    if found.iter().flatten().count() != dict.len() || found[..N - 1].iter().any(Option::is_none) {
+        return Err(wrong());
+    }
+    Ok(found.map(|member| member.unwrap_or_else(|| value.py().None().into_bound(value.py()))))
+}
+
+fn cuboid(value: &Any<'_>) -> PyResult<Cuboid> {
+    let [from, to, texture] = members(value, ["from", "to", "texture"])?;
+    let texture = scalar::<Option<u16>>(&texture)?.map(TextureId::from_index);
+    Ok(Cuboid { from: DVec3::from_array(from.extract()?), to: DVec3::from_array(to.extract()?), texture })
+}
+
+fn lift(value: &Any<'_>) -> PyResult<Lift> {
+    let [to, speed] = members(value, ["to", "speed"])?;
+    Ok(Lift { to: scalar(&to)?, speed: scalar::<Option<f64>>(&speed)?.unwrap_or(1.0) })
 }
 
 fn visit_table<T: Record>(record: &mut T, visit: Visitor<'_>) -> Result {
@@ -136,6 +177,7 @@ impl Fields for Tile {
         let axis = choose("axis", &axis, &named(&AXES))?;
         self.shape = choose("shape", &shape, &named(&FORMS))?.shape(Some(axis), Some(corner));
         visit_table(self, visit)?;
+        visit("leaves_slab", Slot::Flag(&mut self.leaves_slab))?;
         let mut leaves = self.leaves.index() as u32;
         visit("leaves", Slot::Count(&mut leaves))?;
         self.leaves = TileId::from_index(within("leaves", leaves, 0..=u16::MAX.into())? as u16);

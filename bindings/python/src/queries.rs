@@ -24,14 +24,15 @@ const CELLS_AT_A_TIME: usize = 4 << 20;
 pub fn cast(
     world: PyRef<'_, World>,
     rays: &Array<'_, f64>,
-    reach: (f64, String, bool),
+    reach: (f64, String, bool, usize),
     backend: &str,
     places: &Array<'_, i32>,
     lengths: &Array<'_, f64>,
 ) -> Result {
     let py = rays.py();
-    let (range, stops, is_metric) = reach;
+    let (range, stops, is_metric, floor) = reach;
     let world = snapshot(world);
+    let grid = world.floor_grid(floor)?;
     let stops = choose("stops", &stops, &STOPS)?;
     let frame = is_metric.then(|| world.require_metric_frame()).transpose()?;
     let cell = frame.map_or(1.0, |frame| frame.resolution());
@@ -58,7 +59,7 @@ pub fn cast(
     in_parts(py, backend, rays.len(), RAY_COST, |engine, rows| {
         let checked = rows.clone().map(|row| ray(rays[row]).map_err(in_row("rays", row)));
         let mut hits = vec![None; rows.len()];
-        engine.cast(world.grid(), &checked.collect::<gridcast::Result<Vec<_>>>()?, &mut hits)?;
+        engine.cast(grid, &checked.collect::<gridcast::Result<Vec<_>>>()?, &mut hits)?;
         for (row, hit) in rows.zip(hits) {
             places[row] = hit.map_or([-1; 3], |hit| [hit.cell.x, hit.cell.y, hit.face as i32]);
             lengths[row] = hit.map_or([f64::NAN, f64::NAN, f64::INFINITY, f64::NAN, f64::NAN], measure);
@@ -91,12 +92,14 @@ fn runs(rows: std::ops::Range<usize>, window: usize) -> impl Iterator<Item = std
 pub fn sight(
     world: PyRef<'_, World>,
     cells: &Array<'_, f64>,
-    radius: u32,
+    area: (u32, usize),
     cones: Cones<'_>,
     backend: &str,
     out: &Array<'_, u8>,
 ) -> Result {
+    let (radius, floor) = area;
     let world = snapshot(world);
+    let grid = world.floor_grid(floor)?;
     let centres = input(cells)?.cells("cells", &world)?;
     let cones = read_cones(cones, centres.len())?;
     Sight::new(IVec2::ZERO, radius)?;
@@ -111,7 +114,7 @@ pub fn sight(
     in_parts(out.py(), backend, centres.len(), window, |engine, rows| {
         for rows in runs(rows, window) {
             seen.resize_with(rows.len(), Seen::new);
-            engine.sight(world.grid(), &rows.clone().map(sight).collect::<gridcast::Result<Vec<_>>>()?, &mut seen)?;
+            engine.sight(grid, &rows.clone().map(sight).collect::<gridcast::Result<Vec<_>>>()?, &mut seen)?;
             for (row, seen) in rows.zip(&seen) {
                 let window = &mut windows[row * window..][..window];
                 window.fill(0);
@@ -133,15 +136,16 @@ pub enum FalloffArgument {
 pub fn blast(
     world: PyRef<'_, World>,
     cells: &Array<'_, f64>,
-    charge: (u32, f64, FalloffArgument),
+    charge: (u32, f64, FalloffArgument, usize),
     cones: Cones<'_>,
     backend: &str,
     forces: &Array<'_, f64>,
     destroyed: &Array<'_, u8>,
 ) -> Result {
     let py = cells.py();
-    let (radius, force, falloff) = charge;
+    let (radius, force, falloff, floor) = charge;
     let world = snapshot(world);
+    let grid = world.floor_grid(floor)?;
     let centres = input(cells)?.cells("cells", &world)?;
     let cones = read_cones(cones, centres.len())?;
     let first = Blast::new(IVec2::ZERO, radius, force)?.with_falloff(match falloff {
@@ -161,11 +165,7 @@ pub fn blast(
     in_parts(py, backend, centres.len(), window, |engine, rows| {
         for rows in runs(rows, window) {
             impacts.resize_with(rows.len(), Vec::new);
-            engine.blast(
-                world.grid(),
-                &rows.clone().map(blast).collect::<gridcast::Result<Vec<_>>>()?,
-                &mut impacts,
-            )?;
+            engine.blast(grid, &rows.clone().map(blast).collect::<gridcast::Result<Vec<_>>>()?, &mut impacts)?;
             forces[rows.start * window..rows.end * window].fill(0.0);
             destroyed[rows.start * window..rows.end * window].fill(0);
             for (row, impact) in rows.zip(&impacts).flat_map(|(row, list)| list.iter().map(move |impact| (row, impact)))

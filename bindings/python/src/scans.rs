@@ -50,7 +50,7 @@ impl Obstacles<'_> {
 }
 
 #[derive(FromPyObject)]
-pub struct Request<'py>(Chosen<'py>, Bound<'py, Lidar>, Array<'py, f64>, Obstacles<'py>, Obstacles<'py>, bool);
+pub struct Request<'py>(Chosen<'py>, Bound<'py, Lidar>, Array<'py, f64>, Obstacles<'py>, Obstacles<'py>, bool, usize);
 
 impl Request<'_> {
     /// A row's work, in rays.
@@ -60,7 +60,7 @@ impl Request<'_> {
     }
 
     fn run(self, work: impl FnOnce(Scans<'_>, usize) -> Result) -> Result {
-        let Self(worlds, lidar, poses, discs, boxes, is_lenient) = self;
+        let Self(worlds, lidar, poses, discs, boxes, is_lenient, floor) = self;
         let [disc_owners, box_owners] = [discs.owners()?, boxes.owners()?];
         let [poses, discs, boxes] = [input(&poses)?, input(&discs.0)?, input(&boxes.0)?];
         let [disc_sets, box_sets] = [&discs, &boxes].map(|array| array.shape().first().copied().unwrap_or(0));
@@ -68,6 +68,7 @@ impl Request<'_> {
         let worlds = Selection::new(worlds, poses.len())?;
         let worlds = worlds.list(0..poses.len());
         let mut scans = Scans::new(&worlds, &lidar.get().beams, poses).with_miss(lidar.get().miss).lenient(is_lenient);
+        scans = scans.on_floor(floor);
         if let Some(owners) = &disc_owners {
             scans = scans.with_disc_owners(owners);
         }

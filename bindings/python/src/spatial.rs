@@ -16,18 +16,18 @@ use crate::world::{World, snapshot};
 /// What a trace and a look at the light cost, beside a pixel.
 const COST: usize = 4096;
 
-/// The kind of surface, the sprite or -1, and the cell.
-fn place(contact: Contact) -> [i32; 4] {
+/// The kind of surface, the sprite or -1, the cell and its floor.
+fn place(contact: Contact) -> [i32; 5] {
     let (kind, sprite) = match contact.surface {
         Surface::Floor => (1, -1),
         Surface::Ceiling => (2, -1),
         Surface::Sprite(id) => (3, id.index() as i32),
         _ => (0, -1),
     };
-    [kind, sprite, contact.cell.x, contact.cell.y]
+    [kind, sprite, contact.cell.x, contact.cell.y, contact.floor as i32]
 }
 
-/// Each row of two points gives its `place`, or -1 four times; and its point, normal and distance.
+/// Each row of two points gives its `place`, or -1 five times; and its point, normal and distance.
 #[pyfunction]
 pub fn trace(
     world: PyRef<'_, World>,
@@ -44,7 +44,7 @@ pub fn trace(
     let lines = input(lines)?;
     let lines: &[[DVec3; 2]] = lines.rows()?;
     let mut places = output(places)?;
-    let places: &mut [[i32; 4]] = places.rows(lines.len())?;
+    let places: &mut [[i32; 5]] = places.rows(lines.len())?;
     let mut lengths = output(lengths)?;
     let lengths: &mut [[f64; 7]] = lengths.rows(lines.len())?;
     let shooters = input(shooters)?;
@@ -61,7 +61,7 @@ pub fn trace(
         for (row, contact) in rows.zip(contacts) {
             let (point, normal, distance) =
                 contact.map_or((DVec3::NAN, DVec3::NAN, f64::INFINITY), |met| (met.point, met.normal, met.distance));
-            places[row] = contact.map_or([-1; 4], place);
+            places[row] = contact.map_or([-1; 5], place);
             lengths[row] = [point.x, point.y, point.z, normal.x, normal.y, normal.z, distance];
         }
         Ok(())

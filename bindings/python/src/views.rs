@@ -1,4 +1,4 @@
-use gridcast::{Camera, Overlay, PixelId, Pose, Target};
+use gridcast::{Camera, Overlay, PixelId, Pose, SpriteId, Target};
 use gridcast_core::support::total;
 use pyo3::prelude::*;
 
@@ -17,7 +17,9 @@ pub struct Lens {
     layout: String,
     fov: f64,
     pitch: f64,
-    eye: Option<f64>,
+    /// One for all rows, one for each, or none.
+    eye: Vec<f64>,
+    own_sprite: Vec<u32>,
     draw_distance: f64,
     depth_shading: bool,
     mipmaps: bool,
@@ -25,11 +27,12 @@ pub struct Lens {
 }
 
 impl Lens {
-    fn camera(&self, pose: Pose) -> Camera {
+    fn camera(&self, row: usize, pose: Pose) -> Camera {
         let mut camera = Camera::new(pose);
         camera.fov = self.fov;
         camera.pitch = self.pitch;
-        camera.eye = self.eye;
+        camera.eye = self.eye.get(row).or(self.eye.first()).copied();
+        camera.own_sprite = self.own_sprite.get(row).or(self.own_sprite.first()).copied().map(SpriteId::from_index);
         camera.draw_distance = self.draw_distance;
         camera.depth_shading = self.depth_shading;
         camera.mipmaps = self.mipmaps;
@@ -64,7 +67,9 @@ pub fn render(
     let mut overflowed = false;
     in_parts(py, backend, poses.len(), pixels, |engine, rows| {
         let camera = |row: usize| {
-            pose_in(worlds.of(row), poses[row], lens.metric).map(|pose| lens.camera(pose)).map_err(in_row("poses", row))
+            pose_in(worlds.of(row), poses[row], lens.metric)
+                .map(|pose| lens.camera(row, pose))
+                .map_err(in_row("poses", row))
         };
         let cameras = rows.clone().map(camera).collect::<gridcast::Result<Vec<_>>>()?;
         let part = rows.start * pixels..rows.end * pixels;
@@ -88,7 +93,7 @@ pub fn render(
 /// Turns `points` into their places on the screen and their depths, or NaN.
 #[pyfunction]
 pub fn project(world: &World, pose: [f64; 3], lens: Lens, points: &Array<'_, f64>, count: usize) -> Result {
-    let camera = lens.camera(pose_in(&world.0, pose, false)?);
+    let camera = lens.camera(0, pose_in(&world.0, pose, false)?);
     for (row, point) in output(points)?.rows::<[f64; 3]>(count)?.iter_mut().enumerate() {
         let place = world.0.project(&camera, lens.size, *point).map_err(in_row("points", row))?;
         *point = place.map_or([f64::NAN; 3], Into::into);

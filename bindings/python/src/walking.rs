@@ -24,8 +24,9 @@ pub struct Measures {
     radius: Option<f64>,
     height: Option<f64>,
     step: Option<f64>,
+    steepness: Option<f64>,
     drop: Option<f64>,
-    doors: Filter<(i32, i32)>,
+    doors: Filter<(i32, i32, usize)>,
     sprites: Filter<u32>,
 }
 
@@ -34,18 +35,19 @@ pub fn on_floor(world: &gridcast::World, point: DVec3) -> DVec3 {
     if point.z.is_nan() { point.with_z(world.floor_height(point.truncate())) } else { point }
 }
 
-fn sized_body(world: &gridcast::World, place: DVec3, [radius, height, step]: [Option<f64>; 3]) -> Body {
+fn sized_body(world: &gridcast::World, place: DVec3, [radius, height, step, steepness]: [Option<f64>; 4]) -> Body {
     let mut body = Body::new(world, place.truncate());
     body.feet = on_floor(world, place).z;
     body.radius = radius.unwrap_or(body.radius);
     body.height = height.unwrap_or(body.height);
     body.step = step.unwrap_or(body.step);
+    body.steepness = steepness.unwrap_or(body.steepness);
     body
 }
 
 impl Measures {
     fn body(&self, world: &gridcast::World, place: DVec3) -> Body {
-        sized_body(world, place, [self.radius, self.height, self.step])
+        sized_body(world, place, [self.radius, self.height, self.step, self.steepness])
     }
 
     /// Runs a search without the GIL, and ends it if a signal's handler raises an exception.
@@ -60,7 +62,7 @@ impl Measures {
             let signals = RefCell::new(Ok(()));
             let walker = Walker::new(world, body)
                 .with_drop(self.drop.unwrap_or(body.step))
-                .with_doors(|cell| self.doors.admits(cell.into()))
+                .with_doors_on_floors(|door| self.doors.admits((door.cell.x, door.cell.y, door.floor)))
                 .with_sprites(|id, _| self.sprites.admits(id.index()))
                 .with_cancel(|| {
                     *signals.borrow_mut() = Python::attach(|py| py.check_signals());
@@ -130,7 +132,7 @@ pub fn slide_among(
     let sizes = input(sizes)?;
     let mut places = output(places)?;
     let places: &mut [DVec3] = places.rows(ways.len())?;
-    let body = |(&place, size): (&DVec3, &[f64; 3])| {
+    let body = |(&place, size): (&DVec3, &[f64; 4])| {
         sized_body(&world, place, size.map(|length| Some(length).filter(|length| !length.is_nan())))
     };
     let mut crowd = Crowd::new(places.iter().zip(sizes.rows()?).map(body).collect());

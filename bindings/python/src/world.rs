@@ -3,11 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use gridcast::app::draw::canvas::Canvas;
+use gridcast::app::draw::floor::FloorView;
 use gridcast::app::draw::overview::{Marks, overview};
 use gridcast::formats::{self, Options, fields::inherited_from};
 use gridcast::glam::{IVec2, UVec2};
 use gridcast::{
-    Error, Handle, Light, LightId, MetricFrame, Object, Pose, Sprite, SpriteId, Terrain, Texture, TextureId, TileId,
+    Error, FloorCell, Handle, Light, LightId, MetricFrame, Object, Pose, Sprite, SpriteId, Terrain, Texture, TextureId,
+    TileId,
 };
 use gridcast_core::support::{all_cells, check_size, finite, invalid, within, write_png};
 use numpy::{PyArray1, PyArrayMethods};
@@ -21,6 +24,14 @@ use crate::names::{FACES, choose};
 use crate::properties::{make_properties, show_properties};
 
 type Dict<'py> = Bound<'py, PyDict>;
+
+/// From its x, y and floor.
+#[derive(FromPyObject)]
+pub struct Cell(#[pyo3(from_py_with = floor_cell)] FloorCell);
+
+fn floor_cell(parts: &Bound<'_, PyAny>) -> PyResult<FloorCell> {
+    parts.extract().map(|(x, y, floor)| FloorCell::new(IVec2::new(x, y), floor))
+}
 
 #[pyclass(module = "gridcast._native")]
 pub struct World(pub Arc<gridcast::World>);
@@ -156,6 +167,34 @@ impl World {
         Ok(self.edit().set_start(Pose::new(pose[0], pose[1], pose[2]))?)
     }
 
+    fn start_height(&self) -> Option<f64> {
+        self.0.start_height()
+    }
+
+    fn set_start_height(&mut self, height: Option<f64>) -> Result {
+        Ok(self.edit().set_start_height(height)?)
+    }
+
+    fn floors(&self) -> Vec<f64> {
+        self.0.floors().to_vec()
+    }
+
+    fn add_floor(&mut self, height: f64) -> Result<usize> {
+        Ok(self.edit().add_floor(height)?)
+    }
+
+    fn move_floor(&mut self, floor: usize, height: f64) -> Result {
+        Ok(self.edit().move_floor(floor, height)?)
+    }
+
+    fn floor_at(&self, point: [f64; 3]) -> usize {
+        self.0.floor_at(point)
+    }
+
+    fn floor_height(&self, position: [f64; 2], floor: usize) -> Option<f64> {
+        self.0.floor_height_on(floor, position)
+    }
+
     fn frame(&self) -> Option<(f64, (f64, f64, f64))> {
         self.0.metric_frame().map(|frame| (frame.resolution(), frame.origin().into()))
     }
@@ -181,21 +220,33 @@ impl World {
         PyArray1::from_iter(py, all_cells(self.0.size()).map(|cell| self.0.cell(cell).index() as u16))
     }
 
-    fn solid<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<bool>> {
-        PyArray1::from_iter(py, all_cells(self.0.size()).map(|cell| self.0.material(cell).is_solid()))
+    /// Where the floor has nothing, -1.
+    fn cells_on<'py>(&self, py: Python<'py>, floor: usize) -> Bound<'py, PyArray1<i32>> {
+        let id = |cell| self.0.holds(FloorCell { cell, floor }).map_or(-1, |tile| tile.index() as i32);
+        PyArray1::from_iter(py, all_cells(self.0.size()).map(id))
     }
 
-    fn set_cells(&mut self, cells: &Array<'_, f64>, tiles: &Array<'_, u16>) -> Result {
+    fn solid<'py>(&self, py: Python<'py>, floor: usize) -> Result<Bound<'py, PyArray1<bool>>> {
+        let grid = self.0.floor_grid(floor)?;
+        Ok(PyArray1::from_iter(py, all_cells(grid.size()).map(|cell| grid.material(cell).is_solid())))
+    }
+
+    fn set_cells(&mut self, cells: &Array<'_, f64>, tiles: &Array<'_, u16>, floor: usize) -> Result {
         let cells = input(cells)?.cells("cells", &self.0)?;
         let world = self.edit();
         let tiles = input(tiles)?;
         let mut edits = cells.into_iter().zip(tiles.rows::<u16>()?);
-        Ok(edits.try_for_each(|(cell, &tile)| world.set_cell(cell, TileId::from_index(tile)))?)
+        Ok(edits.try_for_each(|(cell, &tile)| world.set_cell(FloorCell { cell, floor }, TileId::from_index(tile)))?)
     }
 
-    fn destroy(&mut self, cells: &Array<'_, f64>) -> Result {
+    fn clear_cells(&mut self, cells: &Array<'_, f64>, floor: usize) -> Result {
         let cells = input(cells)?.cells("cells", &self.0)?;
-        Ok(self.edit().destroy(&cells)?)
+        Ok(cells.into_iter().try_for_each(|cell| self.edit().clear_cell(FloorCell { cell, floor }))?)
+    }
+
+    fn destroy(&mut self, cells: &Array<'_, f64>, floor: usize) -> Result {
+        let cells = input(cells)?.cells("cells", &self.0)?;
+        Ok(self.edit().destroy_on(floor, &cells)?)
     }
 
     fn add_texture(&mut self, source: TextureSource<'_>, sheet: Option<(u32, u32)>) -> Result<usize> {
@@ -317,9 +368,9 @@ impl World {
         Ok(self.edit().set_objects(objects)?)
     }
 
-    fn areas_at(&self, point: [f64; 2]) -> Vec<usize> {
+    fn areas_at(&self, point: [f64; 2], floor: usize) -> Vec<usize> {
         let objects = self.0.objects();
-        (0..objects.len()).filter(|&index| objects[index].contains(point)).collect()
+        (0..objects.len()).filter(|&index| objects[index].floor == floor && objects[index].contains(point)).collect()
     }
 
     fn sprite_handle(&mut self, id: u32) -> Result<u64> {
@@ -335,24 +386,32 @@ impl World {
         (self.0.find_sprite(Handle(handle)).map(SpriteId::index), self.0.find_light(Handle(handle)).map(LightId::index))
     }
 
-    fn door(&self, cell: [i32; 2]) -> Option<f64> {
-        self.0.door(cell)
+    fn door(&self, cell: Cell) -> Option<f64> {
+        self.0.door(cell.0)
     }
 
-    fn set_door(&mut self, cell: [i32; 2], openness: f64) -> Result {
-        Ok(self.edit().set_door(cell, openness)?)
+    fn set_door(&mut self, cell: Cell, openness: f64) -> Result {
+        Ok(self.edit().set_door(cell.0, openness)?)
     }
 
-    fn open_door(&mut self, cell: [i32; 2]) -> Result<bool> {
-        Ok(self.edit().open_door(cell)?)
+    fn open_door(&mut self, cell: Cell) -> Result<bool> {
+        Ok(self.edit().open_door(cell.0)?)
+    }
+
+    fn lift(&self, cell: Cell) -> Option<f64> {
+        self.0.lift(cell.0)
+    }
+
+    fn send_lift(&mut self, cell: Cell, height: f64) -> Result {
+        Ok(self.edit().send_lift(cell.0, height)?)
     }
 
     fn time(&self) -> f64 {
         self.0.time()
     }
 
-    fn activate(&mut self, cell: [i32; 2], face: &str) -> Result<bool> {
-        Ok(self.edit().activate(IVec2::from(cell), choose("face", face, &FACES)?)?)
+    fn activate(&mut self, cell: Cell, face: &str) -> Result<bool> {
+        Ok(self.edit().activate(cell.0, choose("face", face, &FACES)?)?)
     }
 
     fn advance(&mut self, seconds: f64) -> Result {
@@ -366,6 +425,7 @@ impl World {
         discs: &Array<'py, f64>,
         goals: &Array<'py, f64>,
         metric: bool,
+        floor: usize,
     ) -> Result<Array<'py, u8>> {
         let cell = if metric { self.0.require_metric_frame()?.resolution() } else { 1.0 };
         let point = |x: f64, y: f64| pose_in(&self.0, [x, y, 0.0], metric).map(|pose| pose.position);
@@ -377,17 +437,21 @@ impl World {
             discs: input(discs)?.map_rows("discs", disc)?,
             goals: input(goals)?.map_rows("goals", |[x, y]: [f64; 2]| point(x, y))?,
         };
-        let canvas = overview(&self.0, scale, &marks).map_err(|cause| invalid!("{cause}"))?;
+        let canvas = draw_floor(&self.0, floor, scale, &marks)?;
         picture(poses.py(), canvas.size(), canvas.0.data())
     }
 
     fn top_down_png<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyBytes>> {
         let marks = Marks { poses: self.0.start().into_iter().collect(), ..Marks::default() };
-        let canvas = overview(&self.0, None, &marks).map_err(|cause| invalid!("{cause}"))?;
+        let canvas = draw_floor(&self.0, 0, None, &marks)?;
         let mut png = Vec::new();
         write_png(&mut png, canvas.size(), canvas.0.data()).map_err(PyErr::from)?;
         Ok(PyBytes::new(py, &png))
     }
+}
+
+fn draw_floor(world: &gridcast::World, floor: usize, scale: Option<f64>, marks: &Marks) -> gridcast::Result<Canvas> {
+    FloorView::new(world, floor).and_then(|floor| overview(floor, scale, marks)).map_err(|cause| invalid!("{cause}"))
 }
 
 /// Lets go of Python's object, so that another thread may edit it during a call.

@@ -75,7 +75,7 @@ def test_the_manuals_lines_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     hall = np.pad(np.zeros((98, 158)), 1, constant_values=1)
     gridcast.World.from_array(hall, resolution=0.05).save("hall.toml")
-    for page in ("docs/python.md", "docs/lidar.md", "docs/environments.md"):
+    for page in ("docs/python.md", "docs/height.md", "docs/lidar.md", "docs/environments.md"):
         blocks = [block for block in python_blocks(page) if "stable_baselines3" not in block]
         assert blocks
         exec("\n".join(blocks), {})

@@ -78,22 +78,25 @@ impl Stage {
         let world = level.painted(painting)?;
         let mut camera = self.viewer.play.camera;
         camera.eye = None;
-        (camera.pose, camera.pitch) = match *pose {
-            [x, y, yaw, pitch] if pose.iter().all(|part| part.abs() <= limits::COORDINATE) => {
-                (Pose::new(x, y, yaw), pitch)
+        let (pose, pitch, feet) = match *pose {
+            [x, y, yaw, pitch, ref feet @ ..] if pose.iter().all(|part| part.abs() <= limits::COORDINATE) => {
+                (Pose::new(x, y, yaw), pitch, feet.first().copied())
             }
-            _ => (world.start().unwrap_or_default(), 0.0),
+            _ => (world.start().unwrap_or_default(), 0.0, world.start_height()),
         };
+        camera.pose = pose;
+        camera.pitch = pitch;
         self.viewer.enter(world, camera);
+        feet.into_iter().for_each(|feet| self.viewer.play.stand_at(feet));
         self.viewer.play.turn(0.0, 0.0);
         self.viewer.workbench.painting = unpack_painting(painting);
         Ok(())
     }
 
-    /// x, y, yaw and pitch.
+    /// x, y, yaw, pitch, and the height of the feet.
     pub fn pose(&self) -> Vec<f64> {
         let Camera { pose, pitch, .. } = self.viewer.play.camera;
-        vec![pose.position.x, pose.position.y, pose.yaw, pitch]
+        vec![pose.position.x, pose.position.y, pose.yaw, pitch, self.viewer.play.feet()]
     }
 
     pub fn painting(&self) -> Vec<i32> {

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use gridcast::FloorCell;
 use gridcast::app::workbench::Painting;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -16,11 +17,15 @@ pub fn to_js(value: &impl Serialize) -> Result<JsValue> {
     value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).map_err(thrown)
 }
 
-/// The page keeps a painting as x, y and 1 for a wall or 0, cell after cell.
+/// The page keeps a painting as three numbers a cell: x, y, and twice its floor plus 1 if it is a wall.
 pub fn unpack_painting(numbers: &[i32]) -> Painting {
-    numbers.as_chunks().0.iter().map(|&[x, y, is_wall]| ([x, y], is_wall != 0)).collect()
+    let painted = |&[x, y, code]: &[i32; 3]| (FloorCell::new([x, y], code as usize / 2), code % 2 != 0);
+    numbers.as_chunks().0.iter().map(painted).collect()
 }
 
 pub fn pack_painting(painting: &Painting) -> Vec<i32> {
-    painting.iter().flat_map(|(&[x, y], &is_wall)| [x, y, is_wall.into()]).collect()
+    painting
+        .iter()
+        .flat_map(|(&FloorCell { cell, floor }, &is_wall)| [cell.x, cell.y, 2 * floor as i32 + i32::from(is_wall)])
+        .collect()
 }

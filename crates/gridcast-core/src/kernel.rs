@@ -35,7 +35,7 @@ pub use crate::world::sprites::sprite::Billboard;
 pub use crate::{
     light::per_world::PerWorld,
     light::plan::{Bake, Plan, Work},
-    render::camera::{View, in_any_view, make_views},
+    render::camera::{LEAN_BUILD, TALL_BUILD, View, in_any_view, make_views},
     render::span::Span,
 };
 
@@ -75,12 +75,14 @@ pub struct GridTables<'a> {
     pub cells: &'a Tracked<u16>,
     /// The materials.
     pub matters: &'a Tracked<Matter>,
+    /// The pieces of those that have several.
+    pub pieces: &'a Tracked<Matter>,
 }
 
 impl<'a> GridTables<'a> {
     /// Those of a grid.
     pub fn of(grid: &'a Grid) -> Self {
-        Self { cells: &grid.cells, matters: &grid.matters }
+        Self { cells: &grid.cells, matters: &grid.matters, pieces: &grid.pieces.items }
     }
 
     /// How far each cell is from anything that stops a ray, if that is known or is worth finding for so many more rays.
@@ -104,7 +106,7 @@ pub struct WorldTables<'a> {
     pub stacks: &'a Tracked<Stack>,
     /// Those of all the stacks.
     pub solids: &'a Tracked<Solid>,
-    /// One for each tile.
+    /// One for each tile and each box.
     pub pictures: &'a Tracked<TilePictures>,
     /// Those of all the tiles.
     pub storeys: &'a Tracked<StoreyPictures>,
@@ -134,8 +136,8 @@ impl<'a> WorldTables<'a> {
         let links = world.sprites.links();
         Self {
             stacks: &world.map.stacks().stacks,
-            solids: &world.map.stacks().solids,
-            pictures: &world.pictures.tiles,
+            solids: &world.map.stacks().solids.items,
+            pictures: &world.pictures.rows,
             storeys: &world.pictures.storeys,
             mips: Shared { items: &atlas.mips, key: (!atlas.is_edited).then_some(atlas.id) },
             shared_texels: Shared { items: &atlas.texels.shared.texels, key: atlas.texels.shared.hash },
@@ -184,7 +186,12 @@ pub const CONSTANTS: &[&[(&str, u32)]] = &[
     crate::world::sprites::links::CONSTANTS,
     crate::world::sprites::sprite::CONSTANTS,
     crate::world::lights::budget::CONSTANTS,
+    crate::render::camera::CONSTANTS,
+    crate::render::columns::CONSTANTS,
     crate::render::layout::CONSTANTS,
+    crate::render::lens::CONSTANTS,
+    crate::render::mirrors::CONSTANTS,
+    crate::render::slopes::CONSTANTS,
     crate::render::span::CONSTANTS,
     crate::render::tracer::CONSTANTS,
     crate::render::pixels::CONSTANTS,

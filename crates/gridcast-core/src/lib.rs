@@ -80,8 +80,9 @@ pub use ray::{Hit, Lidar, Ray, Stops, cells_along};
 #[cfg(feature = "render")]
 pub use render::{Camera, Drawn, Frame, Overlay, Pick, PixelId, PixelLayout, Target};
 pub use scans::{BeamModel, Noise, Scans};
-pub use tile::{Axis, Corner, Opening, Shape, Storey, Tile, TileId};
+pub use tile::{Axis, Corner, Cuboid, Lift, Opening, Shape, Storey, Tile, TileId};
 pub use world::World;
 pub use world::lights::light::{Light, LightId};
+pub use world::map::FloorCell;
 pub use world::settings::{Atmosphere, MetricFrame};
 pub use world::sprites::sprite::{Placement, Sprite, SpriteId};

@@ -14,10 +14,25 @@ pub const TEXTURE_SIDE: u32 = 4096;
 pub const TEXELS: usize = 30 << 20;
 /// Textures in a world, counting each picture of a sprite sheet.
 pub const TEXTURES: usize = 65_535;
-/// Kinds of tile in a world, counting each door that is not shut and each side of a moving wall.
+/// Kinds of tile in a world, counting each door that is not shut, each side of a moving wall, each height that a lift
+/// has reached, and each different pile of tiles on several floors.
 pub const TILES: usize = 65_536;
 /// Storeys on one tile, above its own walls.
 pub const STOREYS: usize = 8;
+/// Boxes on one tile.
+pub const BOXES: usize = 16;
+/// Floors in a world, counting floor 0.
+pub const FLOORS: usize = 16;
+/// Cells on all the floors of a world.
+pub const FLOOR_CELLS: u64 = 1 << 28;
+/// How far a further floor may lie above or below zero, and how deep a slab or water may be, in cells.
+pub const FLOOR_HEIGHT: f64 = 1024.0;
+/// How far a slope may rise across a cell along either axis, in cells.
+pub const SLOPE: f64 = 8.0;
+/// The cells that one copy of a texture may cover.
+pub const TEXTURE_SIZE: f64 = 1024.0;
+/// Reflections of one ray. The next mirror shows only its own texture.
+pub const REFLECTIONS: u32 = 6;
 /// Objects in a world.
 pub const OBJECTS: usize = 1 << 20;
 /// Lists and tables within each other, in one property.
@@ -52,13 +67,13 @@ pub const BEAMS: u32 = 1 << 20;
 /// Opaque stretches (floors, ceilings, steps, a wall) in one screen column. Near this bound distant
 /// floors stop changing texture; at it the column ends in sky.
 pub const COLUMN_SURFACES: u32 = 512;
-/// Sprites and see-through panes in one screen column. Those in farther cells are left out.
+/// Sprites, mirrors and see-through panes in one screen column. Those in farther cells are left out.
 pub const COLUMN_LAYERS: u32 = 1024;
 /// Sprites that one screen column examines, hit or missed. Those in farther cells are left out.
 pub const COLUMN_SPRITE_TESTS: u32 = 24_000;
-/// A column's ray parts where it can go on both under and over something. This many parts can wait their turn; past
-/// that, there is sky above.
-pub const COLUMN_FORKS: u32 = 8;
-/// Cells that one screen column walks more than once, and solids that it examines beyond a floor, a ceiling and one more
+/// A column's ray parts where it can go on both under and over something, and at a mirror. This many parts can wait
+/// their turn; past that, there is sky above and no reflection.
+pub const COLUMN_FORKS: u32 = 32;
+/// Cells that the parts of one screen column walk, besides the longest part, and solids that it examines beyond a floor, a ceiling and one more
 /// in each cell. It then ends in sky.
 pub const COLUMN_DETOURS: u32 = 8192;

@@ -6,6 +6,8 @@ constants! {
     /// The two low bits are the span's kind, and the next three its face.
     FACE_SHIFT = 2;
     EMISSIVE = 32;
+    /// It is a mirror's own texture: a layer over the reflection, which gives its pixels their depth and id.
+    MIRROR = 64;
     /// It is on or over a roof, where the light map holds the light of the room beneath.
     AMBIENT = 128;
     /// A Q8 factor.

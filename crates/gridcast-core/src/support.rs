@@ -13,4 +13,4 @@ pub use crate::random::Random;
 #[cfg(feature = "render")]
 pub use crate::render::target::check_frame_size;
 pub use crate::slots::Ids;
-pub use crate::world::movers::{Door, Pushwall};
+pub use crate::world::movers::{Door, Pushwall, Travel};

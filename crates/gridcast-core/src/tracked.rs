@@ -1,6 +1,6 @@
 //! A table that remembers its latest edits, so that a copy of it can catch up cheaply.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::{Deref, Range};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
@@ -143,5 +143,28 @@ impl<T> Deref for Tracked<T> {
     #[inline(always)]
     fn deref(&self) -> &[T] {
         &self.items
+    }
+}
+
+/// A table that is handed out in runs, whose room is used again.
+#[derive(Clone, Debug, Default)]
+pub struct Runs<T> {
+    pub items: Tracked<T>,
+    /// The length and the start of each run that nothing has.
+    free: BTreeSet<(u32, u32)>,
+}
+
+impl<T: Copy + Default + PartialEq> Runs<T> {
+    /// Frees one run and fills another, whose start it returns.
+    pub fn replace(&mut self, old: Range<u32>, items: &[T]) -> u32 {
+        self.free.extend((!old.is_empty()).then_some((old.end - old.start, old.start)));
+        let length = items.len() as u32;
+        if length == 0 {
+            return 0;
+        }
+        let fitting = self.free.range((length, 0)..(length + 1, 0)).next().copied();
+        let first = fitting.and_then(|run| self.free.take(&run)).map_or(self.items.len() as u32, |(_, first)| first);
+        self.items.write(first as usize, items);
+        first
     }
 }

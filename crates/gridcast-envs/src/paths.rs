@@ -199,10 +199,11 @@ impl Paths {
             let gap = |node: &Node| point.distance_squared(self.centre(*node));
             let in_view = || self.places_near(point).filter_map(linked).filter(is_in_view);
             let nearest = in_view().min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
-            // A link can cut across the open half of a wedge, and the nearest node may be the one just left.
-            let is_by_wedge = matches!(world.tile_at(point.floor().as_ivec2()).shape, Shape::Wedge(_));
+            // A link can cut across the open part of a cell, and the nearest node may be the one just left.
+            let tile = world.tile_at(point.floor().as_ivec2());
+            let is_part_open = matches!(tile.shape, Shape::Wedge(_)) || !tile.boxes.is_empty();
             let onward = self.next(field, nearest);
-            Some(if is_by_wedge && is_in_view(&onward) { onward } else { nearest })
+            Some(if is_part_open && is_in_view(&onward) { onward } else { nearest })
         });
         let Some(next) = next else { return Lead { waypoint: point, distance: f64::INFINITY } };
         let waypoint = self.centre(next);

@@ -49,8 +49,10 @@ fn link_all_ways(paths: &mut Paths, world: &World, radius: f64, node: Node) -> R
     for (way, &step) in WAYS.iter().enumerate() {
         let Some(other) = paths.node(paths.place(node) + step).filter(|_| !paths.leads(node, way)) else { continue };
         let to = paths.centre(other);
-        let is_inside = world.contains(to.as_ivec2()) && !world.material(to.as_ivec2()).is_solid();
-        if is_inside && arrives(from, to)? && arrives(to, from)? {
+        let cell = to.as_ivec2();
+        // The lattice is too coarse to thread furniture.
+        let is_open = world.contains(cell) && !world.material(cell).is_solid() && world.tile_at(cell).boxes.is_empty();
+        if is_open && arrives(from, to)? && arrives(to, from)? {
             paths.link(node, way);
         }
     }

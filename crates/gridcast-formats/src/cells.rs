@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{DVec2, IVec2};
 use gridcast_core::support::check_size;
-use gridcast_core::{Axis, Result, Shape, Terrain, TileId, World};
+use gridcast_core::{Axis, FloorCell, Result, Shape, Terrain, TileId, World};
 
 pub fn new_world(width: usize, height: usize) -> Result<World> {
     let size = check_size(width as u64, height as u64)?;
@@ -17,12 +17,12 @@ pub fn fill_rows(
     mut fill: impl FnMut(&mut World, usize, &mut [TileId]) -> Result<()>,
 ) -> Result<()> {
     let mut row = vec![TileId::EMPTY; world.size().x as usize];
-    world.try_fill(|world, cell| {
+    world.try_fill(0, |world, cell| {
         if cell.x == 0 {
             row.fill(TileId::EMPTY);
             fill(world, cell.y as usize, &mut row)?;
         }
-        Ok(row[cell.x as usize])
+        Ok(Some(row[cell.x as usize]))
     })
 }
 
@@ -79,25 +79,31 @@ pub fn turn_to_fit(world: &mut World, loose: &[TileId]) -> Result<()> {
     let mut is_loose = vec![false; world.tiles().count()];
     loose.iter().for_each(|tile| is_loose[tile.index()] = true);
     let mut turned = Lookup::default();
-    world.try_fill(|world, cell| {
-        let id = world.cell(cell);
-        let is_solid = |cell: &IVec2| world.tile_at(*cell).shape != Shape::Open;
-        let support = |step: IVec2| [cell - step, cell + step].into_iter().filter(is_solid).count();
+    let mut turn = |world: &mut World, cell: FloorCell| {
+        let Some(id) = world.holds(cell) else { return Ok(None) };
+        let is_solid = |step: &IVec2| world.tile_at(cell.beside(*step)).shape != Shape::Open;
+        let support = |step: IVec2| [-step, step].into_iter().filter(is_solid).count();
         if !is_loose[id.index()] || support(IVec2::Y) <= support(IVec2::X) {
-            return Ok(id);
+            return Ok(Some(id));
         }
-        turned.get_or_make(id.index() as u64, || {
+        let made = turned.get_or_make(id.index() as u64, || {
             let mut tile = world.tile_at(cell).clone();
             let shape = if matches!(tile.shape, Shape::Door(_)) { Shape::Door } else { Shape::Thin };
             tile.shape = shape(Axis::NorthSouth);
             world.add_tile(tile)
-        })
-    })
+        });
+        made.map(Some)
+    };
+    (0..world.floors().len())
+        .try_for_each(|floor| world.try_fill(floor, |world, cell| turn(world, FloorCell { cell, floor })))
 }
 
-/// Where a sprite stands unless it says otherwise: on the floor, or on a wall that has a roof.
-pub fn standing_height(world: &World, position: DVec2) -> f64 {
-    let tile = world.tile_at(position.floor().as_ivec2());
+/// Where a sprite stands unless it says otherwise: on its floor, a box there, or a wall that has a roof.
+pub fn standing_height(world: &World, floor: usize, position: DVec2) -> f64 {
+    let tile = world.tile_at(FloorCell::new(position.floor().as_ivec2(), floor));
     let is_platform = tile.shape == Shape::Block && !tile.see_through && tile.roof.is_some();
-    if is_platform { tile.roof_height.unwrap_or(tile.ceiling_height) } else { tile.floor_height }
+    let own = if is_platform { tile.roof_height.unwrap_or(tile.ceiling_height) } else { tile.floor_height };
+    let is_level = tile.boxes.is_empty() && [tile.floor_slope, tile.roof_slope, tile.ceiling_slope] == [DVec2::ZERO; 3];
+    // A level height is given as it was typed, and not as the solids have rounded it.
+    world.floor_height_on(floor, position).filter(|_| !is_level).unwrap_or(world.floors()[floor] + own)
 }

@@ -3,8 +3,8 @@
 
 use glam::DVec2;
 use gridcast_core::{
-    Atmosphere, Axis, Corner, Handle, Light, Object, Opening, Placement, Properties, Shape, Sprite, Storey, TextureId,
-    Tile,
+    Atmosphere, Axis, Corner, Cuboid, Handle, Lift, Light, Object, Opening, Placement, Properties, Shape, Sprite,
+    Storey, TextureId, Tile,
 };
 use serde::{Deserialize, Serialize};
 
@@ -65,6 +65,7 @@ pub enum Slot<'a> {
     Number(&'a mut f64),
     MaybeNumber(&'a mut Option<f64>),
     Count(&'a mut u32),
+    Index(&'a mut usize),
     Point(&'a mut DVec2),
     Points(&'a mut Vec<DVec2>),
     Colour(&'a mut [u8; 3]),
@@ -75,6 +76,8 @@ pub enum Slot<'a> {
     /// One texture for all faces, or one for each.
     Faces(&'a mut [TextureId; 4]),
     Storeys(&'a mut Vec<Storey>),
+    Boxes(&'a mut Vec<Cuboid>),
+    Lift(&'a mut Option<Lift>),
     Opening(&'a mut Opening),
     Placement(&'a mut Placement),
     Handle(&'a mut Option<Handle>),
@@ -84,7 +87,7 @@ pub enum Slot<'a> {
 impl Slot<'_> {
     /// False for what a file can say only by leaving the key out.
     pub fn has_value(&self) -> bool {
-        !matches!(self, Self::MaybeNumber(None) | Self::MaybeTexture(None) | Self::Handle(None))
+        !matches!(self, Self::MaybeNumber(None) | Self::MaybeTexture(None) | Self::Handle(None) | Self::Lift(None))
     }
 }
 
@@ -146,12 +149,25 @@ impl Record for Tile {
         field!(opens: Opening, is_property),
         field!(door_speed: Number, is_property),
         field!(shuts_after: MaybeNumber, is_property),
+        field!(slab: Flag, is_property),
+        field!(thickness: Number, is_property),
+        field!(underside: MaybeTexture, is_property),
+        field!(slab_resistance: MaybeNumber, is_property),
+        field!(floor_slope: Point, is_property),
+        field!(ceiling_slope: Point, is_property),
+        field!(roof_slope: Point, is_property),
+        field!(boxes: Boxes, is_property),
+        field!(mirror: Number, is_property),
+        field!(floor_mirror: Number, is_property),
+        field!(wade: Number, is_property),
+        field!(texture_size: MaybeNumber, is_property),
+        field!(lift: Lift, is_property),
         Field { copy: |tile, from| tile.properties.extend(from.properties.clone()), ..field!(properties: Data) },
     ];
 }
 
 impl Record for Sprite {
-    const OTHER_KEYS: &[&str] = &["handle"];
+    const OTHER_KEYS: &[&str] = &["handle", "floor"];
     const FIELDS: &[Field<Self>] = &[
         field!(name: Text),
         field!(texture: Texture, is_required, is_always_saved),
@@ -192,6 +208,7 @@ impl Record for Object {
         Field { key: "at", ..field!(position: Point, is_always_saved) },
         field!(points: Points),
         Field { key: "closed", ..field!(is_closed: Flag) },
+        field!(floor: Index),
         field!(yaw: Number),
         field!(handle: Handle),
         field!(properties: Data),

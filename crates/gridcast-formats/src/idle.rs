@@ -3,12 +3,16 @@
 
 use std::collections::BTreeMap;
 
+use glam::DVec2;
 use gridcast_core::{Atmosphere, Light, Opening, Shape, Sprite, TextureId, Tile, World};
 
 use crate::reading::Reading;
 
 const A_DOOR: &str = "a door";
 const A_DOOR_OR_THIN_WALL: &str = "a door or a thin wall";
+const A_FLOOR: &str = "a tile that is not a wall";
+const A_FURTHER_FLOOR: &str = "a further floor";
+const AN_OPEN_SLAB: &str = "a tile that is not a block, on a further floor";
 const A_SHEET: &str = "a texture with several frames";
 const A_TOP: &str = "a wall or a ceiling to lie on";
 
@@ -26,7 +30,10 @@ pub struct IdleKeys<'a> {
 
 impl<'a> IdleKeys<'a> {
     pub fn new(world: &'a World) -> Self {
-        let tops = world.tiles().flat_map(|(_, tile)| tile.roof_height.into_iter().chain([tile.ceiling_height]));
+        let tops = world.tiles().flat_map(|(_, tile)| {
+            let rise = tile.roof_slope.abs().element_sum().max(tile.ceiling_slope.abs().element_sum());
+            tile.roof_height.into_iter().chain([tile.ceiling_height]).map(move |top| top + rise)
+        });
         Self { world, highest: tops.fold(f64::MIN, f64::max), needs: BTreeMap::new() }
     }
 
@@ -59,7 +66,22 @@ impl<'a> IdleKeys<'a> {
         let has_top = tile.ceiling.is_some() || tile.shape != Shape::Open;
         let plays = tile.textures().any(|texture| self.plays(texture));
         let storeys_show = tile.storeys.iter().all(|storey| storey.from < self.highest);
+        let has_floors = self.world.floors().len() > 1;
+        let has_floor = tile.shape != Shape::Block || tile.see_through;
         let findings = [
+            (!tile.slab, ("slab", has_floors, A_FURTHER_FLOOR)),
+            (tile.thickness != Tile::default().thickness, ("thickness", has_floors, A_FURTHER_FLOOR)),
+            (tile.underside.is_some(), ("underside", has_floors, A_FURTHER_FLOOR)),
+            (
+                tile.slab_resistance.is_some(),
+                ("slab_resistance", has_floors && tile.shape != Shape::Block, AN_OPEN_SLAB),
+            ),
+            (tile.floor_slope != DVec2::ZERO, ("floor_slope", has_floor || has_floors, A_FLOOR)),
+            (tile.ceiling_slope != DVec2::ZERO, ("ceiling_slope", has_top, A_TOP)),
+            (tile.roof_slope != DVec2::ZERO, ("roof_slope", has_top, A_TOP)),
+            (tile.mirror > 0.0, ("mirror", !tile.see_through, "walls that are not see-through")),
+            (tile.floor_mirror > 0.0, ("floor_mirror", has_floor, A_FLOOR)),
+            (tile.wade > 0.0, ("wade", has_floor, A_FLOOR)),
             (tile.opens != Opening::default(), ("opens", is_door, A_DOOR)),
             (tile.door_speed != Tile::default().door_speed, ("door_speed", is_door, A_DOOR)),
             (tile.shuts_after.is_some(), ("shuts_after", is_door, A_DOOR)),

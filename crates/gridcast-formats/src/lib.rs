@@ -31,6 +31,7 @@ mod plain;
 mod reading;
 mod ros;
 mod scenery;
+mod shapes;
 mod source;
 mod text_or;
 mod tiled;

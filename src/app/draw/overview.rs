@@ -1,11 +1,12 @@
-//! A whole world from above, with its sprites and whoever is in it.
+//! A whole floor from above, with its sprites and whoever is in it.
 
 use anyhow::{Result, ensure};
 use glam::DVec2;
 
 use super::canvas::{Canvas, Colour, blend};
-use super::plan::{MARKER, Plan, stands_free, terrain_colour};
-use crate::{Pose, Shape, Terrain, Texture, TileId, World, limits};
+use super::floor::FloorView;
+use super::plan::{MARKER, Plan};
+use crate::{FloorCell, Pose, Shape, Terrain, Texture, TileId, limits};
 
 /// Unless a scale is given, the longer side has about this many pixels.
 const USUAL_SIDE: f64 = 512.0;
@@ -30,19 +31,21 @@ pub struct Marks {
 }
 
 /// `scale` is pixels a cell.
-pub fn overview(world: &World, scale: Option<f64>, Marks { poses, discs, goals }: &Marks) -> Result<Canvas> {
+pub fn overview(floor: FloorView<'_>, scale: Option<f64>, Marks { poses, discs, goals }: &Marks) -> Result<Canvas> {
+    let world = floor.world;
     let cells = world.size().as_dvec2();
     let scale = scale.unwrap_or((USUAL_SIDE / cells.max_element()).floor().clamp(1.0, LARGEST_USUAL_SCALE));
     let most = f64::from(limits::MAP_SIDE) / cells.max_element();
     ensure!(scale > 0.0 && scale <= most, "the scale is {scale}, but must be above 0 and at most {most}");
     let mut plan = Plan::new((cells * scale).ceil().as_uvec2(), cells / 2.0, scale)?;
     plan.fill(|cell| {
-        let is_other = world.tile_at(cell).shape == Shape::Open && world.cell(cell) != TileId::EMPTY;
-        blend(terrain_colour(world, cell), if is_other { OTHER_FLOOR } else { [0; 4] })
+        let is_other =
+            floor.tile(cell).shape == Shape::Open && world.cell(FloorCell::new(cell, floor.number)) != TileId::EMPTY;
+        blend(floor.colour(cell), if is_other { OTHER_FLOOR } else { [0; 4] })
     });
-    plan.cut_wedges(world, |_| true);
+    plan.cut_wedges(floor, |_| true);
     let radius = (DOT_RADIUS * scale).max(LEAST_DOT_RADIUS);
-    for (_, sprite) in world.sprites().filter(|(_, sprite)| stands_free(sprite)) {
+    for (_, sprite) in floor.things() {
         plan.dots([sprite.position], radius as f32, world.texture(sprite.texture).map_or(OBSTACLE, mean_colour));
     }
     plan.dots(goals.iter().copied(), radius as f32, GOAL);

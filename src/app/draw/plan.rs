@@ -1,37 +1,16 @@
-use crate::{Corner, Placement, Shape, Sprite, Terrain, World, cells_in_rectangle};
+use crate::{Corner, Shape, cells_in_rectangle};
 use anyhow::Result;
 use glam::{DVec2, IVec2, UVec2};
 use tiny_skia::{FillRule, Paint, PathBuilder, Stroke, Transform};
 
-use super::canvas::{Canvas, Colour, blend, paint};
+use super::canvas::{Canvas, Colour, paint};
+use super::floor::{FLOOR, FloorView};
 
-pub const OUTSIDE: Colour = [16, 16, 22, 255];
 /// For whoever looks: the player, a body, or the centre of a query.
 pub const MARKER: Colour = [90, 200, 255, 255];
 
-const FLOOR: Colour = [38, 40, 50, 255];
 /// With fewer pixels a cell than this, a wedge looks no different from a block.
 const LEAST_SCALE_FOR_WEDGES: f64 = 3.0;
-
-/// Whether it is a thing, and not a mark on a wall or floor.
-pub fn stands_free(sprite: &Sprite) -> bool {
-    !matches!(sprite.placement, Placement::Wall | Placement::Floor)
-}
-
-pub fn terrain_colour(world: &World, cell: IVec2) -> Colour {
-    let tile = world.tile_at(cell);
-    match tile.shape {
-        _ if !world.contains(cell) => OUTSIDE,
-        Shape::Open => {
-            let lift = (tile.floor_height / world.atmosphere().eye_height.max(0.5) * 30.0).clamp(-14.0, 50.0) as i8;
-            FLOOR.map(|part| if part == 255 { part } else { part.saturating_add_signed(lift) })
-        }
-        Shape::Door(_) => blend([190, 130, 60, 255], [38, 40, 50, (world.door(cell).unwrap_or(0.0) * 200.0) as u8]),
-        _ if tile.see_through => [90, 150, 190, 255],
-        _ if world.material(cell).resistance().is_finite() => [165, 130, 120, 255],
-        _ => [140, 143, 155, 255],
-    }
-}
 
 /// A map seen from above, drawn in cells.
 pub struct Plan {
@@ -81,14 +60,15 @@ impl Plan {
     }
 
     /// Turns the open half of each wedge that `is_known` back into floor.
-    pub fn cut_wedges(&mut self, world: &World, is_known: impl Fn(IVec2) -> bool) {
+    pub fn cut_wedges(&mut self, floor: FloorView<'_>, is_known: impl Fn(IVec2) -> bool) {
+        let world = floor.world;
         let has_wedges = || world.tiles().any(|(_, tile)| matches!(tile.shape, Shape::Wedge(_)));
         if self.scale < LEAST_SCALE_FOR_WEDGES || !has_wedges() {
             return;
         }
         let mut path = PathBuilder::new();
         for cell in cells_in_rectangle(world, self.cell_at(DVec2::ZERO), self.cell_at(self.canvas.size().as_dvec2())) {
-            let open = DVec2::from(match world.tile_at(cell).shape {
+            let open = DVec2::from(match floor.tile(cell).shape {
                 _ if !is_known(cell) => continue,
                 Shape::Wedge(Corner::NorthWest) => [0.5, 0.5],
                 Shape::Wedge(Corner::NorthEast) => [-0.5, 0.5],

@@ -4,13 +4,14 @@ mod methods;
 
 use std::time::Duration;
 
-use crate::{Seen, Sight, Terrain, World, cells_in_disc};
+use crate::{Grid, Seen, Sight, Terrain, cells_in_disc};
 use anyhow::Result;
 use glam::{IVec2, UVec2};
 use web_time::Instant;
 
 use crate::app::draw::canvas::{Canvas, Colour, INK, LETTER, MARGIN, blend};
-use crate::app::draw::plan::{MARKER, OUTSIDE, Plan, terrain_colour};
+use crate::app::draw::floor::{FloorView, OUTSIDE};
+use crate::app::draw::plan::{MARKER, Plan};
 pub use methods::Method;
 use methods::{Observer, Prepared};
 
@@ -70,8 +71,8 @@ impl Observer for i32 {
 
 impl Trial {
     /// The time is the best of up to `repeats` runs.
-    pub fn run(world: &World, method: Method, centre: IVec2, radius: u32, repeats: usize) -> Result<Self> {
-        let (grid, mut truth) = (world.grid(), Seen::new());
+    pub fn run(grid: &Grid, method: Method, centre: IVec2, radius: u32, repeats: usize) -> Result<Self> {
+        let mut truth = Seen::new();
         Sight::new(centre, radius)?.compute(grid, &mut truth)?;
         let mut prepared = Prepared::new(method, radius)?;
         let visits = vec![0; (2 * radius as usize + 1).pow(2)];
@@ -95,12 +96,12 @@ impl Trial {
         Ok(Self { method, counts, time, tally, truth })
     }
 
-    fn colour(&self, world: &World, cell: IVec2) -> Colour {
-        let (Tally { centre, radius, .. }, ground) = (&self.tally, terrain_colour(world, cell));
-        if !world.contains(cell) || (cell - centre).length_squared() > radius * radius {
+    fn colour(&self, floor: FloorView<'_>, cell: IVec2) -> Colour {
+        let (Tally { centre, radius, .. }, ground) = (&self.tally, floor.colour(cell));
+        if !floor.grid.contains(cell) || (cell - centre).length_squared() > radius * radius {
             return ground;
         }
-        let opaque = world.material(cell).is_opaque();
+        let opaque = floor.grid.material(cell).is_opaque();
         match (self.tally.visits[self.tally.index(cell)], self.truth.contains(cell)) {
             (0, true) => DROPPED,
             (0, false) if opaque => ground,
@@ -112,8 +113,8 @@ impl Trial {
     }
 
     /// Draws the cells, and the rays or branches.
-    pub fn draw(&self, world: &World, plan: &mut Plan, zoom: u32) {
-        plan.fill(|cell| self.colour(world, cell));
+    pub fn draw(&self, floor: FloorView<'_>, plan: &mut Plan, zoom: u32) {
+        plan.fill(|cell| self.colour(floor, cell));
         let middle = |cell: IVec2| cell.as_dvec2() + 0.5;
         if self.tally.lines.len() <= MOST_LINES && plan.scale >= 4.0 {
             let alpha = match self.method {

@@ -96,17 +96,19 @@ pub struct CameraArgs {
 }
 
 impl CameraArgs {
-    pub fn at(&self, pose: Pose) -> Camera {
+    /// Without an `eye`, it has the flag's.
+    pub fn at(&self, pose: Pose, eye: Option<f64>) -> Camera {
         let mut camera = Camera::new(pose);
-        (camera.fov, camera.pitch, camera.eye) = (self.fov, self.pitch, self.eye);
+        (camera.fov, camera.pitch, camera.eye) = (self.fov, self.pitch, eye.or(self.eye));
         (camera.depth_shading, camera.mipmaps) = (!self.no_depth_shading, !self.no_mipmaps);
         camera.draw_distance = self.draw_distance.unwrap_or(f64::INFINITY);
         camera
     }
 
     pub fn camera(&self, world: &World, map: &MapArgs) -> Result<Camera> {
-        let pose = self.pose.or_else(|| world.start());
-        Ok(self.at(pose.with_context(|| format!("{}: no cell is open to start in; give a --pose", map.name()))?))
+        let given = self.pose.map(Camera::new).or_else(|| Camera::at_start(world));
+        let given = given.with_context(|| format!("{}: no cell is open to start in; give a --pose", map.name()))?;
+        Ok(self.at(given.pose, self.eye.or(given.eye)))
     }
 }
 
@@ -121,7 +123,9 @@ impl ResistanceArg {
     pub fn apply(&self, world: &mut World) -> Result<()> {
         let Some(resistance) = self.resistance else { return Ok(()) };
         gridcast::Material::WALL.with_resistance(resistance)?;
-        let plain = world.tiles().filter(|(_, tile)| tile.shape != Shape::Open && tile.resistance.is_none());
+        let plain = world
+            .tiles()
+            .filter(|(_, tile)| (tile.shape != Shape::Open || !tile.boxes.is_empty()) && tile.resistance.is_none());
         let plain: Vec<TileId> = plain.map(|(id, _)| id).collect();
         Ok(plain.into_iter().try_for_each(|id| world.edit_tile(id, |tile| tile.resistance = Some(resistance)))?)
     }
@@ -149,7 +153,8 @@ pub struct RenderArgs {
     /// Pixels in each view
     #[arg(long, value_name = "WxH", value_parser = size, default_value = "1920x1080")]
     pub size: UVec2,
-    /// A CSV file of x,y,yaw rows, of x,y along a path, or with quaternions: one view for each
+    /// A CSV file of x,y,yaw rows, of x,y along a path, or with quaternions: one view for each. A column
+    /// named eye gives each its own height
     #[arg(long, value_name = "F.csv", conflicts_with = "pose", requires = "output")]
     pub poses: Option<PathBuf>,
     /// Names the CSV file's columns; _ is passed over [default: by its header]
@@ -170,7 +175,16 @@ pub struct RenderArgs {
 }
 
 #[derive(Args)]
+pub struct FloorArg {
+    /// The floor that the query runs on
+    #[arg(id = "floor", long = "floor", value_name = "N", default_value_t = 0)]
+    pub number: usize,
+}
+
+#[derive(Args)]
 pub struct LineArgs {
+    #[command(flatten)]
+    pub floor: FloorArg,
     /// What stops a ray; glass blocks movement but not sight
     #[arg(long, value_parser = one_of(STOPS), default_value = "movement")]
     pub stops: Stops,
@@ -251,6 +265,8 @@ pub struct AreaArgs {
     pub common: Common,
     #[command(flatten)]
     pub radius: RadiusArg,
+    #[command(flatten)]
+    pub floor: FloorArg,
     /// One centre cell
     #[arg(long, value_name = "X,Y", value_parser = cell, allow_hyphen_values = true, required_unless_present = "centres")]
     pub at: Option<IVec2>,
@@ -300,6 +316,8 @@ pub struct LabArgs {
     pub map: MapArgs,
     #[command(flatten)]
     pub radius: RadiusArg,
+    #[command(flatten)]
+    pub floor: FloorArg,
     /// The centre cell
     #[arg(long, value_name = "X,Y", value_parser = cell, allow_hyphen_values = true)]
     pub at: IVec2,

@@ -2,6 +2,8 @@
 //! against every cell and sprite of the world. It shares no idea with the renderer's columns and spans.
 
 mod line;
+mod prisms;
+mod tall;
 mod worlds;
 
 use gridcast::glam::DVec2;

@@ -14,7 +14,7 @@ pub enum Style {
     Outdoors { has_facades: bool },
 }
 
-fn add_texture(world: &mut World, random: &mut Rng, frames: u32) -> TextureId {
+pub fn add_texture(world: &mut World, random: &mut Rng, frames: u32) -> TextureId {
     let (width, height) = (random.u32(2..6) * frames, random.u32(2..6));
     let rgba = (0..width * height * 4).map(|_| random.u8(..)).collect();
     world.add_texture(Texture::from_rgba(width, height, rgba).unwrap().with_sheet(frames, 1).unwrap()).unwrap()

@@ -37,9 +37,9 @@ class GameData:
             raise TypeError("objects must be a list of dicts")
         self._native.set_objects([dict(fields) for fields in listed])
 
-    def areas_at(self, point: ArrayLike) -> list[int]:
-        """The indices in `objects` of the areas that hold a point x, y."""
-        return self._native.areas_at(one_row("point", point, "x, y"))
+    def areas_at(self, point: ArrayLike, floor: int = 0) -> list[int]:
+        """The indices in `objects` of the areas on a floor that hold a point x, y."""
+        return self._native.areas_at(one_row("point", point, "x, y"), whole("floor", floor))
 
     def sprite_handle(self, sprite: int) -> int:
         """A number for a sprite that is saved with the level, and never comes to mean another.

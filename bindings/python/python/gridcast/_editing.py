@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native
 from ._arguments import LARGEST_ID, numbers, one_each, one_row, real, rows, whole, wholes
 from ._fields import AtmosphereFields, DecalLooks, LightFields, LightLooks, SpriteFields, SpriteLooks, TileFields
+from ._floors import Floors
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -20,11 +20,11 @@ if TYPE_CHECKING:
 LARGEST_BYTE = 255
 
 
-def one_cell(cell: ArrayLike) -> list[int]:
+def one_cell(cell: ArrayLike) -> tuple[int, int]:
     parts = one_row("cell", cell, "x, y")
     if not all(part.is_integer() and abs(part) <= LARGEST_ID for part in parts):
         raise ValueError(f"cell is {parts}, but must be the whole x and y of a cell")
-    return [int(part) for part in parts]
+    return int(parts[0]), int(parts[1])
 
 
 def texels(source: ArrayLike) -> NDArray[np.uint8]:
@@ -46,14 +46,20 @@ def texture_source(source: str | PathLike[str] | ArrayLike) -> str | PathLike[st
     return source if isinstance(source, str | PathLike) else texels(source)
 
 
+def tile_fields(fields: TileFields) -> TileFields:
+    """As in a level file, a `floor` of False means no slab."""
+    if fields.get("floor") is False:
+        del fields["floor"]
+        fields["slab"] = False
+    return fields
+
+
 def sheet(frames: int, directions: int) -> tuple[int, int] | None:
     return None if (frames, directions) == (1, 1) else (whole("frames", frames), whole("directions", directions))
 
 
-class Editing:
-    """Cells, textures, tiles, sprites, lights and doors, all in cells. An edit that is refused changes nothing."""
-
-    _native: _native.World
+class Editing(Floors):
+    """Cells, textures, tiles, sprites, lights and movers, all in cells. An edit that is refused changes nothing."""
 
     @property
     def size(self) -> tuple[int, int]:
@@ -63,28 +69,24 @@ class Editing:
     @property
     def cells(self) -> NDArray[np.uint16]:
         """The id of each cell's tile, indexed by y, x. It is a read-only copy; see `set_cells`."""
-        cells = self._native.cells().reshape(self.size[::-1])
-        cells.flags.writeable = False
-        return cells
+        return self._as_map(self._native.cells())
 
     @property
     def solid(self) -> NDArray[np.bool_]:
         """Whether each cell blocks movement, indexed by y, x. It is a read-only copy."""
-        solid = self._native.solid().reshape(self.size[::-1])
-        solid.flags.writeable = False
-        return solid
+        return self.solid_on(0)
 
     def _tile_ids(self, name: str, tiles: ArrayLike) -> NDArray[np.uint16]:
         return wholes(name, tiles, self._native.tile_count() - 1, np.uint16)
 
-    def set_cells(self, cells: ArrayLike, tile: ArrayLike) -> None:
+    def set_cells(self, cells: ArrayLike, tile: ArrayLike, floor: int = 0) -> None:
         """Puts a tile, or one for each, in cells given as rows of x, y. Tile 0 is the empty one."""
         cells = rows("cells", cells, "x, y")[0]
-        self._native.set_cells(cells, one_each("tile", self._tile_ids("tile", tile), len(cells)))
+        self._native.set_cells(cells, one_each("tile", self._tile_ids("tile", tile), len(cells)), self._floor(floor))
 
-    def destroy(self, cells: ArrayLike) -> None:
-        """Turns each cell into what its tile leaves."""
-        self._native.destroy(rows("cells", cells, "x, y")[0])
+    def destroy(self, cells: ArrayLike, floor: int = 0) -> None:
+        """Turns each cell into what its tile leaves. Sprites that stood on what is gone fall."""
+        self._native.destroy(rows("cells", cells, "x, y")[0], self._floor(floor))
 
     def add_texture(self, source: str | PathLike[str] | ArrayLike, *, frames: int = 1, directions: int = 1) -> int:
         """Adds a texture and gives its id.
@@ -118,11 +120,11 @@ class Editing:
 
     def add_tile(self, **fields: Unpack[TileFields]) -> int:
         """Adds a kind of cell and gives its id. As in a level file, it starts from the empty tile's looks."""
-        return self._native.add_tile(fields)
+        return self._native.add_tile(tile_fields(fields))
 
     def edit_tile(self, tile: int, **fields: Unpack[TileFields]) -> None:
         """Changes a kind of cell everywhere."""
-        self._native.edit_tile(whole("tile", tile, 0, LARGEST_ID), fields)
+        self._native.edit_tile(whole("tile", tile, 0, LARGEST_ID), tile_fields(fields))
 
     @property
     def sprites(self) -> dict[int, SpriteFields]:
@@ -180,21 +182,32 @@ class Editing:
         """Changes the ambient light, fog, sky or scale."""
         self._native.edit_atmosphere(fields)
 
-    def door(self, cell: ArrayLike) -> float | None:
+    def _cell(self, cell: ArrayLike, floor: int) -> tuple[int, int, int]:
+        return *one_cell(cell), self._floor(floor)
+
+    def door(self, cell: ArrayLike, floor: int = 0) -> float | None:
         """How far open the door in a cell is, from 0 to 1; None if there is no door."""
-        return self._native.door(one_cell(cell))
+        return self._native.door(self._cell(cell, floor))
 
-    def set_door(self, cell: ArrayLike, openness: float) -> None:
+    def set_door(self, cell: ArrayLike, openness: float, floor: int = 0) -> None:
         """Puts a door at rest, from 0 (shut) to 1 (open)."""
-        self._native.set_door(one_cell(cell), real("openness", openness))
+        self._native.set_door(self._cell(cell, floor), real("openness", openness))
 
-    def open_door(self, cell: ArrayLike) -> bool:
+    def open_door(self, cell: ArrayLike, floor: int = 0) -> bool:
         """Starts a door opening, or keeps it from shutting by itself, and says whether there is one."""
-        return self._native.open_door(one_cell(cell))
+        return self._native.open_door(self._cell(cell, floor))
 
-    def activate(self, cell: ArrayLike, face: Literal["north", "east", "south", "west"]) -> bool:
-        """Starts a door moving, or a pushwall sliding away from that face, and says whether anything will move."""
-        return self._native.activate(one_cell(cell), face)
+    def activate(self, cell: ArrayLike, face: Literal["north", "east", "south", "west"], floor: int = 0) -> bool:
+        """Starts a door or lift moving, or a pushwall sliding away from that face. Says whether anything will move."""
+        return self._native.activate(self._cell(cell, floor), face)
+
+    def lift(self, cell: ArrayLike, floor: int = 0) -> float | None:
+        """The height that the lift in a cell has reached, counted as its `floor_height` is; None if there is none."""
+        return self._native.lift(self._cell(cell, floor))
+
+    def send_lift(self, cell: ArrayLike, height: float, floor: int = 0) -> None:
+        """Sends a lift to any height between its ends."""
+        self._native.send_lift(self._cell(cell, floor), real("height", height))
 
     @property
     def time(self) -> float:
@@ -202,5 +215,5 @@ class Editing:
         return self._native.time()
 
     def advance(self, seconds: float) -> None:
-        """Lets time pass: doors and pushwalls move, and sprites and tiles animate."""
+        """Lets time pass: doors, lifts and pushwalls move, and sprites and tiles animate."""
         self._native.advance(real("seconds", seconds))

@@ -10,6 +10,27 @@ Faces = int | tuple[int, int, int, int]
 Properties = dict[str, Any]
 
 
+class BoxLooks(TypedDict, total=False):
+    texture: int | None
+
+
+BoxCorners = TypedDict("BoxCorners", {"from": tuple[float, float, float], "to": tuple[float, float, float]})
+
+
+class BoxFields(BoxCorners, BoxLooks):
+    """A solid box within a cell, from its least corner to its greatest. Heights count from the tile's floor."""
+
+
+class LiftSpeed(TypedDict, total=False):
+    speed: float
+
+
+class LiftFields(LiftSpeed):
+    """The height `to` which a floor travels, and its `speed` in cells a second."""
+
+    to: float
+
+
 class TileFields(TypedDict, total=False):
     """A kind of cell.
 
@@ -17,7 +38,8 @@ class TileFields(TypedDict, total=False):
     the sky. `axis` is the way that a door or thin wall runs, east-west unless set. A solid tile with no `resistance`
     is unbreakable, and `leaves` is the tile that it becomes when it is destroyed or pushed away. A wedge
     fills the half of its cell toward `corner`. Each of `storeys` is a height and the walls from there up.
-    A `roof` is the texture of the top, and lets bodies stand there.
+    A `roof` is the texture of the top, and lets bodies stand there. A slope is how far a surface rises across
+    the cell, going east and going south. On a further floor a tile stands on a slab, unless `slab` is False.
     """
 
     name: str
@@ -42,6 +64,20 @@ class TileFields(TypedDict, total=False):
     opens: Literal["slide", "slide-back", "split", "rise"]
     door_speed: float
     shuts_after: float | None
+    slab: bool
+    thickness: float
+    underside: int | None
+    slab_resistance: float | None
+    leaves_slab: bool
+    floor_slope: Point
+    ceiling_slope: Point
+    roof_slope: Point
+    boxes: Sequence[BoxFields]
+    mirror: float
+    floor_mirror: float
+    wade: float
+    texture_size: float | None
+    lift: LiftFields | None
     properties: Properties
 
 
@@ -112,6 +148,7 @@ ObjectFields = TypedDict(
         "position": Point,
         "points": Sequence[Point],
         "closed": bool,
+        "floor": int,
         "yaw": float,
         "handle": int | None,
         "properties": Properties,

@@ -7,13 +7,13 @@ import secrets
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import LARGEST_SEED, Result, frame_size, numbers, one_each, real, rows, whole, wholes
+from ._arguments import LARGEST_SEED, LARGEST_SPRITE_ID, Result, frame_size, numbers, one_each, real, rows, whole, wholes
 from ._backends import Backend
 from ._lidar import BeamModel, Lidar
 from ._obstacles import Obstacles, read_boxes, read_discs
@@ -28,7 +28,8 @@ POSE = "x, y, yaw"
 
 class CameraOptions(TypedDict, total=False):
     pitch: float
-    eye: float | None
+    eye: ArrayLike | None
+    own_sprite: ArrayLike | None
     draw_distance: float
     depth_shading: bool
     mipmaps: bool
@@ -37,6 +38,7 @@ class CameraOptions(TypedDict, total=False):
 USUAL_CAMERA: CameraOptions = {
     "pitch": 0.0,
     "eye": None,
+    "own_sprite": None,
     "draw_distance": math.inf,
     "depth_shading": True,
     "mipmaps": True,
@@ -67,17 +69,27 @@ def view_shape(size: tuple[int, int], layout: str) -> tuple[int, ...]:
     return shapes[layout]
 
 
-def lens(size: tuple[int, int], fov: float, layout: str, metric: bool, camera: CameraOptions) -> Mapping[str, object]:
+def for_rows(name: str, values: NDArray[Any], count: int) -> list[float]:
+    """One value for all rows, or one for each."""
+    return list((values.reshape(1) if values.ndim == 0 else one_each(name, values, count)).tolist())
+
+
+def lens(
+    size: tuple[int, int], fov: float, layout: str, metric: bool, camera: CameraOptions, count: int = 1
+) -> Mapping[str, object]:
     for unknown in camera.keys() - USUAL_CAMERA.keys():
         raise TypeError(f"there is no option {unknown!r}; a camera has {', '.join(USUAL_CAMERA)}")
     camera = {**USUAL_CAMERA, **camera}
+    eye, own = camera["eye"], camera["own_sprite"]
+    sprites = None if own is None else wholes("own_sprite", own, LARGEST_SPRITE_ID, np.uint32)
     return {
         "size": size,
         "layout": layout,
         "metric": bool(metric),
         "fov": real("fov", fov),
         "pitch": real("pitch", camera["pitch"]),
-        "eye": None if camera["eye"] is None else real("eye", camera["eye"]),
+        "eye": [] if eye is None else for_rows("eye", numbers("eye", eye).astype(float), count),
+        "own_sprite": [] if sprites is None else for_rows("own_sprite", sprites, count),
         "draw_distance": real("draw_distance", camera["draw_distance"]),
         "depth_shading": bool(camera["depth_shading"]),
         "mipmaps": bool(camera["mipmaps"]),
@@ -129,12 +141,13 @@ class Queries(ABC):
             fov: The horizontal field of view, always in degrees.
             layout: "rgb" gives (N, h, w, 3), "rgba" (N, h, w, 4), "channels-first" (N, 3, h, w) and "grey" (N, h, w).
             metric: The poses are in the map's metres and radians.
-            camera: `pitch` in degrees, `eye` and `draw_distance` in cells, `depth_shading` and `mipmaps`.
+            camera: `pitch` in degrees, `eye` and `draw_distance` in cells, `depth_shading`, `mipmaps`, and the
+                `own_sprite` that shows only in mirrors. `eye` and `own_sprite` can be one for each row.
         """
         poses, shape = rows("poses", poses, POSE)
         size = frame_size("size", size)
         colour = Result(out, shape + view_shape(size, layout), np.uint8)
-        settings = lens(size, fov, layout, metric, camera)
+        settings = lens(size, fov, layout, metric, camera, len(poses))
         warn_if(_native.render(self._chosen(index, len(poses)), poses, settings, backend, colour.array, None))
         return colour.finish()
 
@@ -159,7 +172,7 @@ class Queries(ABC):
         colour = Result(out and out[0], shape + view_shape(size, layout), np.uint8)
         depth = Result(out and out[1], shape + view_shape(size, "grey"), np.float32)
         ids = Result(out and out[2], depth.array.shape, np.uint32)
-        settings = lens(size, fov, layout, metric, camera)
+        settings = lens(size, fov, layout, metric, camera, len(poses))
         chosen = self._chosen(index, len(poses))
         warn_if(_native.render(chosen, poses, settings, backend, colour.array, (depth.array, ids.array)))
         return Views(colour.finish(), depth.finish(), ids.finish())
@@ -172,11 +185,13 @@ class Queries(ABC):
         metric: bool,
         index: ArrayLike | None,
         lenient: bool,
+        floor: int,
     ) -> tuple[_native._Request, tuple[int, ...]]:
         if not isinstance(lidar, Lidar):
             raise TypeError(f"lidar must be a gridcast.Lidar, not {type(lidar).__name__}")
         poses, shape = rows("poses", poses, POSE)
-        return (self._chosen(index, len(poses)), lidar._in_units(bool(metric)), poses, *obstacles, bool(lenient)), shape
+        worlds = self._chosen(index, len(poses))
+        return (worlds, lidar._in_units(bool(metric)), poses, *obstacles, bool(lenient), whole("floor", floor)), shape
 
     def scan(
         self,
@@ -191,6 +206,7 @@ class Queries(ABC):
         seed: int | None = None,
         first_row: int = 0,
         lenient: bool = False,
+        floor: int = 0,
         index: ArrayLike | None = None,
         backend: Backend = "auto",
         out: NDArray[np.float32] | None = None,
@@ -211,7 +227,7 @@ class Queries(ABC):
             lenient: A NaN or far-off pose gives a row of NaN instead of an error.
         """
         obstacles = read_discs(discs, disc_owners), read_boxes(boxes, box_owners)
-        request, shape = self._request(lidar, poses, obstacles, metric, index, lenient)
+        request, shape = self._request(lidar, poses, obstacles, metric, index, lenient, floor)
         if seed is None:
             seed = secrets.randbelow(LARGEST_SEED) if any(lidar._faults[:2]) else 0
         ranges = Result(out, (*shape, len(lidar)), np.float32)
@@ -232,6 +248,7 @@ class Queries(ABC):
         disc_owners: ArrayLike | None = None,
         box_owners: ArrayLike | None = None,
         lenient: bool = False,
+        floor: int = 0,
         index: ArrayLike | None = None,
         backend: Backend = "auto",
         out: NDArray[np.float64] | None = None,
@@ -243,7 +260,7 @@ class Queries(ABC):
         pose gives -inf.
         """
         obstacles = read_discs(discs, disc_owners), read_boxes(boxes, box_owners)
-        request, shape = self._request(lidar, poses, obstacles, metric, index, lenient)
+        request, shape = self._request(lidar, poses, obstacles, metric, index, lenient, floor)
         measured = numbers("measured", measured)
         if measured.shape != (len(lidar),):
             raise ValueError(f"measured has shape {measured.shape}, but must be ({len(lidar)},): a range for each beam")

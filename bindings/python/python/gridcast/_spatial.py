@@ -22,9 +22,7 @@ POINT = "x, y, z"
 SURFACES = np.array(["wall", "floor", "ceiling", "sprite", ""])
 
 
-class Contacts(NamedTuple):
-    """What traces touched. A miss has surface "", sprite and cell -1, point and normal NaN, and distance inf."""
-
+class ContactFields(NamedTuple):
     hit: NDArray[np.bool_]
     surface: NDArray[np.str_]
     sprite: NDArray[np.int32]
@@ -32,6 +30,15 @@ class Contacts(NamedTuple):
     point: NDArray[np.float64]
     normal: NDArray[np.float64]
     distance: NDArray[np.float64]
+
+
+class Contacts(ContactFields):
+    """What traces touched. A miss has surface "", sprite, cell and floor -1, point and normal NaN, and distance inf.
+
+    It unpacks as hit, surface, sprite, cell, point, normal and distance. `floor` is the cell's.
+    """
+
+    floor: NDArray[np.int32]
 
 
 class Spatial:
@@ -61,7 +68,7 @@ class Spatial:
         shape = first_shape or last_shape
         sphere = real("radius", radius), stops, chosen("sprites", sprites, sprite_id)
         lines = np.ascontiguousarray(np.hstack(np.broadcast_arrays(firsts, lasts)))
-        found = np.empty((*shape, 4), np.int32)
+        found = np.empty((*shape, 5), np.int32)
         lengths = np.empty((*shape, 7))
         passed = (
             np.array(-1, np.int32) if shooters is None else wholes("shooters", shooters, LARGEST_SPRITE_ID, np.int32)
@@ -69,7 +76,9 @@ class Spatial:
         _native.trace(self._native, lines, sphere, one_each("shooters", passed, len(lines)), found, lengths)
         kinds = found[..., 0]
         measures = lengths[..., :3], lengths[..., 3:6], column(lengths, 6)
-        return Contacts(kinds >= 0, SURFACES[kinds], column(found, 1), found[..., 2:], *measures)
+        contacts = Contacts(kinds >= 0, SURFACES[kinds], column(found, 1), found[..., 2:4], *measures)
+        contacts.floor = column(found, 4)
+        return contacts
 
     def sees(self, starts: ArrayLike, ends: ArrayLike) -> NDArray[np.bool_]:
         """Whether each start sees its end, past walls, doors, floors, ceilings and roofs."""

@@ -10,19 +10,20 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import blame, chosen, column, numbers, one_each, plain, real, rows, sprite_id
+from ._arguments import LARGEST_ID, blame, chosen, column, numbers, one_each, plain, real, rows, sprite_id, wholes
 from ._editing import one_cell
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-LENGTHS = ("radius", "height", "step", "drop")
+LENGTHS = ("radius", "height", "step", "steepness", "drop")
 
 
 class WalkerOptions(TypedDict, total=False):
     radius: float
     height: float
     step: float
+    steepness: float
     drop: float
     doors: bool | Iterable[ArrayLike]
     sprites: bool | Iterable[int]
@@ -35,11 +36,19 @@ class Ways(NamedTuple):
     distance: NDArray[np.float64]
 
 
+def door_cell(cell: ArrayLike) -> tuple[int, int, int]:
+    """From x and y, and the floor unless that is 0."""
+    parts = numbers("a door's cell", cell)
+    if parts.shape == (3,):
+        return *one_cell(parts[:2]), int(wholes("a door's floor", parts[2], LARGEST_ID, np.uint16))
+    return *one_cell(parts), 0
+
+
 def measures(walker: WalkerOptions) -> Mapping[str, object]:
     for unknown in walker.keys() - {*LENGTHS, "doors", "sprites"}:
         raise TypeError(f"there is no option {unknown!r}; a walker has {', '.join(LENGTHS)}, doors and sprites")
     given = {name: real(name, length) for name, length in walker.items() if name in LENGTHS}  # type: ignore[arg-type]
-    doors = chosen("doors", walker.get("doors", True), lambda cell: tuple(one_cell(cell)))
+    doors = chosen("doors", walker.get("doors", True), door_cell)
     sprites = chosen("sprites", walker.get("sprites", True), sprite_id)
     return {**dict.fromkeys(LENGTHS), **given, "doors": doors, "sprites": sprites}
 
@@ -89,8 +98,8 @@ class FlowField:
 class Walking:
     """A walker has a `radius`, a `height`, the `step` that it climbs and the `drop` that it jumps down, in cells.
 
-    `doors` says which it can open: all, none, or those in some cells. `sprites` says which solid ones it goes
-    round: all, none, or those with some ids.
+    It walks up slopes as far as a `steepness`. `doors` says which it can open: all, none, or those in some cells
+    (x, y, and the floor unless that is 0). `sprites` says which solid ones it goes round: all, none, or some ids.
     """
 
     _native: _native.World
@@ -113,18 +122,20 @@ class Walking:
         *,
         height: ArrayLike | None = None,
         step: ArrayLike | None = None,
+        steepness: ArrayLike | None = None,
     ) -> NDArray[np.float64]:
         """As `move`, but the bodies go one after another and also slide round each other.
 
         Each measure is one for all bodies, or one for each. Rows of x, y and the height of the feet give such rows
-        back, so bodies can walk on roofs; one that walks off a ledge lands at once.
+        back, so bodies can walk on any floor; one that walks off a ledge lands at once.
         """
         starts, shape = places("positions", positions)
         ways = rows("ways", ways, "x, y")[0]
         if len(ways) != len(starts):
             raise ValueError(f"ways has {len(ways)} rows, but positions has {len(starts)}")
-        sizes = np.full((len(ways), 3), np.nan)
-        for index, (name, length) in enumerate({"radius": radius, "height": height, "step": step}.items()):
+        given = {"radius": radius, "height": height, "step": step, "steepness": steepness}
+        sizes = np.full((len(ways), len(given)), np.nan)
+        for index, (name, length) in enumerate(given.items()):
             if length is not None:
                 sizes[:, index] = one_each(name, known_numbers(name, length), len(ways))
         moved = starts.copy()

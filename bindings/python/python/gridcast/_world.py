@@ -183,11 +183,12 @@ class World(Editing, GameData, Queries, Spatial, Walking):
         *,
         goals: ArrayLike = (),
         scale: float | None = None,
+        floor: int = 0,
     ) -> NDArray[np.uint8]:
         """An RGB picture from above, with poses, discs and goals (rows of x, y) on it. `scale` is pixels a cell."""
         scale = None if scale is None else real("scale", scale)
         marks = (rows("poses", poses, POSE)[0], rows("discs", discs, DISC)[0], rows("goals", goals, "x, y")[0])
-        return self._native.top_down(scale, *marks, bool(metric))[..., :3].copy()
+        return self._native.top_down(scale, *marks, bool(metric), self._floor(floor))[..., :3].copy()
 
     def cast(
         self,
@@ -196,13 +197,15 @@ class World(Editing, GameData, Queries, Spatial, Walking):
         *,
         stops: Stops = "movement",
         metric: bool = False,
+        floor: int = 0,
         backend: Backend = "auto",
     ) -> Hits:
         """What stops each ray, given as rows of x, y, dx, dy. Cells and faces are the grid's, even with `metric`."""
         rays, shape = rows("rays", rays, "x, y, dx, dy")
         places = np.empty((*shape, 3), np.int32)
         lengths = np.empty((*shape, 5))
-        _native.cast(self._native, rays, (real("range", range), stops, bool(metric)), backend, places, lengths)
+        reach = real("range", range), stops, bool(metric), self._floor(floor)
+        _native.cast(self._native, rays, reach, backend, places, lengths)
         hits = Hits(places[..., 2] >= 0, places[..., :2], FACES[places[..., 2]], column(lengths, 2), lengths[..., :2])
         hits.normal = lengths[..., 3:]
         return hits
@@ -214,6 +217,7 @@ class World(Editing, GameData, Queries, Spatial, Walking):
         *,
         yaw: ArrayLike | None = None,
         spread: float | None = None,
+        floor: int = 0,
         backend: Backend = "auto",
         out: NDArray[np.bool_] | None = None,
     ) -> NDArray[np.bool_]:
@@ -224,7 +228,8 @@ class World(Editing, GameData, Queries, Spatial, Walking):
         cells, shape = rows("cells", cells, "x, y")
         radius = whole("radius", radius, 0, _native.RADIUS)
         seen = Result(out, (*shape, 2 * radius + 1, 2 * radius + 1), np.bool_)
-        _native.sight(self._native, cells, radius, cones(yaw, spread, len(cells)), backend, seen.array.view(np.uint8))
+        area = radius, self._floor(floor)
+        _native.sight(self._native, cells, area, cones(yaw, spread, len(cells)), backend, seen.array.view(np.uint8))
         return seen.finish()
 
     def blast(
@@ -236,6 +241,7 @@ class World(Editing, GameData, Queries, Spatial, Walking):
         *,
         yaw: ArrayLike | None = None,
         spread: float | None = None,
+        floor: int = 0,
         backend: Backend = "auto",
         out: Blasts | None = None,
     ) -> Blasts:
@@ -251,7 +257,7 @@ class World(Editing, GameData, Queries, Spatial, Walking):
         forces = Result(out and out[0], (*shape, 2 * radius + 1, 2 * radius + 1), np.float64)
         destroyed = Result(out and out[1], forces.array.shape, np.bool_)
         curve = falloff if isinstance(falloff, str) else numbers("falloff", falloff).astype(float).ravel().tolist()
-        charge = (radius, real("force", force), curve)
+        charge = (radius, real("force", force), curve, self._floor(floor))
         cone = cones(yaw, spread, len(cells))
         _native.blast(self._native, cells, charge, cone, backend, forces.array, destroyed.array.view(np.uint8))
         return Blasts(forces.finish(), destroyed.finish())

@@ -8,7 +8,7 @@ use super::tree::{Flattened, Node, Tree};
 use crate::error::{Result, within};
 use crate::fixed::{self, mul_shift};
 use crate::grid::hints::{STOPS_ALL, STRAIGHT};
-use crate::grid::material::{FORCE_SCALE, force_units};
+use crate::grid::material::{FORCE_SCALE, Matter, force_units};
 use crate::grid::{Grid, Terrain, check_inside};
 
 /// How a blast's force fades with distance. Distance is measured as a share of one more than the
@@ -83,7 +83,7 @@ pub struct Blast {
 pub struct Impact {
     /// The cell.
     pub cell: IVec2,
-    /// Whether it is solid, and the force is at least its resistance.
+    /// Whether the force is at least the resistance of what is solid there, or else of its slab.
     pub destroyed: bool,
     pub(crate) offset: [i16; 2],
     pub(crate) force: u32,
@@ -106,11 +106,6 @@ impl Impact {
     pub fn push(&self) -> DVec2 {
         DVec2::from(self.offset.map(f64::from)).normalize_or_zero() * self.force()
     }
-}
-
-#[inline(always)]
-pub fn destroys(force: u32, toll: u32) -> bool {
-    toll & 1 != 0 && force >= toll >> 1
 }
 
 /// What the step into a node pays to pass between two solid cells.
@@ -188,9 +183,9 @@ impl Blast {
             if force <= paid {
                 continue;
             }
-            let toll = terrain.material(cell).0.toll;
+            let Matter { toll, strength, .. } = terrain.material(cell).0;
             if self.wedge.contains(node.offset()) {
-                reach(Impact::new(self.centre, node, force - paid, destroys(force - paid, toll)));
+                reach(Impact::new(self.centre, node, force - paid, force - paid >= strength));
             }
             paid += toll >> 1;
             if paid == spent {
@@ -284,9 +279,10 @@ fn pay<const EDGES: bool>(
 ) {
     let node = &blast.tree.0.nodes[index];
     let cell = blast.centre + node.offset();
-    let (paid, toll) = (spent + squeeze(grid, cell, node), grid.material(cell).0.toll);
+    let paid = spent + squeeze(grid, cell, node);
+    let Matter { toll, strength, .. } = grid.material(cell).0;
     if force(node) > paid {
-        reach(Impact::new(blast.centre, node, force(node) - paid, destroys(force(node) - paid, toll)));
+        reach(Impact::new(blast.centre, node, force(node) - paid, force(node) - paid >= strength));
     }
     if force(node) > paid + (toll >> 1) {
         descend_grid::<EDGES>(blast, grid, index + 1..node.skip as usize, paid + (toll >> 1), force, reach);

@@ -2,9 +2,9 @@ use std::collections::HashMap;
 
 use glam::{DVec2, I64Vec2, IVec2};
 
-use super::blast::{Impact, destroys};
+use super::blast::Impact;
 use crate::grid::Terrain;
-use crate::grid::material::FORCE_SCALE;
+use crate::grid::material::{FORCE_SCALE, UNBREAKABLE};
 
 /// Sums are kept in square pages this many cells across, so their cost follows the blasts' area.
 const PAGE: i32 = 8;
@@ -41,9 +41,8 @@ impl BlastField {
 
     pub(crate) fn find_destroyed(&mut self, terrain: &impl Terrain) {
         let breaks = |&cell: &IVec2| {
-            let material = terrain.material(cell);
-            material.resistance().is_finite()
-                && destroys(self.sum(cell).force.min(u32::MAX.into()) as u32, material.0.toll)
+            let strength = terrain.material(cell).0.strength;
+            strength != UNBREAKABLE && self.sum(cell).force >= strength.into()
         };
         self.destroyed = self.reached().into_iter().filter(breaks).collect();
     }
@@ -74,7 +73,7 @@ impl BlastField {
         cells
     }
 
-    /// The solid cells whose summed force is at least their resistance: each once, sorted by y and then x.
+    /// The cells that the summed force destroys: each once, sorted by y and then x.
     pub fn destroyed(&self) -> &[IVec2] {
         &self.destroyed
     }

@@ -21,6 +21,8 @@ pub struct Object {
     pub points: Vec<DVec2>,
     /// Whether the last point joins the first, which makes it an area.
     pub is_closed: bool,
+    /// The number of the floor that it is on.
+    pub floor: usize,
     /// The way that it faces, in degrees.
     pub yaw: f64,
     /// The number by which the properties of other things refer to it.

@@ -20,6 +20,9 @@ constants! {
     LEGS = 15 << LEGS_SHIFT;
     /// The box has a twin, mirrored in the cell's centre.
     MIRRORED = 256;
+    /// Rays meet several pieces, which its grid lists, and the box is the one round them all.
+    SEVERAL = 512;
+    PIECES_SHIFT = 9;
     /// A resistance greater than any force.
     UNBREAKABLE = 1 << 30;
 }
@@ -40,6 +43,17 @@ record! {
         flags: u32,
         /// Twice the resistance, plus one if solid: zero means that a blast ignores the cell.
         toll: u32,
+        /// The force that destroys it.
+        strength: u32,
+        /// The number of its pieces, and from `PIECES_SHIFT` up the index of the first.
+        pieces: u32,
+    }
+}
+
+impl Matter {
+    pub(crate) fn pieces(&self) -> std::ops::Range<u32> {
+        let first = self.pieces >> PIECES_SHIFT;
+        first..first + self.pieces % (1 << PIECES_SHIFT)
     }
 }
 
@@ -64,7 +78,7 @@ impl Material {
     pub const SMOKE: Self = Self::new(STOPS_SIGHT | OPAQUE, 0);
 
     const fn new(flags: u32, toll: u32) -> Self {
-        Self(Matter { low: IVec2::ZERO, high: IVec2::splat(ONE), flags, toll })
+        Self(Matter { low: IVec2::ZERO, high: IVec2::splat(ONE), flags, toll, strength: UNBREAKABLE, pieces: 0 })
     }
 
     /// Sets the force that the cell takes out of a blast, which is also the force that destroys it
@@ -72,6 +86,9 @@ impl Material {
     pub fn with_resistance(mut self, resistance: f64) -> Result<Self> {
         let units = if resistance == f64::INFINITY { UNBREAKABLE } else { force_units("the resistance", resistance)? };
         self.0.toll = units << 1 | self.0.toll & 1;
+        if self.is_solid() {
+            self.0.strength = units;
+        }
         Ok(self)
     }
 
@@ -101,8 +118,37 @@ impl Material {
         if !fills {
             self.0.flags &= !OPAQUE;
             self.0.toll = 0;
+            self.0.strength = UNBREAKABLE;
         }
         self
+    }
+
+    /// Lets a force destroy a cell that is not solid.
+    pub(crate) fn breaking_at(mut self, force: f64) -> Self {
+        if let Some(units) = force_units("the force", force).ok().filter(|_| !self.is_solid()) {
+            self.0.strength = self.0.strength.min(units);
+        }
+        self
+    }
+
+    /// The same with some boxes in its cell, and its pieces if it then has several.
+    pub(crate) fn with_boxes(self, mut pieces: Vec<Self>) -> (Self, Vec<Self>) {
+        let Some(&first) = pieces.first().filter(|_| self.0.flags & (OPAQUE | PARTIAL) != OPAQUE) else {
+            return (self, Vec::new());
+        };
+        pieces.extend((self.0.flags & STOPS_MOVEMENT != 0).then_some(self));
+        if pieces.len() == 1 {
+            return (first, Vec::new());
+        }
+        let whole = if self.is_solid() { Matter { flags: first.0.flags, ..self.0 } } else { first.0 };
+        let low = pieces.iter().fold(whole.low, |low, piece| low.min(piece.0.low));
+        let high = pieces.iter().fold(whole.high, |high, piece| high.max(piece.0.high));
+        (Self(Matter { low, high, flags: whole.flags | SEVERAL, ..whole }), pieces)
+    }
+
+    /// Away from its own grid, a material of several pieces is the box round them.
+    pub(crate) fn alone(self) -> Self {
+        Self(Matter { flags: self.0.flags & !SEVERAL, pieces: 0, ..self.0 })
     }
 
     /// Shrinks the solid to the half of the cell between two faces.

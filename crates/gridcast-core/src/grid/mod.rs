@@ -10,11 +10,11 @@ use glam::{IVec2, UVec2};
 
 use crate::error::{Error, Result, within};
 use crate::limits;
-use crate::tracked::Tracked;
+use crate::tracked::{Runs, Tracked};
 use bits::BitPlane;
 use clearance::Clearance;
 pub use material::Material;
-use material::{Matter, STOPS_MOVEMENT, STOPS_SIGHT};
+use material::{Matter, PIECES_SHIFT, STOPS_MOVEMENT, STOPS_SIGHT};
 use palette::Palette;
 
 /// Anything that single queries can read. Implement it for a cell array of your own, and they read
@@ -76,6 +76,8 @@ pub struct Grid {
     /// Indices into `matters`, row by row, padded to a whole number of 32-bit words.
     pub(crate) cells: Tracked<u16>,
     pub(crate) matters: Tracked<Matter>,
+    /// Those of the matters that have several.
+    pub(crate) pieces: Runs<Matter>,
     /// How many cells have each material. All that lies outside the map counts as one more of the first.
     pub(crate) uses: Vec<u32>,
     pub(crate) hints: Vec<u8>,
@@ -93,6 +95,7 @@ impl Grid {
             size,
             cells: Tracked::new(vec![0; (size.element_product() as usize).next_multiple_of(2)]),
             matters: Tracked::new(vec![Material::OPEN.0]),
+            pieces: Runs::default(),
             uses: vec![size.element_product() + 1],
             hints: vec![0; size.element_product() as usize],
             opaque: BitPlane::new(size),
@@ -106,7 +109,7 @@ impl Grid {
         let mut grid = Self::new(width, height)?;
         let mut last = (Material::OPEN, 0);
         for cell in all_cells(grid.size) {
-            let material = material(cell);
+            let material = material(cell).alone();
             if material != last.0 {
                 last = (material, grid.number(material)?);
             }
@@ -121,6 +124,7 @@ impl Grid {
     /// Changes one cell.
     pub fn set(&mut self, cell: impl Into<IVec2>, material: Material) -> Result<()> {
         let cell = cell.into();
+        let material = material.alone();
         check_inside(self, "cell", cell)?;
         if material != self.material(cell) {
             let before = self.index(cell);
@@ -142,14 +146,16 @@ impl Grid {
         let count = self.matters.len();
         let (index, is_new) = self.palette().take(material, count)?;
         if is_new {
-            self.define(index, material);
+            self.define(index, material, &[]);
         }
         Ok(index)
     }
 
     /// Adds or replaces a material. Cells that already use it must be put again or refreshed.
-    pub(crate) fn define(&mut self, index: u16, material: Material) {
-        self.matters.put(index.into(), material.0);
+    pub(crate) fn define(&mut self, index: u16, material: Material, pieces: &[Material]) {
+        let old = self.matters.get(usize::from(index)).map_or(0..0, Matter::pieces);
+        let first = self.pieces.replace(old, &Vec::from_iter(pieces.iter().map(|piece| piece.0)));
+        self.matters.put(index.into(), Matter { pieces: first << PIECES_SHIFT | pieces.len() as u32, ..material.0 });
         self.uses.resize(self.matters.len(), 0);
     }
 
@@ -192,7 +198,7 @@ impl Grid {
     #[inline]
     fn summarise(&mut self, cell: IVec2, matter: Matter) {
         self.opaque.set(cell, Material(matter).is_opaque());
-        hints::update(&mut self.hints, self.size, cell, matter.toll);
+        hints::update(&mut self.hints, self.size, cell, &matter);
     }
 
     /// Brings every cell up to date with a redefined material.

@@ -7,6 +7,7 @@ use super::map::blend_samples;
 use crate::error::Result;
 use crate::fixed;
 use crate::grid::Terrain;
+use crate::solids::outline::in_cells;
 use crate::solids::records::ROOF;
 use crate::world::World;
 use crate::world::lights::budget::{CHUNK_SHIFT, size_in_chunks};
@@ -22,7 +23,7 @@ impl World {
         let point = fixed::position(place.truncate())?;
         let cell: IVec2 = point >> 16;
         let height = fixed::height("the height", place.z)?;
-        let is_on_roof = self.map.solids(cell).slabs().iter().any(|slab| slab.has(ROOF) && slab.top <= height);
+        let is_on_roof = self.top_beneath(place.with_z(in_cells(height))).is_some_and(|(solid, _)| solid.has(ROOF));
         let chunk = cell >> CHUNK_SHIFT;
         let is_near = |lamp: &&Lamp| {
             let (low, high) = lamp.cells();

@@ -12,11 +12,15 @@
 
 use glam::DVec2;
 
-use super::cylinder::{Cylinder, Footing, is_open_ground, solid_sprites};
+use super::cylinder::{Cylinder, Footing, SEAM, felt_heights, is_open_ground, solid_sprites};
+use super::slopes::{STRIDE_ON_SLOPES, has_slopes};
 use crate::error::{Result, finite, within};
 use crate::grid::Terrain;
-use crate::solids::outline::{HAIR, Outline, TOUCHING};
+use crate::solids::outline::{HAIR, Outline, TOUCHING, in_cells};
 use crate::world::World;
+use crate::world::census::Feature;
+use crate::world::lifts::BODY_HEIGHT;
+use crate::world::map::FloorCell;
 use crate::{fixed, limits};
 
 const STRIDES_A_RADIUS: f64 = 3.0;
@@ -53,25 +57,49 @@ pub struct Body {
     pub height: f64,
     /// The highest ledge that it walks up.
     pub step: f64,
+    /// The steepest slope that it walks up, as the rise in a cell's length; 1 unless set.
+    pub steepness: f64,
     /// Cells a second, upward. Set it to jump.
     pub vertical_speed: f64,
-    /// The cell that it last stood on, which tells a floor that sank from a ledge that it walked off.
+    /// What it last stood on, which tells a floor that sank from a ledge that it walked off.
     ground: Option<Footing>,
 }
 
 impl Body {
-    /// A body on the floor at `position`, in proportion to the world's eye height. With the eye at
+    /// A body on floor 0 at `position`, in proportion to the world's eye height. With the eye at
     /// ½ its radius is 0.2, its height 0.6 and its step 0.3.
     pub fn new(world: &World, position: impl Into<DVec2>) -> Self {
-        let (position, eye) = (position.into(), world.atmosphere().eye_height);
-        let (feet, radius) = (world.floor_height(position), (eye * 0.4).clamp(0.01, 64.0));
-        let ground = Some((feet, position.floor().as_ivec2()));
-        Self { position, feet, radius, height: eye * 1.2, step: eye * 0.6, vertical_speed: 0.0, ground }
+        let position = position.into();
+        let eye = world.atmosphere().eye_height;
+        let cell = position.floor().as_ivec2();
+        let mut ground = Footing::still(world.floor_height(position), cell);
+        let tile = world.tile_at(cell);
+        if (tile.wade > 0.0 || tile.lift.is_some())
+            && let Some((solid, _)) = world.top_beneath(position.extend(ground.height + SEAM))
+        {
+            ground = Footing::on(solid, felt_heights(solid, cell, position)[1], cell);
+        }
+        Self {
+            position,
+            feet: ground.height,
+            radius: (eye * 0.4).clamp(0.01, 64.0),
+            height: eye * BODY_HEIGHT,
+            step: eye * 0.6,
+            steepness: 1.0,
+            vertical_speed: 0.0,
+            ground: Some(ground),
+        }
     }
 
-    /// Moves by `way` as far as the world allows, sliding along walls and walking up steps. However
+    /// A body at the world's [start](World::start), with its feet at the [start's height](World::start_height).
+    pub fn at_start(world: &World) -> Option<Self> {
+        let body = Self::new(world, world.start()?.position);
+        Some(Self { feet: world.start_height().unwrap_or(body.feet), ..body })
+    }
+
+    /// Moves by `way` as far as the world allows, sliding along walls and walking up steps and slopes. However
     /// long the way is, the body never passes through anything. Call it on every tick, even with no
-    /// way to go, so that moving walls can push the body. Outline sprites stop it too, but for one that its
+    /// way to go, so that moving walls push the body and lifts carry it. Solid sprites stop it too, but for one that its
     /// centre is in, such as its own.
     pub fn slide(&mut self, world: &World, way: impl Into<DVec2>) -> Result<()> {
         self.slide_among(world, way, &[])
@@ -90,35 +118,78 @@ impl Body {
         near: impl Fn(DVec2, f64) -> Near,
     ) -> Result<()> {
         self.check()?;
+        self.ride(world);
         let start = self.position;
         let mut discs = Vec::new();
         fixed::position(way).map_err(|error| error.at("the movement"))?;
         // With strides shorter than the radius, a body meets a corner before it is round it.
-        let strides = (way.length() / self.radius * STRIDES_A_RADIUS).ceil().max(1.0);
+        let mut strides = (way.length() / self.radius * STRIDES_A_RADIUS).ceil().max(1.0);
+        if world.map.census().has(Feature::Slopes) {
+            strides = strides.max((way.length() / STRIDE_ON_SLOPES).ceil());
+        }
         for _ in 0..strides as u32 {
             let before = self.position;
             let straight = before + way / strides;
             self.find_discs(world, &near, start, &mut discs);
             let is_free = discs.is_empty() && is_open_ground(world, before, straight, self.radius + 2.0 * HAIR);
-            let end = if is_free {
-                straight
-            } else {
-                let mut cylinder = self.cylinder(world);
-                cylinder.discs = &discs;
-                Stride::new(cylinder, before, way / strides).end()
-            };
+            let (end, feet) = if is_free { (straight, self.feet) } else { self.stride(world, way / strides, &discs) };
             if end == before || end.abs().max_element() > limits::COORDINATE {
                 break;
             }
             self.position = end;
-            let ground @ (floor, _) =
-                if is_free { (world.floor_height(end), end.floor().as_ivec2()) } else { self.room(world).0 };
-            if floor > self.feet {
-                self.feet = floor;
+            let is_carried = std::mem::replace(&mut self.feet, feet) != feet;
+            let ground = if is_free {
+                Footing::still(world.floor_height(end), end.floor().as_ivec2())
+            } else {
+                self.room(world).0
+            };
+            let follows =
+                ground.height == self.feet && ground.lift.is_some() || is_carried && self.feet - ground.height <= SEAM;
+            if ground.height > self.feet || follows {
+                self.feet = ground.height;
                 self.ground = Some(ground);
             }
         }
         Ok(())
+    }
+
+    /// Where one stride ends, and the height to which slopes carry the feet.
+    fn stride(&self, world: &World, mut way: DVec2, discs: &[Outline]) -> (DVec2, f64) {
+        let mut cylinder = self.cylinder(world);
+        cylinder.discs = discs;
+        // Where it cannot go on, it tries once more, along the slope.
+        for _ in 0..2 {
+            let end = Stride::new(cylinder, self.position, way).end();
+            if !has_slopes(world, self.position, end, self.radius) {
+                return (end, self.feet);
+            }
+            match cylinder.climb(end, self.steepness, self.height) {
+                Ok(climb) => {
+                    let is_grounded = self.vertical_speed <= 0.0 && self.feet - cylinder.own_floor.height <= SEAM;
+                    return (end, if is_grounded { climb.feet } else { self.feet.max(climb.floor) });
+                }
+                Err(uphill) => way = way.reject_from(uphill),
+            }
+        }
+        (self.position, self.feet)
+    }
+
+    /// Goes up or down with a lift that it stands on.
+    fn ride(&mut self, world: &World) {
+        let cell = self.position.floor().as_ivec2();
+        let stood = self.ground.filter(|ground| ground.height == self.feet && ground.cell == cell);
+        let risen =
+            |(floor, then): (usize, i32)| Some(in_cells(world.map.holding(FloorCell { cell, floor })?.lift() - then));
+        // A body that was made anew has no memory, but the world knows where its lifts were.
+        let last_ride =
+            || world.last_rides(cell).find(|[level, _]| (level - self.feet).abs() <= SEAM).map(|[_, rise]| rise);
+        let rise = stood.and_then(|ground| ground.lift).map_or_else(last_ride, risen);
+        let Some(rise) = rise.filter(|&rise| rise != 0.0 && self.vertical_speed <= 0.0) else { return };
+        let carried = self.feet + rise;
+        self.feet = self.feet.max(carried);
+        let (ground, _) = self.room(world);
+        self.feet = carried.max(ground.height);
+        self.ground = Some(ground);
     }
 
     /// Rises or falls for some seconds under `gravity` (cells a second squared), stopping at the
@@ -127,11 +198,13 @@ impl Body {
     pub fn fall(&mut self, world: &World, gravity: f64, seconds: f64) -> Result<bool> {
         self.check()?;
         let gained = finite("the gravity", gravity)? * within("the time step", seconds, 0.0..=1e9)?;
-        let (ground @ (floor, _), ceiling) = self.room(world);
+        self.ride(world);
+        let (ground, ceiling) = self.room(world);
+        let floor = ground.height;
         let stood =
-            self.ground.filter(|&(height, _)| height == self.feet && self.vertical_speed <= 0.0 && gravity > 0.0);
+            self.ground.filter(|stood| stood.height == self.feet && self.vertical_speed <= 0.0 && gravity > 0.0);
         let sunk = stood
-            .and_then(|(_, cell)| Some(self.cylinder(world).room_in(cell)?[0]))
+            .and_then(|stood| Some(self.cylinder(world).room_in(stood.cell)?.0.height))
             .filter(|&now| now >= self.feet - self.step);
         let free = sunk.map_or(self.feet, |now| now.min(self.feet)) + (self.vertical_speed - gained / 2.0) * seconds;
         self.feet = free.min(ceiling - self.height).max(floor);
@@ -143,7 +216,7 @@ impl Body {
     pub(super) fn check(&self) -> Result<()> {
         fixed::position(self.position)?;
         within("the body's radius", self.radius, 0.01..=64.0)?;
-        [self.feet, self.height, self.step, self.vertical_speed]
+        [self.feet, self.height, self.step, self.steepness, self.vertical_speed]
             .iter()
             .try_for_each(|&part| finite("a measure of the body", part).map(drop))
     }

@@ -47,6 +47,8 @@ pub struct Way {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FlowField {
     pub(super) ways: BTreeMap<Place, Way>,
+    /// How far a slope can rise from a body to the nearest place.
+    pub(super) rise: f64,
 }
 
 impl FlowField {
@@ -63,7 +65,8 @@ impl FlowField {
     /// The length that is left, and the point to aim at.
     fn way(&self, body: &Body) -> Option<(f64, DVec2)> {
         body.check().ok()?;
-        let [lowest, highest] = [-1.0, 1.0].map(|side| fixed::length(body.feet + side * body.step.max(0.0)));
+        let [lowest, highest] =
+            [-1.0, 1.0].map(|side| fixed::length(body.feet + side * (body.step.max(0.0) + self.rise)));
         let places = spots_round(body.position, 1.0)
             .flat_map(|spot| self.ways.range(Place(spot.into(), lowest)..=Place(spot.into(), highest)));
         let ways = places.map(|(place, &Way { length, next, then })| {

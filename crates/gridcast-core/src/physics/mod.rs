@@ -7,6 +7,7 @@ mod cylinder;
 mod flow;
 #[cfg(feature = "paths")]
 mod paths;
+mod slopes;
 mod sweep;
 mod trace;
 

@@ -7,14 +7,17 @@ use glam::{DVec2, DVec3, IVec2};
 use pathfinding::prelude::{astar, dijkstra_reach};
 
 use super::body::Body;
-use super::cylinder::{Cylinder, is_open_ground, solid_sprites};
+use super::cylinder::{Cylinder, ROUNDING, felt_heights, is_open_ground, solid_sprites};
 use super::flow::{FlowField, PLACES_A_CELL, Place, Way, position, spots_round};
+use super::slopes::{STRIDE_ON_SLOPES, has_slopes};
 use super::sweep::{Prism, Sweep};
 use crate::error::{Error, Result, invalid, within};
 use crate::grid::Terrain;
-use crate::solids::outline::{HAIR, Outline, cells_between, in_cells};
-use crate::solids::records::WALKABLE;
+use crate::solids::outline::{HAIR, Outline, cells_between};
+use crate::solids::records::{SLOPED, WALKABLE};
 use crate::world::World;
+use crate::world::census::Feature;
+use crate::world::map::FloorCell;
 use crate::world::sprites::sprite::{Sprite, SpriteId};
 use crate::{fixed, limits};
 
@@ -33,7 +36,7 @@ fn cost(from: DVec3, to: DVec3) -> u64 {
 
 type SpriteFilter<'a> = Box<dyn Fn(SpriteId, &Sprite) -> bool + 'a>;
 
-/// Finds ways for one body, by its radius, height and step. It stays within the map.
+/// Finds ways for one body, by its radius, height, step and steepness. It stays within the map, and takes lifts as they stand.
 ///
 /// Unless told otherwise it counts on every door opening, goes round every solid sprite but one that it
 /// stands in, and drops no farther than it can step up.
@@ -51,7 +54,7 @@ pub struct Walker<'a> {
     world: &'a World,
     body: Body,
     drop: f64,
-    opens: Box<dyn Fn(IVec2) -> bool + 'a>,
+    opens: Box<dyn Fn(FloorCell) -> bool + 'a>,
     avoids: SpriteFilter<'a>,
     is_cancelled: Box<dyn Fn() -> bool + 'a>,
 }
@@ -76,6 +79,11 @@ impl<'a> Walker<'a> {
 
     /// Says, for the cell of each door, whether it can open that door. Other doors count as they stand.
     pub fn with_doors(self, opens: impl Fn(IVec2) -> bool + 'a) -> Self {
+        self.with_doors_on_floors(move |door| opens(door.cell))
+    }
+
+    /// [`Self::with_doors`], with each door's floor.
+    pub fn with_doors_on_floors(self, opens: impl Fn(FloorCell) -> bool + 'a) -> Self {
         Self { opens: Box::new(opens), ..self }
     }
 
@@ -91,7 +99,7 @@ impl<'a> Walker<'a> {
 
     /// The corners of a short way to a goal, each as x, y and the height of the feet; `None` if there is none.
     ///
-    /// The goal's height chooses between a roof and the room beneath. The way ends at the goal, or within a cell
+    /// The goal's height chooses among floors and roofs. The way ends at the goal, or within a cell
     /// of it if the body does not fit there.
     pub fn path(&self, goal: impl Into<DVec3>) -> Result<Option<Vec<DVec3>>> {
         let goal = goal.into();
@@ -156,7 +164,8 @@ impl<'a> Walker<'a> {
                 self.check_progress(ways.len(), "give it a shorter range")?;
             }
         }
-        Ok(FlowField { ways })
+        let has_slopes = self.world.map.census().has(Feature::Slopes);
+        Ok(FlowField { ways, rise: if has_slopes { self.body.steepness.max(0.0) / PLACES_A_CELL } else { 0.0 } })
     }
 
     fn check_progress(&self, visited: usize, hint: &str) -> Result<()> {
@@ -175,9 +184,9 @@ impl<'a> Walker<'a> {
         within("the drop", self.drop, 0.0..=f64::INFINITY)?;
         let cell = fixed::position(goal.truncate()).map_err(|error| error.at("the goal"))? >> 16;
         fixed::height("the goal's height", goal.z)?;
-        let off = |height: &i32| (in_cells(*height) - goal.z).abs();
-        let level = self.levels(cell).min_by(|a, b| off(a).total_cmp(&off(b))).map_or(goal.z, in_cells);
-        let mut thin = Walker::new(self.world, &self.body).with_doors(&self.opens).with_sprites(|_, _| false);
+        let off = |height: &f64| (height - goal.z).abs();
+        let level = self.levels(cell, goal.truncate()).min_by(|a, b| off(a).total_cmp(&off(b))).unwrap_or(goal.z);
+        let mut thin = Walker::new(self.world, &self.body).with_doors_on_floors(&self.opens).with_sprites(|_, _| false);
         thin.body.radius = HAIR;
         let leads_there = |place: &Place| {
             thin.walk(place.point(), goal.truncate()).is_some_and(|feet| (feet - level).abs() <= self.body.step)
@@ -188,17 +197,24 @@ impl<'a> Walker<'a> {
         Ok([1.0, 2.0].into_iter().map(within_reach).find(|ends| !ends.is_empty()).unwrap_or_default())
     }
 
-    /// The heights in a cell at which bodies can stand.
-    fn levels(&self, cell: IVec2) -> impl Iterator<Item = i32> {
-        self.world.map.solids(cell).all.iter().filter(|solid| solid.has(WALKABLE)).map(|solid| solid.top)
+    /// The heights in a cell at which bodies can stand, as near to a point as they are.
+    fn levels(&self, cell: IVec2, point: DVec2) -> impl Iterator<Item = f64> {
+        let solids = self.world.map.solids(cell);
+        let is_covered = move |top: i32| solids.slabs().iter().any(|slab| slab.bottom == top && slab.top > top);
+        let tops =
+            solids.all.iter().filter(move |solid| solid.has(WALKABLE) && (solid.has(SLOPED) || !is_covered(solid.top)));
+        let tops = tops.filter(move |solid| !solids.standing().iter().any(|part| part.is_sloping_over(solid)));
+        tops.map(move |solid| felt_heights(solid, cell, point - solid.outline(cell).away(point))[1])
     }
 
     /// The places at a spot: one for each height at which the body can stand there.
     fn places_at(&self, spot: IVec2) -> Vec<Place> {
         let centre = position(spot);
         let cells = cells_between(centre - self.body.radius, centre + self.body.radius);
-        let mut places: Vec<Place> =
-            cells.flat_map(|cell| self.levels(cell)).map(|feet| Place(spot.into(), feet)).collect();
+        let is_sloped = has_slopes(self.world, centre, centre, self.body.radius);
+        let levels = cells.flat_map(|cell| self.levels(cell, centre));
+        let heights = levels.map(|feet| if is_sloped { self.landing(centre, feet) } else { feet });
+        let mut places = Vec::from_iter(heights.map(|feet| Place(spot.into(), fixed::length(feet))));
         places.sort_unstable();
         places.dedup();
         places.retain(|&place| self.step_to(place.point(), spot) == Some(place));
@@ -216,12 +232,20 @@ impl<'a> Walker<'a> {
         let way = to - from.truncate();
         let strides = (way.abs().max_element() * PLACES_A_CELL).ceil().max(1.0);
         let along = |stride: u32| from.truncate() + way * (f64::from(stride) / strides);
-        (0..strides as u32).try_fold(from.z, |feet, stride| self.stride(along(stride), feet, along(stride + 1)))
+        (0..strides as u32).try_fold(from.z, |feet, stride| {
+            let [from, to] = [along(stride), along(stride + 1)];
+            if !has_slopes(self.world, from, to, self.body.radius) {
+                return self.stride(from, feet, to, false);
+            }
+            let parts = (from.distance(to) / STRIDE_ON_SLOPES).ceil().max(1.0);
+            let along = |part: u32| from.lerp(to, f64::from(part) / parts);
+            (0..parts as u32).try_fold(feet, |feet, part| self.stride(along(part), feet, along(part + 1), true))
+        })
     }
 
     /// [`Self::walk`] for at most half a cell along each axis, which brings only one more cell underfoot.
-    fn stride(&self, from: DVec2, feet: f64, to: DVec2) -> Option<f64> {
-        let Body { radius, height, step, .. } = self.body;
+    fn stride(&self, from: DVec2, feet: f64, to: DVec2, is_sloped: bool) -> Option<f64> {
+        let Body { radius, height, step, steepness, .. } = self.body;
         let sprites = solid_sprites(self.world, [from.min(to) - radius, from.max(to) + radius], [feet, feet + height]);
         let discs = sprites
             .filter(|&(id, sprite)| (self.avoids)(id, sprite))
@@ -245,10 +269,22 @@ impl<'a> Walker<'a> {
             return None;
         }
         // It steps up as soon as it overlaps something higher, and so before its centre gets there.
-        let ((stepped_to, _), _) = cylinder.room(to);
-        let end = self.landing(to, stepped_to.max(feet));
+        let mut highest = cylinder.room(to).0.height.max(feet);
+        let mut allowance = 0.0;
+        if is_sloped {
+            let climb = cylinder.climb(to, steepness, height).ok()?;
+            // A step onto a slope, or from one, may be higher at this end of the stride.
+            let there = Cylinder::new(self.world, to, climb.feet, [radius, height, step]);
+            if (Cylinder { opens: &self.opens, ..there }).barriers(from, to).any(is_in_the_way) {
+                return None;
+            }
+            highest = highest.max(climb.floor);
+            cylinder.feet = cylinder.feet.max(climb.floor);
+            allowance = climb.allowance;
+        }
+        let end = self.landing(to, highest);
         let lowest = self.lowest_on_the_way(&cylinder, from, to).min(end);
-        (feet - lowest <= self.drop && end - lowest <= step).then_some(end)
+        (feet - lowest <= self.drop + allowance && end - lowest <= step + allowance).then_some(end)
     }
 
     /// How far it may sink on a stride that passes over a corner of a pit. A body strays a little from its way, so only
@@ -256,14 +292,14 @@ impl<'a> Walker<'a> {
     fn lowest_on_the_way(&self, cylinder: &Cylinder, from: DVec2, to: DVec2) -> f64 {
         let Cylinder { feet, height, step, .. } = *cylinder;
         let radius = cylinder.radius / 2.0;
-        let is_lower = |cell: IVec2| cylinder.room_in(cell).is_some_and(|[floor, _]| floor < feet);
+        let is_lower = |cell: IVec2| cylinder.room_in(cell).is_some_and(|(floor, _)| floor.height < feet);
         if !cells_between(from.min(to) - radius, from.max(to) + radius).any(is_lower) {
             return feet;
         }
         let samples = (from.distance(to) / radius.max(FINEST_SAMPLE)).ceil() as u32;
         let points = (1..samples).map(|sample| from.lerp(to, f64::from(sample) / f64::from(samples)));
         points
-            .map(|point| Cylinder::new(self.world, point, feet, [radius, height, step]).room(point).0.0)
+            .map(|point| Cylinder::new(self.world, point, feet, [radius, height, step]).room(point).0.height)
             .fold(feet, f64::min)
     }
 
@@ -277,7 +313,7 @@ impl<'a> Walker<'a> {
 
     fn landing(&self, centre: DVec2, feet: f64) -> f64 {
         let Body { radius, height, step, .. } = self.body;
-        Cylinder::new(self.world, centre, feet, [radius, height, step]).room(centre).0.0
+        Cylinder::new(self.world, centre, feet, [radius, height, step]).room(centre).0.height
     }
 
     /// Drops the first point, and every other that a straight walk can leave out.
@@ -285,7 +321,9 @@ impl<'a> Walker<'a> {
         let mut corners = Vec::new();
         let mut last = 0;
         for index in 1..points.len() {
-            let is_in_sight = |next: &DVec3| self.walk(points[last], next.truncate()) == Some(next.z);
+            let is_in_sight = |next: &DVec3| {
+                self.walk(points[last], next.truncate()).is_some_and(|feet| (feet - next.z).abs() < ROUNDING)
+            };
             if index - last >= LONGEST_SHORTCUT || !points.get(index + 1).is_some_and(is_in_sight) {
                 corners.push(points[index]);
                 last = index;

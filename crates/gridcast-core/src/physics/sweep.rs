@@ -1,28 +1,68 @@
 //! Where a moving sphere first touches an upright prism. It uses only arithmetic and square roots, which
 //! every platform rounds alike.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3, IVec2};
 
 use crate::solids::outline::{Outline, TOUCHING};
+use crate::solids::records::{SLOPED, Solid};
 
 /// Taken off a sweep's ends and radius and off a prism's height, so that resting on a surface is no contact.
 pub const SHRINK: f64 = 1e-7;
 /// Even a sweep that grazes halves its gap in each step.
 const MOST_STEPS: usize = 64;
 
-pub struct Prism {
+pub struct Prism<'a> {
     outline: Outline,
+    /// The lowest and the highest that it is.
     bottom: f64,
     top: f64,
+    /// The solid and its cell, if it slopes.
+    sloped: Option<(&'a Solid, IVec2)>,
 }
 
-impl Prism {
+impl<'a> Prism<'a> {
     pub fn new(outline: Outline, bottom: f64, top: f64) -> Self {
-        Self { outline, bottom: (bottom + SHRINK).min(top - SHRINK), top: top - SHRINK }
+        Self { outline, bottom: (bottom + SHRINK).min(top - SHRINK), top: top - SHRINK, sloped: None }
+    }
+
+    /// With `is_sealed`, another solid lies on it, and nothing may slip between them.
+    pub fn of(solid: &'a Solid, cell: IVec2, is_sealed: bool) -> Self {
+        let [bottom, top] = solid.heights();
+        let top = if is_sealed { top + 3.0 * SHRINK } else { top };
+        Self { sloped: solid.has(SLOPED).then_some((solid, cell)), ..Self::new(solid.outline(cell), bottom, top) }
     }
 
     fn away(&self, point: DVec3) -> DVec3 {
-        self.outline.away(point.truncate()).extend(point.z - point.z.clamp(self.bottom, self.top))
+        let aside = self.outline.away(point.truncate());
+        let Some((solid, cell)) = self.sloped else {
+            return aside.extend(point.z - point.z.clamp(self.bottom, self.top));
+        };
+        let heights = |place: DVec2| {
+            let [bottom, top] = solid.heights_at(cell, place);
+            [(bottom + SHRINK).min(top - SHRINK), top - SHRINK]
+        };
+        let [bottom, top] = heights(point.truncate() - aside);
+        if (bottom..=top).contains(&point.z) {
+            return aside.extend(0.0);
+        }
+        // The nearest point is then on that plane: straight across from the point, or on an edge.
+        let side = usize::from(point.z > top);
+        let on_plane = |place: DVec2| place.extend(heights(place)[side]);
+        let normal = (-solid.slopes()[side]).extend(1.0);
+        let corners = self.outline.corners().map(on_plane);
+        let across = (point - corners[0]).project_onto(normal);
+        if self.outline.holds((point - across).truncate()) {
+            return across;
+        }
+        let from_edge = |corner: usize| {
+            let edge = corners[(corner + 1) % corners.len()] - corners[corner];
+            let way = point - corners[corner];
+            way - edge * (way.dot(edge) / edge.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
+        };
+        (0..corners.len())
+            .map(from_edge)
+            .min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
+            .unwrap_or(across)
     }
 }
 

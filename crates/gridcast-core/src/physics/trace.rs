@@ -7,6 +7,7 @@ use crate::error::{Result, within};
 use crate::pose::Face;
 use crate::ray::Stops;
 use crate::solids::outline::Outline;
+use crate::solids::records::{PANE, SLOPED, Solid};
 use crate::world::World;
 use crate::world::sprites::sprite::{Sprite, SpriteId};
 use crate::{fixed, limits};
@@ -33,12 +34,20 @@ pub struct Contact {
     pub surface: Surface,
     /// The cell whose wall, floor or ceiling it is, or in which the sprite stands.
     pub cell: IVec2,
+    /// The floor whose tile it is, or on which the sprite stands.
+    pub floor: usize,
     /// The point that is touched: x, y and height. The sphere's centre is its radius from there, along the normal.
     pub point: DVec3,
     /// The unit vector that points out of the surface; zero if the trace began inside.
     pub normal: DVec3,
     /// How far the sphere's centre went.
     pub distance: f64,
+}
+
+#[derive(Clone, Copy)]
+enum Met<'a> {
+    Solid(&'a Solid),
+    Sprite(SpriteId, &'a Sprite),
 }
 
 impl World {
@@ -72,23 +81,29 @@ impl World {
             if earliest * from.distance(to) > sweep.length {
                 break;
             }
-            let mut meet = |prism: Prism, cell: IVec2, sprite: Option<(SpriteId, &Sprite)>| {
+            let mut meet = |prism: Prism, cell: IVec2, met: Met| {
                 let Some((distance, normal)) = sweep.meets(&prism) else { return };
-                if sprite.is_none_or(|(id, sprite)| is_target(id, sprite)) {
-                    let surface = sprite.map_or_else(|| surface(normal), |(id, _)| Surface::Sprite(id));
-                    let point = sweep.at(distance) - normal * radius;
-                    first = Some(Contact { surface, cell, point, normal, distance });
-                    sweep.length = distance;
-                }
+                let (surface, floor) = match met {
+                    Met::Solid(solid) => (surface(normal, solid.has(SLOPED)), solid.floor()),
+                    Met::Sprite(id, sprite) if is_target(id, sprite) => {
+                        (Surface::Sprite(id), self.floor_at(sprite.position.extend(sprite.bottom)))
+                    }
+                    Met::Sprite(..) => return,
+                };
+                let point = sweep.at(distance) - normal * radius;
+                first = Some(Contact { surface, cell, floor, point, normal, distance });
+                sweep.length = distance;
             };
             let solids = self.map.solids(cell);
-            for solid in if stops == Stops::Movement { solids.all } else { solids.opaque() } {
-                let [bottom, top] = solid.heights();
-                meet(Prism::new(solid.outline(cell), bottom, top), cell, None);
+            for (index, solid) in solids.all.iter().enumerate() {
+                if stops == Stops::Movement || !solid.has(PANE) {
+                    let is_sealed = solids.slabs().get(index + 1).is_some_and(|over| over.bottom == solid.top);
+                    meet(Prism::of(solid, cell, is_sealed), cell, Met::Solid(solid));
+                }
             }
             for id in self.sprites.in_cell(cell).map(SpriteId) {
                 if let Some((sprite, prism)) = self.sprite(id).and_then(|sprite| Some((sprite, cylinder(sprite)?))) {
-                    meet(prism, sprite.position.floor().as_ivec2(), Some((id, sprite)));
+                    meet(prism, sprite.position.floor().as_ivec2(), Met::Sprite(id, sprite));
                 }
             }
         }
@@ -96,18 +111,18 @@ impl World {
     }
 }
 
-fn cylinder(sprite: &Sprite) -> Option<Prism> {
+fn cylinder(sprite: &Sprite) -> Option<Prism<'_>> {
     let is_solid = sprite.solid_radius > 0.0;
     let radius = if is_solid { sprite.solid_radius } else { sprite.size.x / 2.0 };
     let disc = Outline::Disc { centre: sprite.position, radius };
     (is_solid || !sprite.is_fixed()).then(|| Prism::new(disc, sprite.bottom, sprite.bottom + sprite.size.y))
 }
 
-fn surface(normal: DVec3) -> Surface {
+fn surface(normal: DVec3, is_sloped: bool) -> Surface {
     let size = normal.abs();
     match () {
         () if normal == DVec3::ZERO => Surface::Wall(Face::Inside),
-        () if size.z > size.x.max(size.y) => {
+        () if size.z * if is_sloped { 2.0 * limits::SLOPE } else { 1.0 } > size.x.max(size.y) => {
             if normal.z > 0.0 {
                 Surface::Floor
             } else {

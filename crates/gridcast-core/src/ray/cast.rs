@@ -4,8 +4,8 @@ use glam::IVec2;
 
 use super::walk::{Crossing, DIRECTION_BITS, INSIDE, Walk};
 use crate::fixed::{FAR, ONE, product};
-use crate::grid::Terrain;
-use crate::grid::material::PARTIAL;
+use crate::grid::material::{Matter, PARTIAL, SEVERAL};
+use crate::grid::{Grid, Terrain};
 use crate::record::record;
 
 record! {
@@ -64,12 +64,22 @@ fn meet(terrain: &(impl Terrain + ?Sized), beam: &Beam, walk: &Walk) -> Crossing
     if matter.flags & beam.stops == 0 {
         Crossing::MISS
     } else if matter.flags & PARTIAL != 0 {
-        walk.pass(&matter).entry
+        match terrain.as_grid().filter(|_| matter.flags & SEVERAL != 0) {
+            Some(grid) => meet_pieces(grid, &matter, beam, walk),
+            None => walk.pass(&matter).entry,
+        }
     } else if walk.face == INSIDE {
         Crossing { distance: 0, face: starting_face(terrain, beam, walk) }
     } else {
         Crossing { distance: walk.entry(), face: walk.face }
     }
+}
+
+#[cold]
+fn meet_pieces(grid: &Grid, matter: &Matter, beam: &Beam, walk: &Walk) -> Crossing {
+    let pieces =
+        matter.pieces().map(|number| &grid.pieces.items[number as usize]).filter(|piece| piece.flags & beam.stops != 0);
+    pieces.map(|piece| walk.pass(piece).entry).min_by_key(|crossing| crossing.distance).unwrap_or(Crossing::MISS)
 }
 
 /// For a beam that starts in a solid cell: the face that it stands on, if there is room behind it.

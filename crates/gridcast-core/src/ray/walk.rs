@@ -14,6 +14,8 @@ constants! {
     SOUTH = 2;
     WEST = 3;
     INSIDE = 4;
+    /// For [`Walk::move_to`].
+    UNKNOWN_FACE = 5;
     /// Added to `NORTH` or `SOUTH` for the long face of a wedge, which is turned 45° toward the east or west.
     TURNED_EAST = 8;
     TURNED_WEST = 16;
@@ -191,6 +193,22 @@ impl Walk {
         }
     }
 
+    /// Goes from its first cell to one that the ray passes through, and that it enters by `face`.
+    #[inline(always)]
+    pub fn move_to(&mut self, cell: IVec2, face: u32) {
+        let moves = ((cell - self.cell) * self.step).as_uvec2();
+        let change = moves.x.wrapping_mul(self.size.y).wrapping_sub(moves.y.wrapping_mul(self.size.x));
+        self.error = self.error.wrapping_add(change as i32);
+        let came_along_x = self.size.x != 0 && self.error >= self.size.y as i32 - self.size.x as i32;
+        self.face = match face {
+            UNKNOWN_FACE if cell == self.cell => INSIDE,
+            UNKNOWN_FACE if came_along_x => self.face_x(),
+            UNKNOWN_FACE => self.face_y(),
+            face => face,
+        };
+        self.cell = cell;
+    }
+
     /// King's moves from the current cell to the map; zero or less inside it.
     #[inline(always)]
     pub fn outside(&self, map: UVec2) -> i32 {
@@ -322,6 +340,12 @@ impl Walk {
             1 => self.size.x,
             _ => self.direction.dot(normal(face)).unsigned_abs(),
         }
+    }
+
+    /// The point at a distance, counted from the current cell's corner and kept within that cell.
+    #[inline(always)]
+    pub fn place(&self, distance: u32) -> IVec2 {
+        self.point(distance).wrapping_sub(self.cell * ONE).clamp(IVec2::ZERO, IVec2::splat(ONE))
     }
 
     /// The point at a distance, Q16.

@@ -11,7 +11,7 @@ use crate::fixed::{FAR, ONE, along_and_across, bit_length, heading, mul_div, mul
 use crate::limits::COLUMN_SPRITE_TESTS;
 use crate::ray::walk::{Crossing, TURNED, normal};
 use crate::slots::slot_of;
-use crate::solids::records::{PANE, ROOF, Solid};
+use crate::solids::records::{PANE, ROOF, SLOPED_BOTTOM, SLOPED_TOP, Solid};
 use crate::style::AMBIENT;
 use crate::world::sprites::links::{Link, ON_FACES, QUARTERS, pack_cell};
 use crate::world::sprites::sprite::{Billboard, CLINGS, LIES, ON_CEILING, ON_WALL, PLAYS_ONCE};
@@ -26,7 +26,7 @@ struct Meeting {
     slant: u32,
 }
 
-impl<'a, W: Witness, const RICH: bool> Tracer<'a, W, RICH> {
+impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TALL> {
     #[inline(always)]
     pub fn open_front(&mut self, cell: IVec2) {
         let links = self.world.sprites.links();
@@ -39,13 +39,13 @@ impl<'a, W: Witness, const RICH: bool> Tracer<'a, W, RICH> {
         let sprites = &self.world.sprites;
         let (cell, mut next) = self.front;
         while next != 0 {
-            if self.sprite_tests == COLUMN_SPRITE_TESTS {
+            if self.tally.sprite_tests == COLUMN_SPRITE_TESTS {
                 self.out.overflowed = true;
                 return;
             }
-            self.sprite_tests += 1;
+            self.tally.sprite_tests += 1;
             let link = &sprites.links().links[next as usize];
-            if link.cell == pack_cell(cell) {
+            if link.cell == pack_cell(cell) && link.sprite != self.view.hidden {
                 visit(self, link, &sprites.billboards()[slot_of(link.sprite)]);
             }
             next = link.next;
@@ -165,14 +165,14 @@ impl<'a, W: Witness, const RICH: bool> Tracer<'a, W, RICH> {
     fn add_sprite(&mut self, id: u32, sprite: &Billboard, meeting: Meeting, shown_depth: u32, rows: [i32; 2]) {
         let view = self.view;
         let Meeting { depth, across, slant } = meeting;
-        let heights = [sprite.top.min(self.ceiling.bottom), sprite.bottom.max(self.floor.top)];
+        let [ceiling, floor] = self.gap(depth);
+        let heights = [sprite.top.min(ceiling), sprite.bottom.max(floor)];
         let [top, bottom] = heights.map(|height| view.row(height, depth).max(rows[0]).min(rows[1]));
         if top >= bottom {
             return;
         }
         let v_step = view.half_pixel(depth, sprite.per_height);
         let span = Span {
-            rows: 0,
             depth: shown_depth,
             mip: self.picture(sprite) * MIP_ENTRIES + view.mip(bit_length(v_step) + slant),
             u: mul_shift(across, sprite.per_width, 16),
@@ -180,8 +180,9 @@ impl<'a, W: Witness, const RICH: bool> Tracer<'a, W, RICH> {
             v_step: self.inward(v_step, top),
             id: SPRITE_BIT | id,
             style: self.style_at(depth) | sprite.style,
+            ..Span::default()
         };
-        self.add_layer(span, top, bottom);
+        self.add_layer(span, [top, bottom], self.floor);
     }
 
     /// Adds the rows of this cell's floor or ceiling on which a sprite can lie. The pixel pass finds its outline.
@@ -193,23 +194,29 @@ impl<'a, W: Witness, const RICH: bool> Tracer<'a, W, RICH> {
         let far = last.min(depths.end);
         let sides = [near, far].map(|depth| view.right_at(self.column, depth).wrapping_sub(right));
         let is_beside = sides[0].min(sides[1]) > sprite.reach as i32 || sides[0].max(sides[1]) < -(sprite.reach as i32);
-        let is_overhead = sprite.traits & ON_CEILING != 0;
-        let height = if is_overhead { self.ceiling.bottom } else { self.floor.top };
-        let is_seen = if is_overhead { height > view.eye_height } else { height < view.eye_height };
-        if near >= far || is_beside || !is_seen || sprite.bottom.abs_diff(height) > LYING_SLACK {
+        let is_floor = sprite.traits & ON_CEILING == 0;
+        let place = sprite.position - self.walk.cell * ONE;
+        let level = if is_floor { self.floor.top_at(place) } else { self.ceiling.bottom_at(place) };
+        if near >= far || is_beside || sprite.bottom.abs_diff(level) > LYING_SLACK {
             return;
         }
-        let [top, bottom] = (if is_overhead { [near, far] } else { [far, near] }).map(|depth| self.row(height, depth));
-        if top < bottom {
-            let span = Span {
-                depth: view.eye_height.abs_diff(height),
-                mip: self.picture(sprite) * MIP_ENTRIES,
-                u: LYING_DEPTH + sprite.width,
-                id: SPRITE_BIT | id,
-                style: FLAT | sprite.style | if self.floor.has(ROOF) { AMBIENT } else { 0 },
-                ..Span::default()
-            };
-            self.add_layer(span, top, bottom);
+        let [near_height, far_height] = [near, far].map(|depth| self.gap(depth)[usize::from(is_floor)]);
+        let flat = Span {
+            depth: view.eye_height.abs_diff(level),
+            mip: self.picture(sprite) * MIP_ENTRIES,
+            u: LYING_DEPTH + sprite.width,
+            id: SPRITE_BIT | id,
+            style: FLAT | sprite.style | if self.floor.has(ROOF) { AMBIENT } else { 0 },
+            ..Span::default()
+        };
+        let span = match TALL && if is_floor { self.floor.has(SLOPED_TOP) } else { self.ceiling.has(SLOPED_BOTTOM) } {
+            true => self.tilted(flat, is_floor, far_height, far),
+            false => (if is_floor { level < view.eye_height } else { level > view.eye_height }).then_some(flat),
+        };
+        let [near, far] = [self.row(near_height, near), self.row(far_height, far)];
+        let rows = if is_floor { [far, near] } else { [near, far] };
+        if let Some(span) = span.filter(|_| rows[0] < rows[1]) {
+            self.add_layer(span, rows, if is_floor { self.floor } else { self.ceiling });
         }
     }
 

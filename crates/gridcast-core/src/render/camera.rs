@@ -4,9 +4,19 @@ use super::target::check_frame_size;
 use crate::error::{Result, finite, invalid, within};
 use crate::fixed::{self, bit_length, mul_div, mul_shift_capped, mul_signed, ticks};
 use crate::pose::Pose;
-use crate::record::record;
+use crate::record::{constants, record};
 use crate::world::World;
 use crate::world::map::pictures::NO_PICTURE;
+use crate::world::sprites::sprite::SpriteId;
+
+constants! {
+    /// `View::build`: see [`Needs`](crate::kernel::Needs). The last two are the same build.
+    LEAN_BUILD = 0;
+    RICH_BUILD = 1;
+    TALL_BUILD = 2;
+    WITH_MIRRORS = 3;
+    NO_SPRITE = u32::MAX;
+}
 
 /// With more views than this, testing what they can see costs more than it saves.
 const MOST_VIEWS_TO_CULL: usize = 8;
@@ -40,6 +50,8 @@ pub struct Camera {
     pub depth_shading: bool,
     /// Whether distant surfaces use smaller copies of their textures; on unless cleared.
     pub mipmaps: bool,
+    /// The sprite of whoever looks. It shows only in mirrors, and shots pass it.
+    pub own_sprite: Option<SpriteId>,
 }
 
 record! {
@@ -52,8 +64,8 @@ record! {
         across: IVec2,
         /// The direction again, Q29.
         facing: IVec2,
-        /// The length of `across`.
-        spread: u32,
+        /// The length of `across`; negative if that points to the left.
+        spread: i32,
         bits: u32,
         column_bits: u32,
         eye_height: i32,
@@ -85,10 +97,11 @@ record! {
         world: u32,
         /// The top of all that the world holds.
         highest: i32,
-        /// One or zero each: see [`Needs::is_rich`](crate::kernel::Needs::is_rich) and [`Atmosphere::smooth`](crate::Atmosphere::smooth).
-        is_rich: u32,
+        /// How many of rich, tall and having mirrors its world is.
+        build: u32,
         is_smooth: u32,
-        padding: u32,
+        /// The id of a sprite that is not drawn.
+        hidden: u32,
     }
 }
 
@@ -103,7 +116,14 @@ impl Camera {
             draw_distance: f64::INFINITY,
             depth_shading: true,
             mipmaps: true,
+            own_sprite: None,
         }
+    }
+
+    /// A level camera at the world's [start](World::start), an eye height over the [start's height](World::start_height).
+    pub fn at_start(world: &World) -> Option<Self> {
+        let eye = world.start_height().map(|feet| feet + world.atmosphere().eye_height);
+        Some(Self { eye, ..Self::new(world.start()?) })
     }
 
     /// The camera of the classic formula, in which column `c` of `W` casts
@@ -152,7 +172,7 @@ impl Camera {
             forward: fixed::vector(direction, bits),
             across: fixed::vector(direction.perp() * spread, bits),
             facing: fixed::vector(direction, 29),
-            spread: fixed::round_to(spread, bits) as u32,
+            spread: fixed::round_to(spread, bits),
             bits,
             column_bits,
             eye_height,
@@ -173,9 +193,9 @@ impl Camera {
             light_rows: bit_length(size.y >> 9).min(3),
             world: 0,
             highest: needs.highest,
-            is_rich: needs.is_rich.into(),
+            build: u32::from(needs.is_rich) + u32::from(needs.is_tall) + u32::from(needs.has_mirrors),
             is_smooth: atmosphere.smooth.into(),
-            padding: 0,
+            hidden: self.own_sprite.map_or(NO_SPRITE, SpriteId::index),
         })
     }
 }
@@ -280,13 +300,15 @@ impl View {
     /// How far to the right a column's ray is at a depth.
     #[inline(always)]
     pub fn right_at(&self, column: u32, depth: u32) -> i32 {
-        mul_signed(fixed::product(self.spread as i32, self.sideways(column), self.column_bits), depth, self.bits)
+        mul_signed(fixed::product(self.spread, self.sideways(column), self.column_bits), depth, self.bits)
     }
 
-    /// Whether any of a disc, in cells, can lie in the field of view.
+    /// Whether any of a disc, in cells, can lie in the field of view, or show in a mirror.
     pub fn may_see(&self, centre: DVec2, radius: f64) -> bool {
         let (way, facing) = (centre - self.eye.as_dvec2() / 65536.0, self.facing.as_dvec2() / f64::from(1 << 29));
         let edge = DVec2::new(f64::from(self.focal) / 4096.0, f64::from(self.width) / 2.0).normalize();
-        facing.dot(way) >= -radius && facing.perp_dot(way).abs() * edge.x - facing.dot(way) * edge.y <= radius
+        let is_ahead = facing.dot(way) >= -radius;
+        self.build == WITH_MIRRORS
+            || is_ahead && facing.perp_dot(way).abs() * edge.x - facing.dot(way) * edge.y <= radius
     }
 }

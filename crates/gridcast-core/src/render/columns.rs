@@ -5,59 +5,89 @@
 //! or part it in two, and then one part waits. Panes and sprites are cut to the window as it is at their depth, so the
 //! pixel pass needs no depth test.
 
-use super::camera::View;
-use super::span::{Column, Span, Window};
-use super::tracer::{ENDING, FULL, LEAVING, SPRITE_MARGIN, Tracer, Witness};
+use super::camera::{TALL_BUILD, View};
+use super::slopes::SEAM;
+use super::span::{Column, Fork, Span, Window};
+use super::tracer::{FULL, LEAVING, SPRITE_MARGIN, Tally, Tracer, Witness};
 use crate::fixed::FAR;
 use crate::grid::Terrain;
 use crate::limits::{COLUMN_DETOURS, COLUMN_FORKS};
 use crate::ray::walk::{Crossing, Walk};
-use crate::solids::records::{BOTTOMLESS, Solid, TOPLESS, WALL};
+use crate::record::constants;
+use crate::solids::records::{BOTTOMLESS, SLOPED_BOTTOM, SLOPED_TOP, Solid, TOPLESS, WALL};
 use crate::solids::table::Solids;
 use crate::world::World;
 
-/// Where the ray next goes into one of its cell's parts, or out of one.
-#[derive(Clone, Copy)]
-struct Event {
-    crossing: Crossing,
-    /// The part's index in its stack, plus `LEAVING` on the way out. It orders events at one depth.
-    number: u32,
+constants! {
+    /// The most that the slabs of one cell count for among a column's detours. Few of many floors' slabs are examined.
+    DETOURS_A_PILE = 4;
 }
 
-/// Fills `out`, with its layers in the order in which they are painted. `RICH` is right for any world, and
-/// the lean build for one that is not [rich](crate::kernel::Needs::is_rich).
+/// Fills `out`, with its layers in the order in which they are painted. With both flags it is right for any world, and
+/// without one for a world that does not [need](crate::kernel::Needs) it.
 #[inline(always)]
-pub fn trace<const RICH: bool>(world: &World, view: &View, column: u32, out: &mut Column, witness: &mut impl Witness) {
+pub fn trace<const RICH: bool, const TALL: bool>(
+    world: &World,
+    camera: &View,
+    column: u32,
+    out: &mut Column,
+    witness: &mut impl Witness,
+) {
     out.surfaces.clear();
     out.layers.clear();
     out.overflowed = false;
     let has_sprites = world.sprites.links().across != 0;
     let margin = if has_sprites { SPRITE_MARGIN as i32 } else { 1 };
-    let walk = Walk::new(view.eye, view.ray(column), view.bits, world.size(), margin, view.range);
+    let set_off = |view: &View| Walk::new(view.eye, view.ray(column), view.bits, world.size(), margin, view.range);
+    let mut reflected;
+    let mut view = camera;
+    let mut walk = set_off(view);
     let solids = world.map.solids(walk.cell);
-    let first = &solids.all[0];
     // An eye that is in a floor or a ceiling sees the room that this belongs to.
-    let room = solids.slabs().iter().take_while(|slab| slab.top <= view.eye_height).count().max(1) as u32;
-    let mut tracer = Tracer::<_, RICH> {
-        world,
-        view,
-        column,
-        walk,
-        window: Window { top: 0, bottom: view.height as i32, room, floor: room - 1, since: 0, last_event: 0 },
-        solids,
-        floor: &Solid::SKY,
-        ceiling: &Solid::SKY,
-        front: (walk.cell, 0),
-        sprite_tests: 0,
-        detours: 0,
-        last_pane: FAR,
-        out,
-        witness,
-    };
-    if first.has(WALL) && first.top > view.eye_height {
-        return tracer.face(first, Crossing { distance: 0, face: walk.face }, [0, view.height as i32]);
+    let room = if RICH { solids.room_at(view.eye_height) } else { 1 };
+    let holder = if !TALL || solids.all[0].top > view.eye_height { 0 } else { room };
+    let wall = &solids.all[holder as usize];
+    let is_walled_in = wall.has(WALL) && (wall.bottom..wall.top).contains(&view.eye_height);
+    let mut window = Window { top: 0, bottom: view.height as i32, room, floor: room - 1, since: 0, last_event: 0 };
+    let mut lens = 0;
+    let mut tally = Tally::default();
+    loop {
+        let mut tracer = Tracer::<_, RICH, TALL> {
+            world,
+            view,
+            lens,
+            column,
+            walk,
+            window,
+            solids: world.map.solids(walk.cell),
+            floor: &Solid::SKY,
+            ceiling: &Solid::SKY,
+            front: (walk.cell, 0),
+            front_room: 0,
+            shore: Fork::default(),
+            tally,
+            last_pane: FAR,
+            out,
+            witness,
+        };
+        if is_walled_in {
+            return tracer.face(holder, Crossing { distance: 0, face: walk.face }, [window.top, window.bottom]);
+        }
+        tracer.follow(has_sprites, margin);
+        let walked = (tracer.walk.cell - walk.cell).abs().element_sum() as u32;
+        tally = tracer.tally;
+        let Some(fork) = RICH.then(|| out.forks.pop()).flatten() else { break };
+        tally.detours += walked.min(tally.longest);
+        tally.longest = tally.longest.max(walked);
+        Fork { window, lens, .. } = fork;
+        view = camera;
+        if TALL && lens != 0 {
+            reflected = View { eye_height: fork.eye_height, ..camera.through(lens, fork.eye) };
+            view = &reflected;
+        }
+        walk = set_off(view);
+        walk.move_to(fork.cell, fork.face);
     }
-    tracer.run(has_sprites, margin);
     if out.layers.len() > 1 {
         // They were found from near to far, out of order only within a cell or between parts of the ray.
         out.layers.reverse();
@@ -65,28 +95,20 @@ pub fn trace<const RICH: bool>(world: &World, view: &View, column: u32, out: &mu
     }
 }
 
-impl<'a, W: Witness, const RICH: bool> Tracer<'a, W, RICH> {
-    #[inline(always)]
-    fn run(&mut self, has_sprites: bool, margin: i32) {
-        loop {
-            self.follow(has_sprites, margin);
-            let Some((walk, window)) = RICH.then(|| self.out.forks.pop()).flatten() else { return };
-            self.detours += (self.walk.cell - walk.cell).abs().element_sum() as u32;
-            self.walk = walk;
-            self.window = window;
-            self.solids = self.world.map.solids(walk.cell);
-            self.last_pane = FAR;
-        }
-    }
-
+impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TALL> {
     /// Fills the window.
     #[inline(always)]
     fn follow(&mut self, has_sprites: bool, margin: i32) {
+        if RICH && self.tally.detours > COLUMN_DETOURS {
+            self.out.overflowed = true;
+            return self.sky(self.window.bottom);
+        }
         let world = self.world;
         let mut index = world.grid().index(self.walk.cell);
         self.enter_room();
+        self.mark_shore();
         loop {
-            let has_standing = !self.solids.standing().is_empty();
+            let has_standing = !self.solids.all[self.window.room as usize].room().is_empty();
             if has_sprites {
                 self.open_front(self.walk.cell);
             }
@@ -94,10 +116,10 @@ impl<'a, W: Witness, const RICH: bool> Tracer<'a, W, RICH> {
             if has_sprites && self.front.1 != 0 {
                 self.meet_sprites(event.map_or(FAR, |event| event.crossing.distance));
             }
-            let (crossing, met) = if let Some(Event { crossing, number }) = event {
-                self.window.since = crossing.distance;
-                self.window.last_event = number;
-                (crossing, Some(number))
+            let (crossing, met) = if let Some(event) = event {
+                self.window.since = event.crossing.distance;
+                self.window.last_event = event.number;
+                (event.crossing, Some(event.number))
             } else {
                 self.window.since = 0;
                 self.window.last_event = 0;
@@ -122,110 +144,87 @@ impl<'a, W: Witness, const RICH: bool> Tracer<'a, W, RICH> {
         self.sky(self.window.bottom);
     }
 
-    /// Takes the floor and the ceiling of the window's room, with no regard to parts.
     #[inline(always)]
-    fn enter_room(&mut self) {
-        let room = self.window.room as usize;
-        self.floor = &self.solids.all[room - 1];
-        self.ceiling = &self.solids.all[room];
-    }
-
-    /// Finds the next event in this cell, and the floor and the ceiling that hold until then. Adds the panes before it.
-    fn seek(&mut self) -> Option<Event> {
-        let Solids { stack, all } = self.solids;
-        let level = all[self.window.floor as usize].top;
-        self.enter_room();
-        self.window.floor = self.window.room - 1;
-        let room = self.floor.top..self.ceiling.bottom;
-        let now = (self.window.since, self.window.last_event);
-        let mut next = Event { crossing: Crossing::MISS, number: 0 };
-        self.detours += stack.panes - stack.slabs - 1;
-        for (number, solid) in (stack.slabs..).zip(self.solids.standing()) {
-            if solid.top <= room.start || solid.bottom >= room.end {
-                continue;
-            }
-            let passage = self.walk.pass_footprint(solid.low, solid.high, solid.traits);
-            let depth = passage.entry.distance;
-            if number >= stack.parts {
-                if depth >= now.0 && depth < next.crossing.distance && depth <= self.view.range {
-                    self.pane(solid, passage.entry);
-                }
-                continue;
-            }
-            let mut event = Event { crossing: passage.entry, number };
-            if (depth, number) <= now {
-                event = Event { crossing: Crossing { distance: passage.exit, face: 0 }, number: number + LEAVING };
-                if (passage.exit, event.number) <= now {
-                    continue;
-                } else if solid.top <= level && solid.top > self.floor.top {
-                    self.floor = solid;
-                    self.window.floor = number;
-                } else if solid.top > level && solid.bottom < self.ceiling.bottom {
-                    self.ceiling = solid;
-                }
-            }
-            if (event.crossing.distance, event.number) < (next.crossing.distance, next.number) {
-                next = event;
-            }
+    fn mark_shore(&mut self) {
+        if TALL {
+            self.shore = self.fork_with(self.window);
         }
-        (next.crossing.distance != FAR).then_some(next)
     }
 
     /// Draws all up to the border of a cell that has `next`, or up to an event, and what shows there.
     #[inline(always)]
     fn pass(&mut self, next: Solids<'a>, crossing: Crossing, event: Option<u32>) {
-        let room = self.window.room as usize;
+        let is_pile = TALL && event.is_none() && self.solids.stack.upper_floors | next.stack.upper_floors != 0;
+        let room = if is_pile { next.room_at(self.floor.top) } else { self.window.room } as usize;
         let is_level = event.is_none()
             && next.slabs().get(room).is_some_and(|ceiling| ceiling.bottom == self.ceiling.bottom)
             && next.all[room - 1].side(crossing.face) == self.floor.top;
-        if is_level && self.is_crowded() {
+        // What differs on other floors costs this one no span.
+        let goes_on =
+            TALL && is_level && self.view.build >= TALL_BUILD && next.continues(room, self.floor, self.ceiling);
+        if is_level && !goes_on && self.is_crowded() {
             self.out.overflowed = true;
-        } else {
+        } else if !goes_on {
             self.flats(crossing.distance);
         }
         self.solids = next;
+        self.front_room = self.window.room;
+        let first = if is_pile { room as u32 - 1 } else { 0 };
         let met = match event {
             None if is_level => 0..0,
-            None => 0..next.stack.slabs,
+            None => first..next.stack.slabs,
             Some(number) if number < LEAVING => number..number + 1,
             Some(_) => 0..0,
         };
-        self.detours += if event.is_some() { 1 } else { met.end.saturating_sub(2) };
-        if is_level {
+        self.tally.detours +=
+            if event.is_some() { 1 } else { (met.len() as u32).saturating_sub(2).min(DETOURS_A_PILE) };
+        if is_level || is_pile {
+            self.window.room = if is_level { room as u32 } else { first.max(1) };
             self.window.floor = self.window.room - 1;
         }
         self.cross(met, crossing);
         if self.window.top < self.window.bottom {
             self.enter_room();
+            if !goes_on {
+                self.mark_shore();
+            }
         }
+    }
+
+    /// The bottom and the top of the face of a solid that the ray meets.
+    #[inline(always)]
+    fn extent(&self, solid: &Solid, crossing: Crossing) -> [i32; 2] {
+        let [bottom, top] = self.heights(solid, solid, crossing.distance);
+        let top = if TALL && solid.has(SLOPED_TOP) { top - SEAM as i32 } else { solid.side(crossing.face) };
+        let bottom = if TALL && solid.has(SLOPED_BOTTOM) { bottom + SEAM as i32 } else { bottom };
+        [if TALL { bottom.min(top) } else { bottom }, top]
     }
 
     /// Draws the faces of some solids, from the lowest up, and leaves the window in a gap between them.
     #[inline(always)]
     fn cross(&mut self, numbers: std::ops::Range<u32>, crossing: Crossing) {
-        let waiting = self.out.forks.len();
         for number in numbers {
-            let solid = &self.solids.all[number as usize];
             let is_slab = number < self.solids.stack.slabs;
-            if solid.bottom >= self.ceiling.bottom {
+            let [ceiling, floor] = self.gap(crossing.distance);
+            let [foot, height] = self.extent(&self.solids.all[number as usize], crossing);
+            if foot >= ceiling {
                 break;
             }
-            let height = solid.side(crossing.face);
-            if height > self.floor.top {
-                let top = if height == TOPLESS { self.window.top } else { self.row(height, crossing.distance) };
-                let bottom = if solid.bottom == BOTTOMLESS {
-                    self.window.bottom
-                } else {
-                    self.row(solid.bottom, crossing.distance)
-                };
-                self.face(solid, crossing, [top, bottom]);
+            if height > floor {
+                let is_last = TALL && self.solids.stack.upper_floors != 0 && self.load() >= FULL;
+                self.out.overflowed |= is_last;
+                let top =
+                    if height == TOPLESS || is_last { self.window.top } else { self.row(height, crossing.distance) };
+                let bottom =
+                    if foot == BOTTOMLESS || is_last { self.window.bottom } else { self.row(foot, crossing.distance) };
+                self.face(number, crossing, [top, bottom]);
                 if bottom < self.window.bottom && !(RICH && self.fork(top, bottom)) {
                     self.window.top = bottom;
                     break;
                 }
                 self.window.bottom = top;
             }
-            if is_slab || height > self.floor.top {
+            if is_slab || height > floor {
                 self.window.floor = number;
             }
             if is_slab {
@@ -233,13 +232,6 @@ impl<'a, W: Witness, const RICH: bool> Tracer<'a, W, RICH> {
             }
             if self.window.top >= self.window.bottom {
                 break;
-            }
-        }
-        // The part that looks toward the horizon goes farther, so that one waits.
-        if RICH && self.out.forks.len() > waiting && self.window.top < self.window.bottom {
-            let is_seen_from_above = self.view.eye_height > self.solids.all[self.window.floor as usize].top;
-            if let Some((_, lower)) = self.out.forks.last_mut().filter(|_| is_seen_from_above) {
-                std::mem::swap(lower, &mut self.window);
             }
         }
     }
@@ -255,14 +247,13 @@ impl<'a, W: Witness, const RICH: bool> Tracer<'a, W, RICH> {
             self.sky(top);
             return false;
         }
-        self.out.forks.push((self.walk, Window { top: bottom, ..self.window }));
+        self.out.forks.push(self.fork_with(Window { top: bottom, ..self.window }));
         true
     }
 
     #[inline(always)]
     fn must_end(&mut self, depth: u32) -> bool {
-        let waiting = if RICH { self.out.forks.len() * ENDING as usize } else { 0 };
-        let is_full = self.out.surfaces.len() + waiting >= FULL as usize || self.detours > COLUMN_DETOURS;
+        let is_full = self.load() >= FULL || self.tally.detours > COLUMN_DETOURS;
         self.out.overflowed |= is_full && depth <= self.view.range;
         is_full || depth > self.view.range
     }
@@ -273,7 +264,7 @@ impl<'a, W: Witness, const RICH: bool> Tracer<'a, W, RICH> {
         let view = self.view;
         let Window { top, bottom, .. } = self.window;
         let may_clear_all = RICH && top < bottom && self.ceiling.bottom == TOPLESS && view.eye_height < view.highest;
-        if may_clear_all && view.downward(bottom as u32 - 1) <= 0 && view.row(view.highest, depth) >= bottom {
+        if may_clear_all && view.downward((bottom - 1) as u32) <= 0 && view.row(view.highest, depth) >= bottom {
             self.sky(bottom);
         }
         self.window.top >= bottom

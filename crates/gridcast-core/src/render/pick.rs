@@ -4,8 +4,8 @@ use glam::{DVec2, DVec3, IVec2, UVec2};
 
 use super::camera::{Camera, View};
 use super::columns::trace;
-use super::pixels::{SOLID_ALPHA, Shader, billboard, flat_depth, layer_alpha};
-use super::span::{Column, FLAT, SKY, Span};
+use super::pixels::{SOLID_ALPHA, Shader, billboard, depth_at, layer_alpha};
+use super::span::{Column, SKY, Span};
 use super::target::{PixelId, check_frame_size};
 use super::tracer::Witness;
 use crate::error::{Result, within};
@@ -14,8 +14,9 @@ use crate::physics::Surface;
 use crate::pose::Face;
 use crate::ray::Stops;
 use crate::ray::walk::point_along;
+use crate::solids::outline::in_cells;
 use crate::solids::records::Solid;
-use crate::style::{FACE_SHIFT, SLANTED};
+use crate::style::{FACE_SHIFT, MIRROR, SLANTED};
 use crate::world::World;
 use crate::world::sprites::sprite::{LIES, ON_WALL};
 
@@ -27,6 +28,8 @@ pub struct Pick {
     pub surface: Surface,
     /// The cell that holds the point.
     pub cell: IVec2,
+    /// The floor whose tile it is, or on which the sprite stands.
+    pub floor: usize,
     /// x, y and height.
     pub point: DVec3,
     /// The unit vector that points out of the surface; zero from inside a wall.
@@ -37,9 +40,9 @@ pub struct Pick {
     pub texture_position: DVec2,
 }
 
-impl Witness for Vec<(Span, IVec2)> {
-    fn saw(&mut self, span: &Span, cell: IVec2) {
-        self.push((*span, cell));
+impl Witness for Vec<(Span, IVec2, Solid)> {
+    fn saw(&mut self, span: &Span, cell: IVec2, solid: &Solid) {
+        self.push((*span, cell, *solid));
     }
 }
 
@@ -67,42 +70,55 @@ impl World {
     }
 
     fn pick_in(&self, view: &View, pixel: UVec2, counts: impl Fn(&Span, u32) -> bool) -> Option<Pick> {
-        let (mut column, mut cells) = (Column::default(), Vec::new());
-        trace::<true>(self, view, pixel.x, &mut column, &mut cells);
+        let mut column = Column::default();
+        let mut made = Vec::new();
+        trace::<true, true>(self, view, pixel.x, &mut column, &mut made);
         let shader = Shader { world: self, light: LightMap::default(), view, column: pixel.x };
-        let covers = |span: &&Span| (span.top()..span.bottom()).contains(&pixel.y);
-        let alpha = |span: &Span| layer_alpha(span, shader.texel(span, pixel.y, true));
-        let layer = column.layers.iter().rev().filter(covers).find(|span| counts(span, alpha(span)));
-        let span = layer.or(column.surfaces.iter().find(covers)).filter(|span| span.kind() != SKY)?;
-
-        let depth = if span.kind() == FLAT { flat_depth(view, span.depth, pixel.y) } else { span.depth };
-        let ground = point_along(view.eye, view.ray(pixel.x), view.bits, depth).as_dvec2() / 65536.0;
-        let (depth, downward) = (f64::from(depth) / 65536.0, f64::from(view.downward(pixel.y)));
-        let point =
-            ground.extend(f64::from(view.eye_height) / 65536.0 - depth * downward * 2048.0 / f64::from(view.focal));
-        let sprite = PixelId(span.id).sprite().map(Surface::Sprite);
-        let texture_position = shader.place(span, pixel.y)?.1.as_dvec2() / 65536.0;
-        if span.kind() == FLAT {
-            let (surface, normal) =
-                if downward > 0.0 { (Surface::Floor, DVec3::Z) } else { (Surface::Ceiling, DVec3::NEG_Z) };
-            let texture_position =
-                sprite.map_or((ground * f64::from(view.repeat) / 65536.0).fract_gl(), |_| texture_position);
-            let surface = sprite.unwrap_or(surface);
-            return Some(Pick { surface, cell: ground.floor().as_ivec2(), point, normal, depth, texture_position });
-        }
-        let face = Face::from_code(span.style >> FACE_SHIFT);
-        let cell =
-            if sprite.is_some() { ground.floor().as_ivec2() } else { cells.iter().find(|(made, _)| made == span)?.1 };
-        let wedge = self.map.solids(cell).standing().iter().find_map(Solid::wedge_corner);
-        let normal = match (sprite.map(|_| billboard(self, span)), wedge) {
-            (Some(sprite), _) if sprite.traits & ON_WALL != 0 => {
-                sprite.front * sprite.ahead_and_right(view.eye).x.signum()
-            }
-            (Some(_), _) => -view.facing,
-            (None, Some(corner)) if span.style & SLANTED != 0 => -corner,
-            (None, _) => face.normal(),
+        let covers = |span: &&Span| (span.top()..span.bottom()).contains(&pixel.y) && span.reflections() == 0;
+        let stops = |span: &&Span| {
+            span.style & MIRROR != 0 || counts(span, layer_alpha(span, shader.texel(span, pixel.y, true)))
         };
-        let normal = normal.as_dvec2().normalize_or_zero().extend(0.0);
-        Some(Pick { surface: sprite.unwrap_or(Surface::Wall(face)), cell, point, normal, depth, texture_position })
+        let layer = column.layers.iter().rev().filter(covers).find(stops);
+        let span = layer.or(column.surfaces.iter().find(covers)).filter(|span| span.kind() != SKY)?;
+        let &(_, made_in, solid) = made.iter().find(|(made, ..)| made == span)?;
+
+        let depth = depth_at(view, span, pixel.y);
+        let ground = point_along(view.eye, view.ray(pixel.x), view.bits, depth).as_dvec2() / 65536.0;
+        let depth = f64::from(depth) / 65536.0;
+        let downward = f64::from(view.downward(pixel.y)) * 2048.0 / f64::from(view.focal);
+        let point = ground.extend(in_cells(view.eye_height) - depth * downward);
+        let sprite = PixelId(span.id).sprite();
+        let billboard = sprite.map(|_| billboard(self, span));
+        let own_view = view.through(span.lens, span.eye());
+        let mut texture_position = Shader { view: &own_view, ..shader }.place(span, pixel.y)?.1.as_dvec2() / 65536.0;
+        let face = Face::from_code(span.style >> FACE_SHIFT);
+        let (surface, normal) = if span.lies() {
+            let [under, over] = solid.slopes();
+            // Only one of a solid's planes can face the eye.
+            let is_floor = in_cells(view.eye_height) > solid.heights_at(made_in, view.eye.as_dvec2() / 65536.0)[1];
+            if sprite.is_none() {
+                texture_position = (ground * f64::from(own_view.repeat) / 65536.0).fract_gl();
+            }
+            if is_floor { (Surface::Floor, (-over).extend(1.0)) } else { (Surface::Ceiling, under.extend(-1.0)) }
+        } else {
+            let normal = match (billboard, solid.wedge_corner()) {
+                (Some(sprite), _) if sprite.traits & ON_WALL != 0 => {
+                    sprite.front * sprite.ahead_and_right(view.eye).x.signum()
+                }
+                (Some(_), _) => -view.facing,
+                (None, Some(corner)) if span.style & SLANTED != 0 => -corner,
+                (None, _) => face.normal(),
+            };
+            (Surface::Wall(face), normal.as_dvec2().extend(0.0))
+        };
+        Some(Pick {
+            surface: sprite.map_or(surface, Surface::Sprite),
+            cell: if span.lies() || sprite.is_some() { ground.floor().as_ivec2() } else { made_in },
+            floor: billboard.map_or(solid.floor(), |sprite| self.floor_at(ground.extend(in_cells(sprite.bottom)))),
+            point,
+            normal: normal.normalize_or_zero() + 0.0,
+            depth,
+            texture_position,
+        })
     }
 }

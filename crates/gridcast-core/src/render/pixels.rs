@@ -3,14 +3,14 @@
 use glam::{IVec2, UVec2};
 
 use super::camera::View;
-use super::span::{COLOUR, DEPTH, FLAT, SKY, SPRITE_BIT, Span};
+use super::span::{COLOUR, DEPTH, FLAT, SKY, SLOPE, SPRITE_BIT, Span};
 use super::texels::{self, Edges};
 use crate::fixed::{FAR, along_and_across, bit_length, mul_div, mul_shift, mul_signed, to_cells};
 use crate::light::map::{LightMap, mix};
 use crate::ray::walk::point_along;
 use crate::record::constants;
 use crate::slots::slot_of;
-use crate::style::{AMBIENT, CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, OPACITY_SHIFT, SLANTED, TINTED};
+use crate::style::{AMBIENT, CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, MIRROR, OPACITY_SHIFT, SLANTED, TINTED};
 use crate::world::World;
 use crate::world::sprites::sprite::{Billboard, ON_CEILING};
 
@@ -50,6 +50,26 @@ pub fn flat_depth(view: &View, drop: u32, row: u32) -> u32 {
     mul_div(drop, view.focal, view.downward(row).unsigned_abs() << 11).min(FAR - 1)
 }
 
+/// How fast the ray of a row nears a slope, in the span's scale.
+#[inline(always)]
+pub fn closing(view: &View, span: &Span, row: u32) -> u32 {
+    ((view.downward(row) << 11 >> span.v_step) + span.v_origin as i32).unsigned_abs().max(1)
+}
+
+#[inline(always)]
+pub fn slope_depth(view: &View, span: &Span, row: u32) -> u32 {
+    mul_div(span.depth, view.focal, closing(view, span, row)).min(span.u)
+}
+
+#[inline(always)]
+pub fn depth_at(view: &View, span: &Span, row: u32) -> u32 {
+    match span.kind() {
+        FLAT => flat_depth(view, span.depth, row),
+        SLOPE => slope_depth(view, span, row),
+        _ => span.depth,
+    }
+}
+
 #[inline(always)]
 pub fn flat_row(view: &View, drop: u32, row: u32) -> FlatRow {
     let depth = flat_depth(view, drop, row);
@@ -60,9 +80,15 @@ pub fn flat_row(view: &View, drop: u32, row: u32) -> FlatRow {
 /// The entry of the mip table for a row that is `scaled` textures deep.
 #[inline(always)]
 pub fn flat_mip(view: &View, scaled: u32, row: u32) -> u32 {
+    mip_for(view, scaled, view.downward(row).unsigned_abs())
+}
+
+/// The same by how far the row is from its plane's horizon.
+#[inline(always)]
+pub fn mip_for(view: &View, scaled: u32, half_pixels: u32) -> u32 {
     // A pixel covers far more floor lengthwise than across. Three quarters of that length keeps
     // the floor from shimmering without blurring it much.
-    view.mip(bit_length((scaled / view.downward(row).unsigned_abs().max(1)).min(87_381) * (3 << 14)))
+    view.mip(bit_length((scaled / half_pixels.max(1)).min(87_381) * (3 << 14)))
 }
 
 /// Where a row of floor crosses a sprite that lies on it, from the picture's top left corner: in the middle of the
@@ -90,7 +116,7 @@ pub fn short_of(depth: u32) -> u32 {
     depth - (depth >> 10) - depth.min(1)
 }
 
-/// Reads textures and light for one column.
+/// Reads textures and light for one column. Its view must be the one [through](View::through) each span's lens.
 pub struct Shader<'a> {
     pub world: &'a World,
     pub light: LightMap<'a>,
@@ -102,8 +128,8 @@ impl Shader<'_> {
     /// What a span makes of a pixel in one plane. A layer is laid over `under`.
     pub fn paint(&self, plane: u32, span: &Span, row: u32, under: Option<u32>) -> u32 {
         let view = self.view;
-        let depth = if span.kind() == FLAT { flat_depth(view, span.depth, row) } else { span.depth };
-        let clearness = if span.kind() == FLAT { view.clearness(depth) } else { span.style >> CLEARNESS_SHIFT };
+        let depth = depth_at(view, span, row);
+        let clearness = if span.lies() { view.clearness(depth) } else { span.style >> CLEARNESS_SHIFT };
         let side = match span.style & (3 | EMISSIVE | 1 << FACE_SHIFT | SLANTED) {
             0 => SIDE_SHADE,
             SLANTED => SLANT_SHADE,
@@ -118,7 +144,7 @@ impl Shader<'_> {
         };
         match under {
             Some(under) if plane == COLOUR => mix(under, value, alpha) | 0xff00_0000,
-            Some(under) if alpha < SOLID_ALPHA => under,
+            Some(under) if alpha < SOLID_ALPHA && span.style & MIRROR == 0 => under,
             _ => value,
         }
     }
@@ -128,9 +154,9 @@ impl Shader<'_> {
         let view = self.view;
         let sideways = view.sideways(self.column);
         match span.kind() {
-            FLAT if span.id & SPRITE_BIT != 0 => {
+            FLAT | SLOPE if span.id & SPRITE_BIT != 0 => {
                 let sprite = billboard(self.world, span);
-                let depth = flat_depth(view, span.depth, row);
+                let depth = depth_at(view, span, row);
                 let (middle, step) = lying_row(view, sprite, depth);
                 let off = middle.wrapping_add(step.wrapping_mul(IVec2::splat(sideways)) >> 8).as_uvec2();
                 let place = UVec2::new(mul_shift(off.x, sprite.per_width, 16), mul_shift(off.y, sprite.per_height, 16));
@@ -141,6 +167,10 @@ impl Shader<'_> {
                 let flat = flat_row(view, span.depth, row);
                 let (middle, step) = flat.ground(view);
                 Some((span.mip + flat.mip, middle.wrapping_add(step.wrapping_mul(UVec2::splat(sideways as u32))) >> 16))
+            }
+            SLOPE => {
+                let point = point_along(view.eye, view.ray(self.column), view.bits, slope_depth(view, span, row));
+                Some((span.mip, point.as_uvec2().wrapping_mul(UVec2::splat(view.repeat)) >> 16))
             }
             SKY => Some((span.mip, UVec2::new(span.u, sky_v(view, row)))),
             _ => {
@@ -177,7 +207,7 @@ impl Shader<'_> {
             each_channel(|shift| ((sample >> shift & 255) + (view.ambient >> shift & 255)).min(255))
         };
         if span.kind() != FLAT {
-            return at(span.depth);
+            return at(depth_at(view, span, row));
         }
         // Both samples lie within the span, which no wall or shut door crosses.
         let first = row >> view.light_rows << view.light_rows;
@@ -199,7 +229,7 @@ pub fn tint(world: &World, span: &Span) -> u32 {
 #[inline(always)]
 pub fn edges(span: &Span, is_layer: bool) -> Edges {
     match span.kind() {
-        _ if is_layer => Edges::CutOut,
+        _ if is_layer && span.style & MIRROR == 0 => Edges::CutOut,
         SKY => Edges::Round,
         _ => Edges::Repeat,
     }
@@ -207,7 +237,8 @@ pub fn edges(span: &Span, is_layer: bool) -> Edges {
 
 /// How much of a layer shows, Q8.
 pub fn layer_alpha(span: &Span, texel: u32) -> u32 {
-    (((texel >> 24) + (texel >> 31)) * (span.style >> OPACITY_SHIFT & 511)) >> 8
+    let alpha = if span.style & MIRROR != 0 { 256 } else { (texel >> 24) + (texel >> 31) };
+    (alpha * (span.style >> OPACITY_SHIFT & 511)) >> 8
 }
 
 fn each_channel(channel: impl Fn(u32) -> u32) -> u32 {

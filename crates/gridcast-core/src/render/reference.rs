@@ -11,11 +11,11 @@ pub(crate) fn draw_plainly(world: &World, light: LightMap<'_>, view: &View, mut 
     let (mut list, mut overflowed) = (span::Column::default(), false);
     let mut pixels = vec![0; view.height as usize];
     for column in 0..view.width {
-        columns::trace::<true>(world, view, column, &mut list, &mut ());
+        columns::trace::<true, true>(world, view, column, &mut list, &mut ());
         overflowed |= list.overflowed;
-        let shader = pixels::Shader { world, light, view, column };
         for (plane, layout, bytes) in target.wanted() {
             for (index, span) in list.surfaces.iter().chain(&list.layers).enumerate() {
+                let shader = pixels::Shader { world, light, view: &view.through(span.lens, span.eye()), column };
                 for row in span.top()..span.bottom() {
                     let under = (index >= list.surfaces.len()).then_some(pixels[row as usize]);
                     pixels[row as usize] = shader.paint(plane, span, row, under);

@@ -85,6 +85,7 @@ pub struct Scans<'a> {
     pub(super) worlds: &'a [&'a World],
     /// In place of the worlds.
     pub(super) grid: Option<&'a Grid>,
+    pub(super) floor: usize,
     pub(crate) lidar: &'a Lidar,
     pub(super) poses: &'a [[f64; 3]],
     pub(super) rows: Range<usize>,
@@ -102,6 +103,7 @@ impl<'a> Scans<'a> {
         Self {
             worlds,
             grid: None,
+            floor: 0,
             lidar,
             poses,
             rows: 0..poses.len(),
@@ -115,6 +117,11 @@ impl<'a> Scans<'a> {
 
     pub(crate) fn on_grid(grid: &'a Grid, lidar: &'a Lidar, poses: &'a [[f64; 3]]) -> Self {
         Self { grid: Some(grid), ..Self::new(&[], lidar, poses) }
+    }
+
+    /// Scans another floor of each world.
+    pub fn on_floor(self, floor: usize) -> Self {
+        Self { floor, ..self }
     }
 
     /// Adds round obstacles, each an x, y and radius. They make `sets` equal sets, to which the poses

@@ -50,8 +50,9 @@ impl<'a> Rows<'a> {
             cells.push(beam.is_ok().then_some(cell));
             beams.push(beam.or_else(|_| lidar.beam(Pose::default(), f64::MAX))?);
         }
-        let grid_of = |row: usize| scans.grid.unwrap_or_else(|| world_of(row).grid());
+        let grid_of = |row: usize| scans.grid.map_or_else(|| world_of(row).floor_grid(scans.floor), Ok);
         let grids = rows.clone().take(if worlds.len() <= 1 { 1 } else { usize::MAX }).map(grid_of);
+        let grids = grids.collect::<Result<_>>()?;
         let discs = check_obstacles(&scans.discs, &rows, poses.len(), ["x", "y", "the radius"], 2)?;
         let names = ["x", "y", "the yaw", "the length", "the width"];
         let boxes = check_obstacles(&scans.boxes, &rows, poses.len(), names, 3)?;
@@ -59,7 +60,7 @@ impl<'a> Rows<'a> {
         let has_obstacles = !(discs.is_empty() && boxes.is_empty());
         Ok(Self {
             scans,
-            grids: grids.collect(),
+            grids,
             rows,
             beams,
             cells,

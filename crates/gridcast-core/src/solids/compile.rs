@@ -1,168 +1,189 @@
-//! Turns what a cell holds into its solids, and into its material for the flat queries.
+//! Turns what a cell holds on one floor into solids, and into its material for the flat queries.
 
 use std::ops::Range;
 
-use glam::IVec2;
+use glam::{DVec2, IVec2};
 
-use super::fitting::{Profile, Rise};
+use super::content::{Holding, Motion, Rules, SIDES};
+use super::fitting::Rise;
 use super::records::*;
 use crate::fixed::{self, ONE, mul_shift};
 use crate::grid::Material;
 use crate::grid::material::{LEGS, MIRRORED};
 use crate::pose::Face;
-use crate::tile::{Axis, Opening, Shape, Tile, TileId};
+use crate::tile::{Axis, Opening, Shape, Tile};
 
-pub const SIDES: [Face; 4] = [Face::North, Face::East, Face::South, Face::West];
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Motion {
-    #[default]
-    AtRest,
-    /// A door that is this far open, Q16.
-    Ajar(i32),
-    /// A wall that is `slide` (Q16) from filling the cell, over another tile. Sight and blasts meet it in one cell.
-    Sliding { slide: [i32; 2], over: TileId, fills: bool },
-}
-
-/// What a cell holds. Its solids follow from this and from the tiles that it names.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Content {
-    pub tile: TileId,
-    pub motion: Motion,
-    /// One for each of [`SIDES`].
-    pub rises: [Option<Rise>; 4],
-}
-
+/// The solids of one floor or of several, not yet joined.
 #[derive(Default)]
-pub struct Compiled {
+pub struct Shapes {
     pub slabs: Vec<Solid>,
-    pub parts: Vec<Solid>,
-    pub panes: Vec<Solid>,
-    pub id: u32,
-    pub ground: i32,
+    pub standing: Vec<Solid>,
+}
+
+/// A top or a bottom: the height of its lowest corner, and its slope.
+#[derive(Clone, Copy)]
+struct Plane(i32, IVec2);
+
+impl Plane {
+    fn level(height: i32) -> Self {
+        Self(height, IVec2::ZERO)
+    }
+
+    fn highest(self) -> i32 {
+        self.0 + self.1.abs().element_sum()
+    }
 }
 
 fn bit(traits: u32, is_set: bool) -> u32 {
     if is_set { traits } else { 0 }
 }
 
-impl Content {
-    pub fn at_rest(tile: TileId) -> Self {
-        Self { tile, ..Self::default() }
-    }
-
-    /// The tile that gives the cell its floor and ceiling.
-    pub fn room(&self) -> TileId {
-        if let Motion::Sliding { over, .. } = self.motion { over } else { self.tile }
-    }
-
-    pub fn tiles(&self) -> impl Iterator<Item = TileId> {
-        self.rises.into_iter().flatten().map(|rise| rise.back).chain([self.tile, self.room()])
-    }
-
-    pub fn profile(&self, tiles: &[Tile]) -> Profile {
-        Profile::of(self.room(), &tiles[self.room().index()])
-    }
-
-    /// A world is outdoors if any of its cells makes it so. Only there do walls and ceilings have tops.
-    pub fn is_outdoors(&self, tiles: &[Tile]) -> bool {
-        [self.tile, self.room()]
-            .map(|id| &tiles[id.index()])
-            .iter()
-            .any(|tile| tile.ceiling.is_none() || tile.sets_roof())
-    }
-
-    pub fn compile(&self, tiles: &[Tile], is_outdoors: bool) -> (Material, Compiled) {
-        let tile = &tiles[self.tile.index()];
-        let cell = Cell { content: self, tiles, tile, room: &tiles[self.room().index()], is_outdoors };
-        let ground = fixed::length(cell.room.floor_height);
-        let mut compiled = Compiled { id: u32::from(self.tile.0) + 1, ground, ..Compiled::default() };
-        cell.add_slabs(&mut compiled);
-        let material = cell.add_standing(if tile.see_through { &mut compiled.panes } else { &mut compiled.parts });
-        (material, compiled)
-    }
-}
-
-struct Cell<'a> {
-    content: &'a Content,
-    tiles: &'a [Tile],
+/// A cell on one floor.
+pub struct Cell<'a> {
+    rules: &'a Rules,
+    floor: usize,
+    holding: Holding,
     tile: &'a Tile,
     room: &'a Tile,
-    is_outdoors: bool,
+    /// The height of the floor that its tiles' heights count from.
+    base: i32,
 }
 
-impl Cell<'_> {
-    fn slab(&self, heights: Range<i32>, traits: u32) -> Solid {
+impl<'a> Cell<'a> {
+    pub fn new(rules: &'a Rules, floor: usize, holding: Holding) -> Self {
+        let base = fixed::length(rules.floors[floor]);
+        Self { rules, floor, holding, tile: rules.tile(holding.tile), room: rules.tile(holding.room()), base }
+    }
+
+    /// Adds its solids, and returns its material with no regard to boxes.
+    pub fn compile(&self, rises: [Option<Rise>; 4], out: &mut Shapes) -> Material {
+        self.add_slabs(rises, out);
+        self.add_boxes(&mut out.standing);
+        self.add_standing(&mut out.standing)
+    }
+
+    /// The height at which all that it holds begins.
+    pub fn lowest(&self) -> i32 {
+        self.underside().0
+    }
+
+    fn plane(&self, height: f64, slope: DVec2) -> Plane {
+        Plane(self.base + fixed::length(height), fixed::vector(slope, 16))
+    }
+
+    fn ground(&self) -> Plane {
+        Plane(self.rules.level(self.floor, self.holding), fixed::vector(self.room.floor_slope, 16))
+    }
+
+    fn underside(&self) -> Plane {
+        let Plane(height, slope) = self.ground();
+        let thickness = if self.room.slab { fixed::length(self.room.thickness) } else { 0 };
+        if self.floor == 0 { Plane::level(BOTTOMLESS) } else { Plane(height - thickness, slope) }
+    }
+
+    fn ceiling(&self) -> Plane {
+        self.plane(self.room.ceiling_height, self.room.ceiling_slope)
+    }
+
+    fn or_topless(&self, top: Plane) -> Plane {
+        if self.rules.is_outdoors { top } else { Plane::level(TOPLESS) }
+    }
+
+    fn solid(&self, bottom: Plane, top: Plane, traits: u32) -> Solid {
+        let slopes = bit(SLOPED_BOTTOM, bottom.1 != IVec2::ZERO) | bit(SLOPED_TOP, top.1 != IVec2::ZERO);
+        let scale = bit(OWN_SCALE, self.tile.texture_size.is_some() || self.room.texture_size.is_some());
         Solid {
-            traits: traits | side_traits(self.tile),
-            side_tile: self.content.tile.0.into(),
-            flat_tile: self.content.room().0.into(),
-            ..Solid::slab(heights.start, heights.end)
+            bottom_slope: bottom.1,
+            top_slope: top.1,
+            traits: traits | side_traits(self.tile) | slopes | scale | (self.floor as u32) << FLOOR_SHIFT,
+            side_row: self.rules.rows[self.holding.tile.index()].start,
+            flat_row: self.rules.rows[self.holding.room().index()].start,
+            base: self.base,
+            id: u32::from(self.holding.tile.0) + 1,
+            ..Solid::slab(bottom.0, top.highest())
         }
     }
 
-    fn top(&self, height: f64) -> i32 {
-        if self.is_outdoors { fixed::length(height) } else { TOPLESS }
+    fn lifted(&self, solid: Solid) -> Solid {
+        let lift = self.holding.lift();
+        Solid { lift, base: solid.base + lift, traits: solid.traits | bit(LIFT, self.tile.lift.is_some()), ..solid }
     }
 
-    fn add_slabs(&self, out: &mut Compiled) {
+    fn add_slabs(&self, rises: [Option<Rise>; 4], out: &mut Shapes) {
         let Self { tile, room, .. } = *self;
-        let top = self.top(room.top());
-        let mut cover = None;
+        let top = self.or_topless(self.plane(room.top(), room.top_slope()));
         if room.is_wall() {
-            cover = Some(self.slab(BOTTOMLESS..top, WALL | own_top_traits(tile)));
-        } else {
+            return self.add_cover(
+                self.solid(self.underside(), top, WALL | UNDERSIDE | own_top_traits(tile)),
+                rises,
+                out,
+            );
+        }
+        if self.floor == 0 || room.slab {
             let jambs = tile.axis().filter(|_| tile.jamb.is_some()).map_or(0, |axis| JAMBS << axis.along().x);
             let glow = bit(GLOWING_TOP, tile.emissive && tile.shape == Shape::Open);
-            out.slabs.push(self.slab(BOTTOMLESS..fixed::length(room.floor_height), WALKABLE | jambs | glow));
-            if room.ceiling.is_some() {
-                // A moving wall that can be stood on bears its rider through the ceiling.
-                let is_walkable = room.roof.is_some() || tile.roof.is_some() && tile.top() >= room.ceiling_height;
-                cover = Some(self.slab(fixed::length(room.ceiling_height)..top, roof_traits(is_walkable)));
-            }
+            let traits = WALKABLE | UNDERSIDE | jambs | glow | bit(MIRROR_TOP, share(room.floor_mirror) > 0);
+            let floor = self.solid(self.underside(), self.ground(), traits);
+            out.add_slab(self.lifted(Solid { wade: fixed::length(room.wade), ..floor }));
         }
-        if let Some(mut cover) = cover {
-            let rises = self.content.rises;
-            [cover.north, cover.east, cover.south, cover.west] = rises.map(|rise| rise.map_or(top, |rise| rise.top));
-            out.slabs.push(cover);
-            out.parts
-                .extend(SIDES.into_iter().zip(rises).filter_map(|(side, rise)| Some(self.sheet(side, top, rise?))));
+        if room.ceiling.is_some() {
+            // A moving wall that can be stood on bears its rider through the ceiling.
+            let is_walkable = room.roof.is_some() || tile.roof.is_some() && tile.top() >= room.ceiling_height;
+            self.add_cover(self.solid(self.ceiling(), top, roof_traits(is_walkable)), rises, out);
         }
-        if self.is_outdoors {
-            out.slabs.push(Solid::SKY);
-        }
+    }
+
+    fn add_cover(&self, mut cover: Solid, rises: [Option<Rise>; 4], out: &mut Shapes) {
+        let top = cover.top;
+        let rises = rises.map(|rise| rise.filter(|rise| rise.top > top));
+        [cover.north, cover.east, cover.south, cover.west] = rises.map(|rise| rise.map_or(top, |rise| rise.top));
+        out.add_slab(cover);
+        out.standing.extend(SIDES.into_iter().zip(rises).filter_map(|(side, rise)| Some(self.sheet(side, top, rise?))));
     }
 
     fn sheet(&self, side: Face, bottom: i32, Rise { top, back }: Rise) -> Solid {
+        let solid = self.solid(Plane::level(bottom), Plane::level(top), 0);
         Solid {
             low: side.normal().max(IVec2::ZERO) * ONE,
             high: (side.normal().min(IVec2::ZERO) + 1) * ONE,
-            traits: ROOF | WALKABLE | side_traits(&self.tiles[back.index()]),
-            side_tile: back.0.into(),
-            ..self.slab(bottom..top, 0)
+            traits: ROOF | WALKABLE | side_traits(self.rules.tile(back)),
+            side_row: self.rules.rows[back.index()].start,
+            ..solid
+        }
+    }
+
+    fn add_boxes(&self, out: &mut Vec<Solid>) {
+        let first_row = self.rules.rows[self.holding.tile.index()].start + 1;
+        for (cuboid, row) in self.tile.boxes.iter().zip(first_row..) {
+            let slide =
+                if let Motion::Sliding { slide, .. } = self.holding.motion { slide.into() } else { IVec2::ZERO };
+            let [bottom, top] = [cuboid.from.z, cuboid.to.z].map(|z| Plane::level(self.ground().0 + fixed::length(z)));
+            let [low, high] = [cuboid.from, cuboid.to].map(|corner| fixed::vector(corner.truncate(), 16) + slide);
+            let solid = self.solid(bottom, top, BOX | WALKABLE | bit(GLOWING_SIDES | GLOWING_TOP, self.tile.emissive));
+            let solid = Solid { slide, traits: solid.traits & !FRAME, side_row: row, flat_row: row, ..solid };
+            let solid = Solid { low: low.max(IVec2::ZERO), high: high.min(IVec2::splat(ONE)), ..solid };
+            out.extend(solid.low.cmple(solid.high).all().then(|| self.lifted(solid)));
         }
     }
 
     /// What stands on the floor, as if it filled the cell.
     fn standing(&self) -> Solid {
         let Self { tile, room, .. } = *self;
-        let is_ridden = self.content.room() != self.content.tile && tile.roof.is_some();
-        let (heights, traits) = match room.ceiling {
-            _ if tile.see_through => {
-                let heights = fixed::length(room.floor_height)..fixed::length(room.ceiling_height);
-                (heights, PANE | bit(UNCLIMBABLE, room.ceiling.is_none()))
-            }
-            Some(_) if !is_ridden => (BOTTOMLESS..self.top(room.ceiling_height), 0),
-            _ => (BOTTOMLESS..self.top(tile.top().max(room.floor_height)), own_top_traits(tile)),
+        let is_ridden = self.holding.room() != self.holding.tile && tile.roof.is_some();
+        let foot = if self.floor == 0 && !tile.see_through { Plane::level(BOTTOMLESS) } else { self.ground() };
+        let own_top = self.plane(tile.top().max(room.floor_height), tile.top_slope());
+        let solid = match room.ceiling {
+            _ if tile.see_through => self.solid(foot, self.ceiling(), PANE | bit(UNCLIMBABLE, room.ceiling.is_none())),
+            Some(_) if !is_ridden => self.solid(foot, self.or_topless(self.ceiling()), UNDERSIDE),
+            _ => self.solid(foot, self.or_topless(own_top), UNDERSIDE | own_top_traits(tile)),
         };
-        let solid = self.slab(heights, traits);
-        Solid { traits: solid.traits & !FRAME, flat_tile: solid.side_tile, ..solid }
+        Solid { traits: solid.traits & !FRAME, flat_row: solid.side_row, ..solid }
     }
 
     fn add_standing(&self, out: &mut Vec<Solid>) -> Material {
         let whole = self.tile.material();
         let solid = self.standing();
-        match (self.content.motion, self.tile.shape) {
+        match (self.holding.motion, self.tile.shape) {
             (Motion::Sliding { slide, fills, .. }, _) => {
                 let slide = IVec2::from(slide);
                 let low = slide.max(IVec2::ZERO);
@@ -210,17 +231,40 @@ impl Cell<'_> {
                 leaf(solid, axis, ONE / 2 + half..ONE, half)
             }
             Opening::Rise if openness > 0 => {
-                let floor = fixed::length(tile.floor_height);
-                let top = if solid.top == TOPLESS { fixed::length(tile.ceiling_height) } else { solid.top };
+                let floor = self.ground().0;
+                let top = if solid.top == TOPLESS { self.ceiling().highest() } else { solid.top };
                 let lift = mul_shift((top - floor) as u32, openness as u32, 16) as i32;
                 material = if fills { material } else { Material::OPEN };
-                Solid { bottom: floor + lift, lift, ..leaf(solid, axis, 0..ONE, 0) }
+                let risen =
+                    Solid { bottom: floor + lift, lift, base: self.base + lift, ..leaf(solid, axis, 0..ONE, 0) };
+                Solid { bottom_slope: IVec2::ZERO, traits: risen.traits & !(SLOPED_BOTTOM | UNDERSIDE), ..risen }
             }
             _ => leaf(solid, axis, 0..ONE, 0),
         };
         out.push(last);
         material.boxed(last.low, last.high, fills)
     }
+}
+
+impl Shapes {
+    /// What slopes is a part. Where it must have no end, or be a wall, it gets a level core too.
+    fn add_slab(&mut self, solid: Solid) {
+        if !solid.has(SLOPED) {
+            return self.slabs.push(solid);
+        }
+        self.standing.push(solid);
+        let bottom = solid.bottom + solid.bottom_slope.abs().element_sum();
+        let top = solid.top - solid.top_slope.abs().element_sum();
+        if bottom < top && (solid.has(WALL) || bottom == BOTTOMLESS || top == TOPLESS) {
+            let level = Solid { bottom_slope: IVec2::ZERO, top_slope: IVec2::ZERO, ..solid };
+            self.slabs.push(Solid { bottom, traits: solid.traits & !SLOPED, ..level }.up_to(top));
+        }
+    }
+}
+
+/// A mirror's share, Q8.
+pub fn share(mirror: f64) -> u32 {
+    fixed::round_to(mirror, 8) as u32
 }
 
 /// A stretch of the line through the middle of a cell.
@@ -232,7 +276,8 @@ fn leaf(solid: Solid, axis: Axis, stretch: Range<i32>, slide: i32) -> Solid {
 
 fn side_traits(tile: &Tile) -> u32 {
     let is_framed = tile.jamb.is_some() && tile.axis().is_some();
-    bit(FRAME, is_framed) | bit(GLOWING_SIDES, tile.emissive && tile.shape != Shape::Open)
+    let glows = tile.emissive && tile.shape != Shape::Open;
+    bit(FRAME, is_framed) | bit(GLOWING_SIDES, glows) | bit(MIRROR_SIDES, share(tile.mirror) > 0 && !tile.see_through)
 }
 
 fn roof_traits(is_walkable: bool) -> u32 {

@@ -4,7 +4,9 @@
 //! 2. Beside ground under the sky, the wall over an opening rises to that ground's ceiling height, unless its tile sets
 //!    a roof. If the empty tile has a ceiling, as round a courtyard, such a tile's whole wall does.
 //!
-//! What is added is a solid with no thickness, on that side of the cell.
+//! What is added is a solid with no thickness, on that side of the cell. Only level tops on floor 0 are fitted.
+
+use glam::DVec2;
 
 use crate::fixed;
 use crate::tile::{Tile, TileId};
@@ -31,6 +33,9 @@ pub struct Profile {
 
 impl Profile {
     pub fn of(id: TileId, tile: &Tile) -> Self {
+        if tile.ceiling_slope != DVec2::ZERO || tile.roof_slope != DVec2::ZERO {
+            return Self { tile: id, is_wall: true, ..Self::default() };
+        }
         Self {
             tile: id,
             cover: (tile.is_wall() || tile.ceiling.is_some()).then(|| fixed::length(tile.top())),

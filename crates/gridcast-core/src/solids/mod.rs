@@ -4,7 +4,9 @@
 //! picks, traces, bodies and paths all read that.
 
 pub mod compile;
+pub mod content;
 pub mod fitting;
 pub mod outline;
+pub mod pile;
 pub mod records;
 pub mod table;

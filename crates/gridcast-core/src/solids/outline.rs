@@ -2,7 +2,7 @@
 
 use glam::{DVec2, IVec2};
 
-use super::records::{BOTTOMLESS, MOVING, Solid, TOPLESS};
+use super::records::{BOTTOMLESS, MOVING, SLOPED, Solid, TOPLESS};
 use crate::fixed::ONE;
 use crate::grid::material::{LEGS, has_leg};
 use crate::ray::walk::{EAST, SOUTH};
@@ -82,6 +82,17 @@ impl Outline {
         }
     }
 
+    /// Its corners, in order. A wedge has one twice, and a disc has only its centre.
+    pub fn corners(&self) -> [DVec2; 4] {
+        match *self {
+            Self::Rectangle { low, high } => [low, low.with_x(high.x), high, low.with_y(high.y)],
+            Self::Wedge { centre, toward } => {
+                [toward.perp(), toward, toward, -toward.perp()].map(|way| centre + way / 2.0)
+            }
+            Self::Disc { centre, .. } => [centre; 4],
+        }
+    }
+
     /// A point just outside the middle of each side.
     pub fn doorsteps(&self) -> [DVec2; 4] {
         let round = |middle: DVec2, reach: DVec2| {
@@ -115,13 +126,29 @@ impl Solid {
         self.has(LEGS).then(|| [EAST, SOUTH].map(|face| if has_leg(self.traits, face) { 1 } else { -1 }).into())
     }
 
-    /// Its bottom and top. One that has no end is out of all reach.
+    /// Its lowest and its highest. One that has no end is out of all reach.
     pub(crate) fn heights(&self) -> [f64; 2] {
         [self.bottom, self.top].map(|height| match height {
             BOTTOMLESS => f64::MIN,
             TOPLESS => f64::MAX,
             _ => in_cells(height),
         })
+    }
+
+    /// How far its bottom and its top rise in a cell's length, going east and going south.
+    pub(crate) fn slopes(&self) -> [DVec2; 2] {
+        [self.bottom_slope, self.top_slope].map(|slope| slope.as_dvec2() / f64::from(ONE))
+    }
+
+    /// Its bottom and top at a point, if it is in `cell`.
+    pub(crate) fn heights_at(&self, cell: IVec2, point: DVec2) -> [f64; 2] {
+        let [bottom, top] = self.heights();
+        if !self.has(SLOPED) {
+            return [bottom, top];
+        }
+        let [under, over] = self.slopes();
+        let rise = |slope: DVec2| slope.dot(point - cell.as_dvec2()) - slope.min(DVec2::ZERO).element_sum();
+        [bottom + rise(under), top - rise(-over)]
     }
 }
 

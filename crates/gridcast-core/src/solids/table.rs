@@ -1,38 +1,27 @@
 //! The stacks of a world, and the room that their solids take.
 
-use std::collections::BTreeSet;
-
-use super::compile::Compiled;
-use super::records::{Solid, Stack};
-use crate::tracked::Tracked;
+use super::records::{PANE, Solid, Stack};
+use crate::tracked::{Runs, Tracked};
 
 /// A stack has the index of its cells' material.
 #[derive(Clone, Default)]
 pub struct Stacks {
     pub stacks: Tracked<Stack>,
-    pub solids: Tracked<Solid>,
-    /// The length and the start of each run of solids that no stack has.
-    free: BTreeSet<(u32, u32)>,
+    pub solids: Runs<Solid>,
 }
 
 impl Stacks {
     /// Replaces a stack, or adds one after the last.
-    pub fn define(&mut self, index: u16, Compiled { slabs, parts, panes, id, ground }: Compiled) {
-        let ends = [slabs.len(), slabs.len() + parts.len()];
-        let solids = [slabs, parts, panes].concat();
-        let length = solids.len() as u32;
-        self.free.extend(self.stacks.get(usize::from(index)).map(|old| (old.panes, old.first)));
-        let fitting = self.free.range((length, 0)..(length + 1, 0)).next().copied();
-        let first = fitting.and_then(|run| self.free.take(&run)).map_or(self.solids.len() as u32, |(_, first)| first);
-        self.solids.write(first as usize, &solids);
-        let stack = Stack { first, slabs: ends[0] as u32, parts: ends[1] as u32, panes: length, id, ground };
-        self.stacks.put(index.into(), stack);
+    pub fn define(&mut self, index: u16, stack: Stack, solids: &[Solid]) {
+        let old = self.stacks.get(usize::from(index)).map_or(0..0, |old| old.first..old.first + old.solids);
+        let first = self.solids.replace(old, solids);
+        self.stacks.put(index.into(), Stack { first, solids: solids.len() as u32, ..stack });
     }
 
     #[inline(always)]
     pub fn get(&self, index: u16) -> Solids<'_> {
         let stack = &self.stacks[usize::from(index)];
-        Solids { stack, all: &self.solids[stack.first as usize..(stack.first + stack.panes) as usize] }
+        Solids { stack, all: &self.solids.items[stack.first as usize..(stack.first + stack.solids) as usize] }
     }
 }
 
@@ -50,13 +39,26 @@ impl<'a> Solids<'a> {
     }
 
     /// The slabs and the parts.
-    pub fn opaque(&self) -> &'a [Solid] {
-        &self.all[..self.stack.parts as usize]
+    pub fn opaque(&self) -> impl Iterator<Item = &'a Solid> + use<'a> {
+        self.all.iter().filter(|solid| !solid.has(PANE))
     }
 
     /// The parts and the panes.
     #[inline(always)]
     pub fn standing(&self) -> &'a [Solid] {
         &self.all[self.stack.slabs as usize..]
+    }
+
+    /// Whether a room has the same floor and ceiling as these, drawn alike.
+    #[inline(always)]
+    pub fn continues(&self, room: usize, floor: &Solid, ceiling: &Solid) -> bool {
+        let [under, over] = [&self.all[room - 1], &self.all[room]];
+        under.top == floor.top && over.bottom == ceiling.bottom && under.looks_like(floor) && over.looks_like(ceiling)
+    }
+
+    /// The index of the first slab after the lowest that reaches above a height; the number of slabs if there is none.
+    #[inline(always)]
+    pub fn room_at(&self, height: i32) -> u32 {
+        self.slabs().partition_point(|slab| slab.top <= height).max(1) as u32
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use crate::grid::Grid;
-use crate::grid::material::{LEGS, MIRRORED};
+use crate::grid::material::{LEGS, MIRRORED, SEVERAL};
 
 /// Something that a kind of cell or a sprite may use.
 #[derive(Clone, Copy)]
@@ -15,6 +15,10 @@ pub enum Feature {
     Rooms,
     /// What only the rich kernels draw: a wedge, storeys, a tint, a fixed sprite, or one that plays once.
     Rich,
+    /// What only the tall kernels draw: a further floor, a slope, a box, a mirror, or a texture's own size.
+    Tall,
+    Slopes,
+    Mirrors,
     Panes,
     /// What can give one column more than one layer for a sprite or pane.
     RepeatedLayers,
@@ -70,8 +74,13 @@ impl Census {
 /// What the kernels must allow for in one world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Needs {
-    /// The column and pixel kernels are built twice. The lean build leaves out what few worlds use, and the rich one has all.
+    /// The column and pixel kernels are built three times. The lean build leaves out what few worlds use: sky, wedges,
+    /// storeys, decals and the like.
     pub is_rich: bool,
+    /// The rich build leaves out further floors, slopes, boxes and mirrors, and the tall one has all.
+    pub is_tall: bool,
+    /// Whether anything reflects.
+    pub has_mirrors: bool,
     /// Whether any cell holds something see-through.
     pub has_panes: bool,
     /// Whether one pane or sprite can give a column more than one layer.
@@ -85,15 +94,20 @@ impl Needs {
     pub(super) fn of(cells: &Census, sprites: &Census, is_smooth: bool) -> Self {
         let has = |feature: Feature| cells.has(feature) || sprites.has(feature);
         Self {
-            is_rich: is_smooth || has(Feature::Rich) || has(Feature::Outdoors),
+            is_rich: is_smooth || has(Feature::Rich) || has(Feature::Outdoors) || has(Feature::Tall),
+            is_tall: has(Feature::Tall),
+            has_mirrors: has(Feature::Mirrors),
             has_panes: has(Feature::Panes),
             repeats_layers: has(Feature::RepeatedLayers),
             highest: cells.highest.max(sprites.highest).unwrap_or(i32::MIN),
         }
     }
 
-    /// Whether rays on a grid need their rich kernel, which knows wedges and doors that split.
+    /// Whether rays on a grid need their rich kernel, which knows wedges, doors that split and cells of several pieces.
     pub fn has_rich_rays(grid: &Grid) -> bool {
-        grid.matters.iter().zip(&grid.uses).any(|(matter, &uses)| uses > 0 && matter.flags & (LEGS | MIRRORED) != 0)
+        grid.matters
+            .iter()
+            .zip(&grid.uses)
+            .any(|(matter, &uses)| uses > 0 && matter.flags & (LEGS | MIRRORED | SEVERAL) != 0)
     }
 }

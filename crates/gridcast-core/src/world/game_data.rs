@@ -95,7 +95,8 @@ impl World {
             Err(invalid!("{owner} has the handle {}", handle.0))
         };
         for (index, object) in objects.iter().enumerate() {
-            let checked = object.check().and_then(|()| object.handle.map_or(Ok(()), &mut claim));
+            let checked = object.check().and(self.map.check_floor(object.floor));
+            let checked = checked.and_then(|()| object.handle.map_or(Ok(()), &mut claim));
             checked.map_err(|error| blame(index, error))?;
         }
         self.data.last_handle = handles.into_iter().fold(self.data.last_handle, u64::max);

@@ -4,7 +4,9 @@
 
 mod cells;
 pub mod census;
+mod floors;
 mod game_data;
+pub mod lifts;
 mod lighting;
 pub mod lights;
 pub mod map;

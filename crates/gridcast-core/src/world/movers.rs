@@ -1,12 +1,11 @@
-//! The state of the doors and pushwalls that are not at rest.
+//! The state of the doors, lifts and pushwalls that are not at rest.
 
 use std::collections::{BTreeMap, HashMap};
 
-use glam::IVec2;
-
+use super::map::FloorCell;
 use crate::fixed::{self, ONE};
 use crate::pose::Face;
-use crate::solids::compile::Motion;
+use crate::solids::content::Motion;
 use crate::tile::{Shape, Tile, TileId};
 
 /// A door that is not at rest and shut.
@@ -20,11 +19,27 @@ pub struct Door {
     pub open_for: f64,
 }
 
+/// A lift that is not at rest at its floor height.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Travel {
+    /// Counted as its tile's floor height is.
+    pub height: f64,
+    /// The height that it is moving to.
+    pub target: f64,
+}
+
+impl Travel {
+    /// From a height to another.
+    pub fn new(height: f64, target: f64) -> Self {
+        Self { height, target }
+    }
+}
+
 /// A wall in motion.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pushwall {
     /// The cell that it is leaving.
-    pub cell: IVec2,
+    pub cell: FloorCell,
     /// The face that was pushed.
     pub face: Face,
     /// What it is.
@@ -39,13 +54,14 @@ pub struct Pushwall {
 
 impl Pushwall {
     /// The cell that it is leaving, and the one that it is entering.
-    pub fn cells(&self) -> [IVec2; 2] {
-        [self.cell, self.cell.saturating_sub(self.face.normal())]
+    pub fn cells(&self) -> [FloorCell; 2] {
+        [self.cell, self.cell.beside(-self.face.normal())]
     }
 
     pub(super) fn can_move(&self, tiles: &[Tile]) -> bool {
         let [behind, ahead] = self.under.map(|under| &tiles[under.index()]);
-        let is_free = ahead.shape == Shape::Open && ahead.floor_height == behind.floor_height;
+        let is_free =
+            ahead.is_bare() && ahead.floor_height == behind.floor_height && (ahead.slab || self.cell.floor == 0);
         self.left > 0 && tiles[self.tile.index()].shape == Shape::Block && is_free
     }
 
@@ -62,15 +78,18 @@ impl Pushwall {
 
 #[derive(Clone, Debug, Default)]
 pub struct Movers {
-    /// Doors that are not at rest and shut, by their cell's x and y.
-    pub doors: BTreeMap<[i32; 2], Door>,
+    /// Doors that are not at rest and shut.
+    pub doors: BTreeMap<FloorCell, Door>,
+    pub lifts: BTreeMap<FloorCell, Travel>,
+    /// For each lift that moved in the last tick, the height that its floor had before, and how far it rose.
+    pub last_rides: BTreeMap<FloorCell, [f64; 2]>,
     pub pushwalls: Pushwalls,
 }
 
 impl Movers {
-    /// The cell of each door, and the one that each wall is leaving.
-    pub fn cells(&self) -> Vec<IVec2> {
-        self.doors.keys().map(|&cell| cell.into()).chain(self.pushwalls.iter().map(|wall| wall.cell)).collect()
+    /// The cell of each door and lift, and the one that each wall is leaving.
+    pub fn cells(&self) -> impl Iterator<Item = FloorCell> {
+        self.doors.keys().chain(self.lifts.keys()).copied().chain(self.pushwalls.iter().map(|wall| wall.cell))
     }
 }
 
@@ -78,7 +97,7 @@ impl Movers {
 #[derive(Clone, Debug, Default)]
 pub struct Pushwalls {
     in_order: BTreeMap<u64, Pushwall>,
-    by_cell: HashMap<IVec2, u64>,
+    by_cell: HashMap<FloorCell, u64>,
 }
 
 impl Pushwalls {
@@ -86,7 +105,7 @@ impl Pushwalls {
         self.in_order.values()
     }
 
-    pub fn at(&self, cell: IVec2) -> Option<&Pushwall> {
+    pub fn at(&self, cell: FloorCell) -> Option<&Pushwall> {
         self.in_order.get(self.by_cell.get(&cell)?)
     }
 
@@ -96,7 +115,7 @@ impl Pushwalls {
         self.in_order.insert(number, wall);
     }
 
-    pub(super) fn remove(&mut self, cell: IVec2) -> Option<Pushwall> {
+    pub(super) fn remove(&mut self, cell: FloorCell) -> Option<Pushwall> {
         let wall = self.in_order.remove(self.by_cell.get(&cell)?)?;
         for cell in wall.cells() {
             self.by_cell.remove(&cell);

@@ -3,8 +3,8 @@ use glam::DVec2;
 use crate::art::atlas::Atlas;
 use crate::art::texture::TextureId;
 use crate::error::{Result, finite, within};
-use crate::fixed;
 use crate::pose::Pose;
+use crate::{fixed, limits};
 
 /// What holds for a whole world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,7 +48,7 @@ impl Default for Atmosphere {
 impl Atmosphere {
     pub(crate) fn check(&self, atlas: &Atlas) -> Result<()> {
         within("the fog distance", self.fog_distance, 0.125..=16_384.0)?;
-        within("the texture size", self.texture_size, 1.0..=1024.0)?;
+        within("the texture size", self.texture_size, 1.0..=limits::TEXTURE_SIZE)?;
         fixed::height("the eye height", self.eye_height)?;
         self.sky.map_or(Ok(()), |sky| atlas.get(sky).map(drop))
     }

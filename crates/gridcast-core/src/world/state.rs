@@ -51,20 +51,22 @@ pub struct Settings {
     /// The colour that distance fades to.
     pub fog: [u8; 3],
     pub start: Option<Pose>,
+    start_height: Option<f64>,
     metric_frame: Option<MetricFrame>,
     time: f64,
 }
 
 impl World {
     /// It has no tile yet.
-    pub(super) fn on(map: Map, atlas: Arc<Atlas>, atmosphere: Atmosphere) -> Self {
+    pub(super) fn on(width: u32, height: u32, atlas: Arc<Atlas>, atmosphere: Atmosphere) -> Result<Self> {
+        let map = Map::new(width, height, atmosphere.eye_height)?;
         let fog = atmosphere.fog_in_use(&atlas);
-        let settings = Settings { atmosphere, fog, start: None, metric_frame: None, time: 0.0 };
+        let settings = Settings { atmosphere, fog, start: None, start_height: None, metric_frame: None, time: 0.0 };
         let (pictures, sprites, lights, movers, data, life) = Default::default();
-        Self { map, atlas, pictures, sprites, lights, movers, data, settings, life }
+        Ok(Self { map, atlas, pictures, sprites, lights, movers, data, settings, life })
     }
 
-    /// The materials, for batches of queries.
+    /// The materials of floor 0, for batches of queries.
     #[inline(always)]
     pub fn grid(&self) -> &Grid {
         self.map.grid()
@@ -81,6 +83,7 @@ impl World {
         edit(&mut atmosphere);
         atmosphere.check(&self.atlas)?;
         self.settings.atmosphere = atmosphere;
+        self.map.set_eye_height(atmosphere.eye_height);
         self.settings.fog = atmosphere.fog_in_use(&self.atlas);
         Ok(())
     }
@@ -89,6 +92,18 @@ impl World {
     pub fn set_start(&mut self, start: Pose) -> Result<()> {
         start.check()?;
         self.settings.start = Some(start);
+        Ok(())
+    }
+
+    /// The height of a player's feet at the start, if that is not [floor 0's](Self::floor_height).
+    pub fn start_height(&self) -> Option<f64> {
+        self.settings.start_height
+    }
+
+    /// Sets [that height](Self::start_height).
+    pub fn set_start_height(&mut self, height: Option<f64>) -> Result<()> {
+        height.map(|height| crate::fixed::height("the start's height", height)).transpose()?;
+        self.settings.start_height = height;
         Ok(())
     }
 
@@ -110,7 +125,7 @@ impl World {
     /// Sets the [time](Self::time), and moves nothing.
     pub fn set_time(&mut self, seconds: f64) -> Result<()> {
         self.settings.time = within("the time", seconds, 0.0..=1e18)?;
-        self.pictures.animate(self.map.tiles(), &self.atlas, seconds)
+        self.pictures.animate(self.map.rules(), &self.atlas, seconds)
     }
 
     /// The start that was [set](Self::set_start), if any.

@@ -36,7 +36,7 @@ impl Datum {
     }
 
     /// A single value as the convention reads it.
-    pub(super) fn text(&self) -> Option<String> {
+    pub fn text(&self) -> Option<String> {
         match self {
             Self::Plain(Value::Text(text)) => Some(text.clone()),
             Self::Plain(Value::Flag(flag)) => Some(flag.to_string()),
@@ -114,6 +114,10 @@ impl Data {
         Rc::make_mut(&mut self.0[top]).insert(name.to_owned(), datum);
     }
 
+    pub fn remove(&mut self, is_it: impl Fn(&str) -> bool) {
+        self.0.iter_mut().for_each(|table| Rc::make_mut(table).retain(|name, _| !is_it(name)));
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -123,7 +127,7 @@ impl Data {
         Self(lower.chain(&self.0).cloned().collect())
     }
 
-    pub(super) fn entries(&self) -> impl Iterator<Item = (&String, &Datum)> {
+    pub fn entries(&self) -> impl Iterator<Item = (&String, &Datum)> {
         self.0.iter().flat_map(|table| table.iter())
     }
 

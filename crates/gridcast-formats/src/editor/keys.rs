@@ -5,15 +5,16 @@ use gridcast_core::{Atmosphere, Light, Sprite, Tile};
 use crate::fields::{Record, property_fields};
 
 /// Those that name one picture or several.
-pub const PICTURE_KEYS: [&str; 8] = ["texture", "sky", "walls", "jamb", "floor", "ceiling", "roof", "storeys"];
+pub const PICTURE_KEYS: [&str; 10] =
+    ["texture", "sky", "walls", "jamb", "floor", "ceiling", "roof", "storeys", "underside", "boxes"];
 /// Those that take a list.
-pub const LIST_KEYS: [&str; 2] = ["walls", "storeys"];
+pub const LIST_KEYS: [&str; 6] = ["walls", "storeys", "boxes", "floor_slope", "ceiling_slope", "roof_slope"];
 /// Those that mark a tile as a wall. Games read them too, so they stay in the game's data.
 const MARK_KEYS: [&str; 7] = ["collides", "collide", "collidable", "collision", "solid", "is_solid", "blocked"];
 /// The same, but true of open tiles.
 const OPEN_MARK_KEYS: [&str; 2] = ["walkable", "passable"];
-/// The keys of tiles and doors, and those of sprites, that have rules of their own.
-const TILE_KEYS: [&str; 4] = ["shape", "axis", "corner", "openness"];
+/// The keys of tiles, doors and the map, and those of sprites, that have rules of their own.
+const TILE_KEYS: [&str; 5] = ["shape", "axis", "corner", "openness", "start_height"];
 const SPRITE_KEYS: [&str; 6] = ["texture", "frames", "directions", "size", "plays_once_from", "solid_radius"];
 
 /// Keys of our own format that no editor can set, by what has them there. On anything else they are the game's.

@@ -14,6 +14,7 @@ pub struct Object {
     pub number: u64,
     pub class: String,
     pub name: String,
+    pub floor: usize,
     pub centre: DVec2,
     pub size: DVec2,
     /// Degrees clockwise.
@@ -82,6 +83,7 @@ impl Object {
     /// As the game gets it if it has no picture.
     pub fn kept(&self, properties: gridcast_core::Properties) -> gridcast_core::Object {
         let mut kept = gridcast_core::Object::new(self.centre);
+        kept.floor = self.floor;
         kept.name.clone_from(&self.name);
         kept.class.clone_from(&self.class);
         (kept.points, kept.is_closed) = self.path.as_ref().unwrap_or(&self.outline).points();

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use glam::IVec2;
 use gridcast_core::support::within;
-use gridcast_core::{Axis, Result, Shape, Terrain, Texture, TextureId, TileId, World, limits};
+use gridcast_core::{Axis, FloorCell, Result, Shape, Terrain, Texture, TextureId, TileId, World, limits};
 
 use super::keys::{is_sprites, known_key};
 use super::object::{Kind, Object};
@@ -39,7 +38,7 @@ struct Placer<'a, 'b> {
     site: Site<'a>,
     /// What each door or change of ground has made of each tile, and the properties of the first to make one.
     changes: HashMap<Change, (Lookup<TileId>, Properties)>,
-    open_doors: Vec<(IVec2, f64)>,
+    open_doors: Vec<(FloorCell, f64)>,
     covered: u64,
     traced: u64,
 }
@@ -81,7 +80,7 @@ pub fn place<'a>(objects: &'a [Object], site: Site, world: &mut World, reading: 
     cells::turn_to_fit(placer.world, &placer.site.loose)?;
     for (cell, openness) in std::mem::take(&mut placer.open_doors) {
         if let Err(cause) = placer.world.set_door(cell, openness) {
-            placer.reading.warn(format_args!("the door in cell {},{} stays shut: {cause}", cell.x, cell.y));
+            placer.reading.warn(format_args!("the door in cell {cell} stays shut: {cause}"));
         }
     }
     let mut unshown = BTreeSet::new();
@@ -150,9 +149,9 @@ impl Placer<'_, '_> {
         let data = format!("{:?} {data:?}", door.map(|_| object.label()));
         let (changed, first) = self.changes.entry((fitting, object.properties.likeness(), data)).or_default();
         object.properties.follow(first);
-        for cell in runs.into_iter().flat_map(|run| run.x.map(move |x| IVec2::new(x, run.y))) {
+        for cell in runs.into_iter().flat_map(|run| run.x.map(move |x| FloorCell::new([x, run.y], object.floor))) {
             if door.is_some() && world.tile_at(cell).shape == Shape::Block {
-                reading.warn(format_args!("the door in cell {},{} is left out: a wall is there", cell.x, cell.y));
+                reading.warn(format_args!("the door in cell {cell} is left out: a wall is there"));
                 continue;
             }
             let before = world.cell(cell);
@@ -170,6 +169,7 @@ impl Placer<'_, '_> {
                 let is_loose = object.properties.change_tile(&mut tile, world, reading)?;
                 first.clone_from(&object.properties);
                 tile.leaves = site.remains(&tile, before, world)?;
+                tile.leaves_slab = world.floors().len() > 1 && tile.shape != Shape::Open;
                 let id = world.add_tile(tile)?;
                 let is_loose = is_loose.unwrap_or_else(|| door.is_some() || site.loose.binary_search(&before).is_ok());
                 site.loose.extend(is_loose.then_some(id));

@@ -1,9 +1,11 @@
 //! Properties that name pictures.
 
-use gridcast_core::{Result, Storey, Texture, TextureId, World};
+use gridcast_core::support::invalid;
+use gridcast_core::{Cuboid, Result, Storey, Texture, TextureId, World};
 
 use super::properties::{Properties, colour};
 use crate::reading::{Reading, resolve};
+use crate::shapes::GivenBox;
 
 const A_PICTURE: &str = "an image, a colour or a built-in texture";
 const SEPARATORS: [char; 3] = [',', ';', '\n'];
@@ -58,6 +60,16 @@ impl Properties {
         let mut storey =
             |(from, picture)| Ok(Storey { from, walls: [self.add_texture(key, picture, world, reading)?; 4] });
         listed.map(|listed| listed.into_iter().map(&mut storey).collect()).transpose()
+    }
+
+    pub(super) fn boxes(&self, key: &str, world: &mut World, reading: &mut Reading) -> Result<Option<Vec<Cuboid>>> {
+        let listed: Option<Vec<GivenBox>> = self.spelt(key, "like \"{ from = [0, 0, 0], to = [1, 1, 0.5] }\"", reading);
+        let mut texture = |name: &String| {
+            let picture =
+                Picture::named(name).ok_or_else(|| invalid!("a box's texture, {name:?}, is not {A_PICTURE}"))?;
+            self.add_texture(key, picture, world, reading)
+        };
+        listed.map(|listed| listed.into_iter().map(|one| one.resolve(&mut texture)).collect()).transpose()
     }
 
     fn add_texture(&self, key: &str, picture: Picture, world: &mut World, reading: &mut Reading) -> Result<TextureId> {

@@ -10,6 +10,7 @@ use std::rc::Rc;
 
 use gridcast_core::{Error, Texture};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::data::{Data, Datum};
 use super::keys::{LIST_KEYS, PICTURE_KEYS, blocking_value, is_same, known_key};
@@ -19,7 +20,7 @@ use crate::images::hex_colour;
 use crate::reading::Reading;
 
 /// Properties are copied to every tile and object that inherits them.
-const LONGEST_TEXT: usize = 512;
+const LONGEST_TEXT: usize = 2048;
 
 /// A property that the convention knows.
 #[derive(Clone, Default)]
@@ -76,6 +77,11 @@ impl Properties {
     /// Sets a property for the convention alone. The members of a table count as properties themselves.
     pub fn set_datum(&mut self, name: &str, datum: &Datum) {
         match datum {
+            Datum::Table(members) if known_key(name) == Some("lift") => {
+                let member =
+                    |(key, datum): (&String, &Datum)| Some(format!("{} = {}", key.to_lowercase(), datum.text()?));
+                self.set(name, &format!("{{ {} }}", Vec::from_iter(members.entries().filter_map(member)).join(", ")));
+            }
             Datum::Table(members) => members.entries().for_each(|(name, member)| self.set_datum(name, member)),
             Datum::List(items) if known_key(name).is_some_and(|key| LIST_KEYS.contains(&key)) => {
                 let texts: Vec<String> = items.iter().map(|item| item.text().unwrap_or_else(|| "?".into())).collect();
@@ -91,6 +97,12 @@ impl Properties {
     pub fn add(&mut self, name: &str, datum: Option<Datum>) {
         datum.iter().for_each(|datum| self.set_datum(name, datum));
         self.data.insert(name, datum);
+    }
+
+    /// Takes a property from both the convention and the game.
+    pub fn remove(&mut self, key: &str) {
+        self.known.remove(key);
+        self.data.remove(|name| is_same(name, key));
     }
 
     /// These, and those of `defaults` that these lack.
@@ -197,6 +209,12 @@ impl Properties {
             reading.warn(format_args!("the property {key} = {} is ignored: it is not {wanted}", excerpt(text)));
         }
         value
+    }
+
+    /// A value that is spelt as in a level. A list needs no brackets round it.
+    pub(super) fn spelt<T: DeserializeOwned>(&self, key: &str, wanted: &str, reading: &mut Reading) -> Option<T> {
+        let parse = |text: &str| text.parse::<toml::Value>().ok()?.try_into().ok();
+        self.read(key, wanted, reading, |text| parse(text).or_else(|| parse(&format!("[{text}]"))))
     }
 
     pub fn number(&self, key: &str, reading: &mut Reading) -> Option<f64> {

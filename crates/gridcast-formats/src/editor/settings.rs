@@ -6,6 +6,7 @@ use super::properties::Properties;
 use crate::fields::{AXES, CORNERS, FORMS, Field, Form, OPENINGS, PLACEMENTS, Record, Slot, property_fields, word};
 use crate::files::excerpt;
 use crate::reading::Reading;
+use crate::shapes::{Exactly, GivenLift};
 
 /// Dim enough for lights to show.
 const AMBIENT_WITH_LIGHTS: [u8; 3] = [150; 3];
@@ -45,6 +46,15 @@ impl Properties {
             Slot::Opening(opening) => *opening = self.choice(key, &OPENINGS, reading).unwrap_or(*opening),
             Slot::Placement(placement) => *placement = self.choice(key, &PLACEMENTS, reading).unwrap_or(*placement),
             Slot::Colour(parts) => *parts = self.colour(key, reading).unwrap_or(*parts),
+            Slot::Point(slope) => {
+                *slope = self.spelt(key, "two numbers", reading).map_or(*slope, |Exactly(pair)| pair.into())
+            }
+            Slot::Boxes(boxes) => boxes.extend(self.boxes(key, world, reading)?.into_iter().flatten()),
+            Slot::Lift(lift) => {
+                *lift =
+                    self.spelt::<GivenLift>(key, "like \"{ to = 2, speed = 1 }\"", reading).map(Into::into).or(*lift);
+            }
+            Slot::Texture(_) if self.takes_floor_away(key) => {}
             Slot::Texture(id) => *id = self.texture_id(key, world, reading)?.unwrap_or(*id),
             Slot::Ceiling(id) if self.text(key).is_some_and(|text| text.eq_ignore_ascii_case("sky")) => {
                 *id = self.read(key, "the sky", reading, |_| Some(None)).flatten();
@@ -53,9 +63,13 @@ impl Properties {
             Slot::Faces(ids) => *ids = self.faces(key, world, reading)?.unwrap_or(*ids),
             Slot::Storeys(storeys) => *storeys = self.storeys(key, world, reading)?.unwrap_or_else(|| storeys.clone()),
             // An editor gives these by a thing's class, its place and its other properties.
-            Slot::Text(_) | Slot::Point(_) | Slot::Points(_) | Slot::Handle(_) | Slot::Data(_) => {}
+            Slot::Text(_) | Slot::Points(_) | Slot::Handle(_) | Slot::Index(_) | Slot::Data(_) => {}
         }
         Ok(())
+    }
+
+    fn takes_floor_away(&self, key: &str) -> bool {
+        key == "floor" && self.text(key).is_some_and(|text| text.eq_ignore_ascii_case("false"))
     }
 
     fn shape(&self, reading: &mut Reading) -> Option<Shape> {
@@ -71,7 +85,7 @@ impl Properties {
     /// Whether these are meant for tiles.
     pub fn changes_tiles(&self, world: &mut World, reading: &mut Reading) -> Result<bool> {
         self.shape(reading);
-        let mut changes = self.has("shape") || self.has("axis");
+        let mut changes = self.has("shape") || self.has("axis") || self.takes_floor_away("floor");
         for field in property_fields::<Tile>().filter(|field| self.has(field.key)) {
             self.fill(field.key, (field.slot)(&mut Tile::default()), world, reading)?;
             changes |= !is_optional(field) || self.is_taken(field.key);
@@ -104,6 +118,9 @@ impl Properties {
         let mut changed = tile.clone();
         changed.shape = form.shape(axis.or(own_axis), corner);
         self.fill_all(&mut changed, world, reading)?;
+        if self.takes_floor_away("floor") {
+            changed.slab = self.flag("floor", reading).unwrap_or(changed.slab);
+        }
         let is_adopted = if changed.check().is_ok() {
             adopt(tile, changed, reading)
         } else {
@@ -129,6 +146,11 @@ impl Properties {
             }
         }
         Ok(())
+    }
+
+    pub fn set_start_height(&self, world: &mut World, reading: &mut Reading) {
+        let height = self.number("start_height", reading).or(world.start_height());
+        world.set_start_height(height).unwrap_or_else(|cause| self.give_back("start_height", &cause, reading));
     }
 
     /// Gives the map's `jamb` to the doors and thin walls that have none.

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use glam::{I64Vec2, UVec2};
-use gridcast_core::{Result, Shape, Tile, TileId, World};
+use glam::{I64Vec2, IVec2, UVec2};
+use gridcast_core::support::{all_cells, within};
+use gridcast_core::{FloorCell, Result, Shape, Tile, TileId, World, limits};
 
 use super::keys::level_only;
 use super::object::Object;
@@ -13,7 +14,7 @@ use super::site::Site;
 use super::stamps::Stamps;
 use super::unread::Unread;
 use super::{layers, objects, owners};
-use crate::cells::{self, Lookup};
+use crate::cells::Lookup;
 use crate::files::excerpt;
 use crate::idle::IdleKeys;
 use crate::reading::Reading;
@@ -22,29 +23,72 @@ use crate::scenery;
 /// A map as its editor shows it, from above.
 #[derive(Default)]
 pub struct Sketch {
-    pub size: UVec2,
     pub pieces: Pieces,
     pub stamps: Stamps,
-    /// The piece in each cell, row by row. Floors and ceilings stay empty until a layer paints them.
+    /// The floor that is being painted, and those before it.
+    pub planes: Planes,
+    lower: Vec<Planes>,
+    pub objects: Vec<Object>,
+    pub properties: Properties,
+}
+
+/// The pieces in the cells of one floor, row by row. Floors and ceilings stay empty until a layer paints them.
+#[derive(Default)]
+pub struct Planes {
+    pub size: UVec2,
+    /// Where its first cell lies on the map.
+    corner: UVec2,
+    height: f64,
     pub walls: Vec<PieceId>,
     pub floors: Vec<PieceId>,
     pub ceilings: Vec<PieceId>,
-    pub objects: Vec<Object>,
-    pub properties: Properties,
 }
 
 /// The wall, floor and ceiling of one cell.
 type Stack = [PieceId; 3];
 
-impl Sketch {
-    /// The caller has checked the size.
-    pub fn new(size: UVec2, properties: Properties) -> Self {
-        Self { size, walls: vec![NOTHING; size.element_product() as usize], properties, ..Self::default() }
+impl Planes {
+    #[inline]
+    fn stack(&self, cell: usize) -> Stack {
+        [&self.walls, &self.floors, &self.ceilings].map(|plane| plane.get(cell).copied().unwrap_or(NOTHING))
     }
 
-    /// A cell's place in a plane, if it lies on the map.
+    #[inline]
+    fn stack_at(&self, cell: IVec2) -> Stack {
+        let own = cell.as_uvec2().wrapping_sub(self.corner);
+        if own.cmplt(self.size).all() { self.stack((own.y * self.size.x + own.x) as usize) } else { [NOTHING; 3] }
+    }
+
+    /// The commonest open floor. As the empty tile, it draws a search for a start to where the map is.
+    fn usual_stack(&self, pieces: &Pieces) -> Option<Stack> {
+        let open =
+            || (0..self.floors.len()).filter(|&cell| self.walls[cell] == NOTHING && self.floors[cell] != NOTHING);
+        let mut counts = vec![0_u32; pieces.count()];
+        open().for_each(|cell| counts[usize::from(self.floors[cell])] += 1);
+        open().max_by_key(|&cell| counts[usize::from(self.floors[cell])]).map(|cell| self.stack(cell))
+    }
+}
+
+impl Sketch {
+    /// Begins a floor, whose size the caller has checked. The first is floor 0, and the others' heights count from its.
+    pub fn begin_floor(&mut self, height: f64, corner: UVec2, size: UVec2) -> Result<()> {
+        let walls = vec![NOTHING; size.element_product() as usize];
+        let before = std::mem::replace(&mut self.planes, Planes { size, corner, height, walls, ..Planes::default() });
+        self.lower.extend(Some(before).filter(|before| before.size != UVec2::ZERO));
+        let cells =
+            self.lower.iter().chain([&self.planes]).map(|planes| u64::from(planes.size.element_product())).sum();
+        within("the number of cells on all floors", cells, 0..=limits::FLOOR_CELLS)?;
+        within("the number of floors", self.floor() + 1, 0..=limits::FLOORS).map(drop)
+    }
+
+    /// The number of the floor that is being painted.
+    pub fn floor(&self) -> usize {
+        self.lower.len()
+    }
+
+    /// A cell's place in a plane, if it lies on the floor.
     pub fn index(&self, cell: I64Vec2) -> Option<usize> {
-        let size = self.size.as_i64vec2();
+        let size = self.planes.size.as_i64vec2();
         (cell.min_element() >= 0 && cell.cmplt(size).all()).then(|| (cell.y * size.x + cell.x) as usize)
     }
 
@@ -52,63 +96,56 @@ impl Sketch {
     #[inline]
     pub fn plane(&mut self, role: layers::Role) -> (&mut [PieceId], &mut Pieces) {
         let plane = match role {
-            layers::Role::Walls => &mut self.walls,
-            layers::Role::Floor => &mut self.floors,
-            layers::Role::Ceiling => &mut self.ceilings,
+            layers::Role::Walls => &mut self.planes.walls,
+            layers::Role::Floor => &mut self.planes.floors,
+            layers::Role::Ceiling => &mut self.planes.ceilings,
         };
         if plane.is_empty() {
-            *plane = vec![NOTHING; self.size.element_product() as usize];
+            *plane = vec![NOTHING; self.planes.size.element_product() as usize];
         }
         (plane, &mut self.pieces)
     }
 
-    #[inline]
-    fn stack(&self, cell: usize) -> Stack {
-        [&self.walls, &self.floors, &self.ceilings].map(|plane| plane.get(cell).copied().unwrap_or(NOTHING))
-    }
-
-    /// The commonest open floor. As the empty tile, it draws a search for a start to where the map is.
-    fn usual_stack(&self) -> Option<Stack> {
-        let open =
-            || (0..self.floors.len()).filter(|&cell| self.walls[cell] == NOTHING && self.floors[cell] != NOTHING);
-        let mut counts = vec![0_u32; self.pieces.count()];
-        open().for_each(|cell| counts[usize::from(self.floors[cell])] += 1);
-        open().max_by_key(|&cell| counts[usize::from(self.floors[cell])]).map(|cell| self.stack(cell))
-    }
-
     pub fn build(self, reading: &mut Reading) -> Result<World> {
-        let mut world = World::new(self.size.x, self.size.y)?;
+        let floors = Vec::from_iter(self.lower.iter().chain([&self.planes]));
+        let lowest = floors[0];
+        let size = floors.iter().fold(UVec2::ZERO, |size, planes| size.max(planes.corner + planes.size));
+        let mut world = World::new(size.x, size.y)?;
+        if lowest.height != 0.0 {
+            reading.warn(format_args!("the lowest floor is floor 0, so heights count from its {}", lowest.height));
+        }
+        floors[1..].iter().try_for_each(|planes| world.add_floor(planes.height - lowest.height).map(drop))?;
         scenery::outdoors(&mut world, reading, "cobbles")?;
         let mut ground = scenery::ground(&world, "");
         self.properties.set_ground(&mut ground, &mut world, reading)?;
-        if !self.ceilings.is_empty() || ground.ceiling.is_some() {
+        if !lowest.ceilings.is_empty() || ground.ceiling.is_some() {
             world.edit_atmosphere(|air| (air.fog, air.fog_distance) = ([0; 3], 24.0))?;
         }
         let site = Site::new(&self.pieces, self.properties.faces("walls", &mut world, reading)?);
         let mut builder = Builder { site, ground, tiles: Lookup::default(), used: BTreeSet::new() };
 
-        let usual =
-            self.usual_stack().map(|stack| builder.tile(stack, &mut world, reading).map(|made| (stack, made.0)));
-        let (stack, empty) = match usual.transpose()? {
-            Some((stack, tile)) if tile.shape == Shape::Open => (stack, tile),
-            _ => ([NOTHING; 3], builder.tile([NOTHING; 3], &mut world, reading)?.0),
-        };
-        world.edit_tile(TileId::EMPTY, |tile| *tile = empty)?;
+        let mut stack = lowest.usual_stack(&self.pieces).unwrap_or([NOTHING; 3]);
+        let usual = builder.tile(stack, &mut world, reading)?.0;
+        if world.edit_tile(TileId::EMPTY, |tile| *tile = usual).is_err() {
+            stack = [NOTHING; 3];
+            let bare = builder.tile(stack, &mut world, reading)?.0;
+            world.edit_tile(TileId::EMPTY, |tile| *tile = bare)?;
+        }
         builder.tiles.insert(key(stack), TileId::EMPTY);
-        cells::fill_rows(&mut world, |world, y, row| {
-            let first = y * row.len();
-            for (x, cell) in row.iter_mut().enumerate() {
-                let tile = builder.id(self.stack(first + x), world, reading);
-                *cell = tile.map_err(|error| error.at(format_args!("cell {x},{y}")))?;
-            }
-            Ok(())
-        })?;
+        for (floor, planes) in floors.iter().enumerate() {
+            world.try_fill(floor, |world, cell| {
+                let stack = Some(planes.stack_at(cell)).filter(|&stack| floor == 0 || stack != [NOTHING; 3]);
+                let tile = stack.map(|stack| builder.id(stack, world, reading)).transpose();
+                tile.map_err(|error| error.at(format_args!("cell {}", FloorCell { cell, floor })))
+            })?;
+        }
         let Builder { mut site, used, .. } = builder;
-        if site.faces.is_none() && self.floors.is_empty() && self.objects.iter().any(|object| object.is_wall) {
+        if site.faces.is_none() && lowest.floors.is_empty() && self.objects.iter().any(|object| object.is_wall) {
             site.faces = Some([reading.builtin(&mut world, scenery::numbered_wall(1))?; 4]);
         }
         let made = objects::place(&self.objects, site, &mut world, reading)?;
         self.properties.set_jambs(&mut world, reading)?;
+        self.properties.set_start_height(&mut world, reading);
         self.properties.set_atmosphere(&mut world, reading)?;
         world.set_properties(self.properties.left_to_game(reading))?;
         let mut unread = Unread::default();
@@ -119,9 +156,7 @@ impl Sketch {
         owners::check_properties(&made, &mut unread, reading);
         owners::finish(made, &mut world, reading)?;
         IdleKeys::warn_of_all(&world, reading);
-        if self.size.min_element() > 1
-            && gridcast_core::support::all_cells(self.size).all(|cell| world.tile_at(cell).shape == Shape::Block)
-        {
+        if size.min_element() > 1 && all_cells(size).all(|cell| world.tile_at(cell).shape == Shape::Block) {
             reading
                 .warn("every cell is a wall; give the walls a layer of their own, or mark their tiles with `collides`");
         }
@@ -189,6 +224,7 @@ impl Builder<'_> {
         let [wall, floor, ceiling] = stack;
         let beneath = if wall == NOTHING { TileId::EMPTY } else { self.id([NOTHING, floor, ceiling], world, reading)? };
         tile.leaves = self.site.remains(&tile, beneath, world)?;
+        tile.leaves_slab = world.floors().len() > 1 && wall != NOTHING;
         let id = world.add_tile(tile)?;
         self.site.loose.extend(loose.then_some(id));
         self.tiles.insert(key(stack), id);

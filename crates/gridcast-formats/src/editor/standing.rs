@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 use gridcast_core::support::{check_inside, invalid};
-use gridcast_core::{Light, LightId, Pose, Result, Shape, Sprite, SpriteId, TextureId, World, limits};
+use gridcast_core::{FloorCell, Light, LightId, Pose, Result, Shape, Sprite, SpriteId, TextureId, World, limits};
 
 use super::object::{Kind, Object};
 use super::owners::Made;
@@ -56,8 +56,11 @@ impl Stage<'_, '_> {
         if self.world.given_start().is_some() {
             return Err(invalid!("there is a start already"));
         }
-        if self.world.tile_at(pose.cell()).shape == Shape::Block {
+        if self.world.tile_at(FloorCell::new(pose.cell(), object.floor)).shape == Shape::Block {
             return Err(invalid!("it is inside a wall"));
+        }
+        if object.floor > 0 {
+            self.world.set_start_height(Some(cells::standing_height(self.world, object.floor, pose.position)))?;
         }
         self.world.set_start(pose)
     }
@@ -90,7 +93,7 @@ impl Stage<'_, '_> {
         }
         sprite.name = if object.name.is_empty() { &object.class } else { &object.name }.clone();
         sprite.size = drawn * (object.properties.number("size", self.reading).unwrap_or(drawn.y) / drawn.y);
-        sprite.bottom = cells::standing_height(self.world, object.centre);
+        sprite.bottom = cells::standing_height(self.world, object.floor, object.centre);
         sprite.yaw = object.rotation;
         sprite.emissive = object.kind() == Kind::Light;
         object.properties.fill_all(&mut sprite, self.world, self.reading)?;

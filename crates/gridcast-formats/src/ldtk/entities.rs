@@ -56,6 +56,7 @@ pub fn add(layers: &[&Layer], fields: &Fields, canvas: &mut Canvas) -> Result<()
             let shape = if usual.render_mode == "Ellipse" { Outline::Ellipse } else { Outline::Rectangle };
             canvas.sketch.objects.push(Object {
                 number: canvas.sketch.objects.len() as u64 + 1,
+                floor: canvas.sketch.floor(),
                 path,
                 class: entity.name.clone(),
                 name: String::new(),

@@ -115,6 +115,17 @@ pub struct World {
 #[serde(rename_all = "camelCase")]
 pub struct Level {
     pub identifier: String,
+    /// In pixels.
+    #[serde(default)]
+    pub world_x: i64,
+    #[serde(default)]
+    pub world_y: i64,
+    #[serde(default)]
+    pub px_wid: i64,
+    #[serde(default)]
+    pub px_hei: i64,
+    #[serde(default)]
+    pub world_depth: i32,
     pub external_rel_path: Option<String>,
     pub bg_rel_path: Option<String>,
     #[serde(default)]
@@ -159,6 +170,10 @@ pub struct Layer {
 }
 
 impl Layer {
+    pub fn holds_entities(&self) -> bool {
+        self.kind == "Entities"
+    }
+
     pub fn is_int_grid(&self) -> bool {
         self.kind == "IntGrid"
     }

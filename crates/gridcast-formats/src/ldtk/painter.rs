@@ -78,7 +78,7 @@ impl<'a> Canvas<'a, '_> {
         }
         let pivot = self.definition(layer).map_or(DVec2::ZERO, |own| DVec2::new(own.tile_pivot_x, own.tile_pivot_y));
         // A hidden wall layer still gives the walls, but does not cover the floors that the editor shows.
-        let yields_floor = layer.is_hidden() && !self.sketch.floors.is_empty();
+        let yields_floor = layer.is_hidden() && !self.sketch.planes.floors.is_empty();
         let by_rule = layer.auto_layer_tiles.iter().map(|tile| (tile, true));
         for (tile, is_by_rule) in by_rule.chain(layer.grid_tiles.iter().map(|tile| (tile, false))) {
             let Some(piece) = self.tile(layer, tile)? else { continue };
@@ -110,7 +110,7 @@ impl<'a> Canvas<'a, '_> {
 
     /// The rules of a wall layer often draw the open cells too.
     fn target(&self, index: usize, role: Role) -> Role {
-        if role == Role::Walls && self.sketch.walls[index] == NOTHING { Role::Floor } else { role }
+        if role == Role::Walls && self.sketch.planes.walls[index] == NOTHING { Role::Floor } else { role }
     }
 
     fn lay(&mut self, cell: I64Vec2, piece: PieceId, role: Role, spares_floor: bool) -> Result<()> {
@@ -134,7 +134,7 @@ impl<'a> Canvas<'a, '_> {
             self.reading.warn("wall tiles that lie across cells are fitted into one cell each");
         }
         let piece = piece.map_or_else(|| self.stand_in(self.walls, tile), Ok)?;
-        self.sketch.pieces.lay(&mut self.sketch.walls[index], piece)
+        self.sketch.pieces.lay(&mut self.sketch.planes.walls[index], piece)
     }
 }
 

@@ -10,13 +10,14 @@ use toml_parser::lexer::TokenKind;
 use crate::files::{excerpt, line_at};
 
 /// The top-level keys that hold many tables, and how many.
-const MOST_TABLES: [(&str, usize); 7] = [
+const MOST_TABLES: [(&str, usize); 8] = [
     ("legend", limits::TILES),
     ("textures", limits::TEXTURES),
     ("sprites", limits::SPRITES),
     ("lights", limits::LIGHTS),
     ("objects", limits::OBJECTS),
     ("doors", limits::OBJECTS),
+    ("lifts", limits::OBJECTS),
     ("pushwalls", limits::OBJECTS),
 ];
 /// Under any other key. A few too many are left to the parser, whose message says more.
@@ -25,7 +26,7 @@ const MOST_STRAY_TABLES: usize = 1024;
 const WORDS_A_TABLE: usize = 128;
 const LOOSE_WORDS: usize = 4 * limits::TEXTURES;
 /// What lies under these keys has limits of its own, or none.
-const UNCOUNTED: [&str; 3] = ["properties", "points", "storeys"];
+const UNCOUNTED: [&str; 5] = ["properties", "points", "storeys", "boxes", "lift"];
 
 /// What lies under one top-level key.
 #[derive(Default)]

@@ -7,11 +7,12 @@ use serde::de::DeserializeOwned;
 use toml::{Spanned, Value};
 
 use super::data::from_toml;
-use super::model::{self, Entry, Exactly, Faces, SKY, Source};
+use super::model::{self, Entry, Faces, SKY, Source};
 use super::textures::Textures;
 use crate::fields::{Record, Slot};
 use crate::files::excerpt;
 use crate::images::hex_colour;
+use crate::shapes::{Exactly, GivenBox, GivenLift};
 use crate::text_or::TextOr;
 
 /// `record`, with the fields that an entry gives.
@@ -52,6 +53,7 @@ fn fill(slot: Slot<'_>, given: &Spanned<Value>, world: &mut World, textures: &mu
         Slot::Number(number) => *number = value_of(given)?,
         Slot::MaybeNumber(number) => *number = Some(value_of(given)?),
         Slot::Count(count) => *count = value_of(given)?,
+        Slot::Index(index) => *index = value_of(given)?,
         Slot::Point(place) => *place = point(value_of(given)?),
         Slot::Points(places) => *places = value_of::<Vec<_>>(given)?.into_iter().map(point).collect(),
         Slot::Colour(parts) => *parts = colour(&value_of::<String>(given)?)?,
@@ -63,6 +65,13 @@ fn fill(slot: Slot<'_>, given: &Spanned<Value>, world: &mut World, textures: &mu
             let read = |model::Storey { from, walls }| Ok(Storey { from, walls: faces(walls, &mut texture)? });
             *storeys = value_of::<Vec<_>>(given)?.into_iter().map(read).collect::<Result<_>>()?;
         }
+        Slot::Boxes(boxes) => {
+            *boxes = value_of::<Vec<GivenBox>>(given)?
+                .into_iter()
+                .map(|one| one.resolve(&mut texture))
+                .collect::<Result<_>>()?;
+        }
+        Slot::Lift(lift) => *lift = Some(value_of::<GivenLift>(given)?.into()),
         Slot::Opening(opening) => *opening = variant(given)?,
         Slot::Placement(placement) => *placement = variant(given)?,
         Slot::Handle(handle) => *handle = Some(Handle(value_of(given)?)),

@@ -170,7 +170,10 @@ impl<'a> Legend<'a> {
             if let Some(remains) = self.patches[index].leaves {
                 pending.extend(self.tiles[remains].is_none().then_some(remains));
                 let (id, remains) = (self.tile(world, index)?, self.tile(world, remains)?);
-                world.edit_tile(id, |tile| tile.leaves = remains)?;
+                world.edit_tile(id, |tile| {
+                    tile.leaves = remains;
+                    tile.leaves_slab = remains == TileId::EMPTY;
+                })?;
             }
         }
         Ok(())
@@ -191,7 +194,7 @@ impl<'a> Legend<'a> {
         self.mixtures.get_or_make(base as u64 * self.keys.len() as u64 + over as u64, || {
             within("the number of tiles", self.patches.len() + 1, 0..=limits::TILES)?;
             self.allowance.spend(self.patches[over].bytes_over(&self.patches[base]))?;
-            self.patches.push(self.patches[over].over(&self.patches[base]));
+            self.patches.push(self.patches[over].laid_over(&self.patches[base]));
             self.tiles.push(None);
             Ok(self.patches.len() - 1)
         })

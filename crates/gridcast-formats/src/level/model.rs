@@ -7,10 +7,11 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
 
+use crate::shapes::Exactly;
 use crate::text_or::TextOr;
 
 /// The newest version of the format. Every version only adds keys, so one reader serves them all.
-pub const VERSION: i64 = 2;
+pub const VERSION: i64 = 3;
 pub const BUILTIN: &str = "builtin:";
 /// In place of a ceiling's texture.
 pub const SKY: &str = "sky";
@@ -23,6 +24,7 @@ pub struct Level {
     #[serde(rename = "version")]
     _version: IgnoredAny,
     pub start: Option<Spanned<Exactly<f64, 3>>>,
+    pub start_height: Option<Spanned<f64>>,
     pub time: Option<Spanned<f64>>,
     pub last_handle: Option<Spanned<u64>>,
     pub removed_textures: Option<Spanned<BTreeSet<usize>>>,
@@ -30,6 +32,8 @@ pub struct Level {
     pub grid: Text,
     #[serde(default)]
     pub overlays: Vec<Text>,
+    #[serde(default)]
+    pub floors: Vec<Floor>,
     pub atmosphere: Option<Entry>,
     pub frame: Option<Spanned<Frame>>,
     #[serde(default)]
@@ -45,6 +49,8 @@ pub struct Level {
     #[serde(default)]
     pub doors: Vec<Spanned<Door>>,
     #[serde(default)]
+    pub lifts: Vec<Spanned<Lift>>,
+    #[serde(default)]
     pub pushwalls: Vec<Spanned<Pushwall>>,
 }
 
@@ -53,6 +59,25 @@ pub fn in_file_order<T>(table: &BTreeMap<Text, T>) -> Vec<(&Text, &T)> {
     let mut entries: Vec<_> = table.iter().collect();
     entries.sort_by_key(|(key, _)| key.span().start);
     entries
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Floor {
+    pub height: Spanned<f64>,
+    pub grid: Text,
+    #[serde(default)]
+    pub overlays: Vec<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lift {
+    pub at: Exactly<i32, 2>,
+    #[serde(default)]
+    pub floor: usize,
+    pub height: f64,
+    pub target: Option<f64>,
 }
 
 #[derive(Deserialize)]
@@ -87,6 +112,8 @@ pub type Entry = BTreeMap<Text, Spanned<toml::Value>>;
 #[serde(deny_unknown_fields)]
 pub struct Door {
     pub at: Exactly<i32, 2>,
+    #[serde(default)]
+    pub floor: usize,
     pub openness: f64,
     pub target: Option<f64>,
     pub open_for: Option<f64>,
@@ -96,23 +123,12 @@ pub struct Door {
 #[serde(deny_unknown_fields)]
 pub struct Pushwall {
     pub at: Exactly<i32, 2>,
+    #[serde(default)]
+    pub floor: usize,
     pub face: Face,
     pub offset: Option<f64>,
     pub cells_left: Option<u32>,
     pub under: Option<Text>,
-}
-
-/// An array that refuses extra items, which a plain one would drop.
-#[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "Vec<T>")]
-pub struct Exactly<T, const N: usize>(pub [T; N]);
-
-impl<T, const N: usize> TryFrom<Vec<T>> for Exactly<T, N> {
-    type Error = String;
-
-    fn try_from(items: Vec<T>) -> Result<Self, String> {
-        items.try_into().map(Self).map_err(|items: Vec<T>| format!("this needs {N} values, not {}", items.len()))
-    }
 }
 
 /// The text of a level file, for turning spans into lines.

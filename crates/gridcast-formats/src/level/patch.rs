@@ -2,6 +2,7 @@
 
 use gridcast_core::support::invalid;
 use gridcast_core::{Axis, Corner, Result, Tile, World};
+use toml::Spanned;
 
 use super::entries::{optional, read_fields};
 use super::model::Entry;
@@ -22,9 +23,23 @@ pub struct Patch {
     pub leaves: Option<usize>,
 }
 
+/// `floor = false` is `slab = false`, and a texture for the floor brings back a slab that was taken away.
+fn spell_out_slab(entry: &Entry) -> Entry {
+    let mut entry = entry.clone();
+    if let Some(floor) = entry.get("floor").cloned() {
+        let has_slab = floor.get_ref().as_bool() != Some(false);
+        entry.retain(|key, _| has_slab || key.get_ref() != "floor");
+        entry
+            .entry(Spanned::new(floor.span(), "slab".to_owned()))
+            .or_insert(Spanned::new(floor.span(), has_slab.into()));
+    }
+    entry
+}
+
 impl Patch {
     /// Reads all but the fields that name other entries.
     pub fn read(entry: &Entry, world: &mut World, textures: &mut Textures) -> Result<Self> {
+        let entry = &spell_out_slab(entry);
         let place = |key: &str| entry.get(key).map(|given| given.span().start);
         Ok(Self {
             values: read_fields(Tile::default(), entry, world, textures)?,
@@ -56,11 +71,19 @@ impl Patch {
         }
     }
 
+    /// The same for an overlay, whose boxes join those beneath.
+    pub fn laid_over(&self, base: &Self) -> Self {
+        let mut laid = self.over(base);
+        laid.values.boxes = [&base.values.boxes[..], &self.values.boxes].concat();
+        laid
+    }
+
     /// The bytes that are copied to lay this over `base`. Properties that only one of them has are shared.
     pub fn bytes_over(&self, base: &Self) -> usize {
         let properties = self.values.properties.len().min(base.values.properties.len());
         // The tile holds a second copy of these.
-        properties * VALUE_BYTES + 2 * (base.values.name.len() + size_of_val(&base.values.storeys[..]))
+        properties * VALUE_BYTES
+            + 2 * (base.values.name.len() + size_of_val(&base.values.storeys[..]) + size_of_val(&base.values.boxes[..]))
     }
 
     /// Where in the file a key was set.

@@ -1,8 +1,9 @@
 //! Builds a world from a level file.
 
-use gridcast_core::support::{Door, Ids, check_inside, invalid, within};
+use gridcast_core::support::{Door, Ids, Travel, check_inside, invalid, within};
 use gridcast_core::{
-    Atmosphere, Error, Face, Handle, Light, MetricFrame, Object, Pose, Result, Sprite, TextureId, TileId, World,
+    Atmosphere, Error, Face, FloorCell, Handle, Light, MetricFrame, Object, Pose, Result, Sprite, TextureId, TileId,
+    World,
 };
 use serde::Deserialize;
 use toml::Spanned;
@@ -54,9 +55,14 @@ pub fn read_with_ids(
             .warn(format_args!("{} of the lights stay dark, the first on line {line}: with it, {reason}", dark.len()));
     }
     for entry in &level.doors {
-        let &model::Door { at, openness, target, open_for } = entry.get_ref();
+        let &model::Door { at, floor, openness, target, open_for } = entry.get_ref();
         let door = Door { openness, target: target.unwrap_or(openness), open_for: open_for.unwrap_or(0.0) };
-        world.restore_door(at.0.into(), door).map_err(source.blame(entry))?;
+        world.restore_door(FloorCell::new(at.0, floor), door).map_err(source.blame(entry))?;
+    }
+    for entry in &level.lifts {
+        let &model::Lift { at, floor, height, target } = entry.get_ref();
+        let travel = Travel::new(height, target.unwrap_or(height));
+        world.restore_lift(FloorCell::new(at.0, floor), travel).map_err(source.blame(entry))?;
     }
     for entry in &level.pushwalls {
         let under = entry.get_ref().under.as_ref().map(|key| legend.tile_of(&mut world, key)).transpose()?;
@@ -77,7 +83,11 @@ fn warn_of_idle_keys(world: &World, level: &Level, legend: &Legend, reading: &mu
     }
     for entry in &level.doors {
         let door = entry.get_ref();
-        keys.note_door(world.tile_at(door.at.0), door.open_for.is_some(), entry.span().start);
+        keys.note_door(
+            world.tile_at(FloorCell::new(door.at.0, door.floor)),
+            door.open_for.is_some(),
+            entry.span().start,
+        );
     }
     if let Some(air) = &level.atmosphere {
         keys.note_atmosphere(world.atmosphere(), |key| Some(air.get(key)?.span().start));
@@ -116,6 +126,9 @@ fn set_scene(world: &mut World, level: &Level, source: Source) -> Result<()> {
         let [x, y, yaw] = start.get_ref().0;
         world.set_start(Pose::new(x, y, yaw)).map_err(source.blame(start))?;
     }
+    if let Some(height) = &level.start_height {
+        world.set_start_height(Some(*height.get_ref())).map_err(source.blame(height))?;
+    }
     if let Some(time) = &level.time {
         world.set_time(*time.get_ref()).map_err(source.blame(time))?;
     }
@@ -144,8 +157,10 @@ fn set_atmosphere(world: &mut World, entry: &Entry, textures: &mut Textures) -> 
 
 fn add_sprite(world: &mut World, entry: &Spanned<Entry>, textures: &mut Textures) -> Result<()> {
     let mut sprite = read_item(Sprite::new(TextureId::GREY, [0.0; 2]), entry, world, textures)?;
+    let floor = optional(entry.get_ref(), "floor", textures.source)?.unwrap_or(0);
+    within("the floor", floor, 0..=world.floors().len() - 1).map_err(textures.source.blame(entry))?;
     if !entry.get_ref().contains_key("bottom") {
-        sprite.bottom = cells::standing_height(world, sprite.position);
+        sprite.bottom = cells::standing_height(world, floor, sprite.position);
     }
     let handle = optional(entry.get_ref(), "handle", textures.source)?.map(Handle);
     let id = world.add_sprite(sprite).map_err(textures.source.blame(entry))?;
@@ -171,16 +186,14 @@ fn object(world: &mut World, entry: &Spanned<Entry>, textures: &mut Textures) ->
 }
 
 fn launch(world: &mut World, given: &model::Pushwall, under: Option<TileId>) -> Result<()> {
-    let cell = given.at.0.into();
-    check_inside(world, "cell", cell)?;
+    let cell = FloorCell::new(given.at.0, given.floor);
+    check_inside(world, "cell", cell.cell)?;
     let offset = within("the offset", given.offset.unwrap_or(0.0), 0.0..=1.0_f64.next_down())?;
     let tile = world.tile_at(cell);
     let (left, under) = (given.cells_left.unwrap_or(tile.push_distance), under.unwrap_or(tile.leaves));
     if given.face == Face::Inside || !world.push_wall(cell, given.face, offset, left, under)? {
         return Err(invalid!(
-            "nothing can slide from cell {},{}: that needs a block with cells left to go, and open, level floor beyond",
-            cell.x,
-            cell.y
+            "nothing can slide from cell {cell}: that needs a block with cells left to go, and open, level floor beyond"
         ));
     }
     Ok(())

@@ -5,10 +5,10 @@ use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use glam::IVec2;
 use gridcast_core::support::{folder_of, write_whole};
 use gridcast_core::{
-    Atmosphere, Error, Handle, Light, Object, Result, Shape, Sprite, Storey, Terrain, TextureId, Tile, TileId, World,
+    Atmosphere, Cuboid, Error, FloorCell, Handle, Light, Object, Result, Shape, Sprite, Storey, Terrain, TextureId,
+    Tile, TileId, World,
 };
 use toml::Value;
 
@@ -69,7 +69,12 @@ impl Writer<'_> {
         let world = self.world;
         writeln!(out, "version = {VERSION}")?;
         self.head().write_lines(out)?;
-        self.write_grid(out)?;
+        writeln!(out)?;
+        self.write_grid(0, out)?;
+        for (floor, &height) in world.floors().iter().enumerate().skip(1) {
+            Fields::default().with("height", height).write_table(out, "[[floors]]")?;
+            self.write_grid(floor, out)?;
+        }
         self.record(world.atmosphere(), Atmosphere::default(), None).write_table(out, "[atmosphere]")?;
         if let Some(frame) = world.metric_frame() {
             let fields = Fields::default().with("resolution", frame.resolution()).with("origin", list(frame.origin()));
@@ -99,6 +104,7 @@ impl Writer<'_> {
         let removed = world.textures().filter(|(_, texture)| texture.is_none()).map(|(id, _)| id.index() as i64);
         Fields::default()
             .optional("start", start)
+            .optional("start_height", world.start_height())
             .unless("time", world.time(), 0.0)
             .unless("last_handle", number(Handle(world.last_handle())), 0)
             .unless("removed_textures", removed.collect::<Vec<i64>>(), Vec::new())
@@ -117,17 +123,20 @@ impl Writer<'_> {
         sprites.chain(lights).chain(objects).chain(self.movers())
     }
 
-    fn write_grid(&self, out: &mut impl Write) -> io::Result<()> {
+    fn write_grid(&self, floor: usize, out: &mut impl Write) -> io::Result<()> {
         let size = self.world.size().as_ivec2();
-        writeln!(out, "\ngrid = '''")?;
+        let nothing = " ".repeat(self.key(TileId::EMPTY).len());
+        let mut row = String::new();
+        writeln!(out, "grid = '''")?;
         for y in 0..size.y {
-            for cell in (0..size.x).map(|x| IVec2::new(x, y)) {
+            row.clear();
+            for cell in (0..size.x).map(|x| FloorCell::new([x, y], floor)) {
                 // A moving wall stands in the cell that it is leaving.
                 let entering = self.world.moving_wall(cell).filter(|wall| wall.cell != cell);
-                let tile = entering.map_or(self.world.cell(cell), |wall| wall.under[1]);
-                out.write_all(self.key(tile).as_bytes())?;
+                let tile = entering.map(|wall| wall.under[1]).or(self.world.holds(cell));
+                row += tile.map_or(&nothing, |tile| self.key(tile));
             }
-            writeln!(out)?;
+            writeln!(out, "{}", row.trim_end())?;
         }
         writeln!(out, "'''")
     }
@@ -140,6 +149,7 @@ impl Writer<'_> {
             Slot::Number(number) => (*number).into(),
             Slot::MaybeNumber(number) => (*number)?.into(),
             Slot::Count(count) => (*count).into(),
+            Slot::Index(index) => (*index as u32).into(),
             Slot::Point(point) => list(point.to_array()),
             Slot::Points(points) => list(points.iter().map(|point| list(point.to_array()))),
             Slot::Colour(parts) => hex(parts).into(),
@@ -151,6 +161,15 @@ impl Writer<'_> {
                 let members = |storey: &Storey| [("from", storey.from.into()), ("walls", self.faces(storey.walls))];
                 list(storeys.iter().map(members).map(BTreeMap::from))
             }
+            Slot::Boxes(boxes) => {
+                let members = |cuboid: &Cuboid| {
+                    let texture = cuboid.texture.map(|id| ("texture", self.texture(id).into()));
+                    let corners = [("from", list(cuboid.from.to_array())), ("to", list(cuboid.to.to_array()))];
+                    BTreeMap::from_iter(corners.into_iter().chain(texture))
+                };
+                list(boxes.iter().map(members))
+            }
+            Slot::Lift(lift) => (*lift).map(|lift| BTreeMap::from([("to", lift.to), ("speed", lift.speed)]))?.into(),
             Slot::Opening(opening) => word(*opening).into(),
             Slot::Placement(placement) => word(*placement).into(),
             Slot::Handle(handle) => number((*handle)?).into(),
@@ -191,6 +210,8 @@ impl Writer<'_> {
             assumed.properties.clear();
             own.properties = tile.properties.beyond(&model.properties);
         }
+        // A reader gives a slab to any entry that has a `floor`.
+        assumed.slab |= !tile.slab;
         let (form, axis, corner) = Form::split(tile.shape);
         // The name comes first, for whoever reads the file.
         let (name, others) = Tile::FIELDS.split_at(1);
@@ -199,17 +220,20 @@ impl Writer<'_> {
             .optional("shape", (tile.shape != Shape::Open || assumed.shape != Shape::Open).then(|| word(form)))
             .optional("axis", axis.map(word))
             .optional("corner", corner.map(word));
-        self.add(head, others, &mut own, &mut assumed).unless("leaves", self.key(tile.leaves), self.key(assumed.leaves))
+        self.add(head, others, &mut own, &mut assumed)
+            .optional("leaves", (remains(tile) != remains(&assumed)).then(|| self.key(tile.leaves)))
     }
 
     fn movers(&self) -> impl Iterator<Item = (&'static str, Fields)> {
         let doors = self.world.moved_doors().map(|(cell, door)| {
-            let fields = Fields::default().with("at", list(cell.to_array())).with("openness", door.openness);
+            let fields = place(cell).with("openness", door.openness);
             ("doors", fields.unless("target", door.target, door.openness).unless("open_for", door.open_for, 0.0))
         });
-        doors.chain(self.world.moving_walls().map(|wall| {
-            let fields = Fields::default()
-                .with("at", list(wall.cell.to_array()))
+        let lifts = self.world.moved_lifts().map(|(cell, travel)| {
+            ("lifts", place(cell).with("height", travel.height).unless("target", travel.target, travel.height))
+        });
+        doors.chain(lifts).chain(self.world.moving_walls().map(|wall| {
+            let fields = place(wall.cell)
                 .with("face", wall.face.to_string())
                 .with("offset", wall.offset)
                 .with("cells_left", wall.left)
@@ -219,6 +243,15 @@ impl Writer<'_> {
     }
 }
 
+fn place(FloorCell { cell, floor }: FloorCell) -> Fields {
+    Fields::default().with("at", list(cell.to_array())).unless("floor", floor as i64, 0)
+}
+
+/// What a tile leaves on a further floor. An entry that leaves nothing there has no `leaves`.
+fn remains(tile: &Tile) -> Option<TileId> {
+    (tile.leaves != TileId::EMPTY || tile.leaves_slab).then_some(tile.leaves)
+}
+
 /// Whether a tile can be written as `like` another: an entry can change what it inherits, but cannot take it away.
 fn is_like(tile: &Tile, model: &Tile) -> bool {
     let mut tiles = [tile.clone(), model.clone()];
@@ -226,5 +259,6 @@ fn is_like(tile: &Tile, model: &Tile) -> bool {
         let [own, inherited] = tiles.each_mut().map(|tile| (field.slot)(tile).has_value());
         own || !inherited
     };
-    Tile::FIELDS.iter().all(keeps) && tile.properties.has_names_of(&model.properties)
+    let keeps_remains = remains(tile).is_some() || remains(model).is_none();
+    Tile::FIELDS.iter().all(keeps) && keeps_remains && tile.properties.has_names_of(&model.properties)
 }

@@ -3,6 +3,7 @@
 mod animation;
 mod custom;
 mod data;
+mod floors;
 mod lua;
 mod marks;
 mod model;
@@ -61,28 +62,50 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<World> {
         Ok(trial.of(layer, DVec2::ZERO, reading)?.iter().any(|object| object.is_wall))
     };
     let mut marks = Marks::new(&map, &tilesets, &project, reading);
-    let Plan { mut shown, mut object_layers } = plan::plan(all, &mut marks, &mut has_shapes, reading)?;
-    let (corner, size) = bounds(&map, &mut shown)?;
+    let floors = floors::part(all);
+    let is_one_of_several = floors.len() > 1;
+    let mut plans = Vec::new();
+    for (height, layers) in floors {
+        plans.push((height, plan::plan(layers, is_one_of_several, &mut marks, &mut has_shapes, reading)?));
+    }
+    let (corner, size) = bounds(&map, &mut Vec::from_iter(plans.iter_mut().flat_map(|(_, plan)| &mut plan.shown)))?;
     // Walls cannot leave the grid, so their offset moves everything else the other way.
-    let walls = shown.iter().filter(|shown| shown.role == Role::Walls).min_by_key(|shown| shown.yields);
-    let origin = walls.map(|walls| walls.layer.offset()).unwrap_or_default();
-    for layer in shown.iter_mut().map(|shown| &mut shown.layer).chain(object_layers.iter_mut().map(|(layer, _)| layer))
-    {
-        layer.offsetx -= origin.x;
-        layer.offsety -= origin.y;
-    }
+    let origin_of = |plan: &Plan| {
+        let walls = plan.shown.iter().filter(|shown| shown.role == Role::Walls).min_by_key(|shown| shown.yields);
+        walls.map(|walls| walls.layer.offset())
+    };
 
-    let mut sketch = Sketch::new(size, map.properties.values);
-    for Shown { layer, role, is_whole, yields } in shown {
-        let painter =
-            Painter { layer: &layer, role, is_whole, yields, tilesets: &tilesets, project: &project, scale, corner };
-        painter.paint(&mut sketch, reading).map_err(|error| layer.blame(error))?;
-    }
-    let mut objects = Objects::new(&tilesets, shelf, &project, &mut sketch.pieces, scale.as_dvec2());
-    for (layer, holds_walls) in &object_layers {
-        let shift = layer.offset() / scale.as_dvec2() - corner.as_dvec2();
-        let placed = objects.of(layer, shift, reading)?.into_iter();
-        sketch.objects.extend(placed.map(|object| Object { is_wall: object.is_wall && *holds_walls, ..object }));
+    let mut sketch = Sketch::default();
+    sketch.properties = map.properties.values;
+    for (height, plan) in plans {
+        let first_layer = plan.shown.first().filter(|_| is_one_of_several).map(|shown| shown.layer.offset());
+        let origin = origin_of(&plan).or(first_layer).unwrap_or_default();
+        let floor = sketch.begin_floor(height, UVec2::ZERO, size).map(|()| sketch.floor())?;
+        for Shown { mut layer, role, is_whole, yields } in plan.shown {
+            layer.offsetx -= origin.x;
+            layer.offsety -= origin.y;
+            let painter = Painter {
+                layer: &layer,
+                role,
+                is_whole,
+                yields,
+                tilesets: &tilesets,
+                project: &project,
+                scale,
+                corner,
+            };
+            painter.paint(&mut sketch, reading).map_err(|error| layer.blame(error))?;
+        }
+        let mut objects = Objects::new(&tilesets, shelf.clone(), &project, &mut sketch.pieces, scale.as_dvec2());
+        for (layer, holds_walls) in &plan.object_layers {
+            let shift = (layer.offset() - origin) / scale.as_dvec2() - corner.as_dvec2();
+            let placed = objects.of(layer, shift, reading)?.into_iter();
+            sketch.objects.extend(placed.map(|object| Object {
+                is_wall: object.is_wall && *holds_walls,
+                floor,
+                ..object
+            }));
+        }
     }
     project.warn_if_missing(reading);
     sketch.build(reading)
@@ -97,6 +120,7 @@ fn flatten(layers: Vec<Layer>, group: &Layer, project: &Project, all: &mut Vec<L
         layer.opacity = Some(layer.opacity() * group.opacity() * (f64::from(alpha) / 255.0));
         layer.visible = Some(!layer.is_hidden() && !group.is_hidden());
         project.settle(&mut layer.properties, layer.class.as_deref().unwrap_or_default(), reading);
+        layer.floor_height = floors::take_height(&mut layer, reading).or(group.floor_height);
         layer.properties.values = layer.properties.values.over(&group.properties.values);
         if layer.kind == "group" {
             layer.warn_of_effects(reading);
@@ -119,7 +143,7 @@ fn own_tint(layer: &Layer, reading: &mut Reading) -> [u8; 4] {
 }
 
 /// The map's top left cell and its size. Afterwards, every layer's data is in chunks that lie within it.
-fn bounds(map: &Map, layers: &mut [Shown]) -> Result<(I64Vec2, UVec2)> {
+fn bounds(map: &Map, layers: &mut [&mut Shown]) -> Result<(I64Vec2, UVec2)> {
     let is_infinite = layers.iter().any(|shown| !shown.layer.chunks.is_empty());
     let (mut low, mut high) = match is_infinite {
         true => (I64Vec2::MAX, I64Vec2::MIN),

@@ -70,6 +70,9 @@ pub struct Layer {
     /// The tint colour times those of its groups, once these are known.
     #[serde(skip)]
     pub tint: Tint,
+    /// That of the group which makes it part of a floor, once that is known.
+    #[serde(skip)]
+    pub floor_height: Option<f64>,
     pub parallaxx: Option<f64>,
     pub parallaxy: Option<f64>,
     /// How it blends with the layers below.

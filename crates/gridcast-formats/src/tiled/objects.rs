@@ -162,6 +162,7 @@ impl<'a> Objects<'a> {
         };
         Ok(Object {
             number: given.id.into(),
+            floor: 0,
             path: None,
             name: text(&[&given.name, &base.name]),
             centre: on_map(middle),

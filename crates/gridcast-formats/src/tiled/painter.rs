@@ -56,7 +56,7 @@ impl Painter<'_> {
         sketch: &mut Sketch,
         reading: &mut Reading,
     ) -> Result<()> {
-        let width = i64::from(sketch.size.x);
+        let width = i64::from(sketch.planes.size.x);
         let start = I64Vec2::new(chunk.x.into(), chunk.y.into()) - self.corner;
         let mut rows = Rows::new(self.layer, &chunk.data, [chunk.width, chunk.height])?;
         let mut gids = vec![0; chunk.width as usize];

@@ -35,11 +35,21 @@ pub struct Plan {
     pub object_layers: Vec<(Layer, bool)>,
 }
 
-pub fn plan(all: Vec<Layer>, marks: &mut Marks, has_shapes: HasShapes, reading: &mut Reading) -> Result<Plan> {
+/// One floor among several need have no walls, nor the layer that `--walls` names.
+pub fn plan(
+    all: Vec<Layer>,
+    is_one_of_several: bool,
+    marks: &mut Marks,
+    has_shapes: HasShapes,
+    reading: &mut Reading,
+) -> Result<Plan> {
     let mut search = Search { all: &all, marks, has_shapes };
-    let walls = match &reading.options.walls {
+    let is_ground =
+        |layer: &Layer| !layer.holds_tiles() || layers::role(&layer.name).is_some_and(|role| role != Role::Walls);
+    let has = |wanted: &&String| !is_one_of_several || layers::find_name(&search.choices().1, wanted).is_some();
+    let walls = match reading.options.walls.as_ref().filter(has) {
         Some(wanted) => search.chosen(wanted, reading)?,
-        None => search.unaided(reading)?,
+        None => search.unaided(is_one_of_several && all.iter().all(is_ground), reading)?,
     };
     let mut shown = Vec::new();
     let mut object_layers = Vec::new();
@@ -106,7 +116,7 @@ impl<'a> Search<'a, '_, '_> {
         })
     }
 
-    fn unaided(&mut self, reading: &mut Reading) -> Result<Walls> {
+    fn unaided(&mut self, may_have_none: bool, reading: &mut Reading) -> Result<Walls> {
         let all = self.all;
         let names: Vec<&str> = all.iter().map(|layer| layer.name.as_str()).collect();
         let whole = layers::find_named(&names, |index| all[index].holds_tiles(), |index| all[index].is_hidden());
@@ -126,7 +136,7 @@ impl<'a> Search<'a, '_, '_> {
         if whole.is_none() && marked.is_empty() && shapes.is_empty() && !has_rivals {
             shapes = self.shape_layers(|layer| layers::names_walls(&layer.name), reading)?;
         }
-        if whole.is_some() || !shapes.is_empty() || (!marked.is_empty() && !has_rivals) {
+        if may_have_none || whole.is_some() || !shapes.is_empty() || (!marked.is_empty() && !has_rivals) {
             return Ok(Walls { whole, marked, shapes });
         }
         let only = layers::only(all.len(), |index| all[index].holds_tiles());

@@ -80,6 +80,7 @@ fn layer(element: &mut Element) -> Result<Layer> {
         opacity: element.optional("opacity")?,
         tintcolor: element.string("tintcolor"),
         tint: Tint::default(),
+        floor_height: None,
         parallaxx: element.optional("parallaxx")?,
         parallaxy: element.optional("parallaxy")?,
         mode: element.string("mode"),

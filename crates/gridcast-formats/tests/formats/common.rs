@@ -6,7 +6,7 @@ use gridcast_formats::{self as formats, Loaded, Options};
 use tempfile::TempDir;
 
 /// A map of each format.
-pub const MAPS: [&str; 12] = [
+pub const MAPS: [&str; 13] = [
     "cellar.txt",
     "cellar.csv",
     "cellar.map",
@@ -19,6 +19,7 @@ pub const MAPS: [&str; 12] = [
     "keep.ldtk",
     "version-1.toml",
     "version-2.toml",
+    "version-3.toml",
 ];
 pub const CELLAR: &str = "######/#....#/#.#..#/######";
 

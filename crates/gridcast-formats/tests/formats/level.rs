@@ -97,8 +97,8 @@ fn errors_name_their_line() {
 #[test]
 fn a_newer_version_is_refused_before_its_keys_are_judged() {
     let folder = Folder::new();
-    assert_refused(folder.write("new.toml", "portals = 3\nversion = 3"), &["line 2", "version 3", "newer"]);
-    assert_refused(folder.write("new.toml", "grid = '.'"), &["version = 2"]);
+    assert_refused(folder.write("new.toml", "portals = 3\nversion = 4"), &["line 2", "version 4", "newer"]);
+    assert_refused(folder.write("new.toml", "grid = '.'"), &["version = 3"]);
 }
 
 #[test]
@@ -113,4 +113,5 @@ fn the_manuals_examples_open() {
     let first = |page: &str| parse_level(page.split("```").nth(1).unwrap().trim_start_matches("toml")).unwrap();
     assert_eq!(first(include_str!("../../../../docs/level-format.md")).door((4, 2)), Some(0.0));
     assert_eq!(first(include_str!("../../../../docs/worlds.md")).door((3, 2)), Some(0.0));
+    assert_eq!(first(include_str!("../../../../docs/height.md")).floors().len(), 3);
 }

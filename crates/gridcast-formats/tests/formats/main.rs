@@ -6,6 +6,7 @@ mod damage;
 mod editors;
 mod errors;
 mod files;
+mod height;
 mod ldtk;
 mod level;
 mod plain;

@@ -91,7 +91,7 @@ fn both_versions_are_read_alike_and_the_newest_is_written() {
     ] {
         let level = |version: u32| format!("version = {version}\ngrid = '.'\n{line}");
         let [old, new] = [1, 2].map(|version| folder.saved(&parse_level(&level(version)).unwrap()));
-        assert!(old == new && new.starts_with("version = 2\n"), "{line}");
+        assert!(old == new && new.starts_with("version = 3\n"), "{line}");
     }
 }
 

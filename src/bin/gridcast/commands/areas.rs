@@ -7,7 +7,8 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use gridcast::app::draw::canvas::{Canvas, Colour, blend};
-use gridcast::app::draw::plan::{MARKER, Plan, terrain_colour};
+use gridcast::app::draw::floor::FloorView;
+use gridcast::app::draw::plan::{MARKER, Plan};
 use gridcast::app::lab::{Method, Trial};
 use gridcast::glam::{DVec2, IVec2, UVec2};
 use gridcast::{Blast, Engine, Explored, Pose, Seen, Sight, Terrain, Tree, World};
@@ -59,7 +60,8 @@ impl AreaArgs {
         let low = centres.iter().copied().reduce(IVec2::min).map_or(IVec2::ZERO, |low| (low - reach).max(IVec2::ZERO));
         let high = centres.iter().copied().reduce(IVec2::max).map_or(last, |high| (high + reach).min(last));
         let mut plan = Plan::of_cells(low, high)?;
-        plan.fill(|cell| blend(terrain_colour(world, cell), tint(cell)));
+        let floor = FloorView::new(world, self.floor.number)?;
+        plan.fill(|cell| blend(floor.colour(cell), tint(cell)));
         plan.dots(centres.iter().map(|centre| centre.as_dvec2() + 0.5), 4.0, MARKER);
         self.output.iter().try_for_each(|path| output::save_canvas(&plan.canvas, path))
     }
@@ -81,18 +83,19 @@ impl AreaArgs {
 
 pub fn sight(args: &AreaArgs) -> Result<()> {
     let (radius, world, (direction, spread)) = (args.radius.get()?, args.load()?, args.cone());
+    let grid = world.floor_grid(args.floor.number)?;
     let centres = args.centres(&world)?;
     let sight = |&centre: &IVec2| Sight::new(centre, radius)?.with_cone(direction, spread);
     let sights: Vec<Sight> = centres.iter().map(sight).collect::<Result<_, _>>()?;
     let (mut engine, mut seen) = (Engine::new(args.common.backend)?, Vec::new());
     if args.wants_picture() {
         let mut union = Explored::new(&world);
-        engine.sight_union(world.grid(), &sights, &mut union)?;
+        engine.sight_union(grid, &sights, &mut union)?;
         return args.draw(&world, &centres, |cell| [255, 214, 90, if union.contains(cell) { 150 } else { 0 }]);
     }
     args.list("query,x,y", &sights, |out, first, sights| {
         seen.resize_with(sights.len(), Seen::new);
-        engine.sight(world.grid(), sights, &mut seen)?;
+        engine.sight(grid, sights, &mut seen)?;
         let mut cells = seen.iter().zip(first..).flat_map(|(seen, query)| seen.iter().map(move |cell| (query, cell)));
         Ok(cells.try_for_each(|(query, cell)| writeln!(out, "{query},{},{}", cell.x, cell.y))?)
     })
@@ -104,11 +107,12 @@ pub fn blast(BlastArgs { area: args, force, falloff, resistance }: &BlastArgs) -
     let blast = blast.with_cone(direction, spread)?;
     let mut world = args.load()?;
     resistance.apply(&mut world)?;
+    let grid = world.floor_grid(args.floor.number)?;
     let centres = args.centres(&world)?;
     let blasts: Vec<Blast> = centres.iter().map(|&centre| blast.at(centre)).collect();
     let (mut engine, mut impacts) = (Engine::new(args.common.backend)?, Vec::new());
     if args.wants_picture() {
-        let field = engine.blast_field(world.grid(), &blasts)?;
+        let field = engine.blast_field(grid, &blasts)?;
         let destroyed: HashSet<&IVec2> = field.destroyed().iter().collect();
         return args.draw(&world, &centres, |cell| {
             let share = (field.force(cell) / force.max(0.001)).min(1.0);
@@ -118,7 +122,7 @@ pub fn blast(BlastArgs { area: args, force, falloff, resistance }: &BlastArgs) -
     }
     args.list("query,x,y,force,destroyed", &blasts, |out, first, blasts| {
         impacts.resize_with(blasts.len(), Vec::new);
-        engine.blast(world.grid(), blasts, &mut impacts)?;
+        engine.blast(grid, blasts, &mut impacts)?;
         for (impacts, query) in impacts.iter().zip(first..) {
             for hit in impacts {
                 writeln!(out, "{query},{},{},{},{}", hit.cell.x, hit.cell.y, hit.force(), u8::from(hit.destroyed))?;
@@ -142,8 +146,11 @@ pub fn lab(args: &LabArgs) -> Result<()> {
     let radius = args.radius.get()?;
     let world = args.map.load_sparing(None, args.output.as_deref().as_slice())?;
     let methods = args.method.as_ref().map_or(Method::value_variants(), std::slice::from_ref);
-    let trials =
-        methods.iter().map(|&method| Trial::run(&world, method, args.at, radius, 25)).collect::<Result<Vec<_>>>()?;
+    let floor = FloorView::new(&world, args.floor.number)?;
+    let trials = methods
+        .iter()
+        .map(|&method| Trial::run(floor.grid, method, args.at, radius, 25))
+        .collect::<Result<Vec<_>>>()?;
     if let Some(path) = &args.output {
         let (panel, columns) = (UVec2::new(520, 690), trials.len().min(3) as u32);
         let mut sheet = Canvas::new(panel * UVec2::new(columns, (trials.len() as u32).div_ceil(columns)))?;
@@ -152,7 +159,7 @@ pub fn lab(args: &LabArgs) -> Result<()> {
         let centre = args.at.as_dvec2() + 0.5 - DVec2::Y * f64::from(panel.y - panel.x) / 2.0 / scale;
         for (trial, index) in trials.iter().zip(0..) {
             let mut plan = Plan::new(panel, centre, scale)?;
-            trial.draw(&world, &mut plan, 1);
+            trial.draw(floor, &mut plan, 1);
             trial.draw_legend(&mut plan.canvas, 1);
             sheet.paste(&plan.canvas, UVec2::new(index % columns, index / columns) * panel);
         }

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use gridcast::app::draw::plan::{MARKER, Plan, terrain_colour};
+use gridcast::app::draw::floor::FloorView;
+use gridcast::app::draw::plan::{MARKER, Plan};
 use gridcast::glam::{DVec2, IVec2};
-use gridcast::{Engine, Hit, Lidar, Pose, Ray, Terrain, World, limits};
+use gridcast::{Engine, Hit, Lidar, Pose, Ray, Terrain, limits};
 
 use crate::args::{CastArgs, ScanArgs};
 use crate::npy;
@@ -23,6 +24,7 @@ pub fn cast(args: &CastArgs) -> Result<()> {
     let ray = |row: &Row<'_>| ray([Column::X, Column::Y, Column::Dx, Column::Dy].map(|column| row[column]));
     let output = args.output.as_deref().unwrap_or(Path::new(STANDARD_OUTPUT));
     let world = args.common.map.load_sparing([args.rays.as_path()], &[output])?;
+    let grid = world.floor_grid(args.line.floor.number)?;
     let table = Table::open(&args.rays, Kind::Rays, args.columns.as_ref())?;
     // A bad row is reported before any work.
     table.for_each(ray, |_| Ok(()))?;
@@ -32,7 +34,7 @@ pub fn cast(args: &CastArgs) -> Result<()> {
         let produce = |push: &mut dyn FnMut(Ray) -> Result<()>| table.for_each(ray, push);
         in_batches(RAYS_A_BATCH, produce, |rays| {
             let mut hits = vec![None; rays.len()];
-            engine.cast(world.grid(), rays, &mut hits)?;
+            engine.cast(grid, rays, &mut hits)?;
             Ok(hits.iter().try_for_each(|hit| match hit {
                 Some(hit @ Hit { cell, face, .. }) if args.normals => {
                     let DVec2 { x, y } = hit.normal();
@@ -57,27 +59,29 @@ pub fn scan(args: &ScanArgs) -> Result<()> {
     Lidar::new(beams, args.fov, args.line.range)?;
     let world = args.common.map.load_sparing(tables, &[path])?;
     let space = args.common.map.space(&world, args.metric)?;
+    let grid = world.floor_grid(args.line.floor.number)?;
     let lidar = lidar_in_cells(args, beams, space)?;
     let table = PoseTable::open(&args.poses, args.columns.as_ref(), space, &world)?;
     let (mut engine, mut ranges) = (Engine::new(args.common.backend)?, Vec::new());
     if is_png {
         let mut poses = Vec::new();
-        table.for_each(&mut |pose| {
-            poses.extend((poses.len() < SCANS_IN_A_PICTURE).then_some(pose));
+        table.for_each(&mut |station| {
+            poses.extend((poses.len() < SCANS_IN_A_PICTURE).then_some(station.pose));
             Ok(())
         })?;
         if table.count > poses.len() {
             output::warn(format_args!("the picture shows the first {} of {} scans", poses.len(), table.count));
         }
         ranges.resize(poses.len() * lidar.beams(), 0.0);
-        engine.scan(world.grid(), &lidar, &poses, &mut ranges)?;
-        return draw_scans(&world, &lidar, &poses, &ranges, path);
+        engine.scan(grid, &lidar, &poses, &mut ranges)?;
+        return draw_scans(FloorView::new(&world, args.line.floor.number)?, &lidar, &poses, &ranges, path);
     }
     output::to(Some(path), |out| {
         out.write_all(&npy::header(npy::FLOAT32, &[table.count as u64, lidar.beams() as u64]))?;
-        table.batches((8 * RAYS_A_BATCH / lidar.beams()).min(1 << 16), "scans", |poses| {
+        table.batches((8 * RAYS_A_BATCH / lidar.beams()).min(1 << 16), "scans", |stations| {
+            let poses = Vec::from_iter(stations.iter().map(|station| station.pose));
             ranges.resize(poses.len() * lidar.beams(), 0.0);
-            engine.scan(world.grid(), &lidar, poses, &mut ranges)?;
+            engine.scan(grid, &lidar, &poses, &mut ranges)?;
             if args.metric {
                 ranges.iter_mut().for_each(|range| *range = (f64::from(*range) * space.cell()) as f32);
             }
@@ -104,10 +108,10 @@ fn lidar_in_cells(args: &ScanArgs, beams: u32, space: Space) -> Result<Lidar> {
     })
 }
 
-fn draw_scans(world: &World, lidar: &Lidar, poses: &[Pose], ranges: &[f32], output: &Path) -> Result<()> {
-    let mut plan = Plan::of_cells([0, 0].into(), world.size().as_ivec2() - 1)?;
-    plan.fill(|cell| terrain_colour(world, cell));
-    let farthest = lidar.range().min(world.size().element_sum().into());
+fn draw_scans(floor: FloorView<'_>, lidar: &Lidar, poses: &[Pose], ranges: &[f32], output: &Path) -> Result<()> {
+    let mut plan = Plan::of_cells([0, 0].into(), floor.grid.size().as_ivec2() - 1)?;
+    plan.fill(|cell| floor.colour(cell));
+    let farthest = lidar.range().min(floor.grid.size().element_sum().into());
     for (pose, ranges) in poses.iter().zip(ranges.chunks_exact(lidar.beams())) {
         let [x, y, yaw] = lidar.sensor([pose.position.x, pose.position.y, pose.yaw]);
         let pose = Pose::new(x, y, yaw);

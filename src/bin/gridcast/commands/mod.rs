@@ -11,7 +11,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use gridcast::glam::IVec2;
 use gridcast::gpu::{self, Headless};
-use gridcast::{Engine, Frame, Shape, Terrain, cells_in_rectangle, formats};
+use gridcast::{Engine, FloorCell, Frame, Shape, Terrain, cells_in_rectangle, formats};
 use serde_json::json;
 
 use crate::args::{ConvertArgs, InfoArgs, ViewArgs};
@@ -44,7 +44,9 @@ pub fn view(args: &ViewArgs) -> Result<()> {
 pub fn info(args: &InfoArgs) -> Result<()> {
     let world = args.map.load()?;
     let (mut solid, mut doors) = (0, 0);
-    for cell in cells_in_rectangle(&world, IVec2::ZERO, IVec2::MAX) {
+    let cells_on =
+        |floor| cells_in_rectangle(&world, IVec2::ZERO, IVec2::MAX).map(move |cell| FloorCell { cell, floor });
+    for cell in (0..world.floors().len()).flat_map(cells_on) {
         match world.tile_at(cell).shape {
             Shape::Block => solid += 1,
             Shape::Door(_) => doors += 1,
@@ -57,6 +59,7 @@ pub fn info(args: &InfoArgs) -> Result<()> {
         ("height", json!(world.size().y)),
         ("solid", json!(solid)),
         ("start", json!(world.start().map(|start| [start.position.x, start.position.y, start.yaw]))),
+        ("floors", json!(world.floors().len())),
         ("doors", json!(doors)),
         ("tiles", json!(world.tiles().count())),
         ("sprites", json!(world.sprites().count())),

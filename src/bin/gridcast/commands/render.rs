@@ -8,7 +8,7 @@ use crate::args::RenderArgs;
 use crate::npy;
 use crate::output::{self, has_extension};
 use crate::sink::Sink;
-use crate::table::PoseTable;
+use crate::table::{PoseTable, Station};
 
 /// Views are drawn this many pixels at a time, so memory does not grow with their number.
 const PIXELS_A_BATCH: usize = 4 << 20;
@@ -32,14 +32,14 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let ids = args.ids.as_deref().map(Sink::file).transpose()?;
     let mut files = [(!is_png).then(|| Sink::file(path)).transpose()?, depth, ids];
     let mut picture = is_png.then(|| Frame::new(args.size.x, args.size.y)).transpose()?;
-    let pose = match (&table, args.camera.pose) {
-        (Some(_), _) => Pose::default(),
-        (None, Some(pose)) => space.pose(pose.position.x, pose.position.y, pose.yaw)?,
-        (None, None) => args.camera.camera(&world, &args.common.map)?.pose,
+    let camera = match (&table, args.camera.pose) {
+        (Some(_), _) => args.camera.at(Pose::default(), None),
+        (None, Some(pose)) => args.camera.at(space.pose(pose.position.x, pose.position.y, pose.yaw)?, None),
+        (None, None) => args.camera.camera(&world, &args.common.map)?,
     };
     // Picking checks the camera before anything is written.
-    world.pick(&args.camera.at(pose), args.size, [0, 0])?;
-    draw(args, &world, &mut engine, table.as_ref(), pose, &mut picture, &mut files)?;
+    world.pick(&camera, args.size, [0, 0])?;
+    draw(args, &world, &mut engine, table.as_ref(), camera, &mut picture, &mut files)?;
     // No file takes its place until all have been written.
     files.iter_mut().flatten().try_for_each(Sink::flush)?;
     picture.map_or(Ok(()), |picture| output::save_frame(&picture, path))?;
@@ -51,13 +51,13 @@ fn append(files: &mut Files, parts: [&[u8]; 3]) -> Result<()> {
     Ok(wanted.try_for_each(|(sink, part)| sink.write_all(part))?)
 }
 
-/// Draws a view from each pose of the `table`, or else from the one `pose`. A `picture` takes the colour.
+/// Draws a view from each pose of the `table`, or else from the one `camera`. A `picture` takes the colour.
 fn draw(
     args: &RenderArgs,
     world: &World,
     engine: &mut Engine,
     table: Option<&PoseTable>,
-    pose: Pose,
+    camera: Camera,
     picture: &mut Option<Frame>,
     files: &mut Files,
 ) -> Result<()> {
@@ -68,8 +68,8 @@ fn draw(
     append(files, [&colour_header, &npy::header(npy::FLOAT32, &shape), &npy::header(npy::UINT32, &shape)])?;
     let (mut colour, mut depth, mut ids) = (Vec::new(), Vec::new(), Vec::new());
     let mut overflowed = false;
-    let mut draw_batch = |poses: &[Pose]| {
-        let cameras: Vec<Camera> = poses.iter().map(|&pose| args.camera.at(pose)).collect();
+    let mut draw_batch = |stations: &[Station]| {
+        let cameras = Vec::from_iter(stations.iter().map(|station| args.camera.at(station.pose, station.eye)));
         let mut target = if let Some(picture) = picture {
             Target::from(picture)
         } else {
@@ -89,7 +89,7 @@ fn draw(
     };
     match table {
         Some(table) => table.batches((PIXELS_A_BATCH / pixels).clamp(1, 4096), "views", draw_batch)?,
-        None => draw_batch(&[pose])?,
+        None => draw_batch(&[Station { pose: camera.pose, eye: camera.eye }])?,
     }
     if overflowed {
         output::warn("a column held more surfaces or sprites than the limits allow, so the farthest are missing");

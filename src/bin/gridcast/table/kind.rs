@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::names::Column::{self, Dx, Dy, X, Y, Yaw};
+use super::names::Column::{self, Dx, Dy, Eye, X, Y, Yaw};
 use super::names::{Name, Unit, excerpt};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -69,17 +69,19 @@ impl Kind {
     /// What a column's values are multiplied by. A unit that suggests the other mode is refused, unless it `is_given`.
     pub fn scale(self, column: Column, name: &Name, is_given: bool) -> Result<f64> {
         let fault = match (column, name.unit, self.is_metric()) {
-            (X | Y, Some(Unit::Length(metres)), true) => return Ok(metres),
+            (X | Y | Eye, Some(Unit::Length(metres)), true) => return Ok(metres),
             (Yaw, Some(Unit::Degrees), true) => return Ok(1.0_f64.to_radians()),
             (Yaw, Some(Unit::Radians), false) if is_given || self.usual() == [Yaw] => return Ok(1.0_f64.to_degrees()),
             (Yaw, Some(Unit::Radians), false) => {
                 "the yaw is read in degrees, or with --metric in radians; among cells, name it yaw_rad in --columns"
             }
-            (X | Y, Some(Unit::Length(_)), false) => {
+            (X | Y | Eye, Some(Unit::Length(_)), false) => {
                 "positions are read in cells, or with --metric in metres; if these are cells, name x_cells in --columns"
             }
-            (X | Y, Some(Unit::Cells), true) => "with --metric positions are in metres",
-            (X | Y | Yaw, Some(unit), _) if unit.is_angle() != (column == Yaw) => "that unit does not suit the column",
+            (X | Y | Eye, Some(Unit::Cells), true) => "with --metric positions are in metres",
+            (X | Y | Eye | Yaw, Some(unit), _) if unit.is_angle() != (column == Yaw) => {
+                "that unit does not suit the column"
+            }
             _ => return Ok(1.0),
         };
         bail!("{} says {}, but {fault}", if is_given { "--columns" } else { "the header" }, excerpt(&name.text))

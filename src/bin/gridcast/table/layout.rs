@@ -5,7 +5,7 @@ use std::ops::Index;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::kind::Kind;
-use super::names::Column::{self, Qw, Qx, Qy, Qz, X, Y, Yaw};
+use super::names::Column::{self, Eye, Qw, Qx, Qy, Qz, X, Y, Yaw};
 use super::names::{Name, excerpt, has};
 use super::records::{Line, count_numbers, number};
 
@@ -143,7 +143,7 @@ fn places(kind: Kind, names: &[Name], origin: Origin) -> Result<Vec<(Column, usi
         }
     }
     let mut places = Vec::new();
-    for &column in wanted {
+    for &column in wanted.iter().chain(matches!(kind, Kind::Poses(_)).then_some(&Eye)) {
         let mut found = Vec::from_iter(names.iter().enumerate().filter(|(_, name)| name.column == Some(column)));
         found.sort_by_key(|(_, name)| name.doubt);
         if let [(_, first), (_, second), ..] = found[..] {

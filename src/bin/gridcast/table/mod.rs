@@ -20,6 +20,6 @@ mod survey;
 pub use kind::{Kind, Units};
 pub use layout::Row;
 pub use names::{Column, Columns};
-pub use poses::PoseTable;
+pub use poses::{PoseTable, Station};
 pub use rows::{Table, in_batches, read_angles};
 pub use space::Space;

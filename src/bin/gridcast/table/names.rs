@@ -9,6 +9,8 @@ pub enum Column {
     X,
     Y,
     Yaw,
+    /// Its height.
+    Eye,
     Dx,
     Dy,
     Qx,
@@ -62,11 +64,12 @@ const KEYS: [(&str, Column); 10] = [
     ("qw w", Column::Qw),
 ];
 /// Words that name a column only when they stand alone, since `bank_angle` is no yaw.
-const VAGUE_KEYS: [(&str, Column); 4] = [
+const VAGUE_KEYS: [(&str, Column); 5] = [
     ("angle angles", Column::Yaw),
     ("phi φ th hdg ang alpha rz rot rotation orientation dir direction facing bearing azimuth", Column::Yaw),
     ("col column", Column::X),
     ("row", Column::Y),
+    ("eye", Column::Eye),
 ];
 const OF_A_QUATERNION: &str = "q quat quaternion orientation orient ori rotation rot";
 const OF_A_DIRECTION: &str = "d dir direction step";
@@ -127,6 +130,10 @@ impl Name {
         // A first one such as `px` or `tile` is no unit.
         let first_unit = usize::from(words.first().is_some_and(|word| unit(word).is_none_or(|unit| !unit.is_angle())));
         let unit = words.extract_if(first_unit.., |word| unit(word).is_some()).last().and_then(|word| unit(&word));
+        // An eye's height goes by either word, or both.
+        if words.iter().all(|word| lists("eye height", word)) && !words.is_empty() {
+            words = vec!["eye".to_owned()];
+        }
         let has = |list: &str| words.iter().any(|word| lists(list, word));
         let is_alone = words.len() == 1;
         let keys = KEYS.iter().chain(VAGUE_KEYS.iter().filter(|_| is_alone));
@@ -174,7 +181,7 @@ impl FromStr for Columns {
         for (index, name) in names.iter().enumerate() {
             match name.column {
                 None if name.text != "_" && !name.is_other => {
-                    let known = "x, y, yaw, dx, dy, qx, qy, qz and qw, and _ for one to pass over";
+                    let known = "x, y, yaw, eye, dx, dy, qx, qy, qz and qw, and _ for one to pass over";
                     return Err(format!("{} is not a column; the names are {known}", excerpt(&name.text)));
                 }
                 Some(column) if has(&names[..index], column) => return Err(format!("{} is named twice", name.text)),

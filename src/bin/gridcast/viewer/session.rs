@@ -68,10 +68,14 @@ impl Session {
         }
     }
 
-    fn enter(&mut self, Opened { world, camera, mut warnings }: Opened) {
+    fn enter(&mut self, Opened { world, camera, is_reloaded, mut warnings }: Opened) {
         warnings.insert(0, format!("Opened {}", self.source.args.common.map.name()));
         self.notify(warnings.join("\n"));
+        let feet = self.viewer.play.feet();
         self.viewer.enter(world, camera);
+        if is_reloaded {
+            self.viewer.play.stand_at(feet);
+        }
         self.fault = None;
     }
 

@@ -16,6 +16,7 @@ const BETWEEN_RETRIES: Duration = Duration::from_millis(400);
 pub struct Opened {
     pub world: World,
     pub camera: Camera,
+    pub is_reloaded: bool,
     pub warnings: Vec<String>,
 }
 
@@ -75,7 +76,7 @@ impl Source {
             Ok(loaded) => {
                 *self = Self { args, watch: Watch::new(loaded.files, read_at), failure: None };
                 self.args.common.map.warn(&loaded.warnings);
-                Some(Opened { world: loaded.world, camera, warnings: loaded.warnings })
+                Some(Opened { world: loaded.world, camera, is_reloaded: dropped.is_none(), warnings: loaded.warnings })
             }
             Err(error) => {
                 let message = describe(&error);

@@ -9,6 +9,7 @@ use fearless_simd::{f32x16, i32x16, mask32x16};
 use glam::IVec2;
 
 use super::lanes::{LANES, Lanes, load, splat};
+use super::rooms::{FIRST_SLAB, Rooms, SAME_ROOM, own_room};
 use super::scene::Scene;
 use super::sheet::Sheet;
 use crate::art::atlas::MIP_ENTRIES;
@@ -16,11 +17,13 @@ use crate::fixed::ONE;
 use crate::grid::Terrain;
 use crate::ray::leap::{Beams, Landing, Packet, index_at};
 use crate::ray::walk::SOUTH;
-use crate::render::camera::View;
+use crate::render::camera::{TALL_BUILD, View};
 use crate::render::span::Span;
 use crate::render::tracer::{ceiling_span, floor_span, sky_span};
 use crate::simd::{gather, mul_signed, product, quotient};
-use crate::solids::records::{GLOWING_SIDES, JAMBS, ROOF, Solid, Stack, TOPLESS, WALL};
+use crate::solids::records::{
+    GLOWING_SIDES, JAMBS, MIRROR_SIDES, MIRROR_TOP, OWN_SCALE, ROOF, Solid, Stack, TOPLESS, WALL,
+};
 use crate::style::{CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, OPACITY_SHIFT};
 use crate::world::World;
 use crate::world::map::pictures::{NO_PICTURE, TilePictures};
@@ -36,16 +39,20 @@ pub const STRIPS: usize = 4;
 
 /// Walks each strip's rays until they leave the eye's kind of cell. `None` is a strip that cannot be bare.
 #[inline(always)]
-pub fn walk<S: Simd>(simd: S, scene: &Scene<'_>, first_column: u32, strips: usize) -> [Option<Packet<S>>; STRIPS] {
+pub fn walk<S: Simd>(
+    simd: S,
+    scene: &Scene<'_>,
+    first_column: u32,
+    strips: usize,
+    rooms: &mut Rooms,
+) -> [Option<Packet<S>>; STRIPS] {
     let Scene { world, view, .. } = scene;
     let mut packets = [None; STRIPS];
     let start = world.grid().index(view.eye >> 16);
-    let solids = world.map.stacks().get(start);
-    let [ground, overhead, ..] = solids.slabs() else { return packets };
-    let is_bare = solids.standing().is_empty() && !ground.has(ROOF | JAMBS | JAMBS << 1);
-    let is_between = ground.top < view.eye_height && view.eye_height < overhead.bottom;
+    let Some(room @ [ground, overhead]) = own_room(world, view) else { return packets };
+    let is_bare = !ground.has(ROOF | JAMBS | JAMBS << 1 | MIRROR_TOP | OWN_SCALE) && !overhead.has(OWN_SCALE);
     // From a grid line, rays start in different cells.
-    if !is_bare || !is_between || view.is_smooth != 0 || (view.eye & (ONE - 1)).cmpeq(IVec2::ZERO).any() {
+    if !is_bare || view.is_smooth != 0 || (view.eye & (ONE - 1)).cmpeq(IVec2::ZERO).any() {
         return packets;
     }
     let mut moving = [false; STRIPS];
@@ -59,6 +66,9 @@ pub fn walk<S: Simd>(simd: S, scene: &Scene<'_>, first_column: u32, strips: usiz
             let Some(packet) = slot.as_mut().filter(|_| *moving) else { continue };
             if world.sprites.links().across != 0 && meets_sprites(world, packet) {
                 (*slot, *moving) = (None, false);
+            } else if view.build >= TALL_BUILD {
+                *moving =
+                    packet.step(rooms.of(world, room, index_at(world.grid(), packet.offset())).simd_eq(SAME_ROOM));
             } else {
                 *moving = packet.step(index_at(world.grid(), packet.offset()).simd_eq(u32::from(start)));
             }
@@ -74,30 +84,37 @@ pub fn finish<S: Simd>(
     rays: [Lanes<S>; 2],
     packet: &Packet<S>,
     sheets: &mut [Sheet; 3],
+    rooms: &mut Rooms,
 ) -> Option<[Span; 3]> {
     let (simd, Scene { world, view, .. }) = (rays[0].token(), scene);
     let eye = view.eye_height;
-    let own = world.map.solids(view.eye >> 16);
-    let [ground, overhead, ..] = own.slabs() else { return None };
-    let id = own.stack.id;
+    let room @ [ground, overhead] = own_room(world, view)?;
     let is_under_sky = overhead.bottom == TOPLESS;
     let landing = packet.landing();
     let (way, squarely, face) = (landing.way.cast_unsigned(), landing.size.cast_unsigned(), landing.face);
     let depth = quotient(way, 1 << view.bits, squarely);
     let is_lost = landing.left.simd_lt(0) | landing.stayed | way.simd_ge(MOST_CELLS << 16);
-    let meets_nothing = meets_nothing(scene, &landing, !is_lost & depth.simd_gt(view.range));
+    let meets_nothing = meets_nothing(scene, is_under_sky, &landing, !is_lost & depth.simd_gt(view.range));
     let stacks = world.map.stacks();
     let zero = splat(simd, 0);
-    let slab = member(&stacks.stacks, index_at(world.grid(), packet.offset()), offset_of!(Stack, first), zero);
-    let traits = member(&stacks.solids, slab, offset_of!(Solid, traits), zero);
-    let tile = member(&stacks.solids, slab, offset_of!(Solid, side_tile), zero);
-    let mut is_other = (traits & WALL).simd_eq(0);
+    let solids = &stacks.solids.items;
+    let kinds = index_at(world.grid(), packet.offset());
+    let is_tall = view.build >= TALL_BUILD;
+    let numbered = if is_tall {
+        rooms.of(world, room, kinds)
+    } else {
+        member(&stacks.stacks, kinds, offset_of!(Stack, first), zero) + FIRST_SLAB
+    };
+    let slab = numbered.saturating_sub(FIRST_SLAB);
+    let traits = member(solids, slab, offset_of!(Solid, traits), zero);
+    let tile = member(solids, slab, offset_of!(Solid, side_row), zero);
+    let mut is_other = (traits & (WALL | MIRROR_SIDES | OWN_SCALE)).simd_ne(WALL) | numbered.simd_lt(FIRST_SLAB);
     if !world.pictures.storeys.is_empty() {
-        is_other |= member(&world.pictures.tiles, tile, offset_of!(TilePictures, storeys), zero).simd_ne(0);
+        is_other |= member(&world.pictures.rows, tile, offset_of!(TilePictures, storeys), zero).simd_ne(0);
     }
     if view.highest != TOPLESS {
         // Under the sky, something may show over any wall but the highest.
-        let height = member(&stacks.solids, slab, offset_of!(Solid, north), face & 3).cast_signed();
+        let height = member(solids, slab, offset_of!(Solid, north), face & 3).cast_signed();
         is_other |= height.simd_lt(overhead.bottom.min(view.highest)) | height.simd_le(eye);
     }
     if ((is_lost | is_other) & !meets_nothing).any_true() {
@@ -138,14 +155,15 @@ pub fn finish<S: Simd>(
 
     let v_step = mul_signed(scaled, splat(simd, view.pixel), view.pixel_shift);
     let slant = splat(simd, view.bits).saturating_sub(bit_length(squarely));
-    let pictures = member(&world.pictures.tiles, tile, offset_of!(TilePictures, north_east), face >> 1);
+    let pictures = member(&world.pictures.rows, tile, offset_of!(TilePictures, north_east), face >> 1);
     let picture = by_x.select(pictures >> 16, pictures & 0xffff);
     (picture * MIP_ENTRIES + (bit_length(v_step) + slant).saturating_sub(18).min(view.last_mip))
         .store_array(&mut wall.texels);
     ((top << 1).cast_signed() + 1).simd_gt(view.horizon).select(v_step + 1, v_step).store_array(&mut wall.v_step);
-    wall.v_origin = [(-eye as u32).wrapping_mul(view.repeat); _];
+    let foot = if is_tall { member(solids, slab, offset_of!(Solid, base), zero) } else { zero };
+    ((foot - eye as u32) * view.repeat).store_array(&mut wall.v_origin);
     depth.store_array(&mut wall.depth);
-    (tile + 1).store_array(&mut wall.id);
+    member(solids, slab, offset_of!(Solid, id), zero).store_array(&mut wall.id);
 
     let fog = view.fog_distance;
     let clearness = if fog == 0 { splat(simd, 256) } else { quotient(splat(simd, fog), 256, (depth >> 8) + fog) };
@@ -157,18 +175,22 @@ pub fn finish<S: Simd>(
             meets_nothing.select(splat(simd, value), load(simd, lanes)).store_array(lanes);
         }
     }
-    let above = if is_under_sky { sky(view, rays, ceiling) } else { ceiling_span(world, overhead, id, eye) };
-    Some([floor_span(world, ground, id, eye), above, Span::default()])
+    let above = if is_under_sky { sky(view, rays, ceiling) } else { ceiling_span(world, overhead, eye) };
+    Some([floor_span(world, ground, eye), above, Span::default()])
 }
 
 /// The rays that see only floor as far as the draw distance, and beyond it the sky overhead or bare fog.
 #[inline(always)]
-fn meets_nothing<S: Simd>(scene: &Scene<'_>, landing: &Landing<S>, is_too_far: mask32x16<S>) -> mask32x16<S> {
+fn meets_nothing<S: Simd>(
+    scene: &Scene<'_>,
+    is_under_sky: bool,
+    landing: &Landing<S>,
+    is_too_far: mask32x16<S>,
+) -> mask32x16<S> {
     let Scene { world, view, .. } = scene;
     let start = view.eye >> 16;
     // Sprites can stand beyond the map, and a sky's picture under a ceiling would need a sheet of its own.
-    if world.sprites.links().across != 0 || (view.sky != NO_PICTURE && world.map.solids(start).all[1].bottom != TOPLESS)
-    {
+    if world.sprites.links().across != 0 || (view.sky != NO_PICTURE && !is_under_sky) {
         return mask32x16::splat(landing.face.token(), false);
     }
     if world.grid().index(start) != world.grid().index(IVec2::NEG_ONE) {

@@ -1,4 +1,4 @@
-//! Paints the sheets that the quicker loops do not know: smooth ones, and sprites that lie on a floor.
+//! Paints the sheets that the quicker loops do not know: smooth ones, slopes, and sprites that lie.
 
 use std::ops::Range;
 
@@ -15,10 +15,10 @@ use super::sheet::Sheet;
 use super::strip::Entry;
 use super::upright::Cover;
 use crate::fixed::{mul_shift, to_cells};
-use crate::render::pixels::{FULL_LIGHT, SOLID_ALPHA, billboard, edges, flat_mip, lying_row, tint};
-use crate::render::span::{COLOUR, DEPTH, FLAT, SKY};
+use crate::render::pixels::{FULL_LIGHT, SOLID_ALPHA, Shader, billboard, edges, flat_mip, lying_row, tint};
+use crate::render::span::{COLOUR, DEPTH, FLAT, SKY, SLOPE, Span};
 use crate::render::texels::Edges;
-use crate::simd::{self, mul_signed};
+use crate::simd::{self, mul_signed, quotient};
 use crate::style::{AMBIENT, EMISSIVE, OPACITY_SHIFT};
 
 /// The part of a sheet that lies in a band.
@@ -34,10 +34,32 @@ pub struct Stretch<'a> {
 /// `lines` begins at the stretch's first row. It is a call of its own, so that the quicker loops keep their registers.
 #[inline(never)]
 pub fn paint(scene: &Scene<'_>, stretch: Stretch<'_>, lines: &mut [Array], shared: &mut Rows) {
+    if stretch.entry.span.kind() == SLOPE && stretch.is_layer {
+        return paint_plainly(scene, &stretch, lines);
+    }
     dispatch!(scene.level, simd => {
         let brush = Brush { scene, cover: Cover::new(simd, stretch.sheet), stretch: &stretch };
-        if stretch.entry.span.kind() == FLAT { brush.flat(lines, shared) } else { brush.upright(lines, shared) }
+        match stretch.entry.span.kind() {
+            FLAT => brush.flat(lines, shared),
+            SLOPE => brush.slope(lines),
+            _ => brush.upright(lines, shared),
+        }
     });
+}
+
+/// For a sprite that lies on a slope, which is too rare to earn a loop in lanes.
+fn paint_plainly(scene: &Scene<'_>, stretch: &Stretch<'_>, lines: &mut [Array]) {
+    let Stretch { entry, sheet, first_column, ref band, plane, .. } = *stretch;
+    for (lane, column) in (0..sheet.rows.len()).zip(first_column..) {
+        let [rows, depth, v_origin, v_step] =
+            [&sheet.rows, &sheet.depth, &sheet.v_origin, &sheet.v_step].map(|lanes| lanes[lane]);
+        let span = Span { rows, depth, v_origin, v_step, ..entry.span };
+        let shader = Shader { world: scene.world, light: scene.light, view: scene.view, column };
+        for row in span.top().max(band.start)..span.bottom().min(band.end) {
+            let pixel = &mut lines[(row - entry.top.max(band.start)) as usize][lane];
+            *pixel = shader.paint(plane, &span, row, Some(*pixel));
+        }
+    }
 }
 
 struct Brush<'a, S: Simd> {
@@ -79,6 +101,41 @@ impl<S: Simd> Brush<'_, S> {
                 _ => load(simd, &sheet.id),
             };
             self.put(row, line, value, texel, opacity);
+        }
+    }
+
+    #[inline(always)]
+    fn slope(&self, lines: &mut [Array]) {
+        let Stretch { entry, sheet, first_column, plane, .. } = *self.stretch;
+        let simd = self.cover.top.token();
+        let view = self.scene.view;
+        let level = Level { first: load(simd, &sheet.texels), size: load(simd, &sheet.size) };
+        let rays = bare::rays(simd, self.scene, first_column);
+        let mut sampler = Sampler::new(self.scene, rays);
+        let takes_light = entry.span.style & (EMISSIVE | AMBIENT) == 0;
+        let unlit = splat(simd, if entry.span.style & EMISSIVE != 0 { FULL_LIGHT } else { view.ambient });
+        let tilt = load(simd, &sheet.v_origin).cast_signed();
+        let scale = (load(simd, &sheet.v_step) & 31).cast_signed();
+        let fog = splat(simd, view.fog_distance);
+        for (row, line) in (self.first_row()..).zip(lines) {
+            let downward = splat(simd, (view.downward(row) << 11) as u32).cast_signed();
+            let closing = ((downward >> scale) + tilt).abs().cast_unsigned().max(1);
+            let depth = quotient(load(simd, &sheet.depth), view.focal, closing).min(load(simd, &sheet.u));
+            let value = match plane {
+                COLOUR => {
+                    let x = mul_signed(rays[0], depth, view.bits) + view.eye.x as u32;
+                    let y = mul_signed(rays[1], depth, view.bits) + view.eye.y as u32;
+                    let texel = self.read(level, [(x * view.repeat) >> 16, (y * view.repeat) >> 16]);
+                    let clearness =
+                        if view.fog_distance == 0 { splat(simd, 256) } else { quotient(fog, 256, (depth >> 8) + fog) };
+                    let haze = Wide::splat(simd, view.fog).scale(splat(simd, 256) - clearness).pack() | 0xff00_0000;
+                    let light = if takes_light { sampler.at(depth) } else { unlit };
+                    Wide::new(texel).shade(Wide::new(light).scale(clearness), haze)
+                }
+                DEPTH => simd::to_cells(depth),
+                _ => load(simd, &sheet.id),
+            };
+            self.cover.put(row, line, value);
         }
     }
 

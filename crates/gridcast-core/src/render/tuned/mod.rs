@@ -10,6 +10,7 @@ mod general;
 mod lanes;
 mod light;
 mod paint;
+mod rooms;
 mod rows;
 mod scene;
 mod sheet;
@@ -28,7 +29,8 @@ use crate::threads::{PerThread, Threads};
 use band::{Band, Plane, bands};
 use direct::{Backdrop, Direct};
 use lanes::LANES;
-use paint::{Painter, Tile};
+use paint::{Sheets, Tile};
+use rooms::Rooms;
 use rows::{BAND, Rows};
 pub use scene::Scene;
 pub use strip::Strip;
@@ -40,6 +42,7 @@ const LAYOUTS: [PixelLayout; 4] = [PixelLayout::Rgba, PixelLayout::Rgb, PixelLay
 /// One thread's memory, kept from frame to frame.
 pub struct Scratch {
     column: Column,
+    rooms: Rooms,
     brushes: Brushes,
     strips: Vec<Strip>,
 }
@@ -56,6 +59,7 @@ impl Default for Scratch {
         let [surfaces, layers] = [COLUMN_SURFACES, COLUMN_LAYERS].map(|most| Vec::with_capacity(most as usize));
         Self {
             column: Column { surfaces, layers, forks: Vec::with_capacity(COLUMN_FORKS as usize), overflowed: false },
+            rooms: Rooms::default(),
             brushes: Brushes { tile: Tile([[0; LANES]; BAND]), rows: Rows::new(), backdrops: [Backdrop::default(); _] },
             strips: Vec::new(),
         }
@@ -72,7 +76,7 @@ impl Scene<'_> {
     /// Draws on the calling thread. Returns whether a column overflowed.
     pub fn draw_alone(&self, scratch: &mut Scratch, target: Target<'_>) -> bool {
         let strips = self.strips(&mut scratch.strips);
-        self.build(0, strips, &mut scratch.column);
+        self.build(0, strips, &mut scratch.column, &mut scratch.rooms);
         for band in bands(target, BAND) {
             self.paint(strips, band, &mut scratch.brushes);
         }
@@ -89,16 +93,17 @@ impl Scene<'_> {
     ) -> bool {
         let strips = self.strips(strips);
         threads.share(scratch, strips.chunks_mut(STRIPS_A_TASK).enumerate(), |scratch, (task, strips)| {
-            self.build(task * STRIPS_A_TASK, strips, &mut scratch.column);
+            self.build(task * STRIPS_A_TASK, strips, &mut scratch.column, &mut scratch.rooms);
         });
         threads.share(scratch, bands(target, BAND), |scratch, band| self.paint(strips, band, &mut scratch.brushes));
         strips.iter().any(|strip| strip.overflowed)
     }
 
-    fn build(&self, first: usize, strips: &mut [Strip], column: &mut Column) {
+    fn build(&self, first: usize, strips: &mut [Strip], column: &mut Column, rooms: &mut Rooms) {
+        rooms.forget();
         dispatch!(self.level, simd => {
             for (strips, number) in strips.chunks_mut(bare::STRIPS).zip((first..).step_by(bare::STRIPS)) {
-                strip::build(simd, self, strips, (number * LANES) as u32, column);
+                strip::build(simd, self, strips, (number * LANES) as u32, column, rooms);
             }
         });
     }
@@ -151,9 +156,8 @@ impl Scene<'_> {
         dispatch!(self.level, simd => {
             let mut plane = plane.reborrow();
             for (strip, left) in strips.iter().zip((first_column..).step_by(LANES)) {
-                let first_column = left as u32;
-                let painter = Painter { simd, scene: self, strip, first_column, band: band.clone(), plane: plane.number };
-                painter.paint(&mut brushes.tile, &mut brushes.rows);
+                let sheets = Sheets { all: &strip.sheets, first_column: left as u32, band: &band, plane: plane.number };
+                sheets.paint(self, [&strip.surfaces, &strip.layers], &mut brushes.tile, &mut brushes.rows);
                 let lines = &brushes.tile.0[..band.len()];
                 // The commonest case gets a loop with no tests in it.
                 if plane.layout == PixelLayout::Rgba && left + LANES <= width {

@@ -2,46 +2,104 @@
 
 use std::ops::Range;
 
+use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::bare;
 use super::flat_light::FlatLight;
 use super::general::{self, Stretch};
-use super::lanes::{Array, Lanes, TexelSource, Wide, load, sideways, splat, texel_offset};
+use super::lanes::{Array, LANES, Lanes, TexelSource, Wide, load, sideways, splat, texel_offset};
 use super::light::Sampler;
 use super::rows::{BAND, Row, Rows, Table, flat_index};
 use super::scene::Scene;
 use super::sheet::Sheet;
-use super::strip::{Entry, Strip};
+use super::strip::Entry;
 use super::upright::{Cover, Texels, paint_wall};
 use crate::art::atlas::{MIP_ENTRIES, Mip};
 use crate::fixed::to_cells;
 use crate::render::pixels::{FULL_LIGHT, SOLID_ALPHA};
-use crate::render::span::{COLOUR, DEPTH, FLAT, SKY};
+use crate::render::span::{COLOUR, DEPTH, FLAT, SKY, SLOPE};
 use crate::simd;
-use crate::style::{AMBIENT, EMISSIVE, OPACITY_SHIFT};
+use crate::style::{AMBIENT, EMISSIVE, MIRROR, OPACITY_SHIFT};
 
 #[repr(align(64))]
 pub struct Tile(pub [Array; BAND]);
 
-pub struct Painter<'a, S: Simd> {
-    pub simd: S,
-    pub scene: &'a Scene<'a>,
-    pub strip: &'a Strip,
+/// A strip's sheets, and where they are being painted.
+#[derive(Clone, Copy)]
+pub struct Sheets<'a> {
+    pub all: &'a [Sheet],
     pub first_column: u32,
-    pub band: Range<u32>,
+    pub band: &'a Range<u32>,
     pub plane: u32,
+}
+
+impl Sheets<'_> {
+    /// Paints some surfaces, and then some layers.
+    #[inline(never)]
+    pub fn paint(self, scene: &Scene<'_>, entries: [&[Entry]; 2], tile: &mut Tile, shared: &mut Rows) {
+        let Self { all: sheets, first_column, band, plane } = self;
+        dispatch!(scene.level, simd => {
+            Painter { simd, scene, sheets, first_column, band: band.clone(), plane }.paint(self, entries, tile, shared)
+        });
+    }
+}
+
+/// Paints a mirror, or a sheet that has a view of its own, by way of the usual loops.
+#[inline(never)]
+fn paint_special(
+    scene: &Scene<'_>,
+    sheets: Sheets<'_>,
+    entry: &Entry,
+    is_layer: bool,
+    tile: &mut Tile,
+    shared: &mut Rows,
+) {
+    let span = &entry.span;
+    let is_mirror = span.style & MIRROR != 0;
+    let opacity = span.style >> OPACITY_SHIFT & 511;
+    let is_hidden = if sheets.plane == COLOUR { is_mirror && opacity == 0 } else { span.reflections() > 0 };
+    if is_hidden {
+        return;
+    }
+    let scene = &Scene { view: &scene.view.through(span.lens, span.eye()), ..*scene };
+    let plain = &[Entry { is_special: false, ..*entry }];
+    if !(is_mirror && sheets.plane == COLOUR) {
+        return sheets.paint(scene, if is_layer && !is_mirror { [&[], plain] } else { [plain, &[]] }, tile, shared);
+    }
+    let mut own = Tile([[0; LANES]; BAND]);
+    sheets.paint(scene, [plain, &[]], &mut own, shared);
+    let band = sheets.band;
+    dispatch!(scene.level, simd => {
+        let cover = Cover::new(simd, &sheets.all[entry.sheet]);
+        for row in entry.top.max(band.start)..entry.bottom.min(band.end) {
+            let line = (row - band.start) as usize;
+            let share = cover.at(row).select(splat(simd, opacity), splat(simd, 0));
+            let mixed = Wide::new(load(simd, &tile.0[line])).mix(Wide::new(load(simd, &own.0[line])), share);
+            mixed.pack().store_array(&mut tile.0[line]);
+        }
+    });
+}
+
+struct Painter<'a, S: Simd> {
+    simd: S,
+    scene: &'a Scene<'a>,
+    sheets: &'a [Sheet],
+    first_column: u32,
+    band: Range<u32>,
+    plane: u32,
 }
 
 impl<S: Simd> Painter<'_, S> {
     #[inline(always)]
-    pub fn paint(&self, tile: &mut Tile, shared: &mut Rows) {
+    fn paint(&self, sheets: Sheets<'_>, [surfaces, layers]: [&[Entry]; 2], tile: &mut Tile, shared: &mut Rows) {
         let is_smooth = self.scene.view.is_smooth != 0;
-        for entry in &self.strip.surfaces {
+        for entry in surfaces {
             let Some((rows, lines)) = self.clip(entry, tile) else { continue };
-            let sheet = &self.strip.sheets[entry.sheet];
+            let sheet = &self.sheets[entry.sheet];
             match entry.span.kind() {
-                _ if is_smooth && self.plane == COLOUR => {
+                _ if entry.is_special => paint_special(self.scene, sheets, entry, false, tile, shared),
+                kind if kind == SLOPE || is_smooth && self.plane == COLOUR => {
                     general::paint(self.scene, self.stretch(entry, false), lines, shared)
                 }
                 FLAT => self.flat(entry, sheet, rows, lines, shared.flat_for(self.scene.view, entry, &self.band)),
@@ -55,20 +113,21 @@ impl<S: Simd> Painter<'_, S> {
                 _ => self.wall(sheet, rows, lines),
             }
         }
-        for entry in &self.strip.layers {
+        for entry in layers {
             let Some((rows, lines)) = self.clip(entry, tile) else { continue };
-            let sheet = &self.strip.sheets[entry.sheet];
-            if is_smooth || entry.span.kind() == FLAT {
+            if entry.is_special {
+                paint_special(self.scene, sheets, entry, true, tile, shared)
+            } else if is_smooth || entry.span.lies() {
                 general::paint(self.scene, self.stretch(entry, true), lines, shared)
             } else {
-                self.layer(sheet, rows, lines)
+                self.layer(&self.sheets[entry.sheet], rows, lines)
             }
         }
     }
 
     #[inline(always)]
     fn stretch<'e>(&'e self, entry: &'e Entry, is_layer: bool) -> Stretch<'e> {
-        let sheet = &self.strip.sheets[entry.sheet];
+        let sheet = &self.sheets[entry.sheet];
         Stretch { entry, sheet, first_column: self.first_column, band: self.band.clone(), plane: self.plane, is_layer }
     }
 

@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use glam::UVec2;
+use glam::{IVec2, UVec2};
 
 use super::lanes::{Lanes, scale_halves, splat, texel_offset};
 use super::strip::Entry;
 use crate::art::atlas::Mip;
 use crate::light::map::mix;
 use crate::render::camera::View;
+use crate::render::lens::OWN_VIEW;
 use crate::render::pixels::{FlatRow, flat_row, sky_v};
 
 /// The rows that are painted at one go.
@@ -30,21 +31,21 @@ pub struct Shape {
     pub haze: u32,
 }
 
-/// Shapes by their drop and their distance from the horizon, kept from view to view.
+/// Shapes by their drop, their distance from the horizon and their textures' size, kept from view to view.
 pub struct Shapes {
     /// All else that they depend on, and how often that has changed.
-    lens: [u32; 6],
+    lens: [u32; 5],
     generation: u32,
-    entries: Vec<([u32; 3], Shape)>,
+    entries: Vec<([u32; 4], Shape)>,
 }
 
 impl Shapes {
     fn new() -> Self {
-        Self { lens: [0; 6], generation: 0, entries: vec![Default::default(); REMEMBERED_ROWS] }
+        Self { lens: [0; 5], generation: 0, entries: vec![Default::default(); REMEMBERED_ROWS] }
     }
 
     fn focus(&mut self, view: &View) {
-        let lens = [view.focal, view.repeat, view.last_mip, view.fog_distance, view.fog, view.ambient];
+        let lens = [view.focal, view.last_mip, view.fog_distance, view.fog, view.ambient];
         if std::mem::replace(&mut self.lens, lens) != lens {
             self.generation = self.generation.checked_add(1).unwrap_or_else(|| {
                 self.entries.fill(Default::default());
@@ -56,8 +57,8 @@ impl Shapes {
     #[inline(always)]
     pub fn get(&mut self, view: &View, drop: u32, row: u32) -> Shape {
         let distance = view.downward(row).unsigned_abs();
-        let key = [self.generation, drop, distance];
-        let slot = (distance / 2 + (drop.wrapping_mul(0x9e37_79b9) >> 16)) as usize % REMEMBERED_ROWS;
+        let key = [self.generation, drop, distance, view.repeat];
+        let slot = (distance / 2 + ((drop ^ view.repeat).wrapping_mul(0x9e37_79b9) >> 16)) as usize % REMEMBERED_ROWS;
         let entry = &mut self.entries[slot];
         if entry.0 != key {
             *entry = (key, work_out(view, drop, row));
@@ -116,11 +117,14 @@ pub fn flat_index<S: Simd>([u, v]: [Lanes<S>; 2], mip: Mip) -> Lanes<S> {
 /// Light is sampled on the row after the band too.
 pub type Table = [Row; BAND + 1];
 
+/// A flat's drop, and what gives it a view of its own.
+type Key = (u32, u32, IVec2);
+
 /// The rows of the current band, for each height of floor or ceiling met so far.
 pub struct Rows {
     pub shapes: Shapes,
-    /// Each table's drop, and the rows of it that have been filled.
-    filled: Vec<(u32, Range<u32>)>,
+    /// What each table is for, and the rows of it that have been filled.
+    filled: Vec<(Key, Range<u32>)>,
     tables: Vec<Table>,
 }
 
@@ -141,28 +145,28 @@ impl Rows {
     /// The table for a flat sheet, from the band's first row, in which at least that sheet's rows are filled.
     #[inline(always)]
     pub fn flat_for(&mut self, view: &View, entry: &Entry, band: &Range<u32>) -> &Table {
-        let (drop, first_row) = (entry.span.depth, band.start);
+        let key = (entry.span.depth, entry.span.lens & OWN_VIEW, entry.span.eye());
         // Light may be sampled on the row after the band.
         let wanted = entry.top.max(band.start)..entry.bottom.min(band.end + 1);
-        let found = self.filled.iter().position(|(known, _)| *known == drop);
+        let found = self.filled.iter().position(|(known, _)| *known == key);
         let is_ready =
             |&index: &usize| self.filled[index].1.start <= wanted.start && wanted.end <= self.filled[index].1.end;
-        let index = found.filter(is_ready).unwrap_or_else(|| self.fill(view, drop, found, first_row, wanted));
+        let index = found.filter(is_ready).unwrap_or_else(|| self.fill(view, key, found, band.start, wanted));
         &self.tables[index]
     }
 
     #[inline(never)]
-    fn fill(&mut self, view: &View, drop: u32, found: Option<usize>, first_row: u32, wanted: Range<u32>) -> usize {
+    fn fill(&mut self, view: &View, key: Key, found: Option<usize>, first_row: u32, wanted: Range<u32>) -> usize {
         let index = found.unwrap_or_else(|| {
             if self.filled.len() == REMEMBERED_HEIGHTS {
                 self.filled.clear();
             }
-            self.filled.push((drop, wanted.start..wanted.start));
+            self.filled.push((key, wanted.start..wanted.start));
             self.filled.len() - 1
         });
         let filled = &mut self.filled[index].1;
         for row in (wanted.start..filled.start).chain(filled.end..wanted.end) {
-            self.tables[index][(row - first_row) as usize] = Row::new(view, self.shapes.get(view, drop, row));
+            self.tables[index][(row - first_row) as usize] = Row::new(view, self.shapes.get(view, key.0, row));
         }
         *filled = filled.start.min(wanted.start)..filled.end.max(wanted.end);
         index

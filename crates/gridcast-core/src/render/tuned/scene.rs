@@ -5,6 +5,7 @@ use crate::render::camera::View;
 use crate::world::World;
 
 /// One view, and all that it is drawn from.
+#[derive(Clone, Copy)]
 pub struct Scene<'a> {
     pub world: &'a World,
     pub light: LightMap<'a>,

@@ -5,6 +5,7 @@ use fearless_simd::prelude::*;
 use super::lanes::{Array, Lanes, Wide, load, splat};
 use super::light::Sampler;
 use super::scene::Scene;
+use crate::render::camera::LEAN_BUILD;
 use crate::render::pixels::{FULL_LIGHT, SIDE_SHADE, SLANT_SHADE, tint};
 use crate::render::span::{FLAT, Span};
 use crate::simd::gather;
@@ -47,7 +48,7 @@ impl Sheet {
         gather(mips, entry + 1).store_array(&mut self.size);
         let style = load(simd, &self.style);
         let mut light = Sampler::new(scene, rays).at(load(simd, &self.depth));
-        let is_rich = scene.view.is_rich != 0;
+        let is_rich = scene.view.build != LEAN_BUILD;
         let mut shade = splat(simd, SIDE_SHADE);
         if is_rich {
             light = (style & AMBIENT).simd_eq(0).select(light, splat(simd, scene.view.ambient));

@@ -6,12 +6,15 @@ use fearless_simd::prelude::*;
 
 use super::bare;
 use super::lanes::{LANES, load};
+use super::rooms::Rooms;
 use super::scene::Scene;
 use super::sheet::Sheet;
 use crate::ray::leap::Packet;
+use crate::render::camera::{LEAN_BUILD, RICH_BUILD};
 use crate::render::columns::trace;
-use crate::render::span::{Column, FLAT, Span, UPRIGHT};
-use crate::style::EMISSIVE;
+use crate::render::lens::{MOVED, OWN_VIEW};
+use crate::render::span::{Column, FLAT, SLOPE, Span, UPRIGHT};
+use crate::style::{EMISSIVE, MIRROR, OPACITY_SHIFT};
 
 /// How many sheets a span tries before it starts one of its own.
 const LOOK_AHEAD: usize = 24;
@@ -23,7 +26,9 @@ pub struct Entry {
     pub top: u32,
     pub bottom: u32,
     pub sheet: usize,
-    last_lane: usize,
+    /// Whether it is a mirror, or has a view of its own.
+    pub is_special: bool,
+    pub last_lane: usize,
 }
 
 /// The sheets and surfaces of a bare strip.
@@ -46,10 +51,17 @@ pub struct Strip {
 
 /// Builds neighbouring strips, `bare::STRIPS` at most.
 #[inline(always)]
-pub fn build<S: Simd>(simd: S, scene: &Scene<'_>, strips: &mut [Strip], first_column: u32, column: &mut Column) {
-    let walks = bare::walk(simd, scene, first_column, strips.len());
+pub fn build<S: Simd>(
+    simd: S,
+    scene: &Scene<'_>,
+    strips: &mut [Strip],
+    first_column: u32,
+    column: &mut Column,
+    rooms: &mut Rooms,
+) {
+    let walks = bare::walk(simd, scene, first_column, strips.len(), rooms);
     for ((strip, walk), first_column) in strips.iter_mut().zip(&walks).zip((first_column..).step_by(LANES)) {
-        strip.build(simd, scene, first_column, walk.as_ref(), column);
+        strip.build(simd, scene, first_column, walk.as_ref(), column, rooms);
     }
 }
 
@@ -62,6 +74,7 @@ impl Strip {
         first_column: u32,
         walk: Option<&Packet<S>>,
         column: &mut Column,
+        rooms: &mut Rooms,
     ) {
         self.surfaces.clear();
         self.layers.clear();
@@ -70,7 +83,7 @@ impl Strip {
         let rays = bare::rays(simd, scene, first_column);
         self.sheets.resize_with(self.sheets.len().max(3), Sheet::default);
         let spans = match (walk, self.sheets.first_chunk_mut()) {
-            (Some(walk), Some(sheets)) => bare::finish(scene, rays, walk, sheets),
+            (Some(walk), Some(sheets)) => bare::finish(scene, rays, walk, sheets, rooms),
             _ => None,
         };
         match spans {
@@ -81,38 +94,59 @@ impl Strip {
                 self.is_direct = scene.light.is_dark() && spans[FLOOR].style & EMISSIVE == 0;
                 let extents = [self.all_wall.end..scene.view.height, 0..self.all_wall.start, self.any_wall.clone()];
                 for (sheet, (span, rows)) in spans.into_iter().zip(extents).enumerate() {
-                    self.surfaces.push(Entry { span, top: rows.start, bottom: rows.end, sheet, last_lane: 0 });
+                    self.surfaces.push(Entry {
+                        span,
+                        top: rows.start,
+                        bottom: rows.end,
+                        sheet,
+                        is_special: false,
+                        last_lane: 0,
+                    });
                 }
             }
-            None if scene.view.is_rich == 0 => self.trace_each::<false>(scene, first_column, column),
-            None => self.trace_richly(scene, first_column, column),
+            None if scene.view.build == LEAN_BUILD => self.trace_each::<false, false>(scene, first_column, column),
+            None if scene.view.build == RICH_BUILD => self.trace_richly::<false>(scene, first_column, column),
+            None => self.trace_richly::<true>(scene, first_column, column),
         }
         for entry in self.surfaces.iter().chain(&self.layers).filter(|entry| entry.span.kind() != FLAT) {
-            self.sheets[entry.sheet].finish(simd, scene, rays, &entry.span);
+            let reflected;
+            let mut scene = *scene;
+            let mut rays = rays;
+            if entry.span.lens & MOVED != 0 && !scene.light.is_dark() {
+                reflected = scene.view.through(entry.span.lens, entry.span.eye());
+                scene.view = &reflected;
+                rays = bare::rays(simd, &scene, first_column);
+            }
+            self.sheets[entry.sheet].finish(simd, &scene, rays, &entry.span);
         }
     }
 
     /// One copy serves every instruction set, and leaves the code for lean worlds small.
     #[inline(never)]
-    fn trace_richly(&mut self, scene: &Scene<'_>, first_column: u32, column: &mut Column) {
-        self.trace_each::<true>(scene, first_column, column);
+    fn trace_richly<const TALL: bool>(&mut self, scene: &Scene<'_>, first_column: u32, column: &mut Column) {
+        self.trace_each::<true, TALL>(scene, first_column, column);
     }
 
     #[inline(always)]
-    fn trace_each<const RICH: bool>(&mut self, scene: &Scene<'_>, first_column: u32, column: &mut Column) {
+    fn trace_each<const RICH: bool, const TALL: bool>(
+        &mut self,
+        scene: &Scene<'_>,
+        first_column: u32,
+        column: &mut Column,
+    ) {
         let mut used = 0;
         for (lane, x) in (first_column..scene.view.width).take(LANES).enumerate() {
-            trace::<RICH>(scene.world, scene.view, x, column, &mut ());
+            trace::<RICH, TALL>(scene.world, scene.view, x, column, &mut ());
             self.overflowed |= column.overflowed;
-            merge::<false>(&mut self.surfaces, &mut self.sheets, &mut used, lane, &column.surfaces);
-            merge::<true>(&mut self.layers, &mut self.sheets, &mut used, lane, &column.layers);
+            merge::<false, TALL>(&mut self.surfaces, &mut self.sheets, &mut used, lane, &column.surfaces);
+            merge::<true, TALL>(&mut self.layers, &mut self.sheets, &mut used, lane, &column.layers);
         }
     }
 }
 
 /// Puts each span in a later sheet than the one before it, so every lane keeps its order.
 #[inline(always)]
-fn merge<const LAYERS: bool>(
+fn merge<const LAYERS: bool, const TALL: bool>(
     entries: &mut Vec<Entry>,
     sheets: &mut Vec<Sheet>,
     used: &mut usize,
@@ -128,9 +162,17 @@ fn merge<const LAYERS: bool>(
                     (entry.span.depth, entry.span.mip, entry.span.id, entry.span.style)
                         == (span.depth, span.mip, span.id, span.style)
                 }
+                SLOPE if TALL => entry.span.style == span.style && (!LAYERS || entry.span.id == span.id),
                 kind => entry.span.kind() == kind,
             };
-            alike && entry.last_lane != lane && span.top() <= entry.bottom + 2 && entry.top <= span.bottom() + 2
+            let manner = |span: &Span| {
+                (span.lens, span.eye(), span.style & if LAYERS { 3 | MIRROR | 511 << OPACITY_SHIFT } else { 0 })
+            };
+            alike
+                && (!TALL || manner(&entry.span) == manner(span))
+                && entry.last_lane != lane
+                && span.top() <= entry.bottom + 2
+                && entry.top <= span.bottom() + 2
         };
         match entries[next..].iter().take(LOOK_AHEAD).position(fits) {
             Some(skipped) => next += skipped,
@@ -139,10 +181,16 @@ fn merge<const LAYERS: bool>(
                     sheets.push(Sheet::default());
                 }
                 sheets[*used].rows = [0; LANES];
-                entries.insert(
-                    next,
-                    Entry { span: *span, top: span.top(), bottom: span.bottom(), sheet: *used, last_lane: lane },
-                );
+                let is_special = TALL && (span.lens & OWN_VIEW | span.style & MIRROR) != 0;
+                let entry = Entry {
+                    span: *span,
+                    top: span.top(),
+                    bottom: span.bottom(),
+                    sheet: *used,
+                    is_special,
+                    last_lane: lane,
+                };
+                entries.insert(next, entry);
                 *used += 1;
             }
         }

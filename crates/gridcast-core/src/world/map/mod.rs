@@ -1,6 +1,9 @@
 //! The cells, the tiles, and what the kernels read of them.
 
 mod cells;
+mod floors;
 pub mod pictures;
+mod tiles;
 
 pub use cells::{Changed, Map};
+pub use floors::FloorCell;

@@ -8,7 +8,9 @@ use crate::error::Result;
 use crate::fixed::{self, frame_rate, mul_shift, ticks};
 use crate::limits::STOREYS;
 use crate::record::{constants, record};
-use crate::tile::{Tile, TileId};
+use crate::solids::compile::share;
+use crate::solids::content::Rules;
+use crate::tile::TileId;
 use crate::tracked::Tracked;
 
 constants! {
@@ -19,7 +21,7 @@ constants! {
 }
 
 record! {
-    /// A tile's pictures, two to a word.
+    /// The pictures of a tile or of one of its boxes, two to a word.
     pub struct TilePictures {
         north_east: u32,
         south_west: u32,
@@ -27,6 +29,11 @@ record! {
         roof_jamb: u32,
         /// The number of its storeys, and above that the index of the first.
         storeys: u32,
+        underside: u32,
+        /// The share of the walls' colour that is a reflection, and above it the floor's, Q8.
+        mirrors: u32,
+        /// Textures a cell, Q16; zero for the world's.
+        repeat: u32,
     }
 }
 
@@ -41,7 +48,7 @@ record! {
 
 #[derive(Clone, Default)]
 pub struct Pictures {
-    pub tiles: Tracked<TilePictures>,
+    pub rows: Tracked<TilePictures>,
     pub storeys: Tracked<StoreyPictures>,
     /// The first storey of each tile that has had any. It has room for the most that a tile can have.
     first_storeys: BTreeMap<TileId, usize>,
@@ -55,13 +62,14 @@ impl Pictures {
     }
 
     /// Gives the tiles that play their textures the pictures of a time.
-    pub fn animate(&mut self, tiles: &[Tile], atlas: &Atlas, seconds: f64) -> Result<()> {
+    pub fn animate(&mut self, rules: &Rules, atlas: &Atlas, seconds: f64) -> Result<()> {
         let animated = Vec::from_iter(self.animated.iter().copied());
-        animated.into_iter().try_for_each(|id| self.paint(id, &tiles[id.index()], atlas, seconds))
+        animated.into_iter().try_for_each(|id| self.paint(id, rules, atlas, seconds))
     }
 
     /// Gives a tile, which may be the one after the last, the pictures of a time.
-    pub fn paint(&mut self, id: TileId, tile: &Tile, atlas: &Atlas, seconds: f64) -> Result<()> {
+    pub fn paint(&mut self, id: TileId, rules: &Rules, atlas: &Atlas, seconds: f64) -> Result<()> {
+        let tile = rules.tile(id);
         if tile.frames_per_second > 0.0 {
             self.animated.insert(id);
         } else {
@@ -86,14 +94,25 @@ impl Pictures {
         }
         let [north_east, south_west] = walls(tile.walls)?;
         let roof = tile.roof.or(tile.ceiling.filter(|_| !tile.is_wall())).unwrap_or(tile.walls[0]);
+        let beneath = if tile.is_wall() { tile.walls[0] } else { tile.floor };
         let pictures = TilePictures {
             north_east,
             south_west,
-            floor_ceiling: pair(tile.floor, tile.ceiling)?,
+            floor_ceiling: pair(tile.floor, Some(tile.ceiling.unwrap_or(tile.floor)))?,
             roof_jamb: pair(roof, tile.jamb)?,
             storeys: (first << STOREYS_SHIFT | tile.storeys.len()) as u32,
+            underside: picture(tile.underside.or(tile.ceiling).unwrap_or(beneath))?,
+            mirrors: share(tile.mirror) | share(tile.floor_mirror) << 16,
+            repeat: tile.texture_size.map_or(0, |size| fixed::length(1.0 / size) as u32),
         };
-        self.tiles.update(id.index(), pictures);
+        let own_row = rules.rows[id.index()].start as usize;
+        self.rows.update(own_row, pictures);
+        for (row, cuboid) in (own_row + 1..).zip(&tile.boxes) {
+            let faces = cuboid.texture.map_or(tile.walls, |texture| [texture; 4]);
+            let [north_east, south_west] = walls(faces)?;
+            let floor_ceiling = pair(faces[0], Some(faces[0]))?;
+            self.rows.update(row, TilePictures { north_east, south_west, floor_ceiling, storeys: 0, ..pictures });
+        }
         Ok(())
     }
 }

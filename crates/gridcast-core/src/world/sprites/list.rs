@@ -13,9 +13,10 @@ use crate::grid::check_inside;
 use crate::limits;
 use crate::slots::{Ids, Slots, slot_of};
 use crate::solids::outline::cells_between;
+use crate::solids::records::{Solid, TOPLESS};
 use crate::tracked::Tracked;
 use crate::world::census::{Census, Feature, Usage};
-use crate::world::map::{Changed, Map};
+use crate::world::map::{Changed, FloorCell, Map};
 
 /// An edit changes the solids of the cells beside it, which the sprites listed beside those may touch.
 const CELLS_ROUND_AN_EDIT: f64 = 2.0;
@@ -90,9 +91,19 @@ impl Sprites {
     }
 
     /// Moves the decals on a block along with it.
-    pub fn carry(&mut self, from: IVec2, to: IVec2, map: &Map, atlas: &Atlas) -> Result<()> {
+    pub fn carry(
+        &mut self,
+        FloorCell { cell: from, floor }: FloorCell,
+        to: IVec2,
+        map: &Map,
+        atlas: &Atlas,
+    ) -> Result<()> {
+        let own = |solid: &Solid| solid.floor() == floor && solid.bottom != TOPLESS;
+        let block = Vec::from_iter(map.solids_at_rest(from).into_iter().filter(own));
         for id in BTreeSet::from_iter(self.in_cell(from)) {
-            let clings = self.billboards[slot_of(id)].traits & CLINGS != 0;
+            let Billboard { traits, bottom, top, .. } = self.billboards[slot_of(id)];
+            let clings = traits & CLINGS != 0
+                && block.iter().any(|solid| (solid.bottom..=solid.top).contains(&bottom.midpoint(top)));
             if let Some(decal) = self.get(id).filter(|sprite| clings && reach::cell_behind(sprite) == from) {
                 let position = decal.position + (to - from).as_dvec2();
                 self.replace(id, Sprite { position, ..decal.clone() }, map, atlas)?;

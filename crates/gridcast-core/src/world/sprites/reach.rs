@@ -12,7 +12,7 @@ use super::links::{ON_FACES, QUARTERS};
 use super::sprite::{Billboard, CLINGS, Placement, Sprite};
 use crate::fixed::{self, ONE};
 use crate::solids::outline::{Outline, cells_between};
-use crate::solids::records::Solid;
+use crate::solids::records::{SLOPED, Solid};
 use crate::world::map::Map;
 
 /// How far along a wall a sprite beside it is listed, and in what steps. A step passes over no quarter of a cell.
@@ -30,7 +30,7 @@ pub fn clings(sprite: &Sprite, map: &Map) -> bool {
         let middle = fixed::length(sprite.bottom + sprite.size.y / 2.0);
         cells_between(sprite.position - GAP, sprite.position + GAP).any(|cell| {
             let solids =
-                map.solids_at_rest(cell).all.iter().filter(|solid| (solid.bottom..solid.top).contains(&middle));
+                map.solids_at_rest(cell).into_iter().filter(|solid| (solid.bottom..solid.top).contains(&middle));
             solids.map(|solid| solid.outline(cell)).any(|face| face.away(sprite.position + out).distance(out) < FLUSH)
         })
     };
@@ -85,5 +85,9 @@ pub fn cells(sprite: &Sprite, billboard: &Billboard, map: &Map) -> Option<BTreeM
 }
 
 fn outlines(map: &Map, cell: IVec2, counts: impl Fn(&Solid) -> bool) -> impl Iterator<Item = Outline> {
-    map.solids(cell).opaque().iter().filter(move |solid| counts(solid)).map(move |solid| solid.outline(cell))
+    // A slope is ground, unless its level core is high enough to count.
+    map.solids(cell)
+        .opaque()
+        .filter(move |solid| !solid.has(SLOPED) && counts(solid))
+        .map(move |solid| solid.outline(cell))
 }

@@ -28,6 +28,8 @@ constants! {
 const STANDOFF: f64 = 1.0 / 256.0;
 /// The sine of 22½°: a sprite that is turned further from an axis is shaded as a wedge is.
 const SLANT: f64 = 0.383;
+/// More than any floor or ceiling rises in a cell's length.
+const STEEPEST: f64 = 1.5 * limits::SLOPE;
 /// Q16.
 const ROUNDING_MARGIN: i32 = 8;
 const UNTINTED: [u8; 3] = [255; 3];
@@ -144,7 +146,7 @@ impl Sprite {
         let point = point.into();
         let normal = normal.into();
         let mark = Self { size: DVec2::splat(size), ..Self::new(texture, point.truncate()) };
-        if normal.z.abs() > normal.truncate().length() {
+        if normal.z.abs() * STEEPEST > normal.truncate().length() {
             let placement = if normal.z > 0.0 { Placement::Floor } else { Placement::Ceiling };
             return Self { placement, bottom: point.z, ..mark };
         }

@@ -1,13 +1,11 @@
-//! A kind of cell, as its user describes it.
+//! A tile's fields.
 
-use glam::IVec2;
+use glam::DVec2;
 
+use super::shapes::{Axis, Cuboid, Lift, Opening, Shape, Storey};
 use crate::art::texture::TextureId;
 use crate::data::properties::Properties;
-use crate::error::{Result, invalid, within};
 use crate::grid::Material;
-use crate::pose::Face;
-use crate::{fixed, limits};
 
 /// A kind of tile in its world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -26,94 +24,6 @@ impl TileId {
     pub fn index(self) -> usize {
         self.0.into()
     }
-}
-
-/// The way that a door or thin wall runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
-pub enum Axis {
-    /// Along x: it parts north from south.
-    EastWest,
-    /// Along y: it parts east from west.
-    NorthSouth,
-}
-
-impl Axis {
-    pub(crate) fn along(self) -> IVec2 {
-        match self {
-            Self::EastWest => IVec2::X,
-            Self::NorthSouth => IVec2::Y,
-        }
-    }
-}
-
-/// A corner of a cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
-pub enum Corner {
-    /// The least x and the least y.
-    NorthWest,
-    /// The greatest x and the least y.
-    NorthEast,
-    /// The greatest x and the greatest y.
-    SouthEast,
-    /// The least x and the greatest y.
-    SouthWest,
-}
-
-impl Corner {
-    /// The two faces that meet there.
-    pub(crate) fn faces(self) -> [Face; 2] {
-        match self {
-            Self::NorthWest => [Face::North, Face::West],
-            Self::NorthEast => [Face::North, Face::East],
-            Self::SouthEast => [Face::South, Face::East],
-            Self::SouthWest => [Face::South, Face::West],
-        }
-    }
-}
-
-/// How a door opens.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
-#[non_exhaustive]
-pub enum Opening {
-    /// It slides east or south.
-    #[default]
-    Slide,
-    /// It slides west or north.
-    SlideBack,
-    /// Its two halves slide apart.
-    Split,
-    /// It rises. Rays, sight and light pass once it is half open, and a body once its head does.
-    Rise,
-}
-
-/// The textures of a tile's faces from some height upward.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Storey {
-    /// The height at which it begins, and on which its textures stand.
-    pub from: f64,
-    /// The north, east, south and west faces.
-    pub walls: [TextureId; 4],
-}
-
-/// What stands between a cell's floor and its ceiling.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Shape {
-    /// Nothing.
-    #[default]
-    Open,
-    /// A wall that fills the cell.
-    Block,
-    /// A wall of no thickness through the middle of the cell.
-    Thin(Axis),
-    /// A thin wall that [opens](Tile::opens). Its back is its front mirrored.
-    Door(Axis),
-    /// A wall that fills the half of the cell toward a corner. Its long face, at 45°, counts as a north
-    /// or south face. For area sight and blasts it fills the cell.
-    Wedge(Corner),
 }
 
 /// A kind of cell: its shape, looks and strength. Start from a constructor and set what differs.
@@ -173,6 +83,34 @@ pub struct Tile {
     pub door_speed: f64,
     /// The seconds for which a door stands wide open before it shuts by itself.
     pub shuts_after: Option<f64>,
+    /// On a further floor, whether it stands on a slab; true unless cleared.
+    pub slab: bool,
+    /// How far that slab reaches below the floor; ⅛ unless set. Its edges show the walls.
+    pub thickness: f64,
+    /// The texture of the slab's underside. Without one it shows the tile's ceiling or, under the sky, its floor or a wall's north face.
+    pub underside: Option<TextureId>,
+    /// The force with which a blast on its own floor destroys the slab of a tile that is not solid.
+    pub slab_resistance: Option<f64>,
+    /// On a further floor, a destroyed tile that would leave the empty one leaves nothing at all, unless this is set.
+    pub leaves_slab: bool,
+    /// How far the floor rises across the cell, going east and going south. Its height is that of its lowest corner.
+    pub floor_slope: DVec2,
+    /// The same for the ceiling, and for a top that has no height or slope of its own.
+    pub ceiling_slope: DVec2,
+    /// The same for the top.
+    pub roof_slope: DVec2,
+    /// Solid boxes in the cell.
+    pub boxes: Vec<Cuboid>,
+    /// The share of the walls' colour that is a reflection, from 0 to 1. Depth, ids and queries stop at the mirror.
+    pub mirror: f64,
+    /// The same for a level floor.
+    pub floor_mirror: f64,
+    /// How far below the floor that is drawn bodies stand.
+    pub wade: f64,
+    /// The cells that one copy of its textures covers, if that is not [the world's](crate::Atmosphere::texture_size).
+    pub texture_size: Option<f64>,
+    /// Makes the floor of an open tile a lift.
+    pub lift: Option<Lift>,
     /// The game's own data.
     pub properties: Properties,
 }
@@ -207,6 +145,20 @@ impl Tile {
             opens: Opening::Slide,
             door_speed: 1.5,
             shuts_after: None,
+            slab: true,
+            thickness: 0.125,
+            underside: None,
+            slab_resistance: None,
+            leaves_slab: false,
+            floor_slope: DVec2::ZERO,
+            ceiling_slope: DVec2::ZERO,
+            roof_slope: DVec2::ZERO,
+            boxes: Vec::new(),
+            mirror: 0.0,
+            floor_mirror: 0.0,
+            wade: 0.0,
+            texture_size: None,
+            lift: None,
             properties: Properties::new(),
         }
     }
@@ -225,8 +177,17 @@ impl Tile {
         self.roof_height.unwrap_or(self.ceiling_height)
     }
 
+    pub(crate) fn top_slope(&self) -> DVec2 {
+        if self.roof_height.is_none() && self.roof_slope == DVec2::ZERO { self.ceiling_slope } else { self.roof_slope }
+    }
+
     pub(crate) fn sets_roof(&self) -> bool {
-        self.roof.is_some() || self.roof_height.is_some()
+        self.roof.is_some() || self.roof_height.is_some() || self.roof_slope != DVec2::ZERO
+    }
+
+    /// Whether its floor is level, stays still, and has nothing on it.
+    pub(crate) fn is_bare(&self) -> bool {
+        self.shape == Shape::Open && self.floor_slope == DVec2::ZERO && self.boxes.is_empty() && self.lift.is_none()
     }
 
     /// Whether it fills its cell and is opaque.
@@ -240,51 +201,21 @@ impl Tile {
 
     /// Its material, as if it filled its cell.
     pub(crate) fn material(&self) -> Material {
-        let material = match (self.shape, self.see_through) {
+        self.resisting(match (self.shape, self.see_through) {
             (Shape::Open, _) => Material::OPEN,
             (_, true) => Material::GLASS,
             (_, false) => Material::WALL,
-        };
+        })
+    }
+
+    pub(crate) fn resisting(&self, material: Material) -> Material {
         self.resistance.and_then(|resistance| material.with_resistance(resistance).ok()).unwrap_or(material)
-    }
-
-    /// Says why a world would refuse it, unless that is for a texture or a tile that the world lacks.
-    pub fn check(&self) -> Result<()> {
-        self.check_heights()?;
-        if self.push_distance > 0 && self.shape != Shape::Block {
-            return Err(invalid!("only a block can be pushed"));
-        }
-        Material::OPEN.with_resistance(self.resistance.unwrap_or(0.0))?;
-        within("the number of storeys", self.storeys.len(), 0..=limits::STOREYS)?;
-        self.storeys.iter().try_for_each(|storey| fixed::height("the storey's height", storey.from).map(drop))?;
-        if let Some([lower, upper]) = self.storeys.array_windows().find(|[lower, upper]| lower.from >= upper.from) {
-            return Err(invalid!("storeys go from the lowest up, but {} follows {}", upper.from, lower.from));
-        }
-        fixed::frame_rate(self.frames_per_second)?;
-        within("the door's speed", self.door_speed, 0.001..=1000.0)?;
-        within("the wait before the door shuts", self.shuts_after.unwrap_or(0.0), 0.0..=f64::INFINITY)?;
-        self.properties.check()
-    }
-
-    fn check_heights(&self) -> Result<()> {
-        let floor = fixed::height("the floor height", self.floor_height)?;
-        let ceiling = fixed::height("the ceiling height", self.ceiling_height)?;
-        let top = fixed::height("the roof height", self.top())?;
-        let Self { floor_height, ceiling_height, .. } = self;
-        if floor >= ceiling {
-            Err(invalid!("the floor, at {floor_height}, must be below the ceiling, at {ceiling_height}"))
-        } else if floor >= top {
-            Err(invalid!("the floor, at {floor_height}, must be below the roof, at {}", self.top()))
-        } else if self.ceiling.is_some() && !self.is_wall() && top < ceiling {
-            Err(invalid!("the roof, at {}, must not be below the ceiling, at {ceiling_height}", self.top()))
-        } else {
-            Ok(())
-        }
     }
 
     /// Every texture that it names.
     pub fn textures(&self) -> impl Iterator<Item = TextureId> {
         let faces = self.storeys.iter().flat_map(|storey| storey.walls).chain(self.walls);
-        faces.chain([Some(self.floor), self.ceiling, self.jamb, self.roof].into_iter().flatten())
+        let others = [Some(self.floor), self.ceiling, self.jamb, self.roof, self.underside];
+        faces.chain(others.into_iter().chain(self.boxes.iter().map(|cuboid| cuboid.texture)).flatten())
     }
 }

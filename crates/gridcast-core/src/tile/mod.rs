@@ -1,0 +1,8 @@
+//! A kind of cell, as its user describes it.
+
+mod checks;
+mod fields;
+mod shapes;
+
+pub use fields::{Tile, TileId};
+pub use shapes::{Axis, Corner, Cuboid, Lift, Opening, Shape, Storey};
