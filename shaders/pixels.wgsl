@@ -4,6 +4,7 @@
 // `paint` can do any span, a pixel at a time. The commonest kinds have loops of their own in
 // runs.wgsl. One of the files in output/ supplies `put`, `painted` and `finish`.
 
+@group(0) @binding(1) var<storage, read> texels: array<u32>;
 @group(0) @binding(2) var<storage, read> scene: array<u32>;
 
 struct FlatRow {
@@ -12,40 +13,26 @@ struct FlatRow {
     mip: u32,
 }
 
-// The band's first row, and the first pixel of the view among those of the output.
-var<private> band: u32;
+// The first pixel of the view among those of the output.
 var<private> first_pixel: u32;
-var<private> ray: vec2<i32>;
-// Whether the view is that of the last span, and not the camera's.
-var<private> has_own_view: bool;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) index: u32) {
     if work[crowded_flag(group)] != job.is_redo {
         return;
     }
-    var counts = 0u;
-    if open_view(group, index) {
-        counts = work[column_word(0u)];
-    }
-    band = group.y * BAND;
-    ray = column_ray();
+    open_band(group, index);
     first_pixel = (job.first_view + group.z) * view.width * view.height;
-    let surfaces = counts & 0xffffu;
-    let total = surfaces + (counts >> 16u);
     if job.plane == COLOUR {
-        share_rows(index, surfaces);
+        share_rows(index);
     }
-    for (var number = 0u; number < total; number += 1u) {
-        var slot = job.slots - 1u - number;
-        if number >= surfaces {
-            slot = work[column_word(total - number)];
-        }
+    for (var number = 0u; number < spans; number += 1u) {
+        let slot = slot_of_span(number);
         let rows = rows_in_band(slot);
         if rows.x < rows.y {
-            let span = load_Span(span_address(slot));
-            if TALL && (has_own_view || needs_own_view(span)) {
-                take_view_of(span);
+            let span = open_span(slot);
+            if job.plane == COLOUR && takes_light(span) && (span.style & FLAT) == 0u {
+                open_upright_light(span);
             }
             if !paint_run(span, rows, number >= surfaces) {
                 paint(span, rows, number >= surfaces);
@@ -55,22 +42,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     finish(index);
 }
 
-fn is_slope(span: Span) -> bool {
-    return TALL && (span.style & 3u) == SLOPE;
-}
-
 fn is_mirror(span: Span) -> bool {
     return TALL && (span.style & MIRROR) != 0u;
-}
-
-fn needs_own_view(span: Span) -> bool {
-    return TALL && (span.lens & OWN_VIEW) != 0u;
-}
-
-fn take_view_of(span: Span) {
-    has_own_view = needs_own_view(span);
-    look_through(span.lens, vec2(span.eye_x, span.eye_y));
-    ray = column_ray();
 }
 
 fn depth_at(span: Span, row: u32) -> u32 {
@@ -83,37 +56,22 @@ fn depth_at(span: Span, row: u32) -> u32 {
     return depth;
 }
 
-// A slope takes its light on every row.
-fn light_rows(span: Span) -> u32 {
-    return select(view.light_rows, 0u, is_slope(span));
-}
-
-// The first row of a span within the band, and the row after its last.
-fn rows_in_band(slot: u32) -> vec2<u32> {
-    let rows = work[span_address(slot)];
-    return vec2(max(rows & 0xffffu, band), min(rows >> 16u, band + BAND));
-}
-
 fn paint(span: Span, rows: vec2<u32>, is_layer: bool) {
     let is_lit = job.plane == COLOUR && takes_light(span);
-    let block = 1u << light_rows(span);
-    var lights = vec2(unlit(span));
-    // The next row to sample light on. A row is painted once the samples on both sides of it are in.
-    var sampled = select(FAR, rows.x & ~(block - 1u), is_lit);
+    var sampling = start_sampling(span, rows.x);
     var row = rows.x;
     while row < rows.y {
-        if sampled <= row + block {
-            lights = vec2(lights.y, light_at(depth_at(span, nearest_row(span, sampled))));
-            sampled += block;
+        if is_lit && waits_for_light(sampling, row) {
+            sampling = with_sample(sampling, light_from(span.plane, light_place(span, sampling.next)));
         }
-        if sampled > row + block {
-            paint_pixel(span, row, lights, is_layer);
+        if !(is_lit && waits_for_light(sampling, row)) {
+            paint_pixel(span, row, select(unlit(span), light_on(sampling, row), is_lit), is_layer);
             row += 1u;
         }
     }
 }
 
-fn paint_pixel(span: Span, row: u32, lights: vec2<u32>, is_layer: bool) {
+fn paint_pixel(span: Span, row: u32, light: u32, is_layer: bool) {
     let depth = depth_at(span, row);
     var texel = 0u;
     if job.plane == COLOUR || is_layer {
@@ -122,7 +80,6 @@ fn paint_pixel(span: Span, row: u32, lights: vec2<u32>, is_layer: bool) {
     var value = select(span.id, to_cells(depth), job.plane == DEPTH);
     if job.plane == COLOUR {
         let clearness = select(span.style >> CLEARNESS_SHIFT, clearness_at(depth), (span.style & FLAT) != 0u);
-        let light = blend(lights.x, lights.y, (row & ((1u << light_rows(span)) - 1u)) << (8u - light_rows(span)));
         value = shade(texel, tint(tinted(light, span), side_shade(span), clearness));
     }
     if is_layer {
@@ -131,10 +88,6 @@ fn paint_pixel(span: Span, row: u32, lights: vec2<u32>, is_layer: bool) {
         value = select(select(value, under, alpha < SOLID_ALPHA && !is_mirror(span)), blend(under, value, alpha) | OPAQUE_ALPHA, job.plane == COLOUR);
     }
     put(row, value);
-}
-
-fn takes_light(span: Span) -> bool {
-    return (span.style & (EMISSIVE | select(0u, AMBIENT, RICH))) == 0u && tables.light_chunks != 0u;
 }
 
 fn unlit(span: Span) -> u32 {
@@ -187,7 +140,9 @@ fn lying_place(sprite: Billboard, depth: u32) -> vec2<u32> {
 }
 
 fn sky_v(row: u32) -> u32 {
-    return mul_div(0xffffu, view.focal >> 1u, (view.focal >> 1u) + (u32(abs(downward(row))) << 11u));
+    let up = mul_div(u32(abs(downward(row))) << 11u, view.sky_scale, view.focal);
+    let above = (up - (1u << 16u)) % (2u * ZENITH);
+    return select(min(above, 2u * ZENITH - 1u - above), 0xffffu - up, up <= 0xffffu);
 }
 
 fn span_texel(span: Span, row: u32, depth: u32, is_layer: bool) -> u32 {
@@ -216,33 +171,6 @@ fn span_texel(span: Span, row: u32, depth: u32, is_layer: bool) -> u32 {
         return smooth_texel(mip, place, vec2(!is_layer, !is_layer && kind != SKY));
     }
     return texel_at(mip, place);
-}
-
-fn nearest_row(span: Span, row: u32) -> u32 {
-    return clamp(row, span.rows & 0xffffu, (span.rows >> 16u) - 1u);
-}
-
-fn light_at(depth: u32) -> u32 {
-    let sampled = sample_light(point_along(ray, depth - (depth >> 10u) - min(depth, 1u)));
-    return pack_bytes(channels(sampled) + channels(view.ambient));
-}
-
-fn sample_light(signed_point: vec2<i32>) -> u32 {
-    let point = bitcast<vec2<u32>>(signed_point);
-    let chunk = point >> vec2(16u + CHUNK_SHIFT);
-    if any(chunk >= vec2<u32>(tables.light_size)) {
-        return 0u;
-    }
-    let samples = scene[tables.light_chunks + chunk.y * u32(tables.light_size.x) + chunk.x];
-    if samples == 0u {
-        return 0u;
-    }
-    let quarter = (point >> vec2(14u)) & vec2(15u);
-    let share = (point >> vec2(6u)) & vec2(255u);
-    let place = quarter + (quarter >> vec2(1u));
-    let first = tables.light_store + samples + place.y * CHUNK_SAMPLES + place.x;
-    let north = blend(scene[first], scene[first + 1u], share.x);
-    return blend(north, blend(scene[first + CHUNK_SAMPLES], scene[first + CHUNK_SAMPLES + 1u], share.x), share.y);
 }
 
 // What light and fog do to a texel: each channel's factor, Q8, and what is added to it, Q8.

@@ -7,7 +7,7 @@ struct SharedRow {
     ground: vec4<u32>,
     // The mip entry, and above it the clearness; then the gain and the haze of ambient light alone.
     looks: vec3<u32>,
-    depth: u32,
+    light_depth: u32,
 }
 
 // Light is also sampled on the row after the band.
@@ -19,7 +19,7 @@ var<workgroup> shared_rows: array<SharedRow, 2u * SHARED_ROWS>;
 var<workgroup> sky_rows: array<u32, BAND>;
 var<private> drops: vec2<u32>;
 
-fn share_rows(index: u32, surfaces: u32) {
+fn share_rows(index: u32) {
     if index < 3u {
         atomicStore(&found[index], select(0u, FAR, index == 0u));
     }
@@ -43,11 +43,16 @@ fn share_rows(index: u32, surfaces: u32) {
     for (var entry = index; entry < wanted; entry += WORKGROUP) {
         let is_second = entry >= SHARED_ROWS;
         let row = band + select(entry, entry - SHARED_ROWS, is_second);
-        let depth = flat_depth(select(drops.x, drops.y, is_second), row);
+        let drop = select(drops.x, drops.y, is_second);
+        let depth = flat_depth(drop, row);
+        var light_depth = 0u;
+        if RICH && tables.lighting != 0u {
+            light_depth = lying_light_depth(drop, u32(abs(downward(row))) << 11u);
+        }
         let ground = flat_row(depth, row);
         let clearness = clearness_at(depth);
         let looks = vec3(ground.mip | (clearness << 16u), blend(0u, view.ambient, clearness), blend(0u, view.fog, 256u - clearness));
-        shared_rows[entry] = SharedRow(vec4(ground.middle, ground.step), looks, depth);
+        shared_rows[entry] = SharedRow(vec4(ground.middle, ground.step), looks, light_depth);
     }
     if index < BAND && atomicLoad(&found[2]) != 0u {
         sky_rows[index] = sky_v(band + index);
@@ -79,16 +84,31 @@ fn paint_run(span: Span, rows: vec2<u32>, is_layer: bool) -> bool {
 
 // A wall, a layer or the sky.
 fn paint_upright(span: Span, rows: vec2<u32>, is_layer: bool) {
-    var light = unlit(span);
-    if takes_light(span) {
-        light = light_at(span.depth);
-    }
-    let by = tint(tinted(light, span), side_shade(span), span.style >> CLEARNESS_SHIFT);
+    var by = tint(tinted(unlit(span), span), side_shade(span), span.style >> CLEARNESS_SHIFT);
     let mip = load_Mip(tables.mips, span.mip);
     let size = vec2(mip.size & 0xffffu, mip.size >> 16u);
     let first = first_texel(mip) + ((span.u * size.x) >> 16u);
     var v = span.v_origin + span.v_step * bitcast<u32>(downward(rows.x));
-    if is_layer {
+    if takes_light(span) {
+        var sampling = start_sampling(span, rows.x);
+        var row = rows.x;
+        while row < rows.y {
+            if waits_for_light(sampling, row) {
+                sampling = with_sample(sampling, light_from(span.plane, upright_light_place(span, nearest_row(span, sampling.next))));
+            }
+            if !waits_for_light(sampling, row) {
+                let texel = texels[first + (((v >> 16u) * size.y) >> 16u) * size.x];
+                by.gain = tint(tinted(light_on(sampling, row), span), side_shade(span), span.style >> CLEARNESS_SHIFT).gain;
+                var colour = shade(texel, by);
+                if is_layer {
+                    colour = blend(painted(row), colour, layer_alpha(span, texel)) | OPAQUE_ALPHA;
+                }
+                put(row, colour);
+                v += 2u * span.v_step;
+                row += 1u;
+            }
+        }
+    } else if is_layer {
         for (var row = rows.x; row < rows.y; row += 1u) {
             let texel = texels[first + (((v >> 16u) * size.y) >> 16u) * size.x];
             put(row, blend(painted(row), shade(texel, by), layer_alpha(span, texel)) | OPAQUE_ALPHA);
@@ -122,20 +142,18 @@ fn paint_unlit_flat(span: Span, rows: vec2<u32>, table: u32) {
 }
 
 fn paint_lit_flat(span: Span, rows: vec2<u32>, table: u32) {
-    let block = 1u << view.light_rows;
-    var lights = vec2(0u);
-    var sampled = rows.x & ~(block - 1u);
+    var sampling = start_sampling(span, rows.x);
     var row = rows.x;
     while row < rows.y {
-        if sampled <= row + block {
-            lights = vec2(lights.y, light_at(shared_rows[table + nearest_row(span, sampled)].depth));
-            sampled += block;
+        if waits_for_light(sampling, row) {
+            let depth = shared_rows[table + nearest_row(span, sampling.next)].light_depth;
+            sampling = with_sample(sampling, light_from(span.plane, within_margin(point_along(ray, depth))));
         }
-        if sampled > row + block {
+        if !waits_for_light(sampling, row) {
             let looks = shared_rows[table + row].looks;
             let texel = ground_texel(span, shared_rows[table + row].ground, looks.x);
-            let light = blend(lights.x, lights.y, (row & (block - 1u)) << (8u - view.light_rows));
-            put(row, shade(texel, Tint(tint(light, 256u, looks.x >> 16u).gain, channels(looks.z) << vec3(8u))));
+            let gain = tint(light_on(sampling, row), 256u, looks.x >> 16u).gain;
+            put(row, shade(texel, Tint(gain, channels(looks.z) << vec3(8u))));
             row += 1u;
         }
     }

@@ -8,7 +8,7 @@
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) invocation: vec3<u32>) {
     let query = load_Query(job.input, job.first + invocation.y);
-    tables = load_Tables(job.tables, query.table);
+    tables = load_Tables(job.tables, 0u);
     if invocation.x >= window_words(query.radius) {
         return;
     }

@@ -1,4 +1,4 @@
-// The first pass of sight and of shadows: one invocation for each sector, and one row of workgroups for
+// The first pass of sight: one invocation for each sector, and one row of workgroups for
 // each query. It sets the open cells that are seen, in a cleared window of scratch space.
 
 @group(0) @binding(1) var<storage, read> cells: array<u32>;
@@ -10,7 +10,7 @@ var<private> query: Query;
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) invocation: vec3<u32>) {
     query = load_Query(job.input, job.first + invocation.y);
-    tables = load_Tables(job.tables, query.table);
+    tables = load_Tables(job.tables, 0u);
     if invocation.x == 0u && !is_opaque(query.centre) {
         mark_seen(vec2(0));
     }

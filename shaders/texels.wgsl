@@ -1,6 +1,4 @@
-// Reads a picture at a place. Twin of the core's render/texels.rs.
-
-@group(0) @binding(1) var<storage, read> texels: array<u32>;
+// Reads a picture at a place. Twin of the core's art/lookup.rs.
 
 // An atlas numbers its texels as one array, but those that its world shares with no other lie apart.
 fn first_texel(mip: Mip) -> u32 {

@@ -39,7 +39,7 @@ pub use gridcast_core::{
     Atmosphere, Axis, BeamModel, Blast, BlastField, Body, Camera, Contact, Corner, Crowd, Cuboid, Drawn, Error,
     ErrorKind, Explored, Face, Falloff, FloorCell, FlowField, Frame, Grid, Handle, Hit, Impact, Lidar, Lift, Light,
     LightId, Material, MetricFrame, Noise, Object, Opening, Origin, Overlay, Pick, PixelId, PixelLayout, Placement,
-    Pose, Properties, Ray, Result, Scans, Seen, Shape, Sight, Sprite, SpriteId, Stops, Storey, Surface, Target,
+    Pose, Properties, Ray, Result, Scans, Seen, Shape, Sight, Sprite, SpriteId, Stops, Storey, Sun, Surface, Target,
     Terrain, Texture, TextureId, Tile, TileId, Tree, Value, Walker, World, cells_along, cells_in_disc,
     cells_in_rectangle, limits,
 };

@@ -34,6 +34,42 @@ fn allocations_once_warm(mut work: impl FnMut()) -> usize {
     CALLS.load(Relaxed) - before
 }
 
+fn light_takes_little_memory_and_none_anew(castle: &World, frame: &mut Frame) {
+    let mut world = castle.clone();
+    let lamp = world.lights().next().unwrap().0;
+    let before = BYTES.load(Relaxed);
+    let mut engine = Engine::cpu(1).unwrap();
+    let mut small = Frame::new(320, 180).unwrap();
+    let camera = Camera::new(world.start().unwrap());
+    let mut day = || {
+        world.edit_atmosphere(|air| air.sun.iter_mut().for_each(|sun| sun.yaw = 240.0 - sun.yaw)).unwrap();
+        world.edit_light(lamp, |light| light.intensity = 1.0 - light.intensity).unwrap();
+        engine.render(&world, &camera, &mut small).unwrap();
+    };
+    // The journals of edits fill first.
+    (0..200).for_each(|_| day());
+    assert_eq!(allocations_once_warm(day), 0);
+    let random = &mut fastrand::Rng::with_seed(1);
+    for _ in 0..300 {
+        engine.render(&world, &app::scenes::awkward_camera(&world, random), &mut small).unwrap();
+    }
+    let megabytes = (BYTES.load(Relaxed) - before) as f64 / 1e6;
+    println!("the built-in level's light takes {megabytes:.1} MB");
+    assert!(megabytes < 32.0);
+
+    let mut plain = World::new(4096, 4096).unwrap();
+    plain.edit_tile(TileId::EMPTY, |tile| tile.ceiling = None).unwrap();
+    plain.edit_atmosphere(|air| air.sun = Some(Sun::new(0.0, 30.0))).unwrap();
+    let mut from_above = Camera::new(Pose::new(0.0, 2048.0, 0.0));
+    (from_above.eye, from_above.pitch) = (Some(1000.0), -45.0);
+    let before = BYTES.load(Relaxed);
+    let mut engine = Engine::cpu(1).unwrap();
+    engine.render(&plain, &from_above, frame).unwrap();
+    let megabytes = (BYTES.load(Relaxed) - before) as f64 / 1e6;
+    println!("a view in which each sample has a patch of its own takes {megabytes:.1} MB");
+    assert!((64.0..128.0).contains(&megabytes));
+}
+
 // One test, since the counts are for the whole process.
 #[test]
 fn warm_work_allocates_nothing() {
@@ -54,6 +90,7 @@ fn warm_work_allocates_nothing() {
             assert!(BYTES.load(Relaxed) - before < 5 << 20);
         });
     }
+    light_takes_little_memory_and_none_anew(&world, &mut frame);
     let (blast, mut seen, mut count) = (Blast::new([5, 11], 40, 9.0).unwrap(), Seen::new(), 0);
     let queries = || {
         blast.for_each(&world, |_| count += 1).unwrap();

@@ -1,11 +1,14 @@
-"""Panoramas. Shapes are drawn squashed, because the engine stretches a sky to twice its height."""
+"""Panoramas. Their texels are square, and the top quarter is mirrored to fill the sky above it."""
 
 import numpy as np
 
 from paint import Colour, Field, Picture, Shape, ease, fractal, grid, mix, offset, ramp, seeded
 
-PANORAMA: Shape = (256, 2048)
-X, Y = grid(PANORAMA)
+PANORAMA: Shape = (512, 2048)
+STEP = 2 * np.pi / PANORAMA[1]
+X, ROW = grid(PANORAMA)
+RISE = (PANORAMA[0] - ROW) * STEP  # The tangent of the angle above the horizon.
+Y = 128 / (0.5 + RISE)  # 256 at the horizon, and 0 overhead.
 
 
 def clouds(name: str, width: float, depth: float, top: float, bottom: float) -> tuple[Field, Field]:
@@ -32,7 +35,7 @@ def day() -> Picture:
     haze = (176, 196, 216)
     blues = {0: (58, 110, 200), 120: (78, 138, 218), 195: (134, 180, 230), 238: (198, 216, 232)}
     sky = ramp(Y, blues)
-    for cover, upward in (clouds("far", 18, 2.4, 205, 222), clouds("near", 36, 5.5, 130, 196)):
+    for cover, upward in (clouds("far", 18, 3, 205, 222), clouds("near", 36, 11, 110, 196)):
         sky = mix(sky, mix((186, 200, 224), (255, 254, 250), upward), 0.94 * cover)
     return with_hills(sky, [(146, 170, 204), (124, 154, 182), (112, 146, 156)], haze)
 
@@ -45,44 +48,39 @@ def dusk() -> Picture:
     east = ramp(Y, zenith | {150: (88, 46, 108), 188: (190, 82, 98), 214: (246, 138, 70),
                              236: (255, 204, 104)})
     sky = mix(west, east, glow)
-    stars = seeded("stars").random(PANORAMA) < 0.0014
+    stars = seeded("stars").random(PANORAMA) < 0.0008
     twinkle = seeded("twinkle").uniform(0.3, 1, PANORAMA) * ease(Y + 40 * glow, 196, 140)
-    sky = mix(sky, (255, 246, 232), stars * twinkle * ease(Y, 12, 40))
-    from_sun = np.hypot(from_east, 2 * (Y - 224))
+    sky = mix(sky, (255, 246, 232), stars * twinkle)
+    from_sun = np.hypot(from_east, (RISE - 0.085) / STEP)
     sky = mix(sky, (255, 214, 122), 0.75 * np.exp(-((from_sun / 62) ** 2)))
     sky = mix(sky, (255, 248, 210), ease(from_sun, 17, 14))
-    cover, upward = clouds("evening", 40, 3.6, 160, 208)
+    cover, upward = clouds("evening", 40, 5, 160, 208)
     undersides = mix((138, 84, 128), (255, 170, 100), glow)
     sky = mix(sky, mix(undersides, mix((46, 36, 80), (112, 56, 98), glow), upward), 0.85 * cover)
     return with_hills(sky, [(76, 48, 84), (54, 36, 64), (38, 28, 46)], (30, 22, 34))
 
 
 def twilight() -> Picture:
-    """Painted by angles on the screen, so that its stars and moon come out round."""
-    shape = (512, 2048)
-    x, y = grid(shape)
-    step = 2 * np.pi / shape[1]
-    rise = 0.5 * (shape[0] / y - 1)  # The tangent of the angle above the horizon.
+    shape, x, step, rise = PANORAMA, X, STEP, RISE
     from_east = offset(x, 60, shape[1]) * step
     glow = np.exp(-((from_east / 1.3) ** 2))
     haze = (112, 84, 122)
-    zenith = {0.55: (44, 42, 98), 1.3: (22, 24, 62), 4: (16, 18, 48)}
+    zenith = {0.55: (44, 42, 98), 1.15: (22, 24, 62)}
     west = ramp(rise, {0: (128, 94, 134), 0.2: (76, 64, 124)} | zenith)
     east = ramp(rise, {0.03: (255, 190, 110), 0.1: (240, 138, 98), 0.2: (178, 92, 122),
                        0.34: (98, 64, 126)} | zenith)
     sky = mix(west, east, glow)
     random = seeded("constellations")
-    for column, height, brightness in random.uniform((0, 0.16, 0.25), (shape[1] - 2, 0.85, 1), (620, 3)):
-        row = int(shape[0] / (1 + 2 * height))
-        # Higher up a texel is taller, so a star there is two wide.
-        star = np.s_[row, int(column):int(column) + 1 + int(height > 0.62)]
+    for column, height, brightness in random.uniform((0, 0.16, 0.25), (shape[1] - 2, 1.56, 1), (1200, 3)):
+        row = int(shape[0] - height / step)
+        star = np.s_[row, int(column)]
         shown = brightness**2 * ease(np.array(height - 0.25 * glow[row, int(column)]), 0.1, 0.4)
-        sky[star] += (np.array([255, 248, 236]) - sky[star]) * shown * (0.6 if height > 0.62 else 1)
+        sky[star] += (np.array([255, 248, 236]) - sky[star]) * shown
     across, up = offset(x, 1130, shape[1]) * step, rise - 0.33
     sky = mix(sky, (200, 196, 236), 0.3 * np.exp(-np.hypot(across, up) / 0.05))
     crescent = ease(np.hypot(across, up), 0.037, 0.033) * ease(np.hypot(across + 0.017, up - 0.008), 0.029, 0.035)
     sky = mix(sky, (255, 250, 226), crescent)
-    billows = fractal("twilight", 70, 5, shape) - 3 * (1 - ease(rise, 0.07, 0.12) * ease(rise, 0.3, 0.18))
+    billows = fractal("twilight", 70, 4, shape) - 3 * (1 - ease(rise, 0.07, 0.12) * ease(rise, 0.3, 0.18))
     lit = ease(billows - np.roll(billows, -4, 0), -0.5, 0.7)
     cloud = mix(mix((66, 54, 106), (128, 72, 116), glow), mix((136, 100, 146), (255, 176, 120), glow), lit)
     sky = mix(sky, cloud, 0.85 * ease(billows, 0.55, 1.1))

@@ -3,7 +3,6 @@
 
 mod radv;
 
-use std::ffi::CString;
 use std::path::Path;
 
 use gridcast::gpu::Kernel;
@@ -14,8 +13,9 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const STATISTICS: [&str; 5] = ["Instructions", "VGPRs", "LDS size", "Spilled VGPRs", "Spilled SGPRs"];
-/// The loops that write pixels, in the order of `runs.wgsl` and then `paint`.
-const PIXEL_LOOPS: [&str; 6] = ["sprite or pane", "sky", "wall", "lit floor", "unlit floor", "any other, every branch"];
+/// The rich kernel's loops that write pixels, in the order of `runs.wgsl` and then `paint`.
+const PIXEL_LOOPS: [&str; 7] =
+    ["lit wall or layer", "sprite or pane", "sky", "wall", "lit floor", "unlit floor", "any other, every branch"];
 
 /// SPIR-V and HLSL as wgpu makes them, with bounded loops and restricted indices.
 fn translate(kernel: Kernel) -> Result<(Vec<u32>, String)> {
@@ -67,8 +67,8 @@ fn main() -> Result {
     let mut pixel_loops = Vec::new();
     for kernel in Kernel::ALL {
         let (spirv, direct) = translate(kernel)?;
-        let compiled = compiler.compile(&spirv, &CString::new(kernel.entry_point())?)?;
-        let stem = Path::new(&folder).join(format!("{kernel:?}.{}", kernel.entry_point()));
+        let compiled = compiler.compile(&spirv)?;
+        let stem = Path::new(&folder).join(format!("{kernel:?}"));
         std::fs::write(stem.with_added_extension("isa"), &compiled.assembly)?;
         std::fs::write(stem.with_added_extension("hlsl"), direct)?;
         print!("| {kernel:?} |");
@@ -79,7 +79,7 @@ fn main() -> Result {
             print!(" {value} |");
         }
         println!();
-        if kernel == Kernel::Pixels {
+        if kernel == Kernel::RichPixels {
             pixel_loops = storing_loops(&compiled.assembly);
         }
     }

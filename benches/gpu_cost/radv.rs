@@ -81,14 +81,14 @@ impl Compiler {
         }
     }
 
-    pub fn compile(&self, spirv: &[u32], entry_point: &CStr) -> Result<Compiled> {
+    pub fn compile(&self, spirv: &[u32]) -> Result<Compiled> {
         // SAFETY: as in `new`. The driver writes no more of each text than the size that it is told.
         unsafe {
             let module = self.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(spirv), None)?;
             let stage = vk::PipelineShaderStageCreateInfo::default()
                 .stage(vk::ShaderStageFlags::COMPUTE)
                 .module(module)
-                .name(entry_point);
+                .name(c"main");
             let flags = vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR
                 | vk::PipelineCreateFlags::CAPTURE_INTERNAL_REPRESENTATIONS_KHR;
             let description = vk::ComputePipelineCreateInfo::default().flags(flags).stage(stage).layout(self.layout);

@@ -70,9 +70,18 @@ pub fn beside_plain() -> Result {
     let mirror = mirrored.add_tile(wall)?;
     mirrored.edit_tile(mirror, |tile| tile.mirror = 0.8)?;
     (0..mirrored.size().y as i32).try_for_each(|y| mirrored.set_cell([16, y], mirror))?;
+    // Any step in view takes a room off the path for bare ones, as a mirror does.
+    let [stepped_mirror, stepped] = [&mirrored, &plain].map(|world| -> Result<_> {
+        let mut world = world.clone();
+        let step = world.add_tile(Tile::default())?;
+        world.edit_tile(step, |tile| tile.floor_height = 0.1)?;
+        (9..16).try_for_each(|y| world.set_cell([15, y], step))?;
+        Ok(world)
+    });
     for (name, world, plain, camera) in [
-        ("a pool", &castle, &dull, camera(21.2, 9.9, 350.0, 0.45)),
-        ("a mirror", &mirrored, &plain, camera(11.9, 12.5, 0.0, 0.5)),
+        ("a pool", &castle, &dull, camera(21.8, 9.9, 358.0, 0.36)),
+        ("a mirror in a bare room", &mirrored, &plain, camera(11.9, 12.5, 0.0, 0.5)),
+        ("a mirror behind a step", &stepped_mirror?, &stepped?, camera(12.2, 12.5, 0.0, 0.5)),
         ("facing mirrors", &castle, &dull, camera(10.8, 19.9, 285.0, 0.5)),
     ] {
         let share = reflecting_share(world, plain, &camera)?;

@@ -1,6 +1,6 @@
 //! gridcast beside its peers and its floors, all in one run: `cargo bench`.
 //!
-//! After `--`, name any of `frames`, `height`, `areas`, `views`, `layouts`, `scans`, `envs` and `loading` to run only those.
+//! After `--`, name any of `frames`, `height`, `light`, `areas`, `views`, `layouts`, `scans`, `envs` and `loading` to run only those.
 //! `--map=FILE` adds a map to the scans and to loading, and `--chart=FILE.svg` draws the results.
 
 mod areas;
@@ -9,6 +9,7 @@ mod envs;
 mod frames;
 mod height;
 mod layouts;
+mod light;
 mod report;
 mod textbook;
 
@@ -17,7 +18,7 @@ use report::Report;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const PARTS: [&str; 8] = ["frames", "height", "areas", "views", "layouts", "scans", "envs", "loading"];
+const PARTS: [&str; 9] = ["frames", "height", "light", "areas", "views", "layouts", "scans", "envs", "loading"];
 const MAZE: &str = include_str!("../../assets/levels/maze.txt");
 
 fn main() -> Result {
@@ -41,6 +42,9 @@ fn main() -> Result {
     }
     if wanted("height") {
         height::beside_plain()?;
+    }
+    if wanted("light") {
+        light::beside_still()?;
     }
     if wanted("areas") {
         areas::singly(&mut report)?;

@@ -37,6 +37,7 @@ impl Effects {
         sprite.plays_once_from = Some(world.time());
         let mut light = Light::new(middle.truncate(), size * FLASH_REACH);
         light.colour = FLASH_COLOUR;
+        light.height = Some(middle.z);
         self.fires.push((world.add_sprite(sprite)?, world.add_light(light)?));
         Ok(())
     }

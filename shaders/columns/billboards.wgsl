@@ -10,7 +10,7 @@ var<private> first_link: u32;
 var<private> listing: vec2<i32>;
 // The next link; whether the sprites are being met on a face; and if not, the depths between which they count.
 var<private> link: u32;
-var<private> is_on_face: bool;
+const ON_A_FACE = 4u;
 var<private> depths: vec2<u32>;
 // The sprite that was met: its span less what `draw` adds, its slant, and the depth of its top row if it lies flat.
 var<private> sprite_span: Span;
@@ -32,7 +32,7 @@ fn open_front() {
 fn open_sprites() {
     listing = front;
     link = first_link;
-    is_on_face = false;
+    note(ON_A_FACE, false);
     if link != 0u {
         depths = vec2(max(max(entry(), window.since), NEAREST_SPRITE), min(min(exit_distance(), event.distance), view.range));
     }
@@ -41,7 +41,7 @@ fn open_sprites() {
 fn open_sprites_on_face() {
     listing = front;
     link = first_link;
-    is_on_face = true;
+    note(ON_A_FACE, true);
     if link != 0u {
         // A part's face on the border of its cell looks into the next one.
         let outward = normal(crossing.face);
@@ -61,7 +61,7 @@ fn meet_next_sprite() {
     }
     sprite_tests += 1u;
     let listed = load_Link(tables.links, link);
-    if all(unpack_pair(listed.cell) == listing) && listed.sprite != view.hidden && (!is_on_face || (listed.traits & ON_FACES) != 0u) {
+    if all(unpack_pair(listed.cell) == listing) && listed.sprite != view.hidden && (!holds(ON_A_FACE) || (listed.traits & ON_FACES) != 0u) {
         meet_sprite(listed);
     }
     link = listed.next;
@@ -72,7 +72,7 @@ fn meet_sprite(listed: Link) {
     let is_fixed = RICH && (sprite.traits & ON_WALL) != 0u;
     let is_lying = RICH && (sprite.traits & LIES) != 0u;
     let clings = RICH && (sprite.traits & CLINGS) != 0u;
-    if clings && is_on_face {
+    if clings && holds(ON_A_FACE) {
         sprite.position += solid(face_solid).slide;
         sprite.bottom += solid(face_solid).lift;
         sprite.top += solid(face_solid).lift;
@@ -105,7 +105,8 @@ fn meet_sprite(listed: Link) {
         var is_seen = select((height > view.eye_height), (height < view.eye_height), is_floor);
         span.depth = u32(abs(view.eye_height - height));
         span.u = LYING_DEPTH + sprite.width;
-        span.style |= FLAT | ambient_style();
+        span.style |= FLAT;
+        span.plane = flat_plane(is_floor);
         heights = vec2(height);
         if is_sloped {
             let own_place = sprite.position - walk.cell * ONE;
@@ -126,11 +127,14 @@ fn meet_sprite(listed: Link) {
     } else {
         // Just in front of the face, and in their true order.
         let biased = max(crossing.distance, BIAS) - BIAS + min((depth - crossing.distance) >> 12u, BIAS - 1u);
-        span.depth = select(depth, biased, is_on_face && !clings);
+        span.depth = select(depth, biased, holds(ON_A_FACE) && !clings);
         span.u = mul_shift(across, sprite.per_width, 16u);
         span.v_origin = bitcast<u32>(sprite.top - view.eye_height) * sprite.per_height;
+        if clings {
+            span.plane = side_plane(solid(face_solid));
+        }
     }
-    sighting = Sighting(A_SPRITE, depth, heights, select(vec2(window.top, window.bottom), face_rows, is_on_face), sprite.per_height);
+    sighting = Sighting(A_SPRITE, depth, heights, select(vec2(window.top, window.bottom), face_rows, holds(ON_A_FACE)), sprite.per_height);
     sprite_span = span;
 }
 
@@ -138,20 +142,20 @@ fn meet_sprite(listed: Link) {
 fn shows(listed: Link, sprite: Billboard, depth: u32) -> bool {
     let clings = RICH && (sprite.traits & CLINGS) != 0u;
     var counted = depths;
-    if is_on_face {
+    if holds(ON_A_FACE) {
         counted = select(vec2(max(crossing.distance, NEAREST_SPRITE), view.range), vec2(NEAREST_SPRITE, crossing.distance), clings);
     }
-    if depth < counted.x || depth >= counted.y || (clings && !is_on_face) {
+    if depth < counted.x || depth >= counted.y || (clings && !holds(ON_A_FACE)) {
         return false;
     }
-    if !is_on_face && (listed.traits & QUARTERS) == QUARTERS {
+    if !holds(ON_A_FACE) && (listed.traits & QUARTERS) == QUARTERS {
         return true;
     }
-    var point = point_along(walk.direction, select(depth, crossing.distance, is_on_face));
+    var point = point_along(walk.direction, select(depth, crossing.distance, holds(ON_A_FACE)));
     if clings {
         return bitcast<u32>(-along_and_across(point - sprite.position, sprite.front).x) <= FLUSH;
     }
-    if is_on_face {
+    if holds(ON_A_FACE) {
         let shown = solid(face_solid);
         let outward = normal(crossing.face);
         // The normal of a wedge's long face is √2 long.

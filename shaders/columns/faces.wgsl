@@ -60,6 +60,7 @@ fn upright() -> Span {
     var span = new_span(crossing.distance, picture, shown.id, style);
     span.u = select(u, u ^ 0xffffu, reads_backward);
     span.v_origin = v_origin(shown.base);
+    span.plane = side_plane(shown);
     return span;
 }
 

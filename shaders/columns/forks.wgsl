@@ -12,7 +12,7 @@ struct Fork {
 
 var<private> waiting: u32;
 // Whether one found no room, so that the strip must be done again.
-var<private> is_cramped: bool;
+const CRAMPED = 1u;
 
 fn fork_with(own: Window) -> Fork {
     return Fork(walk.cell, walk.face, own, view.eye, view.eye_height, lens);
@@ -28,7 +28,7 @@ fn pack_pair(pair: vec2<i32>) -> u32 {
 
 fn put_fork(part: Fork) {
     if waiting == job.forks {
-        is_cramped = true;
+        note(CRAMPED, true);
         return;
     }
     work[fork_word(0u)] = pack_pair(part.cell);

@@ -35,6 +35,8 @@ struct Sighting {
 }
 
 var<private> stage: u32;
+// They share a word, since a bool that outlives a branch takes scalar registers, and AMD chips run out of those.
+var<private> flags: u32;
 var<private> sighting: Sighting;
 var<private> margin: i32;
 var<private> ray_slope: u32;
@@ -45,7 +47,7 @@ var<private> cursor: u32;
 var<private> cursor_end: u32;
 // Where the solids that are being crossed are met, and whether the floor and the ceiling go on there as they were.
 var<private> crossing: Crossing;
-var<private> goes_on: bool;
+const GOES_ON = 8u;
 // The cell in which this part of the ray began, and the most cells that a part has walked.
 var<private> first_cell: vec2<i32>;
 var<private> longest: u32;
@@ -81,15 +83,23 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         if stage == FILLED {
             resume();
         }
-        is_cramped = is_cramped || surfaces + layers > job.slots;
-        stage = select(stage, DONE, is_cramped);
+        note(CRAMPED, holds(CRAMPED) || surfaces + layers > job.slots);
+        stage = select(stage, DONE, holds(CRAMPED));
     }
-    if is_cramped {
+    if holds(CRAMPED) {
         work[crowded_flag(group)] = 1u;
         return;
     }
     sort_layers();
     work[column_word(0u)] = surfaces | (layers << 16u);
+}
+
+fn holds(flag: u32) -> bool {
+    return (flags & flag) != 0u;
+}
+
+fn note(flag: u32, is_so: bool) {
+    flags = (flags & ~flag) | select(0u, flag, is_so);
 }
 
 fn is_idle() -> bool {
@@ -180,7 +190,7 @@ fn pass_on() {
     }
     cursor = 0u;
     cursor_end = 0u;
-    goes_on = true;
+    note(GOES_ON, true);
     crossing = Crossing(FAR, walk.face);
     stage = CROSSING;
     if !is_event && index == current && !is_over() {
@@ -199,11 +209,12 @@ fn pass_on() {
     let is_level = !is_event && !is_ended && room < next.slabs
         && over.bottom == overhead.height && side(under, crossing.face) == ground.height;
     // What differs on other floors costs this one no span.
-    goes_on = TALL && is_level && view.build >= TALL_BUILD && under.top == ground.height
+    let continues = TALL && is_level && view.build >= TALL_BUILD && under.top == ground.height
         && looks_like(under, solid_of(ground)) && looks_like(over, solid_of(overhead));
-    if is_level && !goes_on && is_crowded() {
+    note(GOES_ON, continues);
+    if is_level && !continues && is_crowded() {
         overflow();
-    } else if !goes_on {
+    } else if !continues {
         flats(select(crossing.distance, view.range, is_ended));
     }
     if is_ended {
@@ -295,14 +306,15 @@ fn draw() {
     let depth = sighting.depth;
     let is_lying = RICH && sighting.kind == A_SPRITE && (sprite_span.style & FLAT) != 0u;
     var heights = sighting.heights;
+    var span = sprite_span;
     if sighting.kind != A_FACE && !is_lying {
         let gap = gap_at(depth);
         heights = vec2(min(heights.x, gap.x), max(heights.y, gap.y));
+        span.plane = select(span.plane, air_plane(heights, gap), span.plane == 0u);
     }
     var rows = vec2(view_row(heights.x, select(depth, lying_top, is_lying)), view_row(heights.y, depth));
     rows = select(rows, sighting.rows, heights == vec2(TOPLESS, BOTTOMLESS));
     rows = min(max(rows, vec2(sighting.rows.x)), vec2(sighting.rows.y));
-    var span = sprite_span;
     if rows.x < rows.y && !is_lying {
         var slant = sprite_slant;
         if sighting.kind != A_SPRITE {
@@ -311,7 +323,7 @@ fn draw() {
         }
         span.v_step = half_pixel(depth, select(face_repeat(), sighting.scale, sighting.kind == A_SPRITE));
         span.mip += mip_entry(bit_length(span.v_step) + slant);
-        span.style |= (clearness_at(depth) << CLEARNESS_SHIFT) | ambient_style();
+        span.style |= clearness_at(depth) << CLEARNESS_SHIFT;
     }
     if sighting.kind == A_FACE {
         open_face(span, rows);
@@ -365,7 +377,7 @@ fn finish_crossing() {
         return;
     }
     var is_open = window.top < window.bottom;
-    if !goes_on {
+    if !holds(GOES_ON) {
         mark_shore();
     }
     let may_clear_all = RICH && is_open && crossing.distance != FAR && view.eye_height < view.highest;

@@ -5,13 +5,13 @@ var<private> level: i32;
 var<private> event: Crossing;
 var<private> event_number: u32;
 // Whether the room has slopes, whose crossings are still to be found.
-var<private> is_among_slopes: bool;
+const AMONG_SLOPES = 2u;
 
 fn start_seeking() {
     stage = SEEKING;
     level = solid(window.floor).top;
-    is_among_slopes = TALL && (solid(window.room).traits & OVER_SLOPES) != 0u;
-    if is_among_slopes {
+    note(AMONG_SLOPES, TALL && (solid(window.room).traits & OVER_SLOPES) != 0u);
+    if TALL && holds(AMONG_SLOPES) {
         stretch = vec2(max(entry(), window.since), exit_distance());
         near_place = place_at(stretch.x);
         level = top_at(solid(window.floor), near_place);
@@ -29,7 +29,7 @@ fn start_parts() {
     detours += max(cursor_end - cursor, 1u) - 1u;
     event = MISS;
     event_number = 0u;
-    if is_among_slopes {
+    if TALL && holds(AMONG_SLOPES) {
         far_place = place_at(stretch.y);
         floors = vec4(ground.height);
         ceilings = -reachable(vec2(overhead.height)).xxxx;
@@ -51,12 +51,12 @@ fn seek() {
         if (part.traits & PANE) == 0u {
             seek_part(part, passage);
             cursor += 1u;
-        } else if !is_among_slopes {
+        } else if !(TALL && holds(AMONG_SLOPES)) {
             seek_pane(part, passage.entry);
             cursor += 1u;
         }
     }
-    if is_among_slopes && (cursor == cursor_end || (solid(cursor).traits & PANE) != 0u) {
+    if TALL && holds(AMONG_SLOPES) && (cursor == cursor_end || (solid(cursor).traits & PANE) != 0u) {
         shorten_stretch();
     }
     if cursor == cursor_end && sighting.kind == NOTHING {
@@ -72,7 +72,7 @@ fn shorten_stretch() {
         stretch.y = turn;
         start_parts();
     } else {
-        is_among_slopes = false;
+        note(AMONG_SLOPES, false);
         if stretch.y < min(exit_distance(), event.distance) {
             event = Crossing(stretch.y, 0u);
             event_number = LAST_EVENT;
@@ -91,7 +91,7 @@ fn seek_part(part: Solid, passage: Passage) {
         }
         var is_under = part.top <= level;
         var is_nearest = select((part.bottom < overhead.height), (part.top > ground.height), is_under);
-        if is_among_slopes {
+        if TALL && holds(AMONG_SLOPES) {
             let offered = offer(part, level);
             is_under = offered.x;
             is_nearest = offered.y;

@@ -12,11 +12,6 @@ fn place_at(depth: u32) -> vec2<i32> {
     return clamp(point_along(walk.direction, depth) - walk.cell * ONE, vec2(0), vec2(ONE));
 }
 
-fn rise_at(rise: vec2<i32>, place: vec2<i32>) -> i32 {
-    let way = select(place, ONE - place, rise < vec2(0));
-    return product(abs(rise.x), way.x, 16u) + product(abs(rise.y), way.y, 16u);
-}
-
 fn top_at(of_solid: Solid, place: vec2<i32>) -> i32 {
     return of_solid.top - rise_at(-of_solid.top_slope, place);
 }
@@ -85,6 +80,7 @@ fn tilt(span: ptr<function, Span>, is_floor: bool, height: i32, depth: u32) -> b
     (*span).v_origin = bitcast<u32>(mul_signed(rate, view.focal, 16u + scale));
     (*span).v_step = scale;
     (*span).style |= SLOPE;
+    (*span).anchor = (bitcast<u32>(walk.cell.x) & 0xffffu) | (bitcast<u32>(walk.cell.y) << 16u);
     return select((drop < 0), (drop > 0), is_floor);
 }
 

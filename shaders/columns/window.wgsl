@@ -62,10 +62,6 @@ fn is_on_roof() -> bool {
     return RICH && (ground.traits & ROOF) != 0u;
 }
 
-fn ambient_style() -> u32 {
-    return select(0u, AMBIENT, is_on_roof());
-}
-
 fn load() -> u32 {
     return surfaces + waiting * ENDING;
 }
@@ -95,6 +91,7 @@ fn put_span(slot: u32, span: Span, first_row: i32, end_row: i32) {
             rows = view.horizon - rows.yx;
             placed.v_step = select(span.v_step, 0u - span.v_step, is_upright);
             placed.v_origin = select(0u - span.v_origin, span.v_origin, is_upright);
+            placed.anchor = select(span.anchor, bitcast<u32>(view.eye_height), is_upright);
         }
     }
     placed.rows = u32(rows.x) | (u32(rows.y) << 16u);
@@ -124,7 +121,7 @@ fn add_layer(span: Span, first_row: i32, end_row: i32) {
 }
 
 fn new_span(depth: u32, picture: u32, id: u32, style: u32) -> Span {
-    return Span(0u, depth, picture * MIP_ENTRIES, 0u, 0u, 0u, id, style, 0u, 0, 0);
+    return Span(0u, depth, picture * MIP_ENTRIES, 0u, 0u, 0u, id, style, 0u, 0u, 0, 0, 0u);
 }
 
 // Draws the floor or the ceiling as far as a depth.
@@ -136,13 +133,14 @@ fn add_flat(is_floor: bool, depth: u32) {
     let pictures = pictures_of(shown.flat_row);
     let top = select(pictures.floor_ceiling, pictures.roof_jamb, is_on_roof()) & 0xffffu;
     let bottom = select(pictures.floor_ceiling >> 16u, pictures.underside, (shown.traits & UNDERSIDE) != 0u);
-    let style = select(0u, ambient_style() | select(0u, EMISSIVE, (ground.traits & GLOWING_TOP) != 0u), is_floor);
+    let style = select(0u, EMISSIVE, is_floor && (ground.traits & GLOWING_TOP) != 0u);
     let is_sloped = TALL && (shown.traits & select(SLOPED_BOTTOM, SLOPED_TOP, is_floor)) != 0u;
     var height = select(overhead.height, ground.height, is_floor);
     var span = new_span(0u, select(bottom, top, is_floor), shown.id, FLAT | style);
     var is_seen = select((height > view.eye_height && height != TOPLESS), (height < view.eye_height), is_floor);
     span.depth = u32(abs(view.eye_height - height));
     span.lens = pictures.repeat;
+    span.plane = flat_plane(is_floor);
     if is_sloped {
         let gap = gap_at(depth);
         height = select(gap.x, gap.y, is_floor);

@@ -20,7 +20,8 @@ fn turned_lens(before_lens: u32, turn: u32) -> u32 {
 
 // It sets only the members that change, so that the others stay the same for a whole workgroup.
 fn look_through(own_lens: u32, eye: vec2<i32>) {
-    let camera = load_camera();
+    // Reading it again spares the registers that would hold it until here.
+    let camera = load_View(job.input, view_number);
     let turn = (own_lens >> TURN_SHIFT) & 7u;
     view.eye = select(camera.eye, eye, (own_lens & MOVED) != 0u);
     view.forward = turned(camera.forward, turn);
@@ -31,11 +32,11 @@ fn look_through(own_lens: u32, eye: vec2<i32>) {
     view.hidden = select(camera.hidden, NO_SPRITE, (own_lens >> REFLECTIONS_SHIFT) != 0u);
 }
 
-// Twins of two functions in the core's render/pixels.rs.
 fn closing(span: Span, row: u32) -> u32 {
     return max(u32(abs(((downward(row) << 11u) >> (span.v_step & 31u)) + bitcast<i32>(span.v_origin))), 1u);
 }
 
+// Twin of the one in the core's render/pixels.rs.
 fn slope_depth(span: Span, row: u32) -> u32 {
     return min(mul_div(span.depth, view.focal, closing(span, row)), span.u);
 }

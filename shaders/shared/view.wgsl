@@ -14,17 +14,12 @@ fn open_view(group: vec3<u32>, index: u32) -> bool {
     lane = group.z * job.columns + across;
     column = job.first + across;
     view_number = job.first_view + group.z;
-    view = load_camera();
+    view = first_view;
+    if view_number != 0u {
+        view = load_View(job.input, view_number);
+    }
     tables = load_Tables(view.world, 0u);
     return across < job.columns;
-}
-
-fn load_camera() -> View {
-    var camera = first_view;
-    if view_number != 0u {
-        camera = load_View(job.input, view_number);
-    }
-    return camera;
 }
 
 // The word that is set if a strip's spans did not fit. Such a strip is done again, with full room.

@@ -1,5 +1,6 @@
 //! Times a job on the CPU and on adapters, and looks for the batch at which a GPU overtakes.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -8,12 +9,14 @@ use serde::Serialize;
 use web_time::Instant;
 
 use super::present::output_buffer;
-use super::scenes::open_pose;
+use super::scenes::{first_sun, open_pose};
 use crate::gpu::{self, Planes};
 use crate::{Blast, Camera, Engine, Falloff, Lidar, Pose, Result, Seen, Sight, Target, World};
 
 const IN_BROWSER: bool = cfg!(target_arch = "wasm32");
 const RADIUS: u32 = 32;
+/// Degrees a frame.
+const SUN_STEP: f64 = 0.1;
 const BEAMS: u32 = 1080;
 /// Larger batches are tried until one takes this long, or its output would pass this many words.
 const LONGEST_MS: f64 = 150.0;
@@ -26,6 +29,8 @@ const SHORTEST_SAMPLE: Duration = Duration::from_millis(if IN_BROWSER { 10 } els
 #[serde(rename_all = "lowercase")]
 pub enum Job {
     Frame,
+    /// A frame with the sun moving.
+    Light,
     Views,
     Rays,
     Sight,
@@ -33,7 +38,19 @@ pub enum Job {
 }
 
 impl Job {
-    pub const ALL: [Self; 5] = [Self::Frame, Self::Views, Self::Rays, Self::Sight, Self::Blast];
+    pub const ALL: [Self; 6] = [Self::Frame, Self::Light, Self::Views, Self::Rays, Self::Sight, Self::Blast];
+
+    pub fn is_one_frame(self) -> bool {
+        matches!(self, Self::Frame | Self::Light)
+    }
+
+    /// What changes in the world before each run.
+    fn prepare(self, world: &mut Cow<'_, World>) -> Result<()> {
+        if self != Self::Light {
+            return Ok(());
+        }
+        world.to_mut().edit_atmosphere(|air| air.sun.get_or_insert(first_sun()).yaw += SUN_STEP)
+    }
 }
 
 #[derive(Serialize)]
@@ -102,7 +119,7 @@ fn milliseconds(time: Duration) -> f64 {
 impl<'a> Work<'a> {
     /// `size` is that of a frame or a view, if not the usual one.
     pub fn new(job: Job, world: &'a World, camera: Camera, size: Option<UVec2>) -> Self {
-        let usual = if job == Job::Frame { [1920, 1080] } else { [64, 64] };
+        let usual = if job.is_one_frame() { [1920, 1080] } else { [64, 64] };
         Self { job, world, camera, size: size.unwrap_or(usual.into()), on_cpu: Vec::new() }
     }
 
@@ -139,6 +156,7 @@ impl<'a> Work<'a> {
         let pixels = (x * y) as usize;
         match self.job {
             Job::Frame => (1, format!("frame of {x}x{y}"), pixels),
+            Job::Light => (1, format!("frame of {x}x{y} in a moving sun"), pixels),
             Job::Views => (1 << ((1 << 20) / pixels).clamp(1, 256).ilog2(), format!("views of {x}x{y}"), pixels),
             Job::Rays => (1024, format!("scans of {BEAMS} rays"), BEAMS as usize),
             Job::Sight => (256, format!("sights of radius {RADIUS}"), side * 4),
@@ -148,7 +166,7 @@ impl<'a> Work<'a> {
 
     async fn time(&self, engine: &mut Engine, batch: usize, budget: Duration) -> Result<Times> {
         let (random, world, grid, size) = (&mut Rng::with_seed(1), self.world, self.world.grid(), self.size);
-        let pose = |_| if self.job == Job::Frame { self.camera.pose } else { open_pose(world, random) };
+        let pose = |_| if self.job.is_one_frame() { self.camera.pose } else { open_pose(world, random) };
         let poses: Vec<Pose> = (0..batch).map(pose).collect();
         let mut cameras = vec![self.camera; batch];
         cameras.iter_mut().zip(&poses).for_each(|(camera, pose)| camera.pose = *pose);
@@ -159,11 +177,13 @@ impl<'a> Work<'a> {
         let words = batch * self.shape().2;
         let (mut floats, mut seen, mut impacts) =
             (vec![0.0f32; words], vec![Seen::new(); batch], vec![Vec::new(); batch]);
+        let mut world = Cow::Borrowed(world);
         let read_back = async || {
+            self.job.prepare(&mut world)?;
             match self.job {
-                Job::Frame | Job::Views => {
+                Job::Frame | Job::Light | Job::Views => {
                     let target = Target::new(size.x, size.y)?.with_colour(bytemuck::cast_slice_mut(&mut floats));
-                    engine.render_views_async(&[world], &cameras, target).await?;
+                    engine.render_views_async(&[&world], &cameras, target).await?;
                 }
                 Job::Rays => engine.scan_async(grid, &lidar, &poses, &mut floats).await?,
                 Job::Sight => engine.sight_async(grid, &sights, &mut seen).await?,
@@ -172,14 +192,19 @@ impl<'a> Work<'a> {
             Ok(None)
         };
         let (whole, _) = median(budget, read_back).await?;
+        let samples = engine.samples();
         let Some(gpu) = engine.gpu() else { return Ok(Times { batch, whole, resident: None }) };
-        let buffer = output_buffer(gpu, words as u64 * 4);
+        let buffer = output_buffer(gpu, words as u64 * 4 * u64::from(samples * samples));
         let leave_on_device = async || {
+            self.job.prepare(&mut world)?;
             let output = buffer.slice(..);
             let timing = gpu.time_async(|recorder, encoder| match self.job {
-                Job::Frame | Job::Views => recorder
-                    .views(encoder, &[world], &cameras, Planes::new(size.x, size.y)?.with_colour(output))
-                    .map(drop),
+                Job::Frame | Job::Light | Job::Views => recorder.views(
+                    encoder,
+                    &[&world],
+                    &cameras,
+                    Planes::new(size.x * samples, size.y * samples)?.with_colour(output),
+                ),
                 Job::Rays => recorder.scans(encoder, grid, &lidar, &poses, output),
                 Job::Sight => recorder.sight(encoder, grid, &sights, output),
                 Job::Blast => recorder.blasts(encoder, grid, &blasts, output),
@@ -194,7 +219,7 @@ impl<'a> Work<'a> {
     async fn sweep(&self, engine: &mut Engine) -> Result<Vec<Times>> {
         let (reported, _, words) = self.shape();
         let (mut times, mut batch) = (Vec::<Times>::new(), 1 << (reported.ilog2() % 2));
-        let may_try = |batch: usize| self.job != Job::Frame && batch * words <= MOST_WORDS && batch <= 1 << 16;
+        let may_try = |batch: usize| !self.job.is_one_frame() && batch * words <= MOST_WORDS && batch <= 1 << 16;
         while batch <= reported || (may_try(batch) && times.iter().all(|last| last.whole < LONGEST_MS)) {
             let budget = Duration::from_millis(if batch == reported { 500 } else { 30 });
             times.push(self.time(engine, batch, budget).await?);

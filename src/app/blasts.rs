@@ -100,6 +100,7 @@ impl Blasts {
         });
         let mut light = Light::new(place, (f64::from(radius) * 2.0 + 3.0).min(limits::LIGHT_RADIUS));
         light.colour = [255, 160, 70];
+        light.height = Some(ground + world.atmosphere().eye_height);
         self.flashes.push(Flash { age: 0.0, light: world.add_light(light).ok(), sprite });
         Ok(())
     }

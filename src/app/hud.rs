@@ -23,6 +23,7 @@ E                door, lift, wall   L      lantern
 M                minimap            N      only what was seen
 [ ] or wheel     field of view      - =    render scale
 G                depth shading      P, T   mipmaps, smooth textures
+, . and ; '      move the sun       K      samples for each pixel
 B                next backend       V      mark differences
 F or F11         fullscreen         F12    screenshot
 Tab              the lab            H      this help

@@ -162,7 +162,12 @@ impl Play {
     fn carry(&mut self, is_walking: bool) -> Result<()> {
         let pose = self.camera.pose;
         if let Some(lantern) = self.lantern {
-            self.world.edit_light(lantern, |light| (light.position, light.yaw) = (pose.position, pose.yaw))?;
+            self.world.edit_light(lantern, |light| {
+                light.position = pose.position;
+                light.height = self.camera.eye;
+                light.yaw = pose.yaw;
+                light.pitch = self.camera.pitch;
+            })?;
         }
         let Some(figure) = self.camera.own_sprite.filter(|_| self.world.contains(pose.cell())) else { return Ok(()) };
         Ok(self.world.edit_sprite(figure, |figure| {
@@ -230,7 +235,7 @@ impl Play {
             Some(lantern) => drop(self.world.remove_light(lantern)),
             None => {
                 let mut light = Light::new(self.body.position, 12.0);
-                (light.spread, light.colour) = (50.0, [255, 245, 220]);
+                (light.spread, light.colour) = (70.0, [255, 245, 220]);
                 self.lantern = Some(self.world.add_light(light)?);
             }
         }

@@ -15,6 +15,8 @@ pub struct Scene<'a> {
     /// The pixels to render, and the part of the window that they are stretched over.
     pub size: UVec2,
     pub area: UVec2,
+    /// Each way, for each pixel.
+    pub samples: u32,
 }
 
 impl Scene<'_> {
@@ -23,6 +25,7 @@ impl Scene<'_> {
         if frame.size() != self.size {
             *frame = Frame::new(self.size.x, self.size.y)?;
         }
+        engine.set_samples(self.samples)?;
         engine.render(self.world, self.camera, frame)
     }
 }
@@ -144,11 +147,11 @@ impl GpuSurface {
         gpu.submit(|_, _| Ok(()))?;
         let Some(texture) = self.acquire(gpu, window)? else { return Ok(()) };
         let mut layers = Vec::new();
-        if let Some(Scene { world, camera, size, area }) = scene {
-            let buffer = self.buffer(gpu, 0, size);
-            let planes = Planes::new(size.x, size.y)?.with_colour(buffer.slice(..));
+        if let Some(Scene { world, camera, size, area, samples }) = scene {
+            let buffer = self.buffer(gpu, 0, size * samples);
+            let planes = Planes::new(size.x * samples, size.y * samples)?.with_colour(buffer.slice(..));
             gpu.submit(|recorder, encoder| recorder.views(encoder, &[world], &[*camera], planes))?;
-            layers.push((buffer, size, UVec2::ZERO, area));
+            layers.push((buffer, size, UVec2::ZERO, area, samples));
         }
         let pieces = pictures.iter().flat_map(|picture| picture.pieces().map(move |piece| (picture, piece)));
         for ((picture, (corner, size)), index) in pieces.zip(1..) {
@@ -156,7 +159,7 @@ impl GpuSurface {
             gpu.queue().write_buffer(&buffer, 0, picture.crop(corner, size).as_flattened());
             // Only frames are stretched, and they are of one piece.
             let area = if size == picture.size { picture.area } else { size };
-            layers.push((buffer, size, picture.corner + corner, area));
+            layers.push((buffer, size, picture.corner + corner, area, 1));
         }
         let view = &texture.texture.create_view(&Default::default());
         gpu.submit(|_, encoder| {
@@ -166,9 +169,9 @@ impl GpuSurface {
                 color_attachments: &[Some(attachment)],
                 ..Default::default()
             });
-            layers.iter().try_for_each(|(buffer, size, corner, area)| {
+            layers.iter().try_for_each(|(buffer, size, corner, area, samples)| {
                 pass.set_viewport(corner.x as f32, corner.y as f32, area.x as f32, area.y as f32, 0.0, 1.0);
-                self.blitter.draw(&mut pass, buffer.slice(..), *size)
+                self.blitter.draw_samples(&mut pass, buffer.slice(..), *size, *samples)
             })
         })?;
         before_presenting();

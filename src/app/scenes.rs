@@ -1,7 +1,7 @@
 //! Seeded worlds, cameras and centres, for `verify`, `bench` and the tests.
 
 use crate::{
-    Axis, Camera, Corner, Face, Light, Opening, Placement, Pose, Result, Shape, Sprite, Stops, Storey, Terrain,
+    Axis, Camera, Corner, Face, Light, Opening, Placement, Pose, Result, Shape, Sprite, Stops, Storey, Sun, Terrain,
     Texture, TextureId, Tile, TileId, World,
 };
 use fastrand::Rng;
@@ -35,15 +35,24 @@ pub enum Feature {
     /// Mirrors and water.
     Mirrors,
     Lifts,
+    /// The sun, sky light and occlusion, and sprites that cast shadows.
+    Daylight,
 }
 
-pub const FEATURES: [Feature; 16] = [
+type Addition = fn(&mut World, &mut Rng) -> Result<()>;
+
+pub const FEATURES: [Feature; 17] = [
     Doors, Pushwalls, Glass, Heights, Sky, Sprites, Lights, Roofs, Shapes, Surfaces, Smooth, Floors, Slopes, Boxes,
-    Mirrors, Lifts,
+    Mirrors, Lifts, Daylight,
 ];
 pub const CORNERS: [Corner; 4] = [Corner::NorthWest, Corner::NorthEast, Corner::SouthEast, Corner::SouthWest];
 pub const OPENINGS: [Opening; 4] = [Opening::Slide, Opening::SlideBack, Opening::Split, Opening::Rise];
 const PLACEMENTS: [Placement; 4] = [Placement::Facing, Placement::Ceiling, Placement::Wall, Placement::Floor];
+
+/// The sun that the tools give to a level that has none.
+pub fn first_sun() -> Sun {
+    Sun::new(135.0, 30.0)
+}
 
 /// A cell that is open, if one turns up soon.
 pub fn open_cell(terrain: &impl Terrain, random: &mut Rng) -> IVec2 {
@@ -139,7 +148,7 @@ pub fn random_world(seed: u64, features: &[Feature]) -> Result<World> {
         (air.fog, air.fog_distance) = (colour(random), between(random, 2.0, 40.0));
         air.sky = Some(textures[2]).filter(|_| has(Sky));
         air.texture_size = if random.u32(0..4) == 0 { between(random, 1.0, 5.0) } else { 1.0 };
-        air.ambient = if has(Lights) { colour(random).map(|part| part / 3) } else { [255; 3] };
+        air.ambient = if has(Lights) || has(Daylight) { colour(random).map(|part| part / 3) } else { [255; 3] };
     })?;
     if has(Sprites) {
         let sheets = [textures[3], noise(&mut world, random, 3, 1)?, noise(&mut world, random, 2, 8)?];
@@ -158,6 +167,8 @@ pub fn random_world(seed: u64, features: &[Feature]) -> Result<World> {
         (light.colour, light.intensity, light.yaw) =
             (colour(random), between(random, 0.5, 4.0), between(random, 0.0, 360.0));
         light.spread = between(random, 20.0, 600.0).min(360.0);
+        light.height = random.bool().then(|| between(random, -0.2, 3.0));
+        light.pitch = between(random, -90.0, 90.0);
         world.add_light(light)?;
     }
     if has(Shapes) {
@@ -169,8 +180,14 @@ pub fn random_world(seed: u64, features: &[Feature]) -> Result<World> {
     if has(Surfaces) {
         add_surfaces(&mut world, &tiles, random)?;
     }
-    let additions: [(Feature, fn(&mut World, &mut Rng) -> Result<()>); 5] =
-        [(Slopes, add_slopes), (Boxes, add_boxes), (Mirrors, add_mirrors), (Lifts, add_lifts), (Floors, add_floors)];
+    let additions: [(Feature, Addition); 6] = [
+        (Slopes, add_slopes),
+        (Boxes, add_boxes),
+        (Mirrors, add_mirrors),
+        (Lifts, add_lifts),
+        (Floors, add_floors),
+        (Daylight, add_daylight),
+    ];
     additions.into_iter().filter(|&(feature, _)| has(feature)).try_for_each(|(_, add)| add(&mut world, random))?;
     world.edit_atmosphere(|air| (air.smooth, air.sky_fog) = (has(Smooth), has(Roofs)))?;
     stir(&mut world, random).map(|()| world)
@@ -242,7 +259,23 @@ fn add_surfaces(world: &mut World, tiles: &[TileId], random: &mut Rng) -> Result
     Ok(())
 }
 
-/// Edits a world as a game would in a tick: doors, pushwalls, cells, sprites and lights, and textures if it has before.
+fn add_daylight(world: &mut World, random: &mut Rng) -> Result<()> {
+    let mut sun = Sun::new(between(random, 0.0, 360.0), between(random, 1.0, 90.0));
+    if random.u32(0..4) == 0 {
+        sun = Sun::new(f64::from(random.i32(0..8) * 45), f64::from(random.i32(0..3) * 45));
+    }
+    sun.colour = colour(random);
+    sun.intensity = between(random, 0.5, 4.0);
+    world.edit_atmosphere(|air| {
+        air.sun = Some(sun);
+        air.sky_light = if random.bool() { colour(random) } else { [0; 3] };
+        air.occlusion = between(random, -1.0, 1.0).max(0.0);
+    })?;
+    let casting = Vec::from_iter(world.sprites().map(|(id, _)| id).step_by(5));
+    casting.into_iter().try_for_each(|id| world.edit_sprite(id, |sprite| sprite.shadow = true))
+}
+
+/// Edits a world as a game would in a tick: doors, pushwalls, cells, sprites, lights and the sun, and textures if it has before.
 pub fn stir(world: &mut World, random: &mut Rng) -> Result<()> {
     for _ in 0..world.size().element_product().min(2000) / 2 {
         world.activate(
@@ -265,6 +298,9 @@ pub fn stir(world: &mut World, random: &mut Rng) -> Result<()> {
     for id in world.lights().map(|(id, _)| id).step_by(3).collect::<Vec<_>>() {
         let (position, radius) = (open_pose(world, random).position, between(random, 1.0, 7.0));
         world.edit_light(id, |light| (light.position, light.radius) = (position, radius))?;
+    }
+    if world.atmosphere().sun.is_some() && random.bool() {
+        world.edit_atmosphere(|air| air.sun.iter_mut().for_each(|sun| sun.yaw += 10.0))?;
     }
     if gridcast_core::kernel::WorldTables::of(world).mips.key.is_none() {
         let frames = random.u32(1..4);

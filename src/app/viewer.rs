@@ -13,6 +13,7 @@ use super::hud;
 use super::lab::{Method, Trial};
 use super::play::{Play, Wish};
 use super::present::Scene;
+use super::scenes::first_sun;
 use super::workbench::Workbench;
 use crate::{Camera, Engine, Terrain, World, limits};
 
@@ -22,6 +23,8 @@ const FULL_SCALE: usize = 5;
 const FIRST_RADIUS: u32 = 12;
 /// After a pause this long, such as a drag of the window, the world does not leap ahead.
 const LONGEST_FRAME: f64 = 0.5;
+/// Degrees a second, round and up.
+const SUN_SPEED: DVec2 = DVec2::new(45.0, 20.0);
 /// The minimap's width, in eye heights.
 const MINIMAP_SPAN: f64 = 56.0;
 /// Beside the view, the map is this much larger than the level.
@@ -49,6 +52,8 @@ pub struct Viewer {
     pub only_seen: bool,
     /// One of the [`SCALES`].
     pub scale: usize,
+    /// Each way for each pixel, as far as the largest frame allows.
+    pub samples: u32,
 }
 
 impl Viewer {
@@ -62,6 +67,7 @@ impl Viewer {
             minimap: Minimap::Overlay,
             only_seen: false,
             scale: FULL_SCALE,
+            samples: 1,
         }
     }
 
@@ -90,7 +96,11 @@ impl Viewer {
     /// Whether the player, or something that they set off, is changing the picture.
     pub fn is_busy(&self) -> bool {
         let wish = self.wish();
-        wish.movement != DVec2::ZERO || wish.turn != DVec2::ZERO || wish.jump || self.play.is_busy()
+        wish.movement != DVec2::ZERO
+            || wish.turn != DVec2::ZERO
+            || wish.jump
+            || self.sun_way() != DVec2::ZERO
+            || self.play.is_busy()
     }
 
     pub fn scroll(&mut self, notches: f64) {
@@ -121,6 +131,7 @@ impl Viewer {
             "KeyG" => self.play.camera.depth_shading ^= true,
             "KeyP" => self.play.camera.mipmaps ^= true,
             "KeyT" => self.play.world.edit_atmosphere(|air| air.smooth ^= true)?,
+            "KeyK" => self.samples = self.samples % limits::SAMPLES + 1,
             "BracketLeft" => self.set_fov(self.play.camera.fov - 5.0),
             "BracketRight" => self.set_fov(self.play.camera.fov + 5.0),
             "Minus" => self.scale = self.scale.saturating_sub(1),
@@ -133,9 +144,31 @@ impl Viewer {
         Ok(())
     }
 
+    fn is_down(&self, keys: &[&str]) -> bool {
+        keys.iter().any(|&key| self.held.contains(key))
+    }
+
+    fn axis(&self, more: &[&str], less: &[&str]) -> f64 {
+        f64::from(i8::from(self.is_down(more)) - i8::from(self.is_down(less)))
+    }
+
+    /// Round and up.
+    fn sun_way(&self) -> DVec2 {
+        DVec2::new(self.axis(&["Period"], &["Comma"]), self.axis(&["Quote"], &["Semicolon"]))
+    }
+
+    /// A level that has no sun gets one.
+    fn move_sun(&mut self, degrees: DVec2) -> Result<()> {
+        Ok(self.play.world.edit_atmosphere(|air| {
+            let sun = air.sun.get_or_insert(first_sun());
+            sun.yaw = (sun.yaw + degrees.x).rem_euclid(360.0);
+            sun.pitch = (sun.pitch + degrees.y).clamp(0.0, 90.0);
+        })?)
+    }
+
     fn wish(&self) -> Wish {
-        let down = |keys: &[&str]| keys.iter().any(|&key| self.held.contains(key));
-        let axis = |more: &[&str], less: &[&str]| f64::from(i8::from(down(more)) - i8::from(down(less)));
+        let down = |keys: &[&str]| self.is_down(keys);
+        let axis = |more: &[&str], less: &[&str]| self.axis(more, less);
         let forward = axis(&["KeyW", "ArrowUp"], &["KeyS", "ArrowDown"]);
         Wish {
             movement: DVec2::new(forward, axis(&["KeyD"], &["KeyA"])) + self.stick,
@@ -149,6 +182,9 @@ impl Viewer {
     pub fn update(&mut self, seconds: f64, engine: &mut Engine) -> Result<()> {
         let mut wish = self.wish();
         let seconds = seconds.min(LONGEST_FRAME);
+        if self.sun_way() != DVec2::ZERO {
+            self.move_sun(self.sun_way() * SUN_SPEED * seconds)?;
+        }
         if self.in_lab {
             let way = DVec2::new(wish.movement.y + wish.turn.x, -wish.movement.x);
             self.workbench.pan += way * seconds * f64::from(self.workbench.radius().max(16) * 3);
@@ -163,7 +199,8 @@ impl Viewer {
         let limit = DVec2::new(limits::FRAME_WIDTH.into(), limits::FRAME_HEIGHT.into());
         let scale = SCALES[self.scale].min((limit / area.as_dvec2()).min_element());
         let size = (area.as_dvec2() * scale).round().as_uvec2().max(UVec2::ONE);
-        Scene { world: &self.play.world, camera: &self.play.camera, size, area }
+        let samples = self.samples.min((limit.as_uvec2() / size).min_element());
+        Scene { world: &self.play.world, camera: &self.play.camera, size, area, samples }
     }
 
     pub fn minimap(&self, window: UVec2, zoom: u32) -> Result<Option<Canvas>> {

@@ -1,6 +1,6 @@
 use glam::UVec2;
-use gridcast_core::Result;
-use gridcast_core::support::check_frame_size;
+use gridcast_core::support::{check_frame_size, within};
+use gridcast_core::{Result, limits};
 
 use super::context::Context;
 use super::recorder::{check_output, window};
@@ -46,11 +46,31 @@ impl Blitter {
         pixels: wgpu::BufferSlice<'_>,
         size: impl Into<UVec2>,
     ) -> Result<()> {
+        self.draw_samples(pass, pixels, size, 1)
+    }
+
+    /// The same for a frame that was drawn `samples` times as large each way. It shows the means that
+    /// [`Engine::set_samples`](crate::Engine::set_samples) gives.
+    pub fn draw_samples(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        pixels: wgpu::BufferSlice<'_>,
+        size: impl Into<UVec2>,
+        samples: u32,
+    ) -> Result<()> {
         let size = size.into();
-        let words = check_frame_size(size.x, size.y)?.element_product() as usize;
+        let samples = within("the number of samples", samples, 1..=limits::SAMPLES)?;
+        let fine = size.saturating_mul(UVec2::splat(samples));
+        let words = check_frame_size(fine.x, fine.y)?.element_product() as usize;
         check_output(pixels, words)?;
         let (resource, first) = window(pixels, 0..words);
-        let picture = self.context.uniform(&Picture { size: size.as_ivec2(), first, decode: self.decode.into() });
+        let picture = self.context.uniform(&Picture {
+            size: size.as_ivec2(),
+            first,
+            decode: self.decode.into(),
+            samples,
+            padding: 0,
+        });
         let resources = [picture.as_entire_binding(), resource].map(Some);
         let group = self.context.bind(&self.pipeline.get_bind_group_layout(0), resources);
         pass.set_pipeline(&self.pipeline);

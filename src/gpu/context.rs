@@ -63,7 +63,7 @@ impl Context {
         buffer
     }
 
-    pub fn pipeline(&self, source: &str, entry_point: &str) -> wgpu::ComputePipeline {
+    pub fn pipeline(&self, source: &str) -> wgpu::ComputePipeline {
         let source = wgpu::ShaderSource::Wgsl(source.into());
         // The kernels write all the workgroup memory that they read.
         let compilation_options =
@@ -72,7 +72,7 @@ impl Context {
             label: LABEL,
             layout: None,
             module: &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: LABEL, source }),
-            entry_point: Some(entry_point),
+            entry_point: None,
             compilation_options,
             cache: None,
         })

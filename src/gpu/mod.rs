@@ -12,6 +12,7 @@ mod browser;
 mod context;
 mod headless;
 mod light_passes;
+mod light_store;
 mod lines;
 mod pending;
 mod planes;

@@ -48,7 +48,6 @@ impl Headless {
         most_in_flight: usize,
     ) -> Result<PendingViews<'a>> {
         let mut pending = PendingViews { flights: VecDeque::new(), drawn: Drawn::default() };
-        self.recorder.lighting.begin(worlds);
         for views in views.chunks((ITEMS_A_SUBMISSION / target.pixels_per_view()).max(1)) {
             let mut part = target.take(views.len());
             let mut outputs = [None, None, None];
@@ -58,11 +57,8 @@ impl Headless {
             let mut planes = Planes::new(part.size().x, part.size().y)?;
             planes.layout = part.layout();
             planes.buffers = outputs.each_ref().map(|output| Some(output.as_ref()?.storage.slice(..)));
-            let submitter = self.readback.submitter.clone();
-            let pause = &mut |encoder: &mut wgpu::CommandEncoder| submitter.run(encoder);
-            let (encoder, recomputed) =
-                self.record(|recorder, encoder| recorder.record_views(encoder, worlds, views, planes, pause))?;
-            pending.drawn.lights_recomputed += recomputed;
+            let (encoder, ()) =
+                self.record(|recorder, encoder| recorder.record_views(encoder, worlds, views, planes))?;
             let flight =
                 self.readback.submit(encoder, outputs.into_iter().flatten().collect(), &self.recorder.spans)?;
             pending.flights.push_back((flight, part));

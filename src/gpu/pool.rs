@@ -42,6 +42,11 @@ impl<'a> Source<'a> {
         Self { id, words, bytes: &[], journal: None }
     }
 
+    /// Its words with room to grow by a share of them. What only the GPU writes gets a new region when it grows.
+    fn with_spare(&self, share: usize) -> usize {
+        self.words + self.bytes.len() / 4 / share
+    }
+
     fn cursor(&self) -> Cursor {
         self.journal.map_or(Cursor::constant(self.id), |(journal, _)| journal.cursor())
     }
@@ -123,8 +128,9 @@ impl Pool {
     pub fn sync(&mut self, encoder: &mut wgpu::CommandEncoder, sources: &[Source<'_>]) -> Result<()> {
         if !self.place(sources, true) {
             // Starting over drops the tables that are no longer used.
-            let distinct: HashMap<u64, usize> = sources.iter().map(|source| (source.id, source.words)).collect();
-            let needed = distinct.values().copied().fold(self.reserved, usize::saturating_add);
+            let distinct: HashMap<u64, &Source<'_>> = sources.iter().map(|source| (source.id, source)).collect();
+            let needed = distinct.values().map(|source| source.words).fold(self.reserved, usize::saturating_add);
+            let ample = distinct.values().map(|source| source.with_spare(1)).fold(self.reserved, usize::saturating_add);
             let unused = self.regions.keys().filter(|id| !distinct.contains_key(id));
             if self.dropped.len() > MOST_DROPPED {
                 self.dropped.clear();
@@ -138,11 +144,11 @@ impl Pool {
             // Worlds used by turns must come to fit together, but old ones must not pile up for ever.
             let most = if std::mem::take(&mut self.is_too_small) { BINDING_WORDS } else { ROOMY_WORDS };
             let doubled = (self.buffer.size() as usize / 2).min(most);
-            let size = (needed * 2).max(doubled).min(BINDING_WORDS);
+            let size = ample.max(doubled).min(BINDING_WORDS);
             if size > self.buffer.size() as usize / 4 {
                 self.buffer = self.context.storage(size);
             }
-            self.place(sources, size >= needed * 2);
+            self.place(sources, size >= ample);
         }
         let (mut bytes, mut copies) = (Vec::new(), Vec::new());
         for source in sources {
@@ -169,7 +175,7 @@ impl Pool {
     fn place(&mut self, sources: &[Source<'_>], spare: bool) -> bool {
         for source in sources {
             if self.regions.get(&source.id).map_or(0, |region| region.words.len()) < source.words {
-                let words = self.used..self.used + source.words + if spare { source.words / 2 } else { 0 };
+                let words = self.used..self.used + if spare { source.with_spare(2) } else { source.words };
                 self.used = words.end;
                 self.is_too_small |= self.dropped.remove(&source.id);
                 self.regions.insert(source.id, Region { words, seen: Cursor::default(), is_blank: true });

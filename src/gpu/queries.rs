@@ -87,8 +87,7 @@ impl Recorder {
             let queries = sights.iter().map(query).collect();
             done = words.end;
             let output = Some((output, union.map_or(words, |words| 0..words)));
-            let kernels = [Kernel::Sweep, Kernel::Sight];
-            self.record_sweeps(encoder, Sweeps { kernels, tables, queries, output, is_merged: union.is_some() });
+            self.record_sweeps(encoder, Sweeps { tables, queries, output, is_merged: union.is_some() });
         }
         Ok(())
     }

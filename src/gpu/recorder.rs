@@ -1,11 +1,12 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use gridcast_core::kernel::{GridTables, PerWorld, Plan};
+use gridcast_core::kernel::GridTables;
 use gridcast_core::support::invalid;
 use gridcast_core::{Error, Grid, Result, Terrain};
 
 use super::context::{BINDING_ALIGNMENT, Context, shortfall};
+use super::light_store::LightStore;
 use super::pool::{Pool, Source};
 use super::resident::Resident;
 use super::shaders::{Job, Kernel, Tables};
@@ -25,8 +26,7 @@ pub struct Recorder {
     pub(super) spans: wgpu::Buffer,
     /// The inputs of sight's second pass, and the windows that the first fills for it.
     pub(super) windows: wgpu::Buffer,
-    /// What the host knows of each world's light on the device.
-    pub(super) lighting: PerWorld<Plan>,
+    pub(super) light: LightStore,
     pub(super) resident: Resident,
     /// While work is being timed: the queries for the start and the end of its passes, and whether one has begun.
     pub(super) stamps: Option<(wgpu::QuerySet, bool)>,
@@ -57,6 +57,19 @@ pub(super) struct Dispatch<'a> {
     pub output: Option<(wgpu::BufferSlice<'a>, Range<usize>)>,
     pub first_view: Option<&'a wgpu::Buffer>,
     pub workgroups: [usize; 3],
+}
+
+/// A dispatch that has its pipeline and its buffers.
+pub(super) struct Bound {
+    pipeline: wgpu::ComputePipeline,
+    group: wgpu::BindGroup,
+}
+
+impl Bound {
+    pub fn set(&self, pass: &mut wgpu::ComputePass<'_>) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.group, &[]);
+    }
 }
 
 pub(super) fn check_output(output: wgpu::BufferSlice<'_>, words: usize) -> Result<()> {
@@ -93,7 +106,7 @@ impl Recorder {
             texels: Pool::new(&context, 0),
             spans: context.storage(1),
             windows: context.storage(1),
-            lighting: PerWorld::default(),
+            light: LightStore::new(&context),
             resident: Resident::default(),
             stamps: None,
             context,
@@ -141,8 +154,14 @@ impl Recorder {
     }
 
     pub(super) fn dispatch(&mut self, encoder: &mut wgpu::CommandEncoder, dispatch: Dispatch<'_>) {
-        let Dispatch { kernel, mut job, work, output, first_view, workgroups: [x, y, z] } = dispatch;
-        let compile = || self.context.pipeline(&kernel.source(), kernel.entry_point());
+        let [x, y, z] = dispatch.workgroups.map(|count| count as u32);
+        let mut pass = self.begin_pass(encoder);
+        self.bind(dispatch).set(&mut pass);
+        pass.dispatch_workgroups(x, y, z);
+    }
+
+    pub(super) fn bind(&mut self, Dispatch { kernel, mut job, work, output, first_view, .. }: Dispatch<'_>) -> Bound {
+        let compile = || self.context.pipeline(&kernel.source());
         let pipeline = self.pipelines.entry(kernel).or_insert_with(compile);
         let output = output.map(|(slice, words)| {
             let (binding, lead) = window(slice, words);
@@ -154,15 +173,16 @@ impl Recorder {
         let always = [&job, &map.buffer, &self.scene.buffer, work].map(|buffer| Some(buffer.as_entire_binding()));
         let resources = always.into_iter().chain([output, first_view.map(wgpu::Buffer::as_entire_binding)]);
         let group = self.context.bind(&pipeline.get_bind_group_layout(0), resources);
+        Bound { pipeline: pipeline.clone(), group }
+    }
+
+    pub(super) fn begin_pass<'e>(&mut self, encoder: &'e mut wgpu::CommandEncoder) -> wgpu::ComputePass<'e> {
         let timestamp_writes = self.stamps.as_mut().map(|(query_set, has_begun)| wgpu::ComputePassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: (!std::mem::replace(has_begun, true)).then_some(0),
             end_of_pass_write_index: Some(1),
         });
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &group, &[]);
-        pass.dispatch_workgroups(x as u32, y as u32, z as u32);
+        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes })
     }
 }
 

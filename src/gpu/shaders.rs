@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use glam::IVec2;
 use gridcast_core::kernel::{
-    Bake, Beam, Billboard, FAR, Field, Lamp, Layout, Link, MIP_ENTRIES, Matter, Mip, ONE, STRAIGHT, Solid, Span, Stack,
-    StoreyPictures, TilePictures, View, Wedge, constants, record,
+    Beam, Billboard, Bucket, Caster, Edit, FAR, Field, Lamp, Layout, Lighting, Link, MIP_ENTRIES, Matter, Mip, ONE,
+    SKY_WAYS, STRAIGHT, Solid, Span, Stack, StoreyPictures, TilePictures, View, Wedge, constants, record,
 };
 use gridcast_core::{kernel, limits};
 
@@ -15,11 +15,28 @@ constants! {
     BAND = 32;
     /// What a waiting part of a ray takes.
     FORK_WORDS = 9;
+    /// What a slot, an order and a patch take in the store of light.
+    SLOT_WORDS = 5;
+    ORDER_WORDS = 2;
+    PATCH_WORDS = 64;
+    /// `Job::light_step`.
+    ASKING = 0;
+    EMPTYING = 1;
+    ASKING_AGAIN = 2;
+    EMPTYING_WORKGROUPS = 64;
+    /// One dispatch fills no more patches than this, with no more lamps: a fraction of a second on a small GPU.
+    PATCHES_A_SLICE = 1 << 14;
+    LAMPS_A_ROUND = 32;
+    /// The word of the orders at which the size of the first slice's dispatch is.
+    FIRST_SLICE = 2;
 }
 
-/// The words of a span that only the tall kernels keep are its last.
-pub const SHORT_SPAN_WORDS: u32 = std::mem::offset_of!(Span, lens) as u32 / 4;
-pub const TALL_SPAN_WORDS: u32 = Span::LAYOUT.words as u32;
+/// The words of a span that the lean, the rich and the tall kernels keep.
+pub const SPAN_WORDS: [u32; 3] = [
+    std::mem::offset_of!(Span, plane) as u32 / 4,
+    std::mem::offset_of!(Span, lens) as u32 / 4,
+    Span::LAYOUT.words as u32,
+];
 
 record! {
     /// What one dispatch is to do. Addresses count 32-bit words.
@@ -27,7 +44,7 @@ record! {
         /// The rectangle of a field of summed blasts.
         corner: IVec2,
         extent: IVec2,
-        /// The first item and the number of items: columns, rays, lamps or chunks.
+        /// The first item and the number of items: columns, rays or queries.
         first: u32,
         count: u32,
         /// In the work buffer.
@@ -48,7 +65,6 @@ record! {
         layers: u32,
         /// The room for the parts of its ray that wait.
         forks: u32,
-        padding: u32,
         /// Whether to do only the strips whose spans did not fit before.
         is_redo: u32,
         plane: u32,
@@ -56,8 +72,17 @@ record! {
         beams: u32,
         /// Whether area queries go into one result instead of a window each.
         merged: u32,
-        /// In the work buffer: which of the tables each beam or chunk uses. Zero if all beams use the first.
+        /// In the work buffer: which of the tables each beam uses. Zero if all beams use the first.
         table_numbers: u32,
+        /// In the scene buffer: the store of light. It has a power of two of slots, and room for so many patches.
+        light_store: u32,
+        light_slots: u32,
+        light_room: u32,
+        light_step: u32,
+        /// In the queue of patches, and in each patch's list of lamps.
+        first_patch: u32,
+        first_lamp: u32,
+        padding: u32,
     }
 }
 
@@ -65,7 +90,6 @@ record! {
     /// Where one world's tables are. In the scene buffer, address zero means that there is none.
     pub struct Tables {
         size: IVec2,
-        light_size: IVec2,
         cells: u32,
         texels: u32,
         /// How many texels lie at `texels`, and where the rest would begin if they too were numbered from zero.
@@ -81,10 +105,14 @@ record! {
         links: u32,
         heads: u32,
         lists_across: u32,
-        light_chunks: u32,
-        light_store: u32,
         storeys: u32,
         pieces: u32,
+        lighting: u32,
+        edits: u32,
+        lamps: u32,
+        casters: u32,
+        buckets: u32,
+        listed: u32,
     }
 }
 
@@ -103,8 +131,7 @@ record! {
         leaf_count: u32,
         weights: u32,
         weight_count: u32,
-        /// Which of the job's tables are its world's.
-        table: u32,
+        padding: u32,
     }
 }
 
@@ -114,6 +141,9 @@ record! {
         size: IVec2,
         first: u32,
         decode: u32,
+        /// Each way, for one pixel of the target.
+        samples: u32,
+        padding: u32,
     }
 }
 
@@ -131,9 +161,10 @@ pub enum Kernel {
     TallColumns,
     TallPixels,
     TallPackedPixels,
-    SweepLight,
-    FindMask,
-    SumSample,
+    /// Ask for the light that rich and tall pixels will read.
+    RichRequest,
+    TallRequest,
+    FillLight,
     Cast,
     /// The same for a grid with wedges, doors that split or cells of several pieces.
     RichCast,
@@ -146,7 +177,7 @@ macro_rules! pieces {
     ($($name:literal),*) => { concat!($(include_str!(concat!("../../shaders/", $name, ".wgsl"))),*) };
 }
 
-const IN_SCENE: [Layout; 8] = [
+const IN_SCENE: [Layout; 13] = [
     Matter::LAYOUT,
     Stack::LAYOUT,
     Solid::LAYOUT,
@@ -155,9 +186,13 @@ const IN_SCENE: [Layout; 8] = [
     Mip::LAYOUT,
     Billboard::LAYOUT,
     Link::LAYOUT,
+    Lighting::LAYOUT,
+    Edit::LAYOUT,
+    Lamp::LAYOUT,
+    Caster::LAYOUT,
+    Bucket::LAYOUT,
 ];
-const IN_WORK: [Layout; 7] =
-    [Tables::LAYOUT, View::LAYOUT, Beam::LAYOUT, Query::LAYOUT, Wedge::LAYOUT, Lamp::LAYOUT, Bake::LAYOUT];
+const IN_WORK: [Layout; 5] = [Tables::LAYOUT, View::LAYOUT, Beam::LAYOUT, Query::LAYOUT, Wedge::LAYOUT];
 
 #[allow(missing_docs)]
 impl Kernel {
@@ -171,23 +206,15 @@ impl Kernel {
         Self::TallColumns,
         Self::TallPixels,
         Self::TallPackedPixels,
-        Self::SweepLight,
-        Self::FindMask,
-        Self::SumSample,
+        Self::RichRequest,
+        Self::TallRequest,
+        Self::FillLight,
         Self::Cast,
         Self::RichCast,
         Self::Sweep,
         Self::Sight,
         Self::Blast,
     ];
-
-    pub fn entry_point(self) -> &'static str {
-        match self {
-            Self::FindMask => "find_mask",
-            Self::SumSample => "sum_sample",
-            _ => "main",
-        }
-    }
 
     pub fn source(self) -> String {
         let body = match self {
@@ -196,7 +223,9 @@ impl Kernel {
                 "shared/walk",
                 "shared/view",
                 "shared/lens",
+                "shared/rise",
                 "columns/main",
+                "columns/planes",
                 "columns/seek",
                 "columns/forks",
                 "columns/mirrors",
@@ -207,15 +236,63 @@ impl Kernel {
                 "columns/sort"
             ),
             Self::Pixels | Self::RichPixels | Self::TallPixels => {
-                pieces!("shared/colour", "shared/view", "shared/lens", "texels", "pixels", "runs", "output/words")
+                pieces!(
+                    "shared/colour",
+                    "shared/view",
+                    "shared/lens",
+                    "shared/band",
+                    "light/store",
+                    "light/shine",
+                    "light/patch",
+                    "texels",
+                    "pixels",
+                    "runs",
+                    "output/words"
+                )
             }
             Self::PackedPixels | Self::RichPackedPixels | Self::TallPackedPixels => {
-                pieces!("shared/colour", "shared/view", "shared/lens", "texels", "pixels", "runs", "output/packed")
+                pieces!(
+                    "shared/colour",
+                    "shared/view",
+                    "shared/lens",
+                    "shared/band",
+                    "light/store",
+                    "light/shine",
+                    "light/patch",
+                    "texels",
+                    "pixels",
+                    "runs",
+                    "output/packed"
+                )
             }
-            Self::SweepLight => pieces!("shared/grid", "shared/opaque_fine", "shared/window", "shared/sector", "sweep"),
-            Self::FindMask | Self::SumSample => {
-                pieces!("shared/grid", "shared/opaque_fine", "shared/window", "shared/seen", "shared/colour", "light")
-            }
+            Self::RichRequest | Self::TallRequest => pieces!(
+                "shared/grid",
+                "shared/rise",
+                "shared/colour",
+                "shared/view",
+                "shared/lens",
+                "shared/band",
+                "light/store",
+                "light/shine",
+                "light/surface",
+                "light/sum",
+                "light/ray",
+                "light/staleness",
+                "light/request"
+            ),
+            Self::FillLight => pieces!(
+                "shared/grid",
+                "shared/rise",
+                "shared/colour",
+                "texels",
+                "light/store",
+                "light/surface",
+                "light/sum",
+                "light/ray",
+                "light/rays",
+                "light/casters",
+                "light/fill"
+            ),
             Self::Cast | Self::RichCast => pieces!("shared/grid", "shared/walk", "cast"),
             Self::Sweep => pieces!("shared/grid", "shared/opaque_cells", "shared/window", "shared/sector", "sweep"),
             Self::Sight => {
@@ -224,9 +301,8 @@ impl Kernel {
             Self::Blast => pieces!("shared/grid", "shared/wedge", "blast"),
         };
         let is_rich = !matches!(self, Self::Columns | Self::Pixels | Self::PackedPixels | Self::Cast);
-        let is_tall = matches!(self, Self::TallColumns | Self::TallPixels | Self::TallPackedPixels);
-        let span_words = if is_tall { TALL_SPAN_WORDS } else { SHORT_SPAN_WORDS };
-        let prelude = prelude(matches!(self, Self::Columns | Self::RichColumns | Self::TallColumns), span_words);
+        let is_tall = matches!(self, Self::TallColumns | Self::TallPixels | Self::TallPackedPixels | Self::TallRequest);
+        let prelude = prelude(self, SPAN_WORDS[usize::from(is_rich) + usize::from(is_tall)]);
         format!(
             "const RICH = {is_rich};\nconst TALL = {is_tall};\n{prelude}{}{body}",
             pieces!("shared/job", "shared/fixed")
@@ -252,7 +328,13 @@ pub fn blit_source() -> String {
 }
 
 /// A device can keep what it reads from a read-only buffer in registers that all invocations share.
-fn prelude(writes_work: bool, span_words: u32) -> String {
+fn prelude(kernel: Kernel, span_words: u32) -> String {
+    let is_request = matches!(kernel, Kernel::RichRequest | Kernel::TallRequest);
+    let writes_work = is_request || BUILDS.iter().any(|[columns, ..]| *columns == kernel);
+    let read = |buffer: &str, address: &str| match buffer {
+        "scene" if is_request => format!("atomicLoad(&scene[{address}])"),
+        _ => format!("{buffer}[{address}]"),
+    };
     let own = [
         ("FAR", FAR),
         ("MIP_ENTRIES", MIP_ENTRIES),
@@ -268,9 +350,12 @@ fn prelude(writes_work: bool, span_words: u32) -> String {
     for (name, value) in [&own, CONSTANTS, &kernel::CONSTANTS.concat()].concat() {
         let _ = writeln!(text, "const {name}: u32 = {value}u;");
     }
+    let ways = SKY_WAYS.map(|[x, y, z]| format!("vec3<i32>({x}, {y}, {z})"));
+    let _ = writeln!(text, "const SKY_WAYS = array({});", ways.join(", "));
+    let _ = writeln!(text, "fn scene_word(address: u32) -> u32 {{ return {}; }}", read("scene", "address"));
     for (buffer, layouts) in [("scene", &IN_SCENE[..]), ("work", &IN_WORK)] {
         for layout @ Layout { name, words, .. } in layouts {
-            let members = members(layout, |word| format!("{buffer}[table + index * {words}u + {word}u]"));
+            let members = members(layout, |word| read(buffer, &format!("table + index * {words}u + {word}u")));
             let _ = writeln!(
                 text,
                 "{}fn load_{name}(table: u32, index: u32) -> {name} {{ return {name}({members}); }}",

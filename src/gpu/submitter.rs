@@ -46,7 +46,7 @@ impl Submitter {
             }
         });
         let counted = context.storage(1);
-        let counter = context.pipeline(TICKET_SOURCE, "main");
+        let counter = context.pipeline(TICKET_SOURCE);
         let group = context.bind(&counter.get_bind_group_layout(0), [Some(counted.as_entire_binding())]);
         Self { context, failure, issued: Arc::default(), counted, counter, group }
     }
@@ -90,11 +90,5 @@ impl Submitter {
             polled.map_err(|_| self.fail("the device was lost"))?.map_err(|cause| self.fail(cause))?;
         }
         self.check()
-    }
-
-    /// Runs what an encoder holds, and leaves an empty one in its place.
-    pub fn run(&self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
-        let full = std::mem::replace(encoder, self.context.device.create_command_encoder(&Default::default()));
-        self.wait(self.submit(full, |_| {})?.1)
     }
 }

@@ -1,4 +1,4 @@
-//! Records the two passes that sight and lamps' shadows share.
+//! Records the two passes of sight.
 
 use std::ops::Range;
 
@@ -9,8 +9,6 @@ use super::recorder::{Dispatch, Inputs, Recorder};
 use super::shaders::{Job, Kernel, Query, Tables, WORKGROUP};
 
 pub struct Sweeps<'a> {
-    /// The one that finds the open cells, and the one that adds the walls and writes the result.
-    pub kernels: [Kernel; 2],
     pub tables: &'a [Tables],
     /// Each with its centre, radius and window. At most one dispatch's worth.
     pub queries: Vec<(Query, Wedge)>,
@@ -45,10 +43,10 @@ impl Recorder {
         encoder.copy_buffer_to_buffer(uploaded, 0, windows, 0, u64::from(job.scratch) * 4);
         encoder.clear_buffer(windows, u64::from(job.scratch) * 4, Some(scratch_words as u64 * 4));
         for (alike, radius) in alike_in_size(&queries, |query| query.radius as usize) {
-            let [sweep, finish] = sweeps.kernels;
+            // The first finds the open cells, and the second adds the walls and writes the result.
             let passes = [
-                (sweep, uploaded, Some((windows.slice(..), 0..words)), (8 * radius).max(1)),
-                (finish, windows, sweeps.output.clone(), window_words(radius as u32)),
+                (Kernel::Sweep, uploaded, Some((windows.slice(..), 0..words)), (8 * radius).max(1)),
+                (Kernel::Sight, windows, sweeps.output.clone(), window_words(radius as u32)),
             ];
             for (kernel, work, output, invocations) in passes {
                 let workgroups = [invocations.div_ceil(WORKGROUP as usize), alike.len(), 1];

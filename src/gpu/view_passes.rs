@@ -9,15 +9,18 @@ use gridcast_core::limits::{COLUMN_FORKS, COLUMN_LAYERS, COLUMN_SURFACES};
 use gridcast_core::{PixelLayout, Terrain, World};
 
 use super::context::{MOST_WORKGROUPS, USABLE_WORDS};
+use super::light_passes::Demand;
 use super::planes::Planes;
 use super::recorder::{Dispatch, Inputs, Recorder};
 use super::resident::Placed;
-use super::shaders::{BAND, BUILDS, FORK_WORDS, Job, Kernel, SHORT_SPAN_WORDS, TALL_SPAN_WORDS, Tables, WORKGROUP};
+use super::shaders::{BAND, BUILDS, FORK_WORDS, Job, Kernel, SPAN_WORDS, Tables, WORKGROUP};
 
 /// A first pass gives a column a slot for every this many rows, and never fewer than `FEWEST_SLOTS`.
 const ROWS_A_SLOT: u32 = 2;
 const FEWEST_SLOTS: u32 = 40;
 const USUAL_FORKS: u32 = 6;
+/// Each span samples light once or twice more than its rows call for. This is ample for a column's share of those.
+const SAMPLES_AT_EDGES: usize = 16;
 /// Scratch of this many words is too little to be worth saving by further passes.
 const AMPLE_WORDS: usize = 8 << 20;
 
@@ -44,7 +47,7 @@ struct Room {
 impl Room {
     fn full(height: u32, layers: u32, build: u32) -> Self {
         let forks = if build == LEAN_BUILD { 0 } else { COLUMN_FORKS };
-        let span_words = if build == TALL_BUILD { TALL_SPAN_WORDS } else { SHORT_SPAN_WORDS };
+        let span_words = SPAN_WORDS[build as usize];
         Self { slots: height.min(COLUMN_SURFACES) + layers, layers, forks, span_words }
     }
 
@@ -70,6 +73,10 @@ struct Batch<'a> {
     scratch_words: usize,
     /// For the columns, for pixels that are words, and for packed pixels.
     kernels: [Kernel; 3],
+    /// `None` if no colour is drawn of a lit world.
+    light: Option<Demand>,
+    /// The most samples of light that one column takes.
+    samples: usize,
 }
 
 impl Recorder {
@@ -111,13 +118,20 @@ impl Recorder {
             // The first word is the flag of overflow, which earlier batches may have set.
             let uploaded = inputs.upload(&self.context);
             encoder.copy_buffer_to_buffer(&uploaded, 4, &self.spans, 4, inputs.0.len() as u64 * 4 - 4);
+            let placed = &worlds[first_world..=last_world];
+            let patches: usize = placed.iter().map(|world| world.patches).sum();
+            let lamps = placed.iter().map(|world| world.lamps).max().unwrap_or(0);
+            let light = (patches > 0 && planes.buffers[0].is_some()).then_some(Demand { patches, lamps, build });
+            let job = if light.is_some() { self.open_light(encoder) } else { Job::default() };
             let mut batch = Batch {
-                job: Job { input, second_input: flags, scratch: scratch as u32, ..Job::default() },
+                job: Job { input, second_input: flags, scratch: scratch as u32, ..job },
                 planes,
                 views: first..first + batch.len(),
                 first_view: self.context.uniform(&View { world: first_table, ..batch[0] }),
                 scratch_words,
                 kernels: BUILDS[build as usize],
+                light,
+                samples: (planes.size.y >> batch[0].light_rows) as usize + SAMPLES_AT_EDGES,
             };
             if usual != full && scratch_words < columns * full.words() {
                 self.record_runs(encoder, &batch, usual);
@@ -127,10 +141,13 @@ impl Recorder {
         }
     }
 
-    /// Whole views where they fit the scratch; otherwise one view at a time, in runs of strips.
+    /// Whole views where they fit the scratch and the store of light; otherwise one view at a time, in runs of strips.
     fn record_runs(&mut self, encoder: &mut wgpu::CommandEncoder, batch: &Batch<'_>, room: Room) {
         let width = batch.planes.size.x as usize;
-        let fitting = batch.scratch_words / room.words();
+        let mut fitting = batch.scratch_words / room.words();
+        if batch.light.is_some_and(|light| light.patches > self.light.room as usize) {
+            fitting = fitting.min(self.light.room as usize / batch.samples);
+        }
         let views_a_run = (fitting / width).max(1);
         let columns_a_run = if fitting >= width { width } else { fitting - fitting % WORKGROUP as usize };
         for first_view in (0..batch.views.len()).step_by(views_a_run) {
@@ -159,6 +176,13 @@ impl Recorder {
         let [columns, words, packed] = batch.kernels;
         self.dispatch(encoder, Dispatch { kernel: columns, job, work, output: None, first_view, workgroups });
         workgroups[1] = batch.planes.size.y.div_ceil(BAND) as usize;
+        if let Some(light) = batch.light {
+            self.record_light(
+                encoder,
+                &Dispatch { kernel: words, job, work, output: None, first_view, workgroups },
+                light,
+            );
+        }
         for (plane, layout, buffer) in batch.planes.wanted() {
             let bytes_a_view = batch.planes.size.element_product() as usize * layout.bytes_per_pixel();
             let start = batch.views.start * bytes_a_view;

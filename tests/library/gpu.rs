@@ -56,7 +56,10 @@ fn two_views_in_one_encoder_keep_their_own_camera_and_world_state() {
 #[test]
 fn edits_upload_only_what_changed() {
     let (mut world, mut engine) = (builtin_level().unwrap(), Engine::from(devices().remove(0)));
-    let (sprite, light) = (world.sprites().next().unwrap().0, world.lights().next().unwrap().0);
+    let sprite = world.sprites().next().unwrap().0;
+    let mut lit = world.clone();
+    lit.lights().for_each(|(id, _)| _ = world.remove_light(id));
+    world.edit_atmosphere(|air| (air.sun, air.sky_light, air.occlusion) = (None, [0; 3], 0.0)).unwrap();
     let mut uploaded = |world: &World| {
         let total =
             |engine: &mut Engine| engine.gpu().unwrap().submit(|recorder, _| Ok(recorder.uploaded_bytes())).unwrap();
@@ -71,8 +74,14 @@ fn edits_upload_only_what_changed() {
     world.set_door([4, 6], 0.5).unwrap();
     assert!((1..600).contains(&uploaded(&world)), "the door's stack of solids");
     world.edit_sprite(sprite, |sprite| sprite.position.x += 1.0).unwrap();
-    world.edit_light(light, |light| light.position.x += 1.0).unwrap();
     assert!((1..200).contains(&uploaded(&world)));
+    uploaded(&lit);
+    lit.destroy(&[[8, 2].into()]).unwrap();
+    assert_eq!(uploaded(&lit), 124, "the cell, the box round it, and the light's stamps");
+    let light = lit.lights().next().unwrap().0;
+    lit.edit_light(light, |light| light.position.x += 0.1).unwrap();
+    assert!((1..300).contains(&uploaded(&lit)));
+    uploaded(&world);
 }
 
 #[test]

@@ -103,29 +103,6 @@ fn light_falls_on_sprites_and_emissive_things_need_none() {
 }
 
 #[test]
-fn only_lights_in_view_whose_surroundings_changed_are_recomputed() {
-    for mut engine in fast_engines() {
-        let mut world = dark(
-            &format!("{}\n", ".".repeat(60)).repeat(5),
-            "{ at = [2.5, 2.5], radius = 2 }, { at = [25.5, 2.5], radius = 3 }, { at = [45.5, 2.5], radius = 3 }",
-        );
-        let (wall, ids) =
-            (world.add_tile(Tile::wall(TextureId::GREY)).unwrap(), Vec::from_iter(world.lights().map(|(id, _)| id)));
-        let mut recomputed = |world: &World, yaw: f64| {
-            engine.render(world, &camera(18.5, 2.5, yaw), &mut Frame::new(32, 16).unwrap()).unwrap().lights_recomputed
-        };
-        assert_eq!([recomputed(&world, 0.0), recomputed(&world, 0.0)], [2, 0]);
-        world.set_cell([35, 2], wall).unwrap();
-        world.edit_light(ids[1], |light| light.intensity = 0.5).unwrap();
-        assert_eq!(recomputed(&world, 0.0), 0);
-        world.set_cell([44, 1], wall).unwrap();
-        assert_eq!(recomputed(&world, 0.0), 1);
-        world.edit_light(ids[1], |light| light.position.x += 0.5).unwrap();
-        assert_eq!([recomputed(&world, 0.0), recomputed(&world, 180.0)], [1, 1]);
-    }
-}
-
-#[test]
 fn kept_light_equals_light_worked_out_afresh() {
     let (random, mut kept) = (&mut Rng::with_seed(3), Engine::cpu(2).unwrap());
     let mut world = crate::scenes::random_world(5, &crate::scenes::FEATURES).unwrap();

@@ -1,32 +1,14 @@
-//! Cost follows the work, and limits are met when something is added, not when it is drawn.
+//! Cost follows the work, and limits are met when something is added, never when it is drawn.
 
 use super::*;
 use crate::scenes::cell_in;
-
-fn recomputed(engine: &mut Engine, worlds: &[World]) -> usize {
-    let cameras = vec![camera(0.5, 0.5, 45.0); worlds.len()];
-    engine.render_views(&Vec::from_iter(worlds), &cameras, Target::new(4, 4).unwrap()).unwrap().lights_recomputed
-}
-
-#[test]
-fn light_is_kept_for_many_worlds_in_turn_in_chunks_and_round_a_preview() {
-    let worlds = vec![level("...\n...\n...", "lights = [{ at = [1.5, 1.5], radius = 2 }]"); 60];
-    for mut engine in fast_engines() {
-        // A device's buffers grow to fit in a few rounds.
-        (0..4).for_each(|_| worlds.chunks(1).for_each(|one| _ = recomputed(&mut engine, one)));
-        for size in [1, 7, 60] {
-            let again: usize = worlds.chunks(size).map(|chunk| recomputed(&mut engine, chunk)).sum();
-            assert_eq!(again + recomputed(&mut engine, &worlds[..1]), 0, "{engine}, {size} at a time");
-        }
-    }
-}
 
 #[test]
 fn large_worlds_used_by_turns_come_to_stay_on_the_device() {
     let worlds = vec![World::new(1024, 1024).unwrap(); 30];
     let mut engine = Engine::from(devices().remove(0));
     let totals = [(); 6].map(|()| {
-        worlds.chunks(1).for_each(|one| _ = recomputed(&mut engine, one));
+        worlds.chunks(1).for_each(|one| _ = draw(&mut engine, &one[0], &camera(0.5, 0.5, 45.0), [4, 4]));
         engine.gpu().unwrap().submit(|recorder, _| Ok(recorder.uploaded_bytes())).unwrap()
     });
     assert_eq!(totals[4], totals[5]);
@@ -72,38 +54,46 @@ fn twenty_thousand_pushwalls_move_as_each_would_alone() {
 }
 
 #[test]
-fn the_light_that_passes_the_limit_is_refused_and_the_rest_are_drawn() {
-    let mut world = World::new(1000, 1000).unwrap();
-    let lamp = |index: i32| Light::new(IVec2::new(index % 14, index / 14).as_dvec2() * 70.0 + 35.0, 32.0);
-    let ids = Vec::from_iter((0..).map_while(|index| world.add_light(lamp(index)).ok()));
-    assert!((80..120).contains(&ids.len()), "{}", ids.len());
-    assert_refused(world.add_light(lamp(190)), "memory that the lights need");
-    let mut small = lamp(190);
-    small.radius = 0.5;
-    let small = world.add_light(small).unwrap();
-    assert_refused(world.edit_light(small, |light| light.radius = 32.0), "memory that the lights need");
-    let mut engine = Engine::cpu(2).unwrap();
-    for _ in 0..2 {
-        draw(&mut engine, &world, &camera(20.0, 20.0, 225.0), [8, 8]);
-        world.edit_light(ids[0], |light| light.radius = 1.0).unwrap();
-        world.edit_light(small, |light| light.radius = 32.0).unwrap();
-    }
-}
-
-#[test]
-fn a_saved_level_with_too_much_light_opens_whole_and_draws() {
-    let light = |index: u32| format!("[[lights]]\nat = [35, {}]\nradius = 32\n", 35 + index * 70);
-    let grid = format!("{}\n", ".".repeat(72)) + &".\n".repeat(8000);
-    let text = format!("version = 1\ngrid = '''\n{grid}'''\n{}", String::from_iter((0..114).map(light)));
+fn a_level_with_the_most_and_the_largest_lamps_opens_and_its_last_one_shines() {
+    let light = |index: usize| format!("[[lights]]\nat = [{}, {}]\nradius = 32\n", index % 64 * 16, index / 64 * 16);
+    let grid = format!("{}\n", ".".repeat(1024)) + &".\n".repeat(1023);
+    let lights = String::from_iter((0..limits::LIGHTS).map(light));
+    let text = format!("version = 1\natmosphere.ambient = '#000000'\ngrid = '''\n{grid}'''\n{lights}");
     let loaded = formats::Options::default().load_from("lit.toml", |_| Ok(text.clone().into())).unwrap();
-    assert!(loaded.warnings[0].contains("lights stay dark, the first on line 8"), "{:?}", loaded.warnings);
-    let again = formats::from_bytes(&formats::to_bytes(&loaded.world).unwrap()).unwrap();
-    assert_eq!(again.lights().count(), 114);
-    draw(&mut Engine::cpu(2).unwrap(), &again, &camera(35.0, 20.0, 270.0), [8, 8]);
+    assert!(!loaded.warnings.concat().contains("light"), "{:?}", loaded.warnings);
+    let look = |engine: &mut Engine| draw(engine, &loaded.world, &unshaded(1020.0, 1020.0, 225.0), [16, 16]);
+    let expected = look(&mut reference());
+    assert!(at(&expected, 8, 15).0[0] > 50 && fast_engines().iter_mut().all(|engine| look(engine) == expected));
 }
 
 #[test]
-fn light_that_takes_several_submissions_gives_the_same_bytes() {
+fn more_light_than_a_cache_holds_only_costs_time() {
+    let mut world = World::new(2048, 2048).unwrap();
+    world.edit_tile(TileId::EMPTY, |tile| tile.ceiling = None).unwrap();
+    let wall = world.add_tile(Tile::wall(TextureId::GREY)).unwrap();
+    world.fill(|cell| if cell % 7 == IVec2::ZERO { wall } else { TileId::EMPTY }).unwrap();
+    world.edit_atmosphere(|air| (air.ambient, air.sun) = ([40; 3], Some(Sun::new(30.0, 50.0)))).unwrap();
+    // From so high, each pixel has a patch of its own.
+    let from_above = |number: u32| {
+        let mut camera = unshaded(f64::from(number % 3) * 600.0, 300.0 + f64::from(number / 3) * 600.0, 0.0);
+        (camera.eye, camera.pitch) = (Some(200.0), -60.0);
+        camera
+    };
+    let cameras = Vec::from_iter((0..7).map(from_above));
+    let look = |engine: &mut Engine| {
+        let mut colour = vec![[0; 4]; cameras.len() << 16];
+        let drawn = engine.render_views(&[&world], &cameras, Target::new(256, 256).unwrap().with_colour(&mut colour));
+        assert!(!drawn.unwrap().overflowed, "{engine}");
+        colour
+    };
+    let mut engine = Engine::cpu(2).unwrap();
+    let expected = look(&mut engine);
+    assert!(expected.iter().filter(|pixel| pixel[0] > 100).count() > 400_000);
+    assert!(look(&mut engine) == expected && look(&mut devices().remove(0).into()) == expected);
+}
+
+#[test]
+fn light_that_takes_several_rounds_gives_the_same_bytes() {
     let lights = String::from_iter((0..160).map(|index| {
         format!("{{ at = [{}.5, 1.5], radius = {}, intensity = 0.02 }},", index % 12, 32 - index % 2 * 29)
     }));

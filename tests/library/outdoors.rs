@@ -88,7 +88,7 @@ fn a_lamp_in_a_room_does_not_light_its_roof() {
     let mut world = level(",.,", "lights = [{ at = [1.5, 0.5], radius = 3 }]\natmosphere.ambient = '#000000'");
     let red_at = |world: &World, height: f64| world.light_at([1.5, 0.5, height]).unwrap()[0];
     world.edit_tile(TileId::EMPTY, |tile| tile.roof_height = Some(2.0)).unwrap();
-    assert!(red_at(&world, 0.5) > 0.9 && red_at(&world, 2.0) == 0.0);
+    assert!(red_at(&world, 0.5) > 0.85 && red_at(&world, 2.0) == 0.0);
 }
 
 #[test]

@@ -255,7 +255,8 @@ fn bodies_slide_in_their_own_worlds() {
 
 #[test]
 fn a_blank_world_keeps_the_art_and_ids_but_not_the_things() {
-    let mut original = scenes::random_world(1, &[scenes::Feature::Doors, scenes::Feature::Sprites]).unwrap();
+    let mut original = scenes::random_world(1, &[scenes::Feature::Doors, scenes::Feature::Lights]).unwrap();
+    original.add_sprite(Sprite::new(TextureId::GREY, [1.5, 1.5])).unwrap();
     original.fill(|cell| TileId::from_index((cell.x * cell.y % 20) as u16)).unwrap();
     let door = cells(&original).find(|&cell| original.door(cell).is_some()).unwrap();
     original.set_door(door, 0.5).unwrap();

@@ -143,8 +143,7 @@ fn the_light_at_a_point_is_what_the_floor_shows_there() {
     for (x, y) in (0..60).flat_map(|x| (12..40).map(move |y| (x, y))) {
         let pick = world.pick(&camera, [60, 40], [x, y]).unwrap().unwrap();
         if pick.surface == Surface::Floor {
-            let light =
-                world.light_at(camera.pose.position.lerp(pick.point.truncate(), 1023.0 / 1024.0).extend(0.0)).unwrap();
+            let light = world.light_at(pick.point).unwrap();
             let shown = at(&frame, x, y).0;
             assert!(
                 (0..3).all(|part| (light[part] * 128.0 - f64::from(shown[part])).abs() <= 2.0),

@@ -217,6 +217,18 @@ fn verify_and_bench_cover_every_adapter() {
 }
 
 #[test]
+fn samples_smooth_the_colour_and_leave_the_depth_and_bench_has_a_job_for_light() {
+    let folder = Folder::with(&[("room.txt", ROOM)]);
+    let outputs = ["1 --backend cpu", "3 --backend cpu", "3 --backend gpu"].map(|flags| {
+        folder.ok(&format!("render room.txt --size 32x24 -o a.png --depth d.npy --samples {flags}"));
+        (folder.read("a.png"), folder.read("d.npy"))
+    });
+    assert!(outputs[0].0 != outputs[1].0 && outputs[0].1 == outputs[1].1 && outputs[1] == outputs[2]);
+    folder.fails("render room.txt --samples 4", 2, "--samples");
+    assert!(folder.ok("bench room.txt --job light --size 32x24 --samples 2").contains("32x24 in a moving sun"));
+}
+
+#[test]
 fn bench_times_one_simd_level_or_each() {
     let folder = Folder::with(&[("room.txt", ROOM)]);
     let adapters = |level: &str| -> Vec<String> {

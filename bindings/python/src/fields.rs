@@ -3,7 +3,7 @@
 use gridcast::formats::fields::{AXES, CORNERS, FORMS, Form, OPENINGS, PLACEMENTS, Record, Slot, named, word};
 use gridcast::glam::{DVec2, DVec3};
 use gridcast::{
-    Atmosphere, Axis, Corner, Cuboid, Handle, Lift, Light, Object, Sprite, Storey, TextureId, Tile, TileId,
+    Atmosphere, Axis, Corner, Cuboid, Handle, Lift, Light, Object, Sprite, Storey, Sun, TextureId, Tile, TileId,
 };
 use gridcast_core::support::within;
 use pyo3::IntoPyObjectExt;
@@ -48,6 +48,14 @@ fn show<'py>(py: Python<'py>, slot: Slot<'_>) -> PyResult<Any<'py>> {
             .map(|lift| [("to", lift.to), ("speed", lift.speed)].into_py_dict(py))
             .transpose()?
             .into_bound_py_any(py),
+        Slot::Sun(sun) => {
+            let members = |sun: Sun| {
+                let members =
+                    [("yaw", sun.yaw), ("pitch", sun.pitch), ("intensity", sun.intensity)].into_py_dict(py)?;
+                members.set_item("colour", <(u8, u8, u8)>::from(sun.colour)).map(|()| members)
+            };
+            sun.map(members).transpose()?.into_bound_py_any(py)
+        }
         Slot::Opening(opening) => word(*opening).into_bound_py_any(py),
         Slot::Placement(placement) => word(*placement).into_bound_py_any(py),
         Slot::Handle(handle) => handle.map(|handle| handle.0).into_bound_py_any(py),
@@ -72,6 +80,7 @@ fn fill(slot: Slot<'_>, value: &Any<'_>) -> PyResult<()> {
         Slot::Storeys(all) => *all = storeys(value)?,
         Slot::Boxes(all) => *all = value.extract::<Vec<_>>()?.iter().map(cuboid).collect::<PyResult<_>>()?,
         Slot::Lift(own) => *own = (!value.is_none()).then(|| lift(value)).transpose()?,
+        Slot::Sun(own) => *own = (!value.is_none()).then(|| sun(value)).transpose()?,
         Slot::Opening(opening) => *opening = choice(value, &named(&OPENINGS))?,
         Slot::Placement(placement) => *placement = choice(value, &named(&PLACEMENTS))?,
         Slot::Handle(handle) => *handle = scalar::<Option<u64>>(value)?.map(Handle),
@@ -104,26 +113,34 @@ fn storeys(value: &Any<'_>) -> PyResult<Vec<Storey>> {
     value.extract::<Vec<_>>().map_err(not_pairs)?.into_iter().map(storey).collect()
 }
 
-/// The values of a dict, of which only the last may be missing.
-fn members<'py, const N: usize>(value: &Any<'py>, keys: [&str; N]) -> PyResult<[Any<'py>; N]> {
+/// The values of a dict, which must have the first few.
+fn members<'py, const N: usize>(value: &Any<'py>, keys: [&str; N], required: usize) -> PyResult<[Any<'py>; N]> {
     let wrong = || PyTypeError::new_err(format!("{value} must be a dict with the keys {}", keys.join(", ")));
     let dict = value.cast::<PyDict>().map_err(|_| wrong())?;
     let found = keys.map(|key| dict.get_item(key).ok().flatten());
-    if found.iter().flatten().count() != dict.len() || found[..N - 1].iter().any(Option::is_none) {
+    if found.iter().flatten().count() != dict.len() || found[..required].iter().any(Option::is_none) {
         return Err(wrong());
     }
     Ok(found.map(|member| member.unwrap_or_else(|| value.py().None().into_bound(value.py()))))
 }
 
 fn cuboid(value: &Any<'_>) -> PyResult<Cuboid> {
-    let [from, to, texture] = members(value, ["from", "to", "texture"])?;
+    let [from, to, texture] = members(value, ["from", "to", "texture"], 2)?;
     let texture = scalar::<Option<u16>>(&texture)?.map(TextureId::from_index);
     Ok(Cuboid { from: DVec3::from_array(from.extract()?), to: DVec3::from_array(to.extract()?), texture })
 }
 
 fn lift(value: &Any<'_>) -> PyResult<Lift> {
-    let [to, speed] = members(value, ["to", "speed"])?;
+    let [to, speed] = members(value, ["to", "speed"], 1)?;
     Ok(Lift { to: scalar(&to)?, speed: scalar::<Option<f64>>(&speed)?.unwrap_or(1.0) })
+}
+
+fn sun(value: &Any<'_>) -> PyResult<Sun> {
+    let [yaw, pitch, colour, intensity] = members(value, ["yaw", "pitch", "colour", "intensity"], 2)?;
+    let mut sun = Sun::new(scalar(&yaw)?, scalar(&pitch)?);
+    sun.colour = colour.extract::<Option<_>>()?.unwrap_or(sun.colour);
+    sun.intensity = scalar::<Option<f64>>(&intensity)?.unwrap_or(sun.intensity);
+    Ok(sun)
 }
 
 fn visit_table<T: Record>(record: &mut T, visit: Visitor<'_>) -> Result {

@@ -10,7 +10,7 @@ const NUDGES: Record<string, [east: number, south: number]> = {
   ArrowDown: [0, 1],
 };
 /** The rest, such as Tab, Escape and F5, stay the browser's. */
-const OURS = /^(Key|Digit|Arrow|Page|Bracket|Shift|Space$|Enter$|Minus$|Equal$)/;
+const OURS = /^(Key|Digit|Arrow|Page|Bracket|Shift|Space$|Enter$|Minus$|Equal$|Comma$|Period$|Semicolon$|Quote$)/;
 /** In the lab these change the picture at once, and set nothing in motion. */
 const INSTANT = /^(Digit|Arrow|Space|Enter|Shift)/;
 

@@ -79,8 +79,7 @@ pub async fn bench(
     let count = Job::ALL.len() * engines.len();
     let mut rows = Vec::new();
     for job in Job::ALL {
-        let mut work =
-            Work::new(job, &world, camera, (job == Job::Frame).then_some([frame_width, frame_height].into()));
+        let mut work = Work::new(job, &world, camera, job.is_one_frame().then_some([frame_width, frame_height].into()));
         for (backend, engine) in ["cpu", "gpu"].into_iter().zip(&mut engines) {
             rows.push(work.measure(backend, engine).await?);
             report(&progress, rows.len(), count)?;

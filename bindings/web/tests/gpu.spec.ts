@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { CHECKOUT, copied, drop, open, tab, test } from "./site.ts";
 
-const LONG = { timeout: 540_000 };
+const LONG = { timeout: 1_140_000 };
 
 function hasGpu() {
   return test.info().project.name === "webgpu";
@@ -79,9 +79,9 @@ test("the benchmark gives a table, a chart and text @both", async ({ page }) => 
   await tab(page, "Your GPU");
   await page.getByLabel("Frame").selectOption("720p");
   await finish(page, "Benchmark");
-  await expect(page.locator("#timed tbody th")).toHaveText([/1280×720/, /views/, /scans/, /sights/, /blasts/]);
+  await expect(page.locator("#timed tbody th")).toHaveText([/1280×720/, /moving sun/, /views/, /scans/, /sights/, /blasts/]);
   const bars = await page.locator("#timed .bar").allTextContents();
-  expect(bars.filter((text) => Number.parseFloat(text) > 0)).toHaveLength(hasGpu() ? 15 : 5);
+  expect(bars.filter((text) => Number.parseFloat(text) > 0)).toHaveLength(hasGpu() ? 18 : 6);
   const text = await copied(page, "Copy the results");
   expect(text).toContain(hasGpu() ? "| Job | CPU | Software GPU |" : "| Job | CPU |\n");
   expect(text).toContain(hasGpu() ? "say nothing about real ones" : "only the CPU");

@@ -103,7 +103,7 @@ test("a link restores the pose, the settings and the map, and spares the visitor
   await drop(page, [["room.txt", ROOM]]);
   await expect(page.locator("#messages")).toContainText("room.txt is open");
   await page.evaluate(() => location.assign("#pose=2.25_1.75_33_0"));
-  await expect.poll(() => pose(page)).toEqual([2.25, 1.75, 33, 0]);
+  await expect.poll(() => pose(page)).toEqual([2.25, 1.75, 33, 0, 0]);
   const link = await copied(page, "Copy link");
 
   await page.getByRole("button", { name: "New grid" }).click();
@@ -125,7 +125,7 @@ test("a damaged link says so, and nonsense in it is passed over", async ({ page 
   await open(page, "map=eJxLy&fov=wide&scale=1e99&radius=-4&pose=NaN_1_2_3&view=cellar");
   await expect(page.locator("#notice")).toContainText("damaged");
   await expect(page.getByLabel("Field of view")).toHaveValue("66");
-  expect(await pose(page)).toEqual([3.2, 11.5, 0, 0]);
+  expect(await pose(page)).toEqual([3.2, 11.5, 0, 0, 0]);
 });
 
 test("names and messages from a map stay text", async ({ page }) => {

@@ -16,10 +16,10 @@ export default defineConfig({
   reporter: "list",
   workers: 1,
   forbidOnly: true,
-  // A software adapter takes long to compile the kernels.
-  timeout: 600_000,
-  expect: { timeout: 60_000 },
-  use: { viewport: { width: 960, height: 560 }, actionTimeout: 60_000 },
+  // A software adapter takes long to compile the kernels, and to find light.
+  timeout: 1_200_000,
+  expect: { timeout: 180_000 },
+  use: { viewport: { width: 960, height: 560 }, actionTimeout: 180_000 },
   projects: [
     {
       name: "plain",

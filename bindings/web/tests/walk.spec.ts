@@ -17,7 +17,7 @@ test("the canvas and a screenshot are the native reference's pixels @both", asyn
   await page.getByLabel("Field of view").fill("100");
   await page.getByLabel("Depth shading").uncheck();
   await page.evaluate(() => location.assign("#pose=17.5_9.25_20_10"));
-  await expect.poll(() => pose(page)).toEqual([17.5, 9.25, 20, 10]);
+  await expect.poll(() => pose(page)).toEqual([17.5, 9.25, 20, 10, 0]);
   const camera = ["--pose=17.5,9.25,20", "--pitch=10", "--fov=100", "--no-depth-shading"];
   expectReference(await picture(page), ...camera);
   expectReference(PNG.sync.read(readFileSync(await downloaded(page, "Screenshot"))), ...camera);
@@ -39,7 +39,7 @@ test("a click takes the mouse, which then looks about and blasts", async ({ page
   await page.mouse.click(300, 300);
   await expect.poll(() => page.evaluate(() => document.pointerLockElement?.id)).toBe("screen");
   await page.dispatchEvent("#screen", "pointermove", { movementX: 100, movementY: 50 });
-  expect((await pose(page)).slice(2)).toEqual([0, -3]);
+  expect((await pose(page)).slice(2)).toEqual([0, -3, 0]);
   await page.dispatchEvent("#screen", "pointerdown", { button: 0 });
   // The barrels take the cracked wall at x = 8 with them.
   await holdUntil(page, "KeyW", ([x]) => x > 9);

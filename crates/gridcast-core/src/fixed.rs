@@ -2,7 +2,7 @@
 //!
 //! "Qn" in a comment means a number with n fraction bits. Lengths are Q16.
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, DVec3, IVec2};
 
 use crate::error::{Result, within};
 use crate::limits;
@@ -55,6 +55,13 @@ pub fn mul_div(a: u32, b: u32, divisor: u32) -> u32 {
 #[inline(always)]
 pub fn bit_length(value: u32) -> u32 {
     32 - value.leading_zeros()
+}
+
+/// The nearest whole square root of a number under 2³¹.
+#[inline(always)]
+pub fn root(square: u32) -> u32 {
+    // Adding 2⁵² leaves the nearest whole number in the low bits.
+    (f64::from(square as i32).sqrt() + (1u64 << 52) as f64).to_bits() as u32
 }
 
 /// The heading of a vector in 65,536ths of a turn, good to a quarter of a degree.
@@ -128,6 +135,12 @@ pub fn unit(degrees: f64) -> DVec2 {
         2 => DVec2::new(-cos, -sin),
         _ => DVec2::new(sin, -cos),
     }
+}
+
+/// The same, tilted up by a pitch.
+pub fn unit_in_space(yaw: f64, pitch: f64) -> DVec3 {
+    let tilt = unit(pitch);
+    (unit(yaw) * tilt.x).extend(tilt.y)
 }
 
 /// A direction of any length as a unit vector.

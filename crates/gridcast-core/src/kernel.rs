@@ -26,16 +26,19 @@ pub use crate::solids::records::{Solid, Stack};
 pub use crate::threads::Threads;
 pub use crate::tracked::{Cursor, Journal, Tracked};
 pub use crate::world::census::Needs;
-pub use crate::world::lights::budget::CHUNK_WORDS;
 pub use crate::world::lights::light::Lamp;
 pub use crate::world::map::pictures::{StoreyPictures, TilePictures};
 pub use crate::world::sprites::links::Link;
 pub use crate::world::sprites::sprite::Billboard;
 #[cfg(feature = "render")]
 pub use crate::{
-    light::per_world::PerWorld,
-    light::plan::{Bake, Plan, Work},
-    render::camera::{LEAN_BUILD, TALL_BUILD, View, in_any_view, make_views},
+    light::casters::Caster,
+    light::lighting::{Bucket, Lighting},
+    light::per_world::Plans,
+    light::plan::Plan,
+    light::staleness::Edit,
+    light::surface::SKY_WAYS,
+    render::camera::{LEAN_BUILD, RICH_BUILD, TALL_BUILD, View, make_views},
     render::span::Span,
 };
 
@@ -124,8 +127,6 @@ pub struct WorldTables<'a> {
     pub heads: &'a Tracked<u32>,
     /// A power of two, or zero if there has been no sprite.
     pub lists_across: u32,
-    /// One for each slot that a light has had.
-    pub lamps: &'a Tracked<Lamp>,
 }
 
 impl<'a> WorldTables<'a> {
@@ -146,7 +147,6 @@ impl<'a> WorldTables<'a> {
             links: &links.links,
             heads: &links.heads,
             lists_across: links.across,
-            lamps: world.lights.lamps(),
         }
     }
 }
@@ -160,11 +160,17 @@ pub fn identity(world: &World) -> u64 {
 /// A number that grows with every change to a table of a world or of its grid.
 #[inline]
 pub fn revision(world: &World) -> u64 {
-    let WorldTables { stacks, pictures, storeys, billboards, links, heads, lamps, .. } = WorldTables::of(world);
+    let WorldTables { stacks, pictures, storeys, billboards, links, heads, .. } = WorldTables::of(world);
     // Matters and solids are written only together with a stack, so their journals need not be fetched.
     let map = [world.grid().cells.journal(), stacks.journal(), pictures.journal(), storeys.journal()];
-    let things = [billboards.journal(), links.journal(), heads.journal(), lamps.journal()];
+    let things = [billboards.journal(), links.journal(), heads.journal()];
     map.iter().chain(&things).map(|journal| journal.cursor().edits).sum::<u64>() + world.atlas.revision
+}
+
+/// Whether a world has more than ambient light, and so needs a [`Plan`].
+#[inline]
+pub fn is_lit(world: &World) -> bool {
+    world.is_lit()
 }
 
 /// What the kernels must allow for in a world as it is now.
@@ -185,12 +191,20 @@ pub const CONSTANTS: &[&[(&str, u32)]] = &[
     crate::world::map::pictures::CONSTANTS,
     crate::world::sprites::links::CONSTANTS,
     crate::world::sprites::sprite::CONSTANTS,
-    crate::world::lights::budget::CONSTANTS,
+    crate::light::casters::CONSTANTS,
+    crate::light::fill::CONSTANTS,
+    crate::light::lighting::CONSTANTS,
+    crate::light::patch::CONSTANTS,
+    crate::light::rays::CONSTANTS,
+    crate::light::staleness::CONSTANTS,
+    crate::light::sum::CONSTANTS,
+    crate::light::surface::CONSTANTS,
     crate::render::camera::CONSTANTS,
     crate::render::columns::CONSTANTS,
     crate::render::layout::CONSTANTS,
     crate::render::lens::CONSTANTS,
     crate::render::mirrors::CONSTANTS,
+    crate::render::shine::CONSTANTS,
     crate::render::slopes::CONSTANTS,
     crate::render::span::CONSTANTS,
     crate::render::tracer::CONSTANTS,

@@ -84,5 +84,5 @@ pub use tile::{Axis, Corner, Cuboid, Lift, Opening, Shape, Storey, Tile, TileId}
 pub use world::World;
 pub use world::lights::light::{Light, LightId};
 pub use world::map::FloorCell;
-pub use world::settings::{Atmosphere, MetricFrame};
+pub use world::settings::{Atmosphere, MetricFrame, Sun};
 pub use world::sprites::sprite::{Placement, Sprite, SpriteId};

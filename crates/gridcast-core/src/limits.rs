@@ -6,6 +6,8 @@ pub const MAP_SIDE: u32 = 8192;
 pub const FRAME_WIDTH: u32 = 7680;
 /// Pixels down a frame.
 pub const FRAME_HEIGHT: u32 = 4320;
+/// Samples each way for a pixel's colour. All of a frame's samples must fit the two limits above.
+pub const SAMPLES: u32 = 3;
 /// The radius of a blast or of sight, in cells.
 pub const RADIUS: u32 = 512;
 /// Texels along either side of a texture.
@@ -51,11 +53,8 @@ pub const SPRITE_CELLS: usize = 1 << 21;
 pub const LIGHTS: usize = 4096;
 /// The radius of a light, in cells.
 pub const LIGHT_RADIUS: f64 = 32.0;
-/// The intensity of a light.
+/// The intensity of a light or of the sun.
 pub const LIGHT_INTENSITY: f64 = 8.0;
-/// Bytes of shadows and light maps for one world. Each block of 4×4 cells that the square round any
-/// light touches takes 2,304, and each light of radius r about 36r² more, but at least 200.
-pub const LIGHT_BYTES: usize = 64 << 20;
 /// How far a position may lie from the origin along either axis, in cells.
 pub const COORDINATE: f64 = 16_384.0;
 /// How far a floor, ceiling, sprite or eye may lie above or below zero, in cells.

@@ -8,8 +8,6 @@ constants! {
     EMISSIVE = 32;
     /// It is a mirror's own texture: a layer over the reflection, which gives its pixels their depth and id.
     MIRROR = 64;
-    /// It is on or over a roof, where the light map holds the light of the room beneath.
-    AMBIENT = 128;
     /// A Q8 factor.
     OPACITY_SHIFT = 8;
     /// It stands at 45°.

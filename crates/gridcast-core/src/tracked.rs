@@ -111,6 +111,12 @@ impl<T: Copy + Default + PartialEq> Tracked<T> {
         self.edit(start..start + items.len()).copy_from_slice(items);
     }
 
+    /// Makes these all of its items.
+    pub(crate) fn replace(&mut self, items: &[T]) {
+        self.items.resize(items.len(), T::default());
+        self.edit_all().copy_from_slice(items);
+    }
+
     /// [`Self::write`] for one item.
     pub fn put(&mut self, index: usize, item: T) {
         self.write(index, &[item]);

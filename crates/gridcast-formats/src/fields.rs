@@ -4,7 +4,7 @@
 use glam::DVec2;
 use gridcast_core::{
     Atmosphere, Axis, Corner, Cuboid, Handle, Lift, Light, Object, Opening, Placement, Properties, Shape, Sprite,
-    Storey, TextureId, Tile,
+    Storey, Sun, TextureId, Tile,
 };
 use serde::{Deserialize, Serialize};
 
@@ -78,6 +78,7 @@ pub enum Slot<'a> {
     Storeys(&'a mut Vec<Storey>),
     Boxes(&'a mut Vec<Cuboid>),
     Lift(&'a mut Option<Lift>),
+    Sun(&'a mut Option<Sun>),
     Opening(&'a mut Opening),
     Placement(&'a mut Placement),
     Handle(&'a mut Option<Handle>),
@@ -87,7 +88,14 @@ pub enum Slot<'a> {
 impl Slot<'_> {
     /// False for what a file can say only by leaving the key out.
     pub fn has_value(&self) -> bool {
-        !matches!(self, Self::MaybeNumber(None) | Self::MaybeTexture(None) | Self::Handle(None) | Self::Lift(None))
+        !matches!(
+            self,
+            Self::MaybeNumber(None)
+                | Self::MaybeTexture(None)
+                | Self::Handle(None)
+                | Self::Lift(None)
+                | Self::Sun(None)
+        )
     }
 }
 
@@ -179,6 +187,7 @@ impl Record for Sprite {
         field!(frames_per_second: Number, is_property),
         field!(opacity: Number, is_property),
         field!(emissive: Flag, is_property),
+        field!(shadow: Flag, is_property),
         field!(tint: Colour, is_property),
         field!(plays_once_from: MaybeNumber),
         field!(placement: Placement, is_property),
@@ -192,10 +201,12 @@ impl Record for Light {
     const OTHER_KEYS: &[&str] = &["handle"];
     const FIELDS: &[Field<Self>] = &[
         Field { key: "at", ..field!(position: Point, is_required, is_always_saved) },
+        field!(height: MaybeNumber, is_property),
         field!(radius: Number, is_property, is_required, is_always_saved),
         field!(colour: Colour, is_property),
         field!(intensity: Number, is_property),
         field!(yaw: Number, is_property),
+        field!(pitch: Number, is_property),
         field!(spread: Number, is_property),
         field!(properties: Data),
     ];
@@ -218,6 +229,9 @@ impl Record for Object {
 impl Record for Atmosphere {
     const FIELDS: &[Field<Self>] = &[
         field!(ambient: Colour, is_property, is_always_saved),
+        field!(sun: Sun, is_property),
+        field!(sky_light: Colour, is_property),
+        field!(occlusion: Number, is_property),
         field!(fog: Colour, is_property, is_always_saved),
         field!(fog_distance: Number, is_property, is_always_saved),
         field!(sky: MaybeTexture, is_property),

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use glam::DVec2;
-use gridcast_core::{Atmosphere, Light, Opening, Shape, Sprite, TextureId, Tile, World};
+use gridcast_core::{Atmosphere, Light, Opening, Placement, Shape, Sprite, TextureId, Tile, World};
 
 use crate::reading::Reading;
 
@@ -81,6 +81,14 @@ impl<'a> IdleKeys<'a> {
             (tile.roof_slope != DVec2::ZERO, ("roof_slope", has_top, A_TOP)),
             (tile.mirror > 0.0, ("mirror", !tile.see_through, "walls that are not see-through")),
             (tile.floor_mirror > 0.0, ("floor_mirror", has_floor, A_FLOOR)),
+            (
+                tile.lift.is_some(),
+                (
+                    "lift",
+                    tile.lift.is_some_and(|lift| lift.to != tile.floor_height),
+                    "a `to` that is not its `floor_height`",
+                ),
+            ),
             (tile.wade > 0.0, ("wade", has_floor, A_FLOOR)),
             (tile.opens != Opening::default(), ("opens", is_door, A_DOOR)),
             (tile.door_speed != Tile::default().door_speed, ("door_speed", is_door, A_DOOR)),
@@ -103,13 +111,20 @@ impl<'a> IdleKeys<'a> {
         let findings = [
             (sprite.frame != 0, ("frame", plays, A_SHEET)),
             (has_rate, ("frames_per_second", plays || plays_once, A_SHEET)),
+            (
+                sprite.shadow,
+                ("shadow", !matches!(sprite.placement, Placement::Floor | Placement::Ceiling), "a sprite that stands"),
+            ),
             (plays_once, ("plays_once_from", has_rate, "`frames_per_second`")),
         ];
         self.note(findings, |_| place);
     }
 
     pub fn note_light(&mut self, light: &Light, place: Option<usize>) {
-        self.note([(light.yaw != 0.0, ("yaw", light.spread < 360.0, "a `spread` under 360"))], |_| place);
+        let aims = [("yaw", light.yaw), ("pitch", light.pitch)];
+        self.note(aims.map(|(key, angle)| (angle != 0.0, (key, light.spread < 360.0, "a `spread` under 360"))), |_| {
+            place
+        });
     }
 
     pub fn note_door(&mut self, tile: &Tile, has_waited: bool, place: usize) {

@@ -7,6 +7,7 @@ use gridcast_core::{Error, Result, Texture, limits};
 use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageError, ImageReader, Rgba, RgbaImage};
 use image_extras::xpm::XpmDecoder;
 
+use super::files::excerpt;
 use super::xpm;
 
 /// What an image is for, which decides how large it may be.
@@ -73,5 +74,12 @@ pub fn hex_colour(text: &str) -> Option<[u8; 4]> {
         6 => Some((value << 8 | 0xff).to_be_bytes()),
         8 => Some(value.to_be_bytes()),
         _ => None,
+    }
+}
+
+pub fn opaque_colour(text: &str) -> Result<[u8; 3]> {
+    match hex_colour(text) {
+        Some([red, green, blue, 255]) => Ok([red, green, blue]),
+        _ => Err(invalid!("{} is not a colour of the form \"#rrggbb\"", excerpt(text))),
     }
 }

@@ -93,6 +93,9 @@ pub struct CameraArgs {
     /// Always use textures at full size
     #[arg(long)]
     pub no_mipmaps: bool,
+    /// Samples each way for a pixel's colour, which smooth edges [default: 1; in the viewer, as many as a GPU has time for]
+    #[arg(long, value_name = "1|2|3", value_parser = clap::value_parser!(u32).range(1..=i64::from(limits::SAMPLES)))]
+    pub samples: Option<u32>,
 }
 
 impl CameraArgs {
@@ -354,7 +357,7 @@ pub struct BenchArgs {
     pub common: Common,
     #[command(flatten)]
     pub camera: CameraArgs,
-    /// Only this job [default: all five]
+    /// Only this job [default: all six]
     #[arg(long, value_enum)]
     pub job: Option<Job>,
     /// Pixels in a frame [default: 1920x1080], or with --job views in a view [default: 64x64]

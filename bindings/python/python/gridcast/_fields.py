@@ -98,6 +98,7 @@ class SpriteLooks(DecalLooks, total=False):
     yaw: float
     placement: Literal["facing", "whole", "wall", "floor", "ceiling"]
     clings: bool
+    shadow: bool
     solid_radius: float
 
 
@@ -115,22 +116,42 @@ class SpriteFields(SpriteLooks, total=False):
 class LightLooks(TypedDict, total=False):
     colour: Colour
     intensity: float
+    height: float | None
     yaw: float
+    pitch: float
     spread: float
     properties: Properties
 
 
 class LightFields(LightLooks, total=False):
-    """A light that fades to nothing at `radius`. With a `spread` under 360 degrees it is a cone along `yaw`."""
+    """A light that fades to nothing at `radius`. With a `spread` under 360 degrees it is a cone.
+
+    That points along `yaw`, tilted up by `pitch`. With no `height`, it is an eye height above floor 0.
+    """
 
     position: Point
     radius: float
 
 
+class SunLooks(TypedDict, total=False):
+    colour: Colour
+    intensity: float
+
+
+class SunFields(SunLooks):
+    """Where the sun stands: `yaw` 0 is in the east, and `pitch` is degrees above the horizon."""
+
+    yaw: float
+    pitch: float
+
+
 class AtmosphereFields(TypedDict, total=False):
-    """What holds for a whole world. Lights show only as far as `ambient` is darker than white."""
+    """What holds for a whole world. Other light shows best where `ambient` is dim."""
 
     ambient: Colour
+    sun: SunFields | None
+    sky_light: Colour
+    occlusion: float
     fog: Colour
     fog_distance: float
     sky: int | None

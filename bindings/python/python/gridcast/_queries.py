@@ -13,7 +13,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import LARGEST_SEED, LARGEST_SPRITE_ID, Result, frame_size, numbers, one_each, real, rows, whole, wholes
+from ._arguments import (
+    LARGEST_SEED,
+    LARGEST_SPRITE_ID,
+    Result,
+    frame_size,
+    numbers,
+    one_each,
+    real,
+    rows,
+    whole,
+    wholes,
+)
 from ._backends import Backend
 from ._lidar import BeamModel, Lidar
 from ._obstacles import Obstacles, read_boxes, read_discs

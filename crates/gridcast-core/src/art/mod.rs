@@ -3,5 +3,6 @@
 pub mod atlas;
 #[cfg(feature = "art")]
 mod builtin;
+pub mod lookup;
 pub mod texels;
 pub mod texture;

@@ -11,21 +11,20 @@ use glam::DVec2;
 
 use super::cpu::Cpu;
 use super::device::{AnyDevice, Job};
+#[cfg(feature = "render")]
+use super::sampling::Sampling;
 use crate::error::{Result, invalid};
 use crate::physics::Body;
+#[cfg(feature = "render")]
+use crate::render::camera::View;
 use crate::simd;
 use crate::threads::{PerThread, Threads};
 use crate::world::World;
-#[cfg(feature = "render")]
-use crate::{
-    render::camera::{View, make_views},
-    render::{Camera, Drawn, Target},
-};
 
 /// For work of about a microsecond an item.
 const ITEMS_A_TASK: usize = 64;
 
-/// Draws views and answers batches of queries. Keep one and reuse it: it holds scratch memory and baked light.
+/// Draws views and answers batches of queries. Keep one and reuse it: it holds scratch memory and the light that it has found.
 ///
 /// In a browser, a GPU's results can only be awaited, by the calls that end in `_async`. Anywhere else, and on the CPU,
 /// those do all their work when first polled.
@@ -43,7 +42,9 @@ pub struct Engine {
     pub(crate) device: AnyDevice,
     is_blocking: bool,
     #[cfg(feature = "render")]
-    views: Vec<View>,
+    pub(super) views: Vec<View>,
+    #[cfg(feature = "render")]
+    pub(super) sampling: Sampling,
     /// The scans that likelihoods are being found from.
     pub(super) ranges: Vec<f32>,
 }
@@ -85,6 +86,8 @@ impl Engine {
             is_blocking: false,
             #[cfg(feature = "render")]
             views: Vec::new(),
+            #[cfg(feature = "render")]
+            sampling: Sampling::default(),
             ranges: Vec::new(),
         }
     }
@@ -102,42 +105,6 @@ impl Engine {
         let polled = polled.unwrap_or_else(|panic| resume_unwind(panic));
         let Poll::Ready(result) = polled else { unreachable!("only a device can make a call wait") };
         result
-    }
-
-    /// Draws one view into a [`Frame`](crate::Frame) or a [`Target`].
-    #[cfg(feature = "render")]
-    pub fn render<'a>(&mut self, world: &World, camera: &Camera, target: impl Into<Target<'a>>) -> Result<Drawn> {
-        self.render_views(&[world], std::slice::from_ref(camera), target)
-    }
-
-    /// Draws one view for each camera. The cameras are dealt out to the worlds in equal runs: one
-    /// world for all, one for each, or anything between.
-    #[cfg(feature = "render")]
-    pub fn render_views<'a>(
-        &mut self,
-        worlds: &[&World],
-        cameras: &[Camera],
-        target: impl Into<Target<'a>>,
-    ) -> Result<Drawn> {
-        self.block(async |engine| engine.render_views_async(worlds, cameras, target).await)
-    }
-
-    /// [`Self::render_views`], awaited.
-    #[cfg(feature = "render")]
-    pub async fn render_views_async<'a>(
-        &mut self,
-        worlds: &[&World],
-        cameras: &[Camera],
-        target: impl Into<Target<'a>>,
-    ) -> Result<Drawn> {
-        let mut target = target.into();
-        make_views(worlds, cameras, target.size, &mut self.views)?;
-        target.check(cameras.len())?;
-        let views = std::mem::take(&mut self.views);
-        let mut drawn = Drawn::default();
-        let result = self.run(Job::Views(worlds, &views, target.reborrow(), &mut drawn)).await;
-        self.views = views;
-        result.map(|()| drawn)
     }
 
     /// [`Body::slide`] for each body and its way. The bodies are dealt out to the worlds as cameras are.

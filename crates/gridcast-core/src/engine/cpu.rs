@@ -120,7 +120,7 @@ impl Device for Cpu {
         match job {
             #[cfg(feature = "render")]
             Job::Views(worlds, views, target, drawn) => {
-                **drawn = self.renderer.draw(self.threads.as_ref(), worlds, views, target.reborrow())?;
+                **drawn = self.renderer.draw(self.threads.as_ref(), worlds, views, target.reborrow());
             }
             Job::Rays(grid, rays, hits) => self.cast_all(grid, *rays, hits),
             Job::Scans([grid], beams, turns, ranges) => self.cast_all(grid, &(*beams, *turns), ranges),

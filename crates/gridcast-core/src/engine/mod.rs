@@ -4,7 +4,11 @@ mod areas;
 mod calls;
 mod cpu;
 pub mod device;
+#[cfg(feature = "render")]
+mod drawing;
 mod lines;
+#[cfg(feature = "render")]
+mod sampling;
 #[cfg(feature = "render")]
 mod views;
 

@@ -4,16 +4,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use fearless_simd::Level;
 
-use crate::error::Result;
-use crate::light::cache::{self, LightCache};
-use crate::light::map::LightMap;
-use crate::light::per_world::PerWorld;
-use crate::render::camera::{View, in_any_view};
+use crate::light::cache::{Cache, Lit};
+use crate::light::per_world::Plans;
+use crate::render::camera::View;
 use crate::render::reference::draw_plainly;
 use crate::render::tuned::{self, Scene, Strip};
 use crate::render::{Drawn, Target};
 use crate::threads::{PerThread, Threads};
 use crate::world::World;
+use crate::world::lights::light::Light;
 
 /// A view with no more pixels than this is not worth sharing among threads.
 const SMALL_VIEW: usize = 1 << 16;
@@ -23,8 +22,8 @@ const SMALL_VIEW: usize = 1 << 16;
 pub struct Renderer {
     scratch: PerThread<tuned::Scratch>,
     strips: Vec<Strip>,
-    lights: PerWorld<LightCache>,
-    light_scratch: cache::Scratch,
+    plans: Plans,
+    cache: Cache,
 }
 
 impl Renderer {
@@ -35,17 +34,11 @@ impl Renderer {
         worlds: &[&World],
         views: &[View],
         mut target: Target<'_>,
-    ) -> Result<Drawn> {
-        let Self { scratch, strips, lights, light_scratch } = self;
-        let mut lights_recomputed = 0;
-        lights.begin(worlds);
-        for views in views.chunk_by(|a, b| a.world == b.world) {
-            let world = worlds[views[0].world as usize];
-            if !world.lights.lamps().is_empty() {
-                let update = |cache: &mut LightCache| cache.update(world, in_any_view(views), threads, light_scratch);
-                lights_recomputed += lights.update(world, update, LightCache::bytes)?;
-            }
-        }
+    ) -> Drawn {
+        let Self { scratch, strips, plans, cache } = self;
+        worlds.iter().filter(|world| world.is_lit()).for_each(|world| _ = plans.follow(world));
+        cache.fit(plans);
+        let cache = &*cache;
         let (pixels, overflowed) = (target.pixels_per_view(), AtomicBool::new(false));
         let note = |happened: bool| {
             if happened {
@@ -55,7 +48,8 @@ impl Renderer {
         let level = threads.map_or(Level::baseline(), |threads| threads.level);
         let tasks = views.iter().map(|view| {
             let world = worlds[view.world as usize];
-            let light = lights.get(world).map_or_else(LightMap::default, LightCache::map);
+            let light =
+                plans.get(world).map(|plan| Lit { world, plan, cache, level: threads.map(|threads| threads.level) });
             (Scene { world, light, view, level }, target.take(1))
         });
         let are_many = threads.is_some_and(|threads| views.len() >= 4 * threads.count());
@@ -68,12 +62,13 @@ impl Renderer {
                 tasks.for_each(|(scene, target)| note(cull_light(scene).draw_shared(threads, scratch, strips, target)))
             }
         }
-        Ok(Drawn { overflowed: overflowed.into_inner(), lights_recomputed })
+        Drawn { overflowed: overflowed.into_inner() }
     }
 }
 
 /// A view that no light can reach is drawn by the faster path for ambient light alone.
 fn cull_light(scene: Scene<'_>) -> Scene<'_> {
-    let in_view = scene.world.lights().any(|(_, light)| scene.view.may_see(light.position, light.radius + 1.0));
-    if in_view { scene } else { Scene { light: LightMap::default(), ..scene } }
+    let is_in_view = |(_, light): (_, &Light)| scene.view.may_see(light.position, light.radius + 1.0);
+    let may_show = |lit: &Lit<'_>| !lit.plan.lighting[0].has_only_lamps() || scene.world.lights().any(is_in_view);
+    Scene { light: scene.light.filter(may_show), ..scene }
 }

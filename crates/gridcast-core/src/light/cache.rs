@@ -1,94 +1,153 @@
-//! A world's light on the CPU, kept from frame to frame.
+//! The patches that the CPU keeps from frame to frame, of all worlds together.
 
 use std::sync::{Mutex, PoisonError};
 
-use fearless_simd::dispatch;
-use glam::DVec2;
+use fearless_simd::{Level, dispatch};
 
-use super::map::LightMap;
+use super::beam::Beams;
+use super::fill::Patch;
+use super::lighting::Sources;
+use super::patch::{Key, Samples};
+use super::per_world::Plans;
 use super::plan::Plan;
-use super::{bake, tuned};
-use crate::error::Result;
-use crate::threads::{PerThread, Threads};
+use super::staleness::{ALL_PARTS, stale_parts};
+use super::surface::{Surface, TAP_LONG};
 use crate::world::World;
-use crate::world::lights::budget::CHUNK_WORDS;
-use crate::world::lights::light::Lamp;
 
+/// About 280 MB, which only thousands of worlds can fill.
+const MOST_PATCHES: usize = 1 << 20;
+/// A set holds from half of this to all of it.
+const PATCHES_A_SET: usize = 32;
+/// The patches whose gains a thread keeps at hand.
+const NEARBY: usize = 2048;
+
+struct Entry {
+    key: Key,
+    tag: u32,
+    stamp: u32,
+    patch: Box<Patch>,
+}
+
+/// Each patch has one set in which it can be. A thread that misses one fills it while it holds that set.
 #[derive(Default)]
-pub struct LightCache {
-    plan: Plan,
-    store: Vec<u32>,
+pub struct Cache {
+    sets: Vec<Mutex<Vec<Entry>>>,
+    room_a_set: usize,
 }
 
-/// What the tuned light pass reuses from call to call, whatever the world.
-#[derive(Default)]
-pub struct Scratch {
-    own: PerThread<tuned::Scratch>,
-    fresh: Vec<[u32; CHUNK_WORDS as usize]>,
+#[inline(always)]
+fn scattered(key: Key, tag: u32) -> usize {
+    let mixed =
+        (u64::from(key.plane ^ tag.rotate_left(20)) << 32 | u64::from(key.place)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    ((mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as usize
 }
 
-fn mask_range(lamp: &Lamp) -> std::ops::Range<usize> {
-    lamp.mask as usize..(lamp.mask + lamp.mask_words()) as usize
-}
-
-impl LightCache {
-    pub fn map(&self) -> LightMap<'_> {
-        LightMap { chunks: &self.plan.table, size: self.plan.size, store: &self.store }
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.plan.bytes() + self.store.capacity() * size_of::<u32>()
-    }
-
-    /// Brings up to date what is `in_view`, with the reference kernels if there are no threads.
-    /// Returns how many lights had their shadows found anew.
-    pub fn update(
-        &mut self,
-        world: &World,
-        in_view: impl Fn(DVec2, f64) -> bool,
-        threads: Option<&Threads>,
-        scratch: &mut Scratch,
-    ) -> Result<usize> {
-        self.plan.follow(world)?;
-        self.plan.schedule(in_view);
-        self.store.resize(self.plan.store_words(), 0);
-        match threads {
-            Some(threads) => self.run_tuned(world, threads, scratch),
-            None => self.run_plainly(world),
-        }
-        Ok(self.plan.work.sights.len())
-    }
-
-    fn run_plainly(&mut self, world: &World) {
-        let work = &self.plan.work;
-        for lamp in &work.sights {
-            bake::find_mask(world.grid(), lamp, &mut self.store[mask_range(lamp)]);
-        }
-        for job in &work.bakes {
-            for sample in 0..CHUNK_WORDS {
-                let is_seen = |lamp: &Lamp, fine| bake::is_seen(&self.store, lamp, fine);
-                self.store[(job.samples + sample) as usize] =
-                    bake::sum_sample(world.grid(), job.chunk, sample, work.lamps_of(job), is_seen);
+impl Cache {
+    /// Makes room for the worlds that have plans.
+    pub fn fit(&mut self, plans: &Plans) {
+        let room = plans.patches().min(MOST_PATCHES);
+        let sets = room.div_ceil(PATCHES_A_SET).next_power_of_two();
+        if room > 0 && sets > self.sets.len() {
+            let old = std::mem::replace(&mut self.sets, (0..sets).map(|_| Mutex::default()).collect());
+            for entry in old.into_iter().flat_map(|set| set.into_inner().unwrap_or_else(PoisonError::into_inner)) {
+                let set = &mut self.sets[scattered(entry.key, entry.tag) % sets];
+                set.get_mut().unwrap_or_else(PoisonError::into_inner).push(entry);
             }
         }
+        self.room_a_set = room.div_ceil(self.sets.len().max(1)).max(1);
     }
+}
 
-    fn run_tuned(&mut self, world: &World, threads: &Threads, Scratch { own, fresh }: &mut Scratch) {
-        let (work, level) = (&self.plan.work, threads.level);
-        let store = Mutex::new(&mut self.store);
-        threads.share(own, work.sights.iter(), |scratch, lamp| {
-            let mask = tuned::find_mask(world.grid(), lamp, scratch);
-            store.lock().unwrap_or_else(PoisonError::into_inner)[mask_range(lamp)].copy_from_slice(mask);
+/// One world's light, for the length of a call.
+#[derive(Clone, Copy)]
+pub struct Lit<'a> {
+    pub world: &'a World,
+    pub plan: &'a Plan,
+    pub cache: &'a Cache,
+    /// The reference has none, and after any change it finds each patch whole.
+    pub level: Option<Level>,
+}
+
+impl Lit<'_> {
+    /// Also returns the parts that had to be found.
+    #[inline(never)]
+    pub fn gains(&self, key: Key) -> (Samples, u32) {
+        let lighting = &self.plan.lighting[0];
+        let Cache { sets, room_a_set } = self.cache;
+        let hash = scattered(key, lighting.tag);
+        let mut set = sets[hash & (sets.len() - 1)].lock().unwrap_or_else(PoisonError::into_inner);
+        let found = set.iter().position(|entry| entry.key == key && entry.tag == lighting.tag);
+        if let Some(entry) = found.map(|place| &set[place]).filter(|entry| entry.stamp == lighting.now) {
+            return (entry.patch.gains, 0);
+        }
+        let surface = Surface::new(self.world, key);
+        let sources = self.plan.sources(self.world, &surface);
+        let is_reached = || sources.lamps().any(|lamp| lamp.may_light(&surface, surface.bounds(TAP_LONG as i32)));
+        if self.level.is_some() && lighting.has_only_lamps() && !is_reached() {
+            return ([lighting.ambient; _], 0);
+        }
+        let place = found.unwrap_or_else(|| {
+            if set.len() < *room_a_set {
+                set.push(Entry { key, tag: 0, stamp: 0, patch: Box::default() });
+                return set.len() - 1;
+            }
+            // Dropping any by chance keeps a share of them when there are too many. Dropping the oldest would keep none.
+            (hash >> 16).wrapping_add(lighting.now as usize) % set.len()
         });
-        // The threads read masks from the store, so their sums wait outside it, a few at a time.
-        for jobs in work.bakes.chunks(256) {
-            fresh.resize(fresh.len().max(jobs.len()), [0; _]);
-            threads.share(own, jobs.iter().zip(&mut *fresh), |scratch, (job, samples)| {
-                dispatch!(level, _simd => tuned::sum_chunk(world.grid(), &self.store, job, work.lamps_of(job), scratch, samples));
-            });
-            for (job, samples) in jobs.iter().zip(&*fresh) {
-                self.store[job.samples as usize..][..samples.len()].copy_from_slice(samples);
-            }
+        let entry = &mut set[place];
+        let parts = match found.and(self.level) {
+            Some(_) => stale_parts(entry.stamp, &surface, sources, &self.plan.edits),
+            None => ALL_PARTS,
+        };
+        entry.key = key;
+        entry.tag = lighting.tag;
+        entry.stamp = lighting.now;
+        if parts != 0 {
+            fill(&mut entry.patch, parts, &surface, sources, self.level);
         }
+        (entry.patch.gains, parts)
+    }
+}
+
+pub fn fill(patch: &mut Patch, parts: u32, surface: &Surface, sources: Sources<'_>, level: Option<Level>) {
+    match level {
+        Some(level) => {
+            dispatch!(level, simd => patch.fill(parts, surface, sources, &Beams { simd, world: sources.world }))
+        }
+        None => patch.fill(parts, surface, sources, sources.world),
+    }
+}
+
+#[repr(align(64))]
+#[derive(Clone, Copy, Default)]
+struct Gains(Samples);
+
+/// The gains that one thread has used lately, which it reads with no lock.
+#[derive(Default)]
+pub struct Nearby {
+    /// Each with the tag and the stamp of its world's light.
+    keys: Vec<(Key, u32, u32)>,
+    gains: Vec<Gains>,
+}
+
+impl Nearby {
+    #[inline(always)]
+    pub fn gains(&mut self, lit: &Lit<'_>, key: Key) -> &Samples {
+        let lighting = &lit.plan.lighting[0];
+        let wanted = (key, lighting.tag, lighting.now);
+        let slot =
+            ((key.place ^ key.plane.wrapping_mul(0x85eb_ca6b)).wrapping_mul(0x9e37_79b9) >> 16) as usize % NEARBY;
+        if self.keys.get(slot) != Some(&wanted) {
+            self.fetch(lit, slot, wanted);
+        }
+        &self.gains[slot].0
+    }
+
+    #[inline(never)]
+    fn fetch(&mut self, lit: &Lit<'_>, slot: usize, wanted: (Key, u32, u32)) {
+        self.keys.resize(NEARBY, Default::default());
+        self.gains.resize(NEARBY, Gains::default());
+        self.keys[slot] = wanted;
+        self.gains[slot].0 = lit.gains(wanted.0).0;
     }
 }

@@ -1,14 +1,22 @@
-//! Shadowed light. Each light's shadows are the exact sight kernel on a grid eight times finer than
-//! the map. They are summed into a light map, which the pixel pass samples.
+//! Light in three dimensions: the sun, the sky, occlusion and lamps.
 //!
-//! The light map has chunks of 4×4 cells, and only where a light reaches. Each quarter of a cell has
-//! 3×3 samples of its own. Neighbours agree on their shared border wherever nothing parts them, so
-//! light is smooth, yet none is blended through a wall or a door in the middle of a cell.
+//! Light is kept in *patches*: squares of half a cell on the plane of a surface, each with 4×4 samples. A patch is filled
+//! when a pixel first needs it, by rays against the same solids as the picture, and again only in the parts that a later
+//! edit can have changed. What it holds depends on the world alone, so any patch may be dropped at any time.
 
-mod bake;
+mod beam;
 pub mod cache;
-pub mod map;
+pub mod casters;
+pub mod fill;
+pub mod lighting;
+pub mod patch;
 pub mod per_world;
 pub mod plan;
 mod probe;
-mod tuned;
+pub mod rays;
+pub mod staleness;
+pub mod sum;
+pub mod surface;
+
+#[cfg(test)]
+mod tests;

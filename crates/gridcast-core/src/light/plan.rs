@@ -1,251 +1,315 @@
-//! Decides which shadows and which chunks of light are out of date. Every backend follows this plan.
+//! Follows a world's edits, and keeps the tables from which any backend finds its light.
 
-use std::collections::HashMap;
+use std::sync::atomic::{AtomicU32, Ordering};
 
-use glam::{DVec2, IVec2, UVec2};
+use glam::{IVec2, IVec3};
 
-use crate::error::Result;
+use super::casters::{Caster, SHADOW_LENGTH, casters_of};
+use super::lighting::{BUCKET_SHIFT, Bucket, Lighting, SUN_REACH, Sources};
+use super::patch::{COARSER, LIT_MARGIN};
+use super::staleness::{ALL_PARTS, Edit, LAMP_PART, MOST_EDITS, SUN_PART};
+use super::surface::{CELL, Surface};
+use crate::fixed::ONE;
 use crate::grid::Terrain;
-use crate::record::record;
+use crate::solids::records::{BOTTOMLESS, TOPLESS};
 use crate::tracked::{Cursor, Tracked};
 use crate::world::World;
-use crate::world::lights::budget::{CHUNK_SHIFT, CHUNK_WORDS, check_store, size_in_chunks};
+use crate::world::census::Feature;
 use crate::world::lights::light::Lamp;
+use crate::world::settings::Atmosphere;
 
-/// A chunk's entry, its list of lamps and its job.
-const BYTES_A_CHUNK: usize = 128;
+const MOST_BUCKETS_ACROSS: u32 = 64;
+/// A patch is listed by its middle, and no point of it lies farther from that along an axis, Q10.
+const PATCH_REACH: i32 = CELL as i32 / 2;
+/// The square of a little more than the longest ray that a patch's shape depends on, Q16.
+const SHAPE_REACH_SQUARED: u32 = 9 << 13;
+/// Ample room for what views of a world show.
+const PATCHES_A_CELL: usize = 16;
+const PATCHES_A_SPRITE: usize = 16;
+const PATCHES_A_FACE: usize = 4;
 
-record! {
-    /// The job of summing one chunk.
-    pub struct Bake {
-        chunk: IVec2,
-        /// Where in the store its samples go.
-        samples: u32,
-        /// Its run of `Work::lamps`.
-        first_lamp: u32,
-        lamp_count: u32,
-        padding: u32,
-    }
-}
-
-/// The light that must be worked out before a frame.
-#[derive(Default)]
-pub struct Work {
-    /// The lamps whose shadows must be found first.
-    pub sights: Vec<Lamp>,
-    /// The chunks to sum anew.
-    pub bakes: Vec<Bake>,
-    /// The lamps that reach each of them, in runs.
-    pub lamps: Vec<Lamp>,
-}
-
-impl Work {
-    /// The lamps that reach one of its chunks.
-    pub fn lamps_of(&self, bake: &Bake) -> &[Lamp] {
-        &self.lamps[bake.first_lamp as usize..][..bake.lamp_count as usize]
-    }
-}
-
-#[derive(Default)]
-struct Chunk {
-    lamps: Vec<usize>,
-    dirty: bool,
-}
-
-/// Hands out runs of the store, reusing freed ones of the same length.
-#[derive(Default)]
-struct Space {
-    used: u32,
-    free: HashMap<u32, Vec<u32>>,
-}
-
-impl Space {
-    fn take(&mut self, words: u32) -> Result<u32> {
-        if let Some(start) = self.free.get_mut(&words).and_then(Vec::pop) {
-            return Ok(start);
-        }
-        // The dark chunk comes first.
-        let start = self.used.max(CHUNK_WORDS);
-        self.used = start + words;
-        check_store(self.used as usize).map(|()| start)
-    }
-
-    fn give_back(&mut self, start: u32, words: u32) {
-        self.free.entry(words).or_default().push(start);
-    }
-}
-
-/// Follows a world's edits, and decides which shadows and which chunks of its light map are stale.
+/// The light of one world, as far as the host knows it.
 #[derive(Default)]
 pub struct Plan {
-    cells_seen: Cursor,
-    lamps_seen: Cursor,
-    /// Each lamp as it was last seen, with its mask placed, and whether that mask is out of date.
-    lamps: Vec<(Lamp, bool)>,
-    chunks: HashMap<IVec2, Chunk>,
-    dirty: Vec<IVec2>,
-    space: Space,
-    /// Scratch for the lamps that one edit touches.
-    disturbed: Vec<usize>,
-    /// The light map's table of chunks; empty until there is a light.
-    pub table: Tracked<u32>,
-    /// In chunks.
-    pub size: UVec2,
-    /// What is still to be done.
-    pub work: Work,
+    /// What was last seen of the world.
+    air: Option<Atmosphere>,
+    map_edits: u64,
+    lamp_edits: Cursor,
+    atlas_revision: u64,
+    /// It has one item.
+    pub lighting: Tracked<Lighting>,
+    /// The latest, in no order.
+    pub edits: Tracked<Edit>,
+    /// The world's, each at its height.
+    pub lamps: Tracked<Lamp>,
+    /// The first `caster_count` are in use.
+    pub casters: Tracked<Caster>,
+    caster_count: usize,
+    /// Row by row.
+    pub buckets: Tracked<Bucket>,
+    /// The buckets' runs.
+    pub listed: Tracked<u32>,
+    /// The most lamps in one bucket.
+    pub most_lamps: u32,
+    map_patches: usize,
+    /// Scratch for filling the last two tables.
+    fresh: (Vec<Bucket>, Vec<u32>),
+}
+
+/// Its cells, a face for each on every further floor, the ground beyond the map, and a wall round it as high as any.
+fn patches_of_map(world: &World) -> usize {
+    let size = world.size();
+    let solids = world.map.stacks().solids.items.iter();
+    let heights =
+        solids.flat_map(|solid| [solid.bottom, solid.top]).filter(|height| ![BOTTOMLESS, TOPLESS].contains(height));
+    let [lowest, highest] = heights.fold([0; 2], |[lowest, highest], height| [height.min(lowest), height.max(highest)]);
+    let cells = size.element_product() as usize;
+    let beyond = (size + 2 * LIT_MARGIN).element_product() as usize - cells;
+    let wall = 2 * size.element_sum() as usize * ((highest - lowest) / ONE) as usize;
+    cells * PATCHES_A_CELL + (cells * (world.floors().len() - 1) + beyond + wall) * PATCHES_A_FACE
 }
 
 impl Plan {
-    /// The words that the store must have.
-    pub fn store_words(&self) -> usize {
-        self.space.used.max(CHUNK_WORDS) as usize
-    }
-
-    /// Whether no work is waiting to come into view.
-    pub fn is_settled(&self) -> bool {
-        self.dirty.is_empty()
-    }
-
-    /// Roughly the memory that the plan itself holds.
+    /// Roughly the memory that it holds.
     pub fn bytes(&self) -> usize {
-        let work = (self.work.lamps.capacity() + self.work.sights.capacity() + self.lamps.len()) * size_of::<Lamp>();
-        work + size_of_val(&*self.table) + self.chunks.capacity() * BYTES_A_CHUNK
+        let lists = 2 * (size_of_val(&*self.buckets) + size_of_val(&*self.listed));
+        lists + size_of_val(&*self.edits) + size_of_val(&*self.lamps) + size_of_val(&*self.casters)
     }
 
-    /// Catches up with the edits to a world that has lamps.
-    pub fn follow(&mut self, world: &World) -> Result<()> {
-        // Freed runs of the wrong lengths can fill the store, so a fresh start gets a try too.
-        self.catch_up(world).or_else(|_| {
-            *self = Self::default();
-            self.catch_up(world).inspect_err(|_| *self = Self::default())
-        })
+    /// More patches than views of its world are likely ever to show.
+    pub fn patches(&self, world: &World) -> usize {
+        self.map_patches + world.sprites.billboards().len() * PATCHES_A_SPRITE
     }
 
-    fn catch_up(&mut self, world: &World) -> Result<()> {
-        if self.table.is_empty() {
-            self.size = size_in_chunks(world.size());
-            self.table = Tracked::new(vec![0; self.size.element_product() as usize]);
+    /// What can light a patch.
+    #[inline]
+    pub(super) fn sources<'a>(&'a self, world: &'a World, surface: &Surface) -> Sources<'a> {
+        let lighting = &self.lighting[0];
+        let bucket = self.buckets[lighting.bucket(surface.middle().truncate() >> BUCKET_SHIFT)];
+        let (lamps, casters) = self.listed[bucket.first as usize..].split_at(bucket.lamps as usize);
+        let casters = &casters[..bucket.casters as usize];
+        Sources { world, lighting, all_lamps: &self.lamps, all_casters: &self.casters, lamps, casters }
+    }
+
+    /// Catches up with a world. Returns whether any of its light may have changed.
+    pub fn follow(&mut self, world: &World) -> bool {
+        if self.lighting.first().is_none_or(|lighting| lighting.now == u32::MAX) {
+            *self = Self { lighting: Tracked::new(vec![fresh_lighting(world)]), ..Self::default() };
         }
-        match world.grid().cells.journal().since(self.cells_seen) {
-            Some(edits) => edits.flatten().for_each(|offset| {
-                let width = world.size().x as usize;
-                self.disturb(IVec2::new((offset % width) as i32, (offset / width) as i32));
-            }),
-            None => self.forget_results(),
+        let before = self.lighting[0];
+        let mut change = Change { lighting: Lighting { now: before.now + 1, ..before }, is_any: false };
+        let has_new_air = self.air.replace(*world.atmosphere()) != Some(*world.atmosphere());
+        let has_new_cells = self.follow_cells(world, &mut change);
+        if has_new_air || has_new_cells {
+            change.lighting = change.lighting.of(world);
+            change.outdate(parts_that_differ(&before, &change.lighting));
         }
-        self.cells_seen = world.grid().cells.journal().cursor();
-        if self.lamps_seen != world.lights.lamps().journal().cursor() {
-            self.lamps.resize(world.lights.lamps().len(), Default::default());
-            world.lights.lamps().iter().enumerate().try_for_each(|(index, lamp)| self.replace(index, *lamp))?;
-            self.lamps_seen = world.lights.lamps().journal().cursor();
+        let has_filters = world.map.census().has(Feature::Panes) || self.caster_count > 0;
+        if std::mem::replace(&mut self.atlas_revision, world.atlas.revision) != world.atlas.revision && has_filters {
+            change.outdate(ALL_PARTS);
         }
-        Ok(())
+        let cursor = world.lights.lamps().journal().cursor();
+        let may_have_new_lamps =
+            std::mem::replace(&mut self.lamp_edits, cursor) != cursor || has_new_air || has_new_cells;
+        let have_lamps_left = may_have_new_lamps && self.follow_lamps(world, &mut change);
+        let has_sun_moved = before.sun_ray() != change.lighting.sun_ray() && self.caster_count > 0;
+        if self.follow_casters(world, &mut change) || have_lamps_left || has_sun_moved || self.buckets.is_empty() {
+            self.list(&change.lighting);
+        }
+        if change.is_any {
+            self.lighting.put(0, change.lighting);
+        }
+        change.is_any
     }
 
-    /// Marks everything out of date, as when the store has been lost.
-    pub fn forget_results(&mut self) {
-        (0..self.lamps.len()).for_each(|index| self.outdate(index));
-    }
-
-    fn outdate(&mut self, index: usize) {
-        // Baking any of a lamp's chunks renews its mask, so all those of a stale one are dirty already.
-        if !std::mem::replace(&mut self.lamps[index].1, true) {
-            self.lamps[index].0.chunks(self.size).for_each(|place| self.soil(place));
-        }
-    }
-
-    fn soil(&mut self, place: IVec2) {
-        if !std::mem::replace(&mut self.chunks.entry(place).or_default().dirty, true) {
-            self.dirty.push(place);
-        }
-    }
-
-    fn disturb(&mut self, cell: IVec2) {
-        let mut disturbed = std::mem::take(&mut self.disturbed);
-        let is_disturbed = |&index: &usize| {
-            let (lamp, stale) = &self.lamps[index];
-            let (low, high) = lamp.cells();
-            !stale && cell.clamp(low, high) == cell
+    fn follow_cells(&mut self, world: &World, change: &mut Change) -> bool {
+        let journal = world.map.reshapings();
+        let seen = std::mem::replace(&mut self.map_edits, journal.count());
+        let Some(reshapings) = journal.since(seen).filter(|_| change.lighting.now > 1) else {
+            change.outdate(ALL_PARTS);
+            self.map_patches = patches_of_map(world);
+            return true;
         };
-        let near = self.chunks.get(&(cell >> CHUNK_SHIFT)).map_or(&[][..], |chunk| &chunk.lamps);
-        disturbed.extend(near.iter().copied().filter(is_disturbed));
-        disturbed.drain(..).for_each(|index| self.outdate(index));
-        self.disturbed = disturbed;
-    }
-
-    fn replace(&mut self, index: usize, mut lamp: Lamp) -> Result<()> {
-        let (old, stale) = self.lamps[index];
-        lamp.mask = old.mask;
-        if lamp == old {
-            return Ok(());
-        }
-        if lamp.reach != old.reach {
-            if old.reach != 0 {
-                self.space.give_back(old.mask, old.mask_words());
-            }
-            lamp.mask = if lamp.reach == 0 { 0 } else { self.space.take(lamp.mask_words())? };
-        }
-        self.lamps[index] = (lamp, stale || (lamp.centre(), lamp.reach) != (old.centre(), old.reach));
-        if lamp.chunks(self.size).eq(old.chunks(self.size)) {
-            lamp.chunks(self.size).for_each(|place| self.soil(place));
-            return Ok(());
-        }
-        for place in old.chunks(self.size) {
-            self.soil(place);
-            self.chunks.entry(place).or_default().lamps.retain(|&other| other != index);
-        }
-        for place in lamp.chunks(self.size) {
-            self.soil(place);
-            self.chunks.entry(place).or_default().lamps.push(index);
-            if self.table[self.slot(place)] == 0 {
-                let samples = self.space.take(CHUNK_WORDS)?;
-                self.table.put(self.slot(place), samples);
-            }
-        }
-        for place in old.chunks(self.size) {
-            if self.chunks[&place].lamps.is_empty() {
-                self.space.give_back(self.table[self.slot(place)], CHUNK_WORDS);
-                self.table.put(self.slot(place), 0);
-            }
-        }
-        Ok(())
-    }
-
-    fn slot(&self, place: IVec2) -> usize {
-        (place.y * self.size.x as i32 + place.x) as usize
-    }
-
-    /// Lists the work for the discs, in cells, that are `in_view`, and counts it as done. The rest waits.
-    pub fn schedule(&mut self, in_view: impl Fn(DVec2, f64) -> bool) {
-        let Self { work, lamps, chunks, table, size, .. } = self;
-        work.sights.clear();
-        work.bakes.clear();
-        work.lamps.clear();
-        self.dirty.retain(|&place| {
-            let Some(chunk) = chunks.get_mut(&place).filter(|chunk| !chunk.lamps.is_empty()) else {
-                chunks.remove(&place);
-                return false;
+        for reshaping in reshapings {
+            let [bottom, top] = reshaping.heights.map(|height| height >> COARSER);
+            let bounds = [(reshaping.cell << 10_i32).extend(bottom), ((reshaping.cell + 1) << 10_i32).extend(top)];
+            let edit = Edit {
+                near_parts: ALL_PARTS,
+                squared: SHAPE_REACH_SQUARED,
+                shaded_parts: ALL_PARTS,
+                ..Edit::within(bounds)
             };
-            let side = f64::from(1 << CHUNK_SHIFT);
-            if !in_view((place.as_dvec2() + 0.5) * side, side * 0.75) {
-                return true;
+            change.add(&mut self.edits, edit);
+        }
+        seen != journal.count()
+    }
+
+    /// Returns whether one has left or entered a bucket.
+    fn follow_lamps(&mut self, world: &World, change: &mut Change) -> bool {
+        let mut has_left = false;
+        for (slot, lamp) in world.lights.lamps().iter().map(|lamp| world.placed(lamp)).enumerate() {
+            let old = self.lamps.get(slot).copied();
+            if old == Some(lamp) {
+                continue;
             }
-            work.bakes.push(Bake {
-                chunk: place,
-                samples: table[(place.y * size.x as i32 + place.x) as usize],
-                first_lamp: work.lamps.len() as u32,
-                lamp_count: chunk.lamps.len() as u32,
-                padding: 0,
-            });
-            for &index in &chunk.lamps {
-                let (lamp, stale) = &mut lamps[index];
-                work.lamps.push(*lamp);
-                if std::mem::take(stale) {
-                    work.sights.push(*lamp);
-                }
+            let old = old.unwrap_or_default();
+            let lit = [old, lamp].into_iter().filter(|lamp| lamp.squared != 0);
+            let edit = |[first, second]: [Lamp; 2]| {
+                let bounds = [first.place().min(second.place()), first.place().max(second.place())];
+                Edit { near_parts: LAMP_PART, squared: first.squared.max(second.squared), ..Edit::within(bounds) }
+            };
+            if lit.clone().count() == 2 && (old.place() - lamp.place()).abs().max_element() < CELL as i32 {
+                change.add(&mut self.edits, edit([old, lamp]));
+            } else {
+                lit.for_each(|lamp| change.add(&mut self.edits, edit([lamp; 2])));
             }
-            chunk.dirty = false;
-            false
+            has_left |= squares_of(&old) != squares_of(&lamp);
+            self.lamps.put(slot, lamp);
+        }
+        has_left
+    }
+
+    /// Returns whether any differs.
+    fn follow_casters(&mut self, world: &World, change: &mut Change) -> bool {
+        let before = std::mem::take(&mut self.caster_count);
+        let sun = world.sprites.census().has(Feature::Shadows).then(|| world.atmosphere().sun_way()).flatten();
+        let mut differs = false;
+        let mut note = |caster: &Caster| {
+            differs = true;
+            change.add(&mut self.edits, Edit { shaded_parts: SUN_PART, ..Edit::within(caster.bounds()) });
+        };
+        for (index, caster) in casters_of(world, sun).enumerate() {
+            let old = self.casters[..before].get(index).copied();
+            if old != Some(caster) {
+                old.iter().chain([&caster]).for_each(&mut note);
+                self.casters.put(index, caster);
+            }
+            self.caster_count += 1;
+        }
+        self.casters[self.caster_count.min(before)..before].iter().for_each(note);
+        differs
+    }
+
+    /// Fills the buckets anew.
+    fn list(&mut self, lighting: &Lighting) {
+        let (buckets, listed) = &mut self.fresh;
+        let each_entry = |visit: &mut dyn FnMut(usize, u32, bool)| {
+            for (number, [low, high]) in
+                (0..).zip(self.lamps.iter()).filter_map(|(number, lamp)| Some((number, squares_of(lamp)?)))
+            {
+                each_square([low, high], lighting, |square| visit(lighting.bucket(square), number, false));
+            }
+            for (number, caster) in (0..).zip(&self.casters[..self.caster_count]) {
+                each_shaded_square(caster, lighting, |square| visit(lighting.bucket(square), number, true));
+            }
+        };
+        buckets.clear();
+        buckets.resize((lighting.bucket_mask + 1).element_product() as usize, Bucket::default());
+        each_entry(&mut |bucket, _, _| buckets[bucket].first += 1);
+        let total = buckets.iter_mut().fold(0, |total, bucket| total + std::mem::replace(&mut bucket.first, total));
+        listed.resize(total as usize, 0);
+        each_entry(&mut |bucket, number, is_caster| {
+            let bucket = &mut buckets[bucket];
+            listed[(bucket.first + bucket.lamps + bucket.casters) as usize] = number;
+            *if is_caster { &mut bucket.casters } else { &mut bucket.lamps } += 1;
         });
+        self.most_lamps = buckets.iter().map(|bucket| bucket.lamps).max().unwrap_or(0);
+        self.buckets.replace(buckets);
+        self.listed.replace(listed);
+    }
+}
+
+/// The next state of a world's light, while it is worked out.
+struct Change {
+    lighting: Lighting,
+    is_any: bool,
+}
+
+impl Change {
+    fn outdate(&mut self, parts: u32) {
+        self.lighting.outdate(parts, self.lighting.now);
+        self.is_any |= parts != 0;
+    }
+
+    /// It takes the place of an earlier edit that it covers, or else of the oldest.
+    fn add(&mut self, edits: &mut Tracked<Edit>, edit: Edit) {
+        let Lighting { now, shape_stamp, sun_stamp, lamp_stamp, .. } = self.lighting;
+        let parts = edit.near_parts | edit.shaded_parts;
+        self.is_any = true;
+        if now == shape_stamp || (parts == SUN_PART && now == sun_stamp) || (parts == LAMP_PART && now == lamp_stamp) {
+            return;
+        }
+        let is_alike = |old: &Edit| Edit { bottom: edit.bottom, top: edit.top, stamp: 0, ..*old } == edit;
+        let mut edit = Edit { stamp: now, ..edit };
+        let place = if let Some(place) = edits.iter().position(is_alike) {
+            edit.bottom = edit.bottom.min(edits[place].bottom);
+            edit.top = edit.top.max(edits[place].top);
+            place
+        } else if let Some((place, old)) =
+            edits.iter().enumerate().min_by_key(|(_, old)| old.stamp).filter(|_| edits.len() == MOST_EDITS as usize)
+        {
+            self.lighting.outdate(old.near_parts | old.shaded_parts, old.stamp);
+            place
+        } else {
+            edits.len()
+        };
+        edits.put(place, edit);
+        self.lighting.edits = edits.len() as u32;
+    }
+}
+
+fn fresh_lighting(world: &World) -> Lighting {
+    static TAGS: AtomicU32 = AtomicU32::new(0);
+    let buckets =
+        world.size().map(|side| (side * CELL).div_ceil(1 << BUCKET_SHIFT).next_power_of_two().min(MOST_BUCKETS_ACROSS));
+    Lighting {
+        bucket_mask: buckets.as_ivec2() - 1,
+        tag: TAGS.fetch_add(1, Ordering::Relaxed) % u32::MAX + 1,
+        ..Lighting::default()
+    }
+}
+
+/// A patch's gains are found anew with any of its parts, so a new colour needs only the cheapest.
+fn parts_that_differ(old: &Lighting, new: &Lighting) -> u32 {
+    let shape = |of: &Lighting| (of.sky == 0, of.occlusion == 0, of.repeat);
+    let sun = |of: &Lighting| (of.sun_ray(), of.sun_red, of.sun_green, of.sun_blue, of.sky, of.occlusion);
+    let parts = [
+        (shape(old) != shape(new), ALL_PARTS),
+        (sun(old) != sun(new), SUN_PART),
+        (old.ambient != new.ambient, LAMP_PART),
+    ];
+    parts.iter().filter(|(differs, _)| *differs).fold(0, |all, (_, parts)| all | parts)
+}
+
+/// The first and the last square in which a lamp can light a patch.
+fn squares_of(lamp: &Lamp) -> Option<[IVec2; 2]> {
+    let reach = lamp.reach as i32 + PATCH_REACH;
+    (lamp.squared != 0).then(|| [-reach, reach].map(|way| (lamp.position + way) >> BUCKET_SHIFT))
+}
+
+/// Of squares that share a bucket, it visits only the first.
+fn each_square([low, high]: [IVec2; 2], lighting: &Lighting, mut visit: impl FnMut(IVec2)) {
+    let high = high.min(low + lighting.bucket_mask);
+    (low.y..=high.y).for_each(|y| (low.x..=high.x).for_each(|x| visit(IVec2::new(x, y))));
+}
+
+/// A caster that is listed twice in a bucket shades no more.
+fn each_shaded_square(caster: &Caster, lighting: &Lighting, mut visit: impl FnMut(IVec2)) {
+    let way = -lighting.sun / (SUN_REACH / SHADOW_LENGTH) as i32;
+    let [low, high] = caster.bounds().map(IVec3::truncate);
+    let squares = [
+        (low + way.min(IVec2::ZERO) - PATCH_REACH) >> BUCKET_SHIFT,
+        (high + way.max(IVec2::ZERO) + PATCH_REACH) >> BUCKET_SHIFT,
+    ];
+    let across = way.as_dvec2().normalize_or_zero().perp();
+    let half =
+        f64::from((1 << (BUCKET_SHIFT - 1)) + PATCH_REACH) * across.abs().element_sum() + f64::from(caster.width);
+    for square in
+        (squares[0].y..=squares[1].y).flat_map(|y| (squares[0].x..=squares[1].x).map(move |x| IVec2::new(x, y)))
+    {
+        let middle = (square << BUCKET_SHIFT) + (1 << (BUCKET_SHIFT - 1)) - caster.position;
+        if across.dot(middle.as_dvec2()).abs() <= half {
+            visit(square);
+        }
     }
 }

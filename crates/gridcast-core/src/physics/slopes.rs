@@ -24,6 +24,7 @@ pub struct Climb {
     /// That of its feet, if they keep to a floor that they were on.
     pub feet: f64,
     /// How far the slopes that it can walk on may have raised or lowered it.
+    #[cfg_attr(not(feature = "paths"), allow(dead_code))]
     pub allowance: f64,
 }
 

@@ -7,14 +7,14 @@ use glam::IVec2;
 use super::span::{FLAT, LYING_DEPTH, SPRITE_BIT, Span};
 use super::tracer::{BIAS, FLUSH, LYING_SLACK, NEAREST_SPRITE, Tracer, Witness};
 use crate::art::atlas::MIP_ENTRIES;
-use crate::fixed::{FAR, ONE, along_and_across, bit_length, heading, mul_div, mul_shift};
+use crate::fixed::{FAR, ONE, along_and_across, bit_length, mul_div, mul_shift};
+use crate::light::patch::{AIR_STEP, air_plane, bottom_plane, side_plane, top_plane};
 use crate::limits::COLUMN_SPRITE_TESTS;
 use crate::ray::walk::{Crossing, TURNED, normal};
 use crate::slots::slot_of;
-use crate::solids::records::{PANE, ROOF, SLOPED_BOTTOM, SLOPED_TOP, Solid};
-use crate::style::AMBIENT;
+use crate::solids::records::{PANE, SLOPED_BOTTOM, SLOPED_TOP, Solid};
 use crate::world::sprites::links::{Link, ON_FACES, QUARTERS, pack_cell};
-use crate::world::sprites::sprite::{Billboard, CLINGS, LIES, ON_CEILING, ON_WALL, PLAYS_ONCE};
+use crate::world::sprites::sprite::{Billboard, CLINGS, LIES, ON_CEILING, ON_WALL};
 
 /// Where the ray crosses a sprite's plane.
 #[derive(Clone, Copy)]
@@ -24,6 +24,8 @@ struct Meeting {
     across: u32,
     /// The smaller textures that the slant calls for.
     slant: u32,
+    /// That of the face that a decal clings to; otherwise none.
+    plane: u32,
 }
 
 impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TALL> {
@@ -130,6 +132,8 @@ impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TAL
         if shows && depths.contains(&meeting.depth) && meeting.across < sprite.width {
             // Just in front of the face, and in their true order.
             let biased = distance.saturating_sub(BIAS) + (meeting.depth.wrapping_sub(distance) >> 12).min(BIAS - 1);
+            let meeting =
+                Meeting { plane: if clings { side_plane(solid, self.walk.cell, face) } else { 0 }, ..meeting };
             self.add_sprite(link.sprite, &sprite, meeting, if clings { meeting.depth } else { biased }, rows);
         }
     }
@@ -147,7 +151,7 @@ impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TAL
         if !(RICH && sprite.traits & ON_WALL != 0) {
             let (depth, right) = view.ahead_and_right(sprite.position);
             let right = view.right_at(self.column, depth).wrapping_sub(right);
-            return Meeting { depth, across: (right as u32).wrapping_add(sprite.width / 2), slant: 0 };
+            return Meeting { depth, across: (right as u32).wrapping_add(sprite.width / 2), slant: 0, plane: 0 };
         }
         let gap = sprite.ahead_and_right(view.eye).x;
         let rate = along_and_across(self.walk.direction, sprite.front).x;
@@ -157,14 +161,14 @@ impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TAL
         // Its own right is on the left of one who faces it.
         let right = sprite.ahead_and_right(self.walk.point(depth)).y.wrapping_neg();
         let across = (right as u32).wrapping_add(sprite.width / 2);
-        Meeting { depth, across, slant: view.bits.max(squareness) - squareness }
+        Meeting { depth, across, slant: view.bits.max(squareness) - squareness, plane: 0 }
     }
 
     /// Adds what shows of a sprite in some rows, as a layer at `shown_depth`.
     #[inline(always)]
     fn add_sprite(&mut self, id: u32, sprite: &Billboard, meeting: Meeting, shown_depth: u32, rows: [i32; 2]) {
         let view = self.view;
-        let Meeting { depth, across, slant } = meeting;
+        let Meeting { depth, across, slant, plane } = meeting;
         let [ceiling, floor] = self.gap(depth);
         let heights = [sprite.top.min(ceiling), sprite.bottom.max(floor)];
         let [top, bottom] = heights.map(|height| view.row(height, depth).max(rows[0]).min(rows[1]));
@@ -172,6 +176,7 @@ impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TAL
             return;
         }
         let v_step = view.half_pixel(depth, sprite.per_height);
+        let middle = ((heights[0] + heights[1]) >> 1).max(floor + AIR_STEP as i32).min(ceiling - AIR_STEP as i32);
         let span = Span {
             depth: shown_depth,
             mip: self.picture(sprite) * MIP_ENTRIES + view.mip(bit_length(v_step) + slant),
@@ -180,6 +185,7 @@ impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TAL
             v_step: self.inward(v_step, top),
             id: SPRITE_BIT | id,
             style: self.style_at(depth) | sprite.style,
+            plane: if RICH && plane == 0 { air_plane(middle) } else { plane },
             ..Span::default()
         };
         self.add_layer(span, [top, bottom], self.floor);
@@ -206,7 +212,8 @@ impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TAL
             mip: self.picture(sprite) * MIP_ENTRIES,
             u: LYING_DEPTH + sprite.width,
             id: SPRITE_BIT | id,
-            style: FLAT | sprite.style | if self.floor.has(ROOF) { AMBIENT } else { 0 },
+            style: FLAT | sprite.style,
+            plane: if is_floor { top_plane(self.floor) } else { bottom_plane(self.ceiling) },
             ..Span::default()
         };
         let span = match TALL && if is_floor { self.floor.has(SLOPED_TOP) } else { self.ceiling.has(SLOPED_BOTTOM) } {
@@ -222,17 +229,6 @@ impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TAL
 
     #[inline(always)]
     fn picture(&self, sprite: &Billboard) -> u32 {
-        let view = self.view;
-        let mut picture = sprite.picture;
-        if RICH && sprite.traits & PLAYS_ONCE != 0 {
-            picture += sprite.frame_reached(view.time).min(sprite.frames - 1);
-        } else if sprite.frames > 1 {
-            picture += (sprite.frame + mul_shift(view.time, sprite.rate, 16)) % sprite.frames;
-        }
-        if sprite.directions > 1 {
-            let round = heading(view.eye - sprite.position).wrapping_sub(sprite.facing).wrapping_add(1 << 12);
-            picture += (round >> 13 & 7) * sprite.frames;
-        }
-        picture
+        sprite.picture_from::<RICH>(self.view.eye - sprite.position, self.view.time)
     }
 }

@@ -7,6 +7,7 @@ use crate::pose::Pose;
 use crate::record::{constants, record};
 use crate::world::World;
 use crate::world::map::pictures::NO_PICTURE;
+use crate::world::settings::Atmosphere;
 use crate::world::sprites::sprite::SpriteId;
 
 constants! {
@@ -17,9 +18,6 @@ constants! {
     WITH_MIRRORS = 3;
     NO_SPRITE = u32::MAX;
 }
-
-/// With more views than this, testing what they can see costs more than it saves.
-const MOST_VIEWS_TO_CULL: usize = 8;
 
 /// Where a frame is seen from, and how. It is checked when it is used.
 ///
@@ -87,11 +85,13 @@ record! {
         /// Q8; zero for no depth shading.
         fog_distance: u32,
         sky: u32,
+        /// The heights of the sky's picture that a climb of one in one reaches, Q16.
+        sky_scale: u32,
         /// The last entry of the mip table to use.
         last_mip: u32,
         /// Seconds, Q8.
         time: u32,
-        /// Floors and ceilings sample their light every `1 << light_rows` rows.
+        /// Light is sampled every `1 << light_rows` rows.
         light_rows: u32,
         /// Which world: its index on the CPU, and the address of its tables on the GPU.
         world: u32,
@@ -102,6 +102,7 @@ record! {
         is_smooth: u32,
         /// The id of a sprite that is not drawn.
         hidden: u32,
+        padding: u32,
     }
 }
 
@@ -167,6 +168,8 @@ impl Camera {
         let needs = world.needs();
         let pixel_shift = bit_length(focal) + 3;
         let pack = |[red, green, blue]: [u8; 3]| u32::from_le_bytes([red, green, blue, 0]);
+        let sky = atmosphere.sky.map(|sky| world.atlas.get(sky)).transpose()?;
+        let sky_shape = sky.map_or(DVec2::ONE, |(texture, _)| texture.size().as_dvec2());
         Ok(View {
             eye,
             forward: fixed::vector(direction, bits),
@@ -183,11 +186,12 @@ impl Camera {
             pixel: ((1u64 << (27 + pixel_shift)) / u64::from(focal)) as u32,
             pixel_shift,
             range: fixed::range("the draw distance", self.draw_distance)?,
-            repeat: fixed::length(1.0 / atmosphere.texture_size) as u32,
-            ambient: pack(atmosphere.ambient.map(|part| part.div_ceil(2))),
+            repeat: atmosphere.repeat(),
+            ambient: Atmosphere::gain(atmosphere.ambient),
             fog: pack(world.settings.fog),
             fog_distance: if self.depth_shading { fixed::round_to(atmosphere.fog_distance, 8) as u32 } else { 0 },
-            sky: atmosphere.sky.map_or(Ok(NO_PICTURE), |sky| world.atlas.picture(sky))?,
+            sky: sky.map_or(NO_PICTURE, |&(_, picture)| picture),
+            sky_scale: fixed::length(sky_shape.x / sky_shape.y / std::f64::consts::TAU) as u32,
             last_mip: if self.mipmaps { 15 } else { 0 },
             time: ticks(world.time()),
             light_rows: bit_length(size.y >> 9).min(3),
@@ -196,6 +200,7 @@ impl Camera {
             build: u32::from(needs.is_rich) + u32::from(needs.is_tall) + u32::from(needs.has_mirrors),
             is_smooth: atmosphere.smooth.into(),
             hidden: self.own_sprite.map_or(NO_SPRITE, SpriteId::index),
+            padding: 0,
         })
     }
 }
@@ -231,11 +236,6 @@ pub fn make_views(worlds: &[&World], cameras: &[Camera], size: UVec2, views: &mu
         views.push(View { world: world as u32, ..view });
     }
     Ok(())
-}
-
-/// The test of whether any of the views can see any of a disc, in cells.
-pub fn in_any_view(views: &[View]) -> impl Fn(DVec2, f64) -> bool {
-    |centre, radius| views.len() > MOST_VIEWS_TO_CULL || views.iter().any(|view| view.may_see(centre, radius))
 }
 
 fn tangent(degrees: f64) -> f64 {

@@ -4,6 +4,7 @@ use super::span::Span;
 use super::tracer::{Tracer, Witness};
 use crate::art::atlas::MIP_ENTRIES;
 use crate::fixed::{ONE, bit_length};
+use crate::light::patch::side_plane;
 use crate::ray::walk::{Crossing, SOUTH, TURNED};
 use crate::solids::records::{
     FLOOR_SHIFT, FRAME, GLOWING_SIDES, JAMBS, MIRROR_SIDES, READS_BACKWARD, READS_FORWARD, Solid, WALL,
@@ -102,6 +103,7 @@ impl<W: Witness, const RICH: bool, const TALL: bool> Tracer<'_, W, RICH, TALL> {
             v_step,
             id: solid.id,
             style: self.style_at(distance) | 256 << OPACITY_SHIFT | glow | (face & 7) << FACE_SHIFT | turn,
+            plane: if RICH { side_plane(solid, walk.cell, face) } else { 0 },
             ..Span::default()
         }
     }

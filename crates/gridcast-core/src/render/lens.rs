@@ -7,7 +7,7 @@
 use glam::{IVec2, Vec2Swizzles};
 
 use super::camera::{NO_SPRITE, View};
-use super::span::REFLECTIONS_SHIFT;
+use super::span::{REFLECTIONS_SHIFT, Span};
 use crate::record::constants;
 
 constants! {
@@ -67,4 +67,10 @@ impl View {
             ..*self
         }
     }
+}
+
+/// How fast the ray of a row nears a slope, in the span's scale.
+#[inline(always)]
+pub fn closing(view: &View, span: &Span, row: u32) -> u32 {
+    ((view.downward(row) << 11 >> span.v_step) + span.v_origin as i32).unsigned_abs().max(1)
 }

@@ -12,10 +12,10 @@ mod pick;
 pub mod pixels;
 pub mod reference;
 mod seek;
+pub mod shine;
 pub mod slopes;
 pub mod span;
 pub mod target;
-mod texels;
 pub mod tracer;
 pub mod tuned;
 

@@ -8,7 +8,7 @@ use super::target::Target;
 use crate::art::texture::Texture;
 use crate::error::{Result, finite, within};
 use crate::fixed;
-use crate::light::map::mix;
+use crate::light::patch::mix;
 use crate::style::OPACITY_SHIFT;
 
 /// A picture to draw over a frame: a weapon, or part of a HUD.

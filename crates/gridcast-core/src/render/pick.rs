@@ -9,7 +9,6 @@ use super::span::{Column, SKY, Span};
 use super::target::{PixelId, check_frame_size};
 use super::tracer::Witness;
 use crate::error::{Result, within};
-use crate::light::map::LightMap;
 use crate::physics::Surface;
 use crate::pose::Face;
 use crate::ray::Stops;
@@ -73,7 +72,7 @@ impl World {
         let mut column = Column::default();
         let mut made = Vec::new();
         trace::<true, true>(self, view, pixel.x, &mut column, &mut made);
-        let shader = Shader { world: self, light: LightMap::default(), view, column: pixel.x };
+        let shader = Shader { world: self, light: None, view, column: pixel.x };
         let covers = |span: &&Span| (span.top()..span.bottom()).contains(&pixel.y) && span.reflections() == 0;
         let stops = |span: &&Span| {
             span.style & MIRROR != 0 || counts(span, layer_alpha(span, shader.texel(span, pixel.y, true)))

@@ -3,26 +3,29 @@
 use glam::{IVec2, UVec2};
 
 use super::camera::View;
+use super::lens::closing;
+use super::shine::light_on;
 use super::span::{COLOUR, DEPTH, FLAT, SKY, SLOPE, SPRITE_BIT, Span};
-use super::texels::{self, Edges};
+use crate::art::lookup::{self, Edges};
 use crate::fixed::{FAR, along_and_across, bit_length, mul_div, mul_shift, mul_signed, to_cells};
-use crate::light::map::{LightMap, mix};
+use crate::light::cache::Lit;
+use crate::light::patch::{FULL_LIGHT, mix};
 use crate::ray::walk::point_along;
 use crate::record::constants;
 use crate::slots::slot_of;
-use crate::style::{AMBIENT, CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, MIRROR, OPACITY_SHIFT, SLANTED, TINTED};
+use crate::style::{CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, MIRROR, OPACITY_SHIFT, SLANTED, TINTED};
 use crate::world::World;
 use crate::world::sprites::sprite::{Billboard, ON_CEILING};
 
 constants! {
-    /// Light that shows a texture as drawn, in each of three bytes.
-    FULL_LIGHT = 0x80_8080;
     /// How bright north and south faces are, Q8.
     SIDE_SHADE = 200;
     /// How bright faces at 45° are.
     SLANT_SHADE = 228;
     /// A layer at least this opaque (Q8) gives its pixel's depth and id.
     SOLID_ALPHA = 128;
+    /// The share of the sky's picture, from its top, that goes on being mirrored above it, Q16.
+    ZENITH = 1 << 14;
 }
 
 /// What one row of a floor or ceiling shares, wherever the camera stands and faces.
@@ -48,12 +51,6 @@ impl FlatRow {
 #[inline(always)]
 pub fn flat_depth(view: &View, drop: u32, row: u32) -> u32 {
     mul_div(drop, view.focal, view.downward(row).unsigned_abs() << 11).min(FAR - 1)
-}
-
-/// How fast the ray of a row nears a slope, in the span's scale.
-#[inline(always)]
-pub fn closing(view: &View, span: &Span, row: u32) -> u32 {
-    ((view.downward(row) << 11 >> span.v_step) + span.v_origin as i32).unsigned_abs().max(1)
 }
 
 #[inline(always)]
@@ -104,22 +101,19 @@ pub fn lying_row(view: &View, sprite: &Billboard, depth: u32) -> (IVec2, IVec2) 
     (middle.wrapping_add(half), turned(along_and_across(step, sprite.front)))
 }
 
-/// Down the sky's texture, Q16: the horizon is its lower edge, and its top is never reached.
+/// Down the sky's texture, Q16. The horizon is its lower edge, and all its rows are as high as each other.
 #[inline(always)]
 pub fn sky_v(view: &View, row: u32) -> u32 {
-    mul_div(0xffff, view.focal >> 1, (view.focal >> 1) + (view.downward(row).unsigned_abs() << 11))
-}
-
-/// Just short of a depth, so that a surface takes its light from its own side of a wall or door.
-#[inline(always)]
-pub fn short_of(depth: u32) -> u32 {
-    depth - (depth >> 10) - depth.min(1)
+    let up = mul_div(view.downward(row).unsigned_abs() << 11, view.sky_scale, view.focal);
+    let above = up.wrapping_sub(1 << 16) % (2 * ZENITH);
+    if up <= 0xffff { 0xffff - up } else { above.min(2 * ZENITH - 1 - above) }
 }
 
 /// Reads textures and light for one column. Its view must be the one [through](View::through) each span's lens.
 pub struct Shader<'a> {
     pub world: &'a World,
-    pub light: LightMap<'a>,
+    /// `None` in ambient light alone.
+    pub light: Option<Lit<'a>>,
     pub view: &'a View,
     pub column: u32,
 }
@@ -183,8 +177,8 @@ impl Shader<'_> {
     pub fn texel(&self, span: &Span, row: u32, is_layer: bool) -> u32 {
         let atlas = &self.world.atlas;
         self.place(span, row).map_or(0, |(entry, place)| match atlas.mips[entry as usize] {
-            mip if self.view.is_smooth == 0 => texels::nearest(atlas, mip, place),
-            mip => texels::smooth(atlas, mip, place, edges(span, is_layer)),
+            mip if self.view.is_smooth == 0 => lookup::nearest(atlas, mip, place),
+            mip => lookup::smooth(atlas, mip, place, edges(span, is_layer)),
         })
     }
 
@@ -195,24 +189,11 @@ impl Shader<'_> {
     }
 
     fn light(&self, span: &Span, row: u32) -> u32 {
-        let view = self.view;
-        if span.style & EMISSIVE != 0 {
-            return FULL_LIGHT;
+        match &self.light {
+            _ if span.style & EMISSIVE != 0 => FULL_LIGHT,
+            Some(lit) if span.plane != 0 => light_on(lit, self.view, span, self.column, row),
+            _ => self.view.ambient,
         }
-        if self.light.is_dark() || span.style & AMBIENT != 0 {
-            return view.ambient;
-        }
-        let at = |depth: u32| {
-            let sample = self.light.sample(point_along(view.eye, view.ray(self.column), view.bits, short_of(depth)));
-            each_channel(|shift| ((sample >> shift & 255) + (view.ambient >> shift & 255)).min(255))
-        };
-        if span.kind() != FLAT {
-            return at(depth_at(view, span, row));
-        }
-        // Both samples lie within the span, which no wall or shut door crosses.
-        let first = row >> view.light_rows << view.light_rows;
-        let at_row = |row: u32| at(flat_depth(view, span.depth, row.clamp(span.top(), span.bottom() - 1)));
-        mix(at_row(first), at_row(first + (1 << view.light_rows)), (row - first) << (8 - view.light_rows))
     }
 }
 

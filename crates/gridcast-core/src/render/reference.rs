@@ -3,11 +3,11 @@
 use super::camera::View;
 use super::target::Target;
 use super::{columns, pixels, span};
-use crate::light::map::LightMap;
+use crate::light::cache::Lit;
 use crate::world::World;
 
 /// The reference renderer. Returns whether a column overflowed.
-pub(crate) fn draw_plainly(world: &World, light: LightMap<'_>, view: &View, mut target: Target<'_>) -> bool {
+pub(crate) fn draw_plainly(world: &World, light: Option<Lit<'_>>, view: &View, mut target: Target<'_>) -> bool {
     let (mut list, mut overflowed) = (span::Column::default(), false);
     let mut pixels = vec![0; view.height as usize];
     for column in 0..view.width {

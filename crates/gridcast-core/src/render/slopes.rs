@@ -2,12 +2,14 @@
 
 use glam::IVec2;
 
-use super::pixels::{closing, mip_for, slope_depth};
+use super::lens::closing;
+use super::pixels::{mip_for, slope_depth};
 use super::span::{SLOPE, Span};
 use super::tracer::{Tracer, Witness, ceiling_span, floor_span};
 use crate::fixed::{FAR, bit_length, mul_div, mul_shift, mul_shift_capped, mul_signed, product};
 use crate::record::constants;
 use crate::solids::records::Solid;
+use crate::world::sprites::links::pack_cell;
 
 constants! {
     /// More than rounding makes two slopes differ by where they meet, Q16. A slope is drawn this much too far, and its
@@ -100,6 +102,7 @@ impl<W: Witness, const RICH: bool, const TALL: bool> Tracer<'_, W, RICH, TALL> {
             v_origin: tilt as u32,
             v_step: scale,
             style: flat.style | SLOPE,
+            anchor: pack_cell(self.walk.cell),
             ..flat
         };
         (if is_floor { drop > 0 } else { drop < 0 }).then_some(span)

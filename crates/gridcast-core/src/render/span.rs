@@ -43,10 +43,14 @@ record! {
         v_step: u32,
         id: u32,
         style: u32,
-        /// How it is seen, and from where if a mirror has moved the eye. Only the tall kernels keep these.
+        /// The plane from whose patches it takes its light. The lean kernels keep neither this nor what follows.
+        plane: u32,
+        /// How it is seen, and from where if a mirror has moved the eye. Only the tall kernels keep the rest.
         lens: u32,
         eye_x: i32,
         eye_y: i32,
+        /// For a slope, its cell. For an upright that is upside down, the height of the eye.
+        anchor: u32,
     }
 }
 

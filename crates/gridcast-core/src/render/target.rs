@@ -14,8 +14,6 @@ use crate::world::sprites::sprite::SpriteId;
 pub struct Drawn {
     /// A column met one of the `COLUMN_` [`limits`](crate::limits), so something distant is missing.
     pub overflowed: bool,
-    /// How many lights had their shadows worked out anew.
-    pub lights_recomputed: usize,
 }
 
 /// What a pixel shows. As a number it is 0 for nothing, 1 + the index of a tile, or 2³¹ + the id

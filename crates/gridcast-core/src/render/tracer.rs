@@ -7,12 +7,13 @@ use super::lens::{MOVED, UPSIDE_DOWN};
 use super::span::{Column, FLAT, Fork, SKY, Span, UPRIGHT, Window};
 use crate::art::atlas::MIP_ENTRIES;
 use crate::fixed::{FAR, ONE, bit_length, heading};
+use crate::light::patch::{bottom_plane, top_plane};
 use crate::limits::{COLUMN_LAYERS, COLUMN_SURFACES};
 use crate::ray::walk::Walk;
 use crate::record::constants;
 use crate::solids::records::{GLOWING_TOP, MIRROR_TOP, ROOF, SLOPED_BOTTOM, SLOPED_TOP, Solid, TOPLESS, UNDERSIDE};
 use crate::solids::table::Solids;
-use crate::style::{AMBIENT, CLEARNESS_SHIFT, EMISSIVE};
+use crate::style::{CLEARNESS_SHIFT, EMISSIVE};
 use crate::world::World;
 use crate::world::map::pictures::NO_PICTURE;
 
@@ -50,16 +51,16 @@ impl Witness for () {}
 #[inline(always)]
 pub fn floor_span(world: &World, floor: &Solid, eye: i32) -> Span {
     let pictures = &world.pictures.rows[floor.flat_row as usize];
-    let (picture, light) = if floor.has(ROOF) { (pictures.roof_jamb, AMBIENT) } else { (pictures.floor_ceiling, 0) };
+    let picture = if floor.has(ROOF) { pictures.roof_jamb } else { pictures.floor_ceiling };
     let span = flat_span(floor, eye.abs_diff(floor.top), picture & 0xffff, pictures.repeat);
-    Span { style: FLAT | light | if floor.has(GLOWING_TOP) { EMISSIVE } else { 0 }, ..span }
+    Span { style: FLAT | if floor.has(GLOWING_TOP) { EMISSIVE } else { 0 }, plane: top_plane(floor), ..span }
 }
 
 #[inline(always)]
 pub fn ceiling_span(world: &World, ceiling: &Solid, eye: i32) -> Span {
     let pictures = &world.pictures.rows[ceiling.flat_row as usize];
     let picture = if ceiling.has(UNDERSIDE) { pictures.underside } else { pictures.floor_ceiling >> 16 };
-    flat_span(ceiling, eye.abs_diff(ceiling.bottom), picture, pictures.repeat)
+    Span { plane: bottom_plane(ceiling), ..flat_span(ceiling, eye.abs_diff(ceiling.bottom), picture, pictures.repeat) }
 }
 
 #[inline(always)]
@@ -152,6 +153,7 @@ impl<W: Witness, const RICH: bool, const TALL: bool> Tracer<'_, W, RICH, TALL> {
                 [top, bottom] = [self.view.horizon - bottom, self.view.horizon - top];
                 let downward = if span.kind() == UPRIGHT { &mut span.v_step } else { &mut span.v_origin };
                 *downward = downward.wrapping_neg();
+                span.anchor = if span.kind() == UPRIGHT { self.view.eye_height as u32 } else { span.anchor };
             }
         }
         Span { rows: (top | bottom << 16) as u32, ..span }
@@ -217,10 +219,10 @@ impl<W: Witness, const RICH: bool, const TALL: bool> Tracer<'_, W, RICH, TALL> {
         v_step.wrapping_add(u32::from(self.view.downward(top as u32) > 0))
     }
 
-    /// What its depth and the floor before it add to the style of an upright.
+    /// What its depth adds to the style of an upright.
     #[inline(always)]
     pub fn style_at(&self, depth: u32) -> u32 {
-        self.view.clearness(depth) << CLEARNESS_SHIFT | if RICH && self.floor.has(ROOF) { AMBIENT } else { 0 }
+        self.view.clearness(depth) << CLEARNESS_SHIFT
     }
 }
 

@@ -76,6 +76,38 @@ pub fn gather_at<S: Simd, const SCALE: i32>(bytes: &[u8], indices: u32x16<S>) ->
     u32x16::load_array(simd, read)
 }
 
+/// `words[index % 16]` for each lane.
+#[inline(always)]
+pub fn permute<S: Simd>(words: u32x16<S>, indices: u32x16<S>) -> u32x16<S> {
+    let simd = words.token();
+    let words = words.to_array();
+    let mut lanes = indices.to_array();
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{__m256i, _mm256_permutevar8x32_epi32, _mm512_permutexvar_epi32};
+        if simd.level().as_avx512().is_some() {
+            // SAFETY: the token proves that the instruction exists.
+            let read = unsafe { _mm512_permutexvar_epi32(bytemuck::cast(lanes), bytemuck::cast(words)) };
+            return u32x16::load_array(simd, bytemuck::cast(read));
+        }
+        if simd.level().as_avx2().is_some() {
+            let [first, second]: [__m256i; 2] = bytemuck::cast(lanes);
+            let mut halves = [indices; 2];
+            for (half, words) in halves.iter_mut().zip(bytemuck::cast::<_, [__m256i; 2]>(words)) {
+                // SAFETY: as above.
+                let read =
+                    unsafe { [_mm256_permutevar8x32_epi32(words, first), _mm256_permutevar8x32_epi32(words, second)] };
+                *half = u32x16::load_array(simd, bytemuck::cast(read));
+            }
+            return (indices & 8).simd_eq(0).select(halves[0], halves[1]);
+        }
+    }
+    for lane in &mut lanes {
+        *lane = words[*lane as usize % words.len()];
+    }
+    u32x16::load_array(simd, lanes)
+}
+
 /// The upper half of each 16-bit product.
 #[inline(always)]
 pub fn high_products<S: Simd>(a: u16x32<S>, b: u16x32<S>) -> u16x32<S> {

@@ -153,6 +153,7 @@ impl Solid {
     }
 
     /// Whether it is the slope of which a slab is the level core.
+    #[cfg(feature = "paths")]
     pub(crate) fn is_sloping_over(&self, core: &Self) -> bool {
         self.has(SLOPED_TOP)
             && !core.has(SLOPED | BOX)
@@ -168,7 +169,7 @@ impl Solid {
     }
 }
 
-/// How far a slope is above its lowest corner at a place.
+/// How far a slope is above its lowest corner at a place. Twin of `shaders/shared/rise.wgsl`.
 #[inline(always)]
 fn rise(slope: IVec2, place: IVec2) -> i32 {
     let way = IVec2::select(slope.cmplt(IVec2::ZERO), ONE - place, place);

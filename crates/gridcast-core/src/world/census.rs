@@ -23,9 +23,11 @@ pub enum Feature {
     /// What can give one column more than one layer for a sprite or pane.
     RepeatedLayers,
     SolidSprites,
+    /// A sprite that casts one.
+    Shadows,
 }
 
-const FEATURES: usize = Feature::SolidSprites as usize + 1;
+const FEATURES: usize = Feature::Shadows as usize + 1;
 
 /// What one kind of cell or one sprite uses.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -65,6 +67,12 @@ impl Census {
         self.highest = self.tops.keys().next_back().copied();
     }
 
+    /// The top of all that is counted.
+    #[inline]
+    pub fn highest(&self) -> i32 {
+        self.highest.unwrap_or(i32::MIN)
+    }
+
     #[inline]
     pub fn has(&self, feature: Feature) -> bool {
         self.users[feature as usize] > 0
@@ -74,7 +82,7 @@ impl Census {
 /// What the kernels must allow for in one world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Needs {
-    /// The column and pixel kernels are built three times. The lean build leaves out what few worlds use: sky, wedges,
+    /// The column and pixel kernels are built three times. The lean build leaves out what few worlds use: light, sky, wedges,
     /// storeys, decals and the like.
     pub is_rich: bool,
     /// The rich build leaves out further floors, slopes, boxes and mirrors, and the tall one has all.
@@ -91,15 +99,15 @@ pub struct Needs {
 
 impl Needs {
     #[inline]
-    pub(super) fn of(cells: &Census, sprites: &Census, is_smooth: bool) -> Self {
+    pub(super) fn of(cells: &Census, sprites: &Census, is_smooth_or_lit: bool) -> Self {
         let has = |feature: Feature| cells.has(feature) || sprites.has(feature);
         Self {
-            is_rich: is_smooth || has(Feature::Rich) || has(Feature::Outdoors) || has(Feature::Tall),
+            is_rich: is_smooth_or_lit || has(Feature::Rich) || has(Feature::Outdoors) || has(Feature::Tall),
             is_tall: has(Feature::Tall),
             has_mirrors: has(Feature::Mirrors),
             has_panes: has(Feature::Panes),
             repeats_layers: has(Feature::RepeatedLayers),
-            highest: cells.highest.max(sprites.highest).unwrap_or(i32::MIN),
+            highest: cells.highest().max(sprites.highest()),
         }
     }
 

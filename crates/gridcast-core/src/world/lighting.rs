@@ -1,19 +1,14 @@
 //! Changes to a world's lights.
 
-use super::lights::light::{Light, LightId};
+use super::lights::light::{AT_EYE_HEIGHT, LAMP_BITS, Lamp, Light, LightId};
 use super::state::World;
 use crate::error::{Error, Result};
+use crate::fixed;
 
 impl World {
-    /// Adds a light, unless the world's lights would then need more than [`limits::LIGHT_BYTES`](crate::limits::LIGHT_BYTES).
+    /// Adds a light.
     pub fn add_light(&mut self, light: Light) -> Result<LightId> {
-        self.lights.add(light, self.map.size(), false).map(|(id, _)| id)
-    }
-
-    /// [`Self::add_light`] for a saved level, which must open whole. A light that there is no memory
-    /// for is kept, but is dark until it is edited; the reason is returned.
-    pub fn restore_light(&mut self, light: Light) -> Result<(LightId, Option<Error>)> {
-        self.lights.add(light, self.map.size(), true)
+        self.lights.add(light)
     }
 
     /// A light, unless it has been removed.
@@ -30,16 +25,26 @@ impl World {
         self.lights.slots().iter().map(|(id, light)| (LightId(id), light))
     }
 
+    /// The same lamp, with a height if it had none.
+    pub(crate) fn placed(&self, lamp: &Lamp) -> Lamp {
+        if lamp.height != AT_EYE_HEIGHT {
+            return *lamp;
+        }
+        let ground = self.ground(lamp.position.as_dvec2() / f64::from(1 << LAMP_BITS));
+        let lift = self.map.content(lamp.position >> LAMP_BITS).ground.lift();
+        Lamp { height: (ground - lift + fixed::length(self.atmosphere().eye_height)) >> (16 - LAMP_BITS), ..*lamp }
+    }
+
     /// Moves or changes a light. If the result is invalid, the light stays as it was.
     pub fn edit_light(&mut self, id: LightId, edit: impl FnOnce(&mut Light)) -> Result<()> {
         let mut light = self.require_light(id)?.clone();
         edit(&mut light);
-        self.lights.replace(id.0, light, self.map.size())
+        self.lights.replace(id.0, light)
     }
 
     /// Removes a light and returns it.
     pub fn remove_light(&mut self, id: LightId) -> Option<Light> {
         self.data.light_handles.forget(id.0);
-        self.lights.remove(id.0, self.map.size())
+        self.lights.remove(id.0)
     }
 }

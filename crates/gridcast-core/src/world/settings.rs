@@ -1,5 +1,6 @@
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
+use super::lights::light::strength;
 use crate::art::atlas::Atlas;
 use crate::art::texture::TextureId;
 use crate::error::{Result, finite, within};
@@ -10,14 +11,20 @@ use crate::{fixed, limits};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Atmosphere {
-    /// The light that falls everywhere. White, the default, shows textures as drawn; lights add to
-    /// it, up to twice as bright.
+    /// The light that falls everywhere. White, the default, shows textures as drawn; other light adds to
+    /// it, up to 1¾ times as bright.
     pub ambient: [u8; 3],
+    /// None unless set.
+    pub sun: Option<Sun>,
+    /// Added to a surface by the share of open sky that it faces; black unless set.
+    pub sky_light: [u8; 3],
+    /// How much of the ambient light a corner loses, up to 1; 0 unless set.
+    pub occlusion: f64,
     /// The colour that distance fades to; black unless set.
     pub fog: [u8; 3],
     /// The depth in cells at which a surface is half fog, up to 16,384; 16 unless set.
     pub fog_distance: f64,
-    /// A panorama: once round from east, with the horizon at its lower edge. Without one, the sky
+    /// A panorama: once round from east, with square texels and the horizon at its lower edge. Without one, the sky
     /// has the fog's colour.
     pub sky: Option<TextureId>,
     /// How far above the floor a camera's eye is unless it says otherwise; ½ unless set.
@@ -30,10 +37,54 @@ pub struct Atmosphere {
     pub smooth: bool,
 }
 
+/// A light that is so far away that its rays are parallel. It can move at every frame.
+///
+/// ```
+/// # use gridcast_core::*;
+/// let mut world = World::new(8, 8)?;
+/// world.edit_tile(TileId::EMPTY, |tile| tile.ceiling = None)?;
+/// world.edit_atmosphere(|air| (air.ambient, air.sun) = ([64; 3], Some(Sun::new(135.0, 30.0))))?;
+/// assert!(world.light_at([4.0, 4.0, 0.0])?[0] > 0.7);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sun {
+    /// Where it stands, in degrees: 0 is in the east, and 90 in the south.
+    pub yaw: f64,
+    /// Degrees above the horizon, within ±90. At or below the horizon it gives no light.
+    pub pitch: f64,
+    /// Red, green and blue; white unless set.
+    pub colour: [u8; 3],
+    /// From 0 to 8; 1 unless set. A surface gets this times the cosine of the sun's angle to it.
+    pub intensity: f64,
+}
+
+impl Sun {
+    /// A white one.
+    pub fn new(yaw: f64, pitch: f64) -> Self {
+        Self { yaw, pitch, colour: [255; 3], intensity: 1.0 }
+    }
+
+    fn check(&self) -> Result<()> {
+        finite("the sun's yaw", self.yaw)?;
+        within("the sun's pitch", self.pitch, -90.0..=90.0)?;
+        within("the sun's intensity", self.intensity, 0.0..=limits::LIGHT_INTENSITY).map(drop)
+    }
+
+    /// Q7.
+    pub(crate) fn strength(&self) -> [u32; 3] {
+        strength(self.colour, self.intensity)
+    }
+}
+
 impl Default for Atmosphere {
     fn default() -> Self {
         Self {
             ambient: [255; 3],
+            sun: None,
+            sky_light: [0; 3],
+            occlusion: 0.0,
             fog: [0; 3],
             fog_distance: 16.0,
             sky: None,
@@ -50,7 +101,27 @@ impl Atmosphere {
         within("the fog distance", self.fog_distance, 0.125..=16_384.0)?;
         within("the texture size", self.texture_size, 1.0..=limits::TEXTURE_SIZE)?;
         fixed::height("the eye height", self.eye_height)?;
+        within("the occlusion", self.occlusion, 0.0..=1.0)?;
+        self.sun.as_ref().map_or(Ok(()), Sun::check)?;
         self.sky.map_or(Ok(()), |sky| atlas.get(sky).map(drop))
+    }
+
+    /// The unit vector toward the sun, if that is up.
+    pub(crate) fn sun_way(&self) -> Option<DVec3> {
+        self.sun.filter(|sun| sun.pitch > 0.0).map(|sun| fixed::unit_in_space(sun.yaw, sun.pitch))
+    }
+
+    /// A colour of light as three bytes, where 128 is full.
+    #[inline]
+    pub(crate) fn gain(colour: [u8; 3]) -> u32 {
+        let [red, green, blue] = colour.map(|part| part.div_ceil(2));
+        u32::from_le_bytes([red, green, blue, 0])
+    }
+
+    /// Textures a cell, Q16.
+    #[inline]
+    pub(crate) fn repeat(&self) -> u32 {
+        fixed::length(1.0 / self.texture_size) as u32
     }
 
     /// The colour that distance fades to.

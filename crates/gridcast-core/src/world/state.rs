@@ -140,7 +140,14 @@ impl World {
 
     #[inline]
     pub(crate) fn needs(&self) -> Needs {
-        Needs::of(self.map.census(), self.sprites.census(), self.atmosphere().smooth)
+        Needs::of(self.map.census(), self.sprites.census(), self.atmosphere().smooth || self.is_lit())
+    }
+
+    /// Whether any surface can have other than the ambient light.
+    #[inline]
+    pub(crate) fn is_lit(&self) -> bool {
+        let air = self.atmosphere();
+        self.lights.slots().count() > 0 || air.sun.is_some() || air.sky_light != [0; 3] || air.occlusion > 0.0
     }
 
     /// A number that no other world has, not even a clone.

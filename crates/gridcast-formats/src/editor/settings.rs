@@ -6,7 +6,7 @@ use super::properties::Properties;
 use crate::fields::{AXES, CORNERS, FORMS, Field, Form, OPENINGS, PLACEMENTS, Record, Slot, property_fields, word};
 use crate::files::excerpt;
 use crate::reading::Reading;
-use crate::shapes::{Exactly, GivenLift};
+use crate::shapes::{Exactly, GivenLift, GivenSun};
 
 /// Dim enough for lights to show.
 const AMBIENT_WITH_LIGHTS: [u8; 3] = [150; 3];
@@ -53,6 +53,10 @@ impl Properties {
             Slot::Lift(lift) => {
                 *lift =
                     self.spelt::<GivenLift>(key, "like \"{ to = 2, speed = 1 }\"", reading).map(Into::into).or(*lift);
+            }
+            Slot::Sun(sun) => {
+                *sun =
+                    self.spelt::<GivenSun>(key, "like \"{ yaw = 135, pitch = 20 }\"", reading).map(Into::into).or(*sun);
             }
             Slot::Texture(_) if self.takes_floor_away(key) => {}
             Slot::Texture(id) => *id = self.texture_id(key, world, reading)?.unwrap_or(*id),
@@ -136,6 +140,9 @@ impl Properties {
         }
         let mut wanted = *world.atmosphere();
         self.fill_all(&mut wanted, world, reading)?;
+        if (wanted.sun.is_some() || wanted.sky_light != [0; 3]) && !self.is_taken("ambient") {
+            wanted.ambient = AMBIENT_WITH_LIGHTS;
+        }
         // Where the sky colours the fog, only the author's own colour is worth keeping.
         if wanted.sky_fog && !self.is_taken("fog") {
             wanted.fog = Atmosphere::default().fog;

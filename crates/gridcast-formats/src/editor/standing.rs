@@ -75,6 +75,11 @@ impl Stage<'_, '_> {
         let mut light = Light::new(object.centre, usual);
         light.yaw = object.rotation;
         object.properties.fill_all(&mut light, self.world, self.reading)?;
+        if object.floor > 0 {
+            let at_eye =
+                cells::standing_height(self.world, object.floor, object.centre) + self.world.atmosphere().eye_height;
+            light.height = light.height.or(Some(at_eye));
+        }
         if light.intensity > limits::LIGHT_INTENSITY {
             let limit = limits::LIGHT_INTENSITY;
             let given = std::mem::replace(&mut light.intensity, limit);

@@ -11,8 +11,8 @@ use super::model::{self, Entry, Faces, SKY, Source};
 use super::textures::Textures;
 use crate::fields::{Record, Slot};
 use crate::files::excerpt;
-use crate::images::hex_colour;
-use crate::shapes::{Exactly, GivenBox, GivenLift};
+use crate::images::opaque_colour;
+use crate::shapes::{Exactly, GivenBox, GivenLift, GivenSun};
 use crate::text_or::TextOr;
 
 /// `record`, with the fields that an entry gives.
@@ -56,7 +56,7 @@ fn fill(slot: Slot<'_>, given: &Spanned<Value>, world: &mut World, textures: &mu
         Slot::Index(index) => *index = value_of(given)?,
         Slot::Point(place) => *place = point(value_of(given)?),
         Slot::Points(places) => *places = value_of::<Vec<_>>(given)?.into_iter().map(point).collect(),
-        Slot::Colour(parts) => *parts = colour(&value_of::<String>(given)?)?,
+        Slot::Colour(parts) => *parts = opaque_colour(&value_of::<String>(given)?)?,
         Slot::Texture(id) => *id = texture(&value_of(given)?)?,
         Slot::Ceiling(id) if given.get_ref().as_str() == Some(SKY) => *id = None,
         Slot::Ceiling(id) | Slot::MaybeTexture(id) => *id = Some(texture(&value_of(given)?)?),
@@ -72,6 +72,7 @@ fn fill(slot: Slot<'_>, given: &Spanned<Value>, world: &mut World, textures: &mu
                 .collect::<Result<_>>()?;
         }
         Slot::Lift(lift) => *lift = Some(value_of::<GivenLift>(given)?.into()),
+        Slot::Sun(sun) => *sun = Some(value_of::<GivenSun>(given)?.into()),
         Slot::Opening(opening) => *opening = variant(given)?,
         Slot::Placement(placement) => *placement = variant(given)?,
         Slot::Handle(handle) => *handle = Some(Handle(value_of(given)?)),
@@ -92,12 +93,5 @@ fn faces(given: Faces, mut texture: impl FnMut(&String) -> Result<TextureId>) ->
             let [north, east, south, west] = each.0.each_ref().map(texture);
             Ok([north?, east?, south?, west?])
         }
-    }
-}
-
-fn colour(text: &str) -> Result<[u8; 3]> {
-    match hex_colour(text) {
-        Some([red, green, blue, 255]) => Ok([red, green, blue]),
-        _ => Err(invalid!("{} is not a colour of the form \"#rrggbb\"", excerpt(text))),
     }
 }

@@ -2,8 +2,7 @@
 
 use gridcast_core::support::{Door, Ids, Travel, check_inside, invalid, within};
 use gridcast_core::{
-    Atmosphere, Error, Face, FloorCell, Handle, Light, MetricFrame, Object, Pose, Result, Sprite, TextureId, TileId,
-    World,
+    Atmosphere, Face, FloorCell, Handle, Light, MetricFrame, Object, Pose, Result, Sprite, TextureId, TileId, World,
 };
 use serde::Deserialize;
 use toml::Spanned;
@@ -42,18 +41,10 @@ pub fn read_with_ids(
     set_scene(&mut world, &level, source)?;
     level.atmosphere.iter().try_for_each(|entry| set_atmosphere(&mut world, entry, &mut textures))?;
     level.sprites.iter().try_for_each(|entry| add_sprite(&mut world, entry, &mut textures))?;
-    let mut dark = Vec::new();
-    for entry in &level.lights {
-        dark.extend(add_light(&mut world, entry, &mut textures)?.map(|reason| (entry, reason)));
-    }
+    level.lights.iter().try_for_each(|entry| add_light(&mut world, entry, &mut textures))?;
     let objects = level.objects.iter().map(|entry| object(&mut world, entry, &mut textures)).collect::<Result<_>>()?;
     world.restore_objects(objects, |index, error| source.blame(&level.objects[index])(error))?;
     textures.finish(&mut world)?;
-    if let Some((entry, reason)) = dark.first() {
-        let line = source.line(entry);
-        reading
-            .warn(format_args!("{} of the lights stay dark, the first on line {line}: with it, {reason}", dark.len()));
-    }
     for entry in &level.doors {
         let &model::Door { at, floor, openness, target, open_for } = entry.get_ref();
         let door = Door { openness, target: target.unwrap_or(openness), open_for: open_for.unwrap_or(0.0) };
@@ -167,13 +158,11 @@ fn add_sprite(world: &mut World, entry: &Spanned<Entry>, textures: &mut Textures
     handle.map_or(Ok(()), |own| world.restore_sprite_handle(id, own)).map_err(textures.source.blame(entry))
 }
 
-/// Returns why it stays dark, if it does.
-fn add_light(world: &mut World, entry: &Spanned<Entry>, textures: &mut Textures) -> Result<Option<Error>> {
+fn add_light(world: &mut World, entry: &Spanned<Entry>, textures: &mut Textures) -> Result<()> {
     let light = read_item(Light::new([0.0; 2], 0.0), entry, world, textures)?;
     let handle = optional(entry.get_ref(), "handle", textures.source)?.map(Handle);
-    let (id, reason) = world.restore_light(light).map_err(textures.source.blame(entry))?;
-    handle.map_or(Ok(()), |own| world.restore_light_handle(id, own)).map_err(textures.source.blame(entry))?;
-    Ok(reason)
+    let id = world.add_light(light).map_err(textures.source.blame(entry))?;
+    handle.map_or(Ok(()), |own| world.restore_light_handle(id, own)).map_err(textures.source.blame(entry))
 }
 
 fn object(world: &mut World, entry: &Spanned<Entry>, textures: &mut Textures) -> Result<Object> {

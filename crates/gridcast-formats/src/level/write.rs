@@ -7,8 +7,8 @@ use std::path::Path;
 
 use gridcast_core::support::{folder_of, write_whole};
 use gridcast_core::{
-    Atmosphere, Cuboid, Error, FloorCell, Handle, Light, Object, Result, Shape, Sprite, Storey, Terrain, TextureId,
-    Tile, TileId, World,
+    Atmosphere, Cuboid, Error, FloorCell, Handle, Light, Object, Result, Shape, Sprite, Storey, Sun, Terrain,
+    TextureId, Tile, TileId, World,
 };
 use toml::Value;
 
@@ -170,6 +170,12 @@ impl Writer<'_> {
                 list(boxes.iter().map(members))
             }
             Slot::Lift(lift) => (*lift).map(|lift| BTreeMap::from([("to", lift.to), ("speed", lift.speed)]))?.into(),
+            Slot::Sun(sun) => {
+                let Sun { yaw, pitch, colour, intensity, .. } = (*sun)?;
+                let numbers = [("yaw", yaw), ("pitch", pitch), ("intensity", intensity)]
+                    .map(|(key, number)| (key, Value::from(number)));
+                BTreeMap::from_iter(numbers.into_iter().chain([("colour", hex(&colour).into())])).into()
+            }
             Slot::Opening(opening) => word(*opening).into(),
             Slot::Placement(placement) => word(*placement).into(),
             Slot::Handle(handle) => number((*handle)?).into(),

@@ -52,7 +52,7 @@ fn a_frozen_level_of_version_3_opens_whole_and_is_saved_whole() {
 fn a_bad_value_is_refused_with_its_line() {
     let folder = Folder::new();
     for (from, to, cause) in [
-        ("[[floors]]\nheight = 1.25", "[[floors]]\nheight = 5000", "the floor's height is 5000"),
+        ("height = 1.25\ngrid = \"\"\"\n## #", "height = 5000\ngrid = \"\"\"\n## #", "the floor's height is 5000"),
         ("thickness = 0.25", "thickness = -1", "the thickness is -1"),
         ("floor_slope = [0.25, -0.125]", "floor_slope = [9, 0]", "slope is 9"),
         ("floor_slope = [0.25, -0.125]", "floor_slope = [1, 0, 0]", "2 values"),
@@ -69,7 +69,7 @@ fn a_bad_value_is_refused_with_its_line() {
         ("at = [2.5, 1.5], floor = 1", "at = [2.5, 1.5], floor = 2", "the floor is 2"),
         ("at = [0.5, 1.5], floor = 1", "at = [0.5, 1.5], floor = 2", "the floor is 2"),
         (".Dto", ".D?o", "?"),
-        (".Dto", ".Dto##", "cells"),
+        (".Dto", ".Dto##", "larger than the 5x3 grid"),
     ] {
         let line = text(FROZEN).split(from).next().unwrap().matches('\n').count() + 1;
         assert_refused(folder.edit(FROZEN, from, to), &[&format!("line {line}"), cause]);
@@ -115,7 +115,7 @@ fn in_tiled_a_group_with_a_height_is_a_floor_and_every_key_is_a_property() {
     folder.write("sheet.png", std::fs::read(fixture("../editor-fixtures/sheet.png")).unwrap());
     let loaded = formats::load(folder.write("up.tmj", map.to_string())).unwrap();
     let world = &loaded.world;
-    assert_warns(&loaded, &[]);
+    assert_warns(&loaded, &["they have no picture: \"trigger\""]);
     assert_eq!((world.floors(), plan(world, 0), plan(world, 1)), (&[0.0, 1.5][..], "...#".into(), "#.. ".into()));
     let tile = world.tile_at(FloorCell::new([1, 0], 1));
     assert_eq!((tile.thickness, tile.slab_resistance, tile.floor_slope.x, tile.mirror), (0.5, Some(2.0), 0.25, 0.5));

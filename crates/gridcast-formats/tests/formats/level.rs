@@ -114,4 +114,5 @@ fn the_manuals_examples_open() {
     assert_eq!(first(include_str!("../../../../docs/level-format.md")).door((4, 2)), Some(0.0));
     assert_eq!(first(include_str!("../../../../docs/worlds.md")).door((3, 2)), Some(0.0));
     assert_eq!(first(include_str!("../../../../docs/height.md")).floors().len(), 3);
+    assert!(first(include_str!("../../../../docs/light.md")).atmosphere().sun.is_some());
 }

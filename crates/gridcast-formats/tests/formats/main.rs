@@ -9,6 +9,7 @@ mod files;
 mod height;
 mod ldtk;
 mod level;
+mod light;
 mod plain;
 mod resaved;
 mod robots;

@@ -39,9 +39,10 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     world.pick(&camera, args.size.unwrap_or(UVec2::ONE), [0, 0])?;
     let jobs = args.job.as_ref().map_or(&Job::ALL[..], std::slice::from_ref);
     let mut engines = args.simd.as_deref().map_or_else(|| engines(args.common.backend), engines_at_level)?;
+    engines.iter_mut().try_for_each(|(_, engine)| engine.set_samples(args.camera.samples.unwrap_or(1)))?;
     let (bar, mut rows) = (output::progress(jobs.len() * engines.len(), "measurements")?, Vec::new());
     for &job in jobs {
-        let mut work = Work::new(job, &world, camera, args.size.filter(|_| job == Job::Frame || args.job.is_some()));
+        let mut work = Work::new(job, &world, camera, args.size.filter(|_| job.is_one_frame() || args.job.is_some()));
         for (backend, engine) in &mut engines {
             rows.push(pollster::block_on(work.measure(backend, engine))?);
             bar.inc(1);

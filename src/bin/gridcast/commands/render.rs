@@ -28,6 +28,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let table =
         args.poses.as_ref().map(|poses| PoseTable::open(poses, args.columns.as_ref(), space, &world)).transpose()?;
     let mut engine = Engine::new(args.common.backend)?;
+    engine.set_samples(args.camera.samples.unwrap_or(1))?;
     let depth = args.depth.as_deref().map(Sink::file).transpose()?;
     let ids = args.ids.as_deref().map(Sink::file).transpose()?;
     let mut files = [(!is_png).then(|| Sink::file(path)).transpose()?, depth, ids];

@@ -5,6 +5,7 @@ mod reload;
 mod screen;
 mod session;
 mod source;
+mod spare_time;
 mod surfaces;
 
 use std::path::PathBuf;

@@ -89,6 +89,11 @@ impl Screen {
         &mut self.cpu
     }
 
+    pub fn is_on_hardware(&mut self) -> bool {
+        self.backend == Backend::Gpu
+            && self.gpu.as_mut().and_then(Engine::gpu).is_some_and(|gpu| !gridcast::gpu::is_software(gpu.info()))
+    }
+
     pub fn backend_name(&self) -> String {
         match (self.backend, &self.gpu) {
             (Backend::Gpu, Some(gpu)) => format!("gpu: {gpu}"),

@@ -13,6 +13,7 @@ use gridcast::{Camera, Frame, World};
 
 use super::screen::{Overlay, Screen};
 use super::source::{Opened, Source};
+use super::spare_time::SpareTime;
 use crate::args::ViewArgs;
 use crate::output::describe;
 
@@ -24,6 +25,8 @@ pub struct Session {
     help: bool,
     /// Smoothed, in seconds.
     frame_time: f64,
+    /// Chooses the samples, until the user does.
+    spare_time: Option<SpareTime>,
     notice: Option<(String, Instant)>,
     /// What last went wrong in a frame, a click or a key.
     fault: Option<(String, Instant)>,
@@ -31,8 +34,18 @@ pub struct Session {
 
 impl Session {
     pub fn new(args: ViewArgs, world: World, camera: Camera, files: Vec<PathBuf>) -> Self {
-        let source = Source::new(args, files);
-        Self { source, viewer: Viewer::new(world, camera), help: false, frame_time: 0.0, notice: None, fault: None }
+        let mut viewer = Viewer::new(world, camera);
+        viewer.samples = args.camera.samples.unwrap_or(1);
+        let spare_time = args.camera.samples.is_none().then(SpareTime::default);
+        Self {
+            source: Source::new(args, files),
+            viewer,
+            help: false,
+            frame_time: 0.0,
+            spare_time,
+            notice: None,
+            fault: None,
+        }
     }
 
     pub fn title(&self) -> String {
@@ -80,6 +93,7 @@ impl Session {
     }
 
     pub fn press(&mut self, key: &str, screen: &mut Screen) -> Result<()> {
+        self.spare_time.take_if(|_| key == "KeyK");
         match key {
             "Tab" => self.viewer.in_lab ^= true,
             "KeyH" | "F1" => self.help ^= true,
@@ -117,6 +131,10 @@ impl Session {
         }
         self.fault.take_if(|(_, since)| since.elapsed() > NOTICE_TIME);
         self.frame_time += (seconds - self.frame_time) * 0.1;
+        if let Some(spare_time) = self.spare_time.as_mut().filter(|_| !self.viewer.in_lab) {
+            self.viewer.samples =
+                if screen.is_on_hardware() { spare_time.count(seconds, self.viewer.samples) } else { 1 };
+        }
         self.viewer.update(seconds, screen.cpu())
     }
 
@@ -140,7 +158,7 @@ impl Session {
             let corner = area.saturating_sub(canvas.size() + 2 * gap) * UVec2::from(anchor) / 2 + gap;
             overlays.push(Overlay { canvas, corner });
         };
-        let Scene { size, area, .. } = self.viewer.scene(window);
+        let Scene { size, area, samples, .. } = self.viewer.scene(window);
         if self.viewer.in_lab {
             place(self.lab(window, zoom)?, [0, 0], window, 0);
         } else {
@@ -148,7 +166,7 @@ impl Session {
                 place(minimap, [2, 0], window, if self.viewer.minimap == Minimap::Beside { 0 } else { gap });
             }
             place(hud::crosshair(zoom)?, [1, 1], area, 0);
-            place(hud::message(&self.status(screen, size), INK, area, zoom)?, [0, 0], window, gap);
+            place(hud::message(&self.status(screen, size, samples), INK, area, zoom)?, [0, 0], window, gap);
         }
         if let Some(text) = screen.notice.take() {
             self.notify(text);
@@ -165,11 +183,13 @@ impl Session {
         screen.show((!self.viewer.in_lab).then(|| self.viewer.scene(window)), &overlays)
     }
 
-    fn status(&self, screen: &Screen, UVec2 { x, y }: UVec2) -> String {
+    fn status(&self, screen: &Screen, UVec2 { x, y }: UVec2, samples: u32) -> String {
         let camera = &self.viewer.play.camera;
         let render = screen.render_time.map_or("no readback".to_owned(), |time| format!("{:.1} to render", time * 1e3));
         let frame = format!("{:.1} ms a frame, {render}", self.frame_time * 1e3);
-        let mut text = format!("{frame}\n{x}x{y}, FOV {:.0}, H for help\n{}", camera.fov, screen.backend_name());
+        let samples = if samples > 1 { format!(", {samples}x{samples} samples") } else { String::new() };
+        let mut text =
+            format!("{frame}\n{x}x{y}{samples}, FOV {:.0}, H for help\n{}", camera.fov, screen.backend_name());
         if let Some(count) = screen.differing {
             text += &format!("\n{count} pixels differ from the reference");
         }

@@ -15,6 +15,7 @@ use super::sheet::Sheet;
 use crate::art::atlas::MIP_ENTRIES;
 use crate::fixed::ONE;
 use crate::grid::Terrain;
+use crate::light::patch::{COARSER, FACING_SIDE, PLANE_SHIFT};
 use crate::ray::leap::{Beams, Landing, Packet, index_at};
 use crate::ray::walk::SOUTH;
 use crate::render::camera::{TALL_BUILD, View};
@@ -169,6 +170,10 @@ pub fn finish<S: Simd>(
     let clearness = if fog == 0 { splat(simd, 256) } else { quotient(splat(simd, fog), 256, (depth >> 8) + fog) };
     let glow = (traits & GLOWING_SIDES) * EMISSIVE;
     (clearness << CLEARNESS_SHIFT | face << FACE_SHIFT | glow | 256 << OPACITY_SHIFT).store_array(&mut wall.style);
+    if scene.light.is_some() {
+        let line = by_x.select(landing.cell[0], landing.cell[1]).cast_unsigned() + (((face + 1) >> 1) & 1);
+        (line << (16 - COARSER + PLANE_SHIFT) | (face + FACING_SIDE)).store_array(&mut wall.plane);
+    }
     if meets_nothing.any_true() {
         let fog = sky_span(view, IVec2::X);
         for (lanes, value) in [(&mut wall.depth, fog.depth), (&mut wall.id, fog.id), (&mut wall.style, fog.style)] {

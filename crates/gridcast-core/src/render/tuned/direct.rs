@@ -138,7 +138,7 @@ impl<S: Simd> Direct<'_, S> {
         }
         let rows = self.within_band(strip.all_wall.clone());
         if !rows.is_empty() {
-            paint_wall(
+            paint_wall::<_, true>(
                 simd,
                 scene,
                 sheet,

@@ -1,44 +1,32 @@
 //! Paints the sheets that the quicker loops do not know: smooth ones, slopes, and sprites that lie.
 
-use std::ops::Range;
-
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::bare;
-use super::flat_light::FlatLight;
 use super::lanes::{Array, Lanes, TexelSource, Wide, load, sideways, splat, texel_offset};
-use super::light::Sampler;
+use super::light::Shine;
 use super::rows::Rows;
 use super::scene::Scene;
-use super::sheet::Sheet;
-use super::strip::Entry;
+use super::stretch::Stretch;
 use super::upright::Cover;
+use crate::art::lookup::Edges;
 use crate::fixed::{mul_shift, to_cells};
-use crate::render::pixels::{FULL_LIGHT, SOLID_ALPHA, Shader, billboard, edges, flat_mip, lying_row, tint};
+use crate::light::patch::FULL_LIGHT;
+use crate::render::pixels::{SOLID_ALPHA, Shader, billboard, edges, flat_mip, lying_row, tint};
 use crate::render::span::{COLOUR, DEPTH, FLAT, SKY, SLOPE, Span};
-use crate::render::texels::Edges;
 use crate::simd::{self, mul_signed, quotient};
-use crate::style::{AMBIENT, EMISSIVE, OPACITY_SHIFT};
-
-/// The part of a sheet that lies in a band.
-pub struct Stretch<'a> {
-    pub entry: &'a Entry,
-    pub sheet: &'a Sheet,
-    pub first_column: u32,
-    pub band: Range<u32>,
-    pub plane: u32,
-    pub is_layer: bool,
-}
+use crate::style::{EMISSIVE, OPACITY_SHIFT, TINTED};
 
 /// `lines` begins at the stretch's first row. It is a call of its own, so that the quicker loops keep their registers.
 #[inline(never)]
-pub fn paint(scene: &Scene<'_>, stretch: Stretch<'_>, lines: &mut [Array], shared: &mut Rows) {
+pub fn paint(scene: &Scene<'_>, stretch: Stretch<'_>, lines: &mut [Array], shared: &mut Rows, shine: &mut Shine) {
     if stretch.entry.span.kind() == SLOPE && stretch.is_layer {
         return paint_plainly(scene, &stretch, lines);
     }
+    let lights = shine.on(scene, &stretch, lines.len());
     dispatch!(scene.level, simd => {
-        let brush = Brush { scene, cover: Cover::new(simd, stretch.sheet), stretch: &stretch };
+        let brush = Brush { scene, cover: Cover::new(simd, stretch.sheet), stretch: &stretch, lights };
         match stretch.entry.span.kind() {
             FLAT => brush.flat(lines, shared),
             SLOPE => brush.slope(lines),
@@ -51,9 +39,9 @@ pub fn paint(scene: &Scene<'_>, stretch: Stretch<'_>, lines: &mut [Array], share
 fn paint_plainly(scene: &Scene<'_>, stretch: &Stretch<'_>, lines: &mut [Array]) {
     let Stretch { entry, sheet, first_column, ref band, plane, .. } = *stretch;
     for (lane, column) in (0..sheet.rows.len()).zip(first_column..) {
-        let [rows, depth, v_origin, v_step] =
-            [&sheet.rows, &sheet.depth, &sheet.v_origin, &sheet.v_step].map(|lanes| lanes[lane]);
-        let span = Span { rows, depth, v_origin, v_step, ..entry.span };
+        let [rows, depth, v_origin, v_step, anchor] =
+            [&sheet.rows, &sheet.depth, &sheet.v_origin, &sheet.v_step, &sheet.anchor].map(|lanes| lanes[lane]);
+        let span = Span { rows, depth, v_origin, v_step, plane: sheet.plane[lane], anchor, ..entry.span };
         let shader = Shader { world: scene.world, light: scene.light, view: scene.view, column };
         for row in span.top().max(band.start)..span.bottom().min(band.end) {
             let pixel = &mut lines[(row - entry.top.max(band.start)) as usize][lane];
@@ -66,6 +54,8 @@ struct Brush<'a, S: Simd> {
     scene: &'a Scene<'a>,
     stretch: &'a Stretch<'a>,
     cover: Cover<S>,
+    /// From its first row on, if it takes more than ambient light.
+    lights: Option<&'a [Array]>,
 }
 
 /// Each lane's level of a picture.
@@ -78,7 +68,19 @@ struct Level<S: Simd> {
 impl<S: Simd> Brush<'_, S> {
     #[inline(always)]
     fn first_row(&self) -> u32 {
-        self.stretch.entry.top.max(self.stretch.band.start)
+        self.stretch.first_row()
+    }
+
+    /// With its sprite's tint.
+    #[inline(always)]
+    fn light(&self, row: u32) -> Wide<S> {
+        let simd = self.cover.top.token();
+        let span = &self.stretch.entry.span;
+        let light = match self.lights {
+            Some(lights) => load(simd, &lights[(row - self.first_row()) as usize]),
+            None => splat(simd, if span.style & EMISSIVE != 0 { FULL_LIGHT } else { self.scene.view.ambient }),
+        };
+        if span.style & TINTED != 0 { Wide::new(light).tint(tint(self.scene.world, span)) } else { Wide::new(light) }
     }
 
     #[inline(always)]
@@ -87,7 +89,6 @@ impl<S: Simd> Brush<'_, S> {
         let (simd, view) = (self.cover.top.token(), self.scene.view);
         let level = Level { first: load(simd, &sheet.texels), size: load(simd, &sheet.size) };
         let opacity = (load(simd, &sheet.style) >> OPACITY_SHIFT) & 511;
-        let gain = Wide::new(load(simd, &sheet.gain));
         for (row, line) in (self.first_row()..).zip(lines) {
             let v = if entry.span.kind() == SKY {
                 splat(simd, shared.shapes.sky(view, row))
@@ -95,6 +96,10 @@ impl<S: Simd> Brush<'_, S> {
                 (load(simd, &sheet.v_origin) + load(simd, &sheet.v_step) * view.downward(row) as u32) >> 16
             };
             let texel = self.read(level, [load(simd, &sheet.u), v]);
+            let gain = match self.lights {
+                Some(_) => self.light(row).scale(load(simd, &sheet.scale)),
+                None => Wide::new(load(simd, &sheet.gain)),
+            };
             let value = match plane {
                 COLOUR => Wide::new(texel).shade(gain, load(simd, &sheet.haze)),
                 DEPTH => simd::to_cells(load(simd, &sheet.depth)),
@@ -106,14 +111,11 @@ impl<S: Simd> Brush<'_, S> {
 
     #[inline(always)]
     fn slope(&self, lines: &mut [Array]) {
-        let Stretch { entry, sheet, first_column, plane, .. } = *self.stretch;
+        let Stretch { sheet, first_column, plane, .. } = *self.stretch;
         let simd = self.cover.top.token();
         let view = self.scene.view;
         let level = Level { first: load(simd, &sheet.texels), size: load(simd, &sheet.size) };
         let rays = bare::rays(simd, self.scene, first_column);
-        let mut sampler = Sampler::new(self.scene, rays);
-        let takes_light = entry.span.style & (EMISSIVE | AMBIENT) == 0;
-        let unlit = splat(simd, if entry.span.style & EMISSIVE != 0 { FULL_LIGHT } else { view.ambient });
         let tilt = load(simd, &sheet.v_origin).cast_signed();
         let scale = (load(simd, &sheet.v_step) & 31).cast_signed();
         let fog = splat(simd, view.fog_distance);
@@ -129,8 +131,7 @@ impl<S: Simd> Brush<'_, S> {
                     let clearness =
                         if view.fog_distance == 0 { splat(simd, 256) } else { quotient(fog, 256, (depth >> 8) + fog) };
                     let haze = Wide::splat(simd, view.fog).scale(splat(simd, 256) - clearness).pack() | 0xff00_0000;
-                    let light = if takes_light { sampler.at(depth) } else { unlit };
-                    Wide::new(texel).shade(Wide::new(light).scale(clearness), haze)
+                    Wide::new(texel).shade(self.light(row).scale(clearness), haze)
                 }
                 DEPTH => simd::to_cells(depth),
                 _ => load(simd, &sheet.id),
@@ -143,15 +144,9 @@ impl<S: Simd> Brush<'_, S> {
     fn flat(&self, lines: &mut [Array], shared: &mut Rows) {
         let Stretch { entry, first_column, ref band, plane, is_layer, .. } = *self.stretch;
         let (simd, span) = (self.cover.top.token(), &entry.span);
-        let Scene { world, view, light, .. } = self.scene;
+        let Scene { world, view, .. } = self.scene;
         let table = shared.flat_for(view, entry, band);
         let sideways = sideways(simd, view, first_column);
-        let unlit = Wide::splat(simd, if span.style & EMISSIVE != 0 { FULL_LIGHT } else { view.ambient });
-        let mut sampler = Sampler::new(self.scene, bare::rays(simd, self.scene, first_column));
-        let mut lights = None;
-        if plane == COLOUR && span.style & (EMISSIVE | AMBIENT) == 0 && !light.is_dark() {
-            lights = Some(FlatLight::new(&mut sampler, table, &self.cover, [band.start, self.first_row()]));
-        }
         for (row, line) in (self.first_row()..).zip(lines) {
             let shared = &table[(row - band.start) as usize];
             let flat = shared.shape.flat;
@@ -174,11 +169,7 @@ impl<S: Simd> Brush<'_, S> {
             let mip = world.atlas.mips[(span.mip + mip) as usize];
             let texel =
                 kept & self.read(Level { first: splat(simd, mip.first_texel), size: splat(simd, mip.size) }, place);
-            let light = match &mut lights {
-                Some(lights) => lights.on(row),
-                None => unlit,
-            };
-            let gain = light.tint(tint(world, span)).scale(splat(simd, flat.clearness));
+            let gain = self.light(row).scale(splat(simd, flat.clearness));
             let value = match plane {
                 COLOUR => Wide::new(texel).shade(gain, splat(simd, shared.shape.haze)),
                 DEPTH => splat(simd, to_cells(flat.depth).to_bits()),
@@ -202,7 +193,7 @@ impl<S: Simd> Brush<'_, S> {
         self.cover.put(row, line, value);
     }
 
-    /// Twin of `nearest` and `smooth` in `render::texels`.
+    /// Twin of `nearest` and `smooth` in `art::lookup`.
     #[inline(always)]
     fn read(&self, Level { first, size }: Level<S>, [u, v]: [Lanes<S>; 2]) -> Lanes<S> {
         let texels = TexelSource::new(&self.scene.world.atlas.texels);

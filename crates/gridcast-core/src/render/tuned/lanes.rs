@@ -35,12 +35,6 @@ fn halves<S: Simd>(lanes: Lanes<S>) -> u16x32<S> {
     lanes.bitcast()
 }
 
-/// A product of numbers that are known to keep it within 16 bits; cheaper than a full one.
-#[inline(always)]
-pub fn small_product<S: Simd>(a: Lanes<S>, b: Lanes<S>) -> Lanes<S> {
-    (halves(a) * halves(b)).bitcast()
-}
-
 /// `x + y × width`, for `x` and `y` in the halves of `place` and `pitch` holding 1 and the width.
 #[inline(always)]
 pub fn texel_offset<S: Simd>(place: Lanes<S>, pitch: Lanes<S>) -> Lanes<S> {
@@ -99,7 +93,7 @@ impl<S: Simd> Wide<S> {
         Self((self.0 * (by.0 + 1)) >> 8, (self.1 * (by.1 + 1)) >> 8)
     }
 
-    /// Twin of `light::mix`.
+    /// Twin of `light::patch::mix`.
     #[inline(always)]
     pub fn mix(self, other: Self, share: Lanes<S>) -> Self {
         let share = halves(share | share << 16);

@@ -1,61 +1,203 @@
+//! The light down a sheet. It is sampled on every few rows, and blended between those. Twin of `Shader::light`.
+
 use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, mask32x16};
 
-use super::lanes::{Lanes, Wide, add_bytes, small_product, splat};
+use super::bare;
+use super::lanes::{Array, LANES, Lanes, Wide, load, splat};
+use super::rows::{BAND, Tile};
 use super::scene::Scene;
-use crate::simd::{gather, mul_signed};
-use crate::world::lights::budget::{CHUNK_SAMPLES, CHUNK_SHIFT};
+use super::stretch::Stretch;
+use super::upright::Cover;
+use crate::fixed::ONE;
+use crate::grid::Terrain;
+use crate::light::cache::{Lit, Nearby};
+use crate::light::patch::{FACING_CORNER, FACING_SIDE, FAR_AWAY, FULL_LIGHT, Key, LIT_MARGIN, PATCH_SHIFT, PLANE_KIND};
+use crate::render::lens::UPSIDE_DOWN;
+use crate::render::shine::{SHORT, SHORTER_SHIFT};
+use crate::render::span::{COLOUR, FLAT, SLOPE, UPRIGHT};
+use crate::simd::{mul_signed, permute, quotient};
+use crate::style::EMISSIVE;
 
-/// Samples the light along sixteen rays. From row to row they mostly stay among the same four
-/// samples, so those are kept.
-pub struct Sampler<'a, S: Simd> {
-    pub scene: &'a Scene<'a>,
-    rays: [Lanes<S>; 2],
-    /// Each lane's place in quarters of a cell, when the corners were read.
-    place: [Lanes<S>; 2],
-    corners: [Wide<S>; 4],
+/// One thread's memory for light.
+pub struct Shine {
+    nearby: Nearby,
+    lines: Tile,
 }
 
-impl<'a, S: Simd> Sampler<'a, S> {
+impl Default for Shine {
+    fn default() -> Self {
+        Self { nearby: Nearby::default(), lines: Tile([[0; LANES]; BAND]) }
+    }
+}
+
+impl Shine {
+    /// The light on the first rows of a stretch, unless that is only what its sheet has already.
     #[inline(always)]
-    pub fn new(scene: &'a Scene<'a>, rays: [Lanes<S>; 2]) -> Self {
-        Self { scene, rays, place: [splat(rays[0].token(), u32::MAX); 2], corners: [Wide::new(rays[0]); 4] }
+    pub fn on(&mut self, scene: &Scene<'_>, stretch: &Stretch<'_>, rows: usize) -> Option<&[Array]> {
+        let span = &stretch.entry.span;
+        // Some lanes of a sheet of walls may glow and others not.
+        let glows = span.style & EMISSIVE != 0 && (stretch.is_layer || span.kind() != UPRIGHT);
+        let lit = scene.light.as_ref().filter(|_| stretch.plane == COLOUR && !glows)?;
+        shine(scene, lit, stretch, &mut self.nearby, &mut self.lines.0[..rows]);
+        Some(&self.lines.0[..rows])
+    }
+}
+
+/// Fills some lines, from the stretch's first row on.
+#[inline(never)]
+fn shine(scene: &Scene<'_>, lit: &Lit<'_>, stretch: &Stretch<'_>, nearby: &mut Nearby, lines: &mut [Array]) {
+    dispatch!(scene.level, simd => {
+        match stretch.entry.span.kind() {
+            FLAT => Sampler::<_, FLAT>::new(simd, scene, stretch).fill(lit, nearby, lines),
+            SLOPE => Sampler::<_, SLOPE>::new(simd, scene, stretch).fill(lit, nearby, lines),
+            _ => Sampler::<_, UPRIGHT>::new(simd, scene, stretch).fill(lit, nearby, lines),
+        }
+    });
+}
+
+struct Sampler<'a, S: Simd, const KIND: u32> {
+    scene: &'a Scene<'a>,
+    stretch: &'a Stretch<'a>,
+    /// Each lane's own first and last row.
+    first: Lanes<S>,
+    last: Lanes<S>,
+    plane: Lanes<S>,
+    takes_light: mask32x16<S>,
+    /// The rays; for an upright, its place in its plane at the horizon.
+    ways: [Lanes<S>; 2],
+    /// How far an upright's place falls for each half pixel, Q20.
+    fall: Lanes<S>,
+    /// Each lane's patch and the first of the four samples that it lies among, and those samples.
+    square: [Lanes<S>; 2],
+    corners: [Lanes<S>; 4],
+}
+
+impl<'a, S: Simd, const KIND: u32> Sampler<'a, S, KIND> {
+    #[inline(always)]
+    fn new(simd: S, scene: &'a Scene<'a>, stretch: &'a Stretch<'a>) -> Self {
+        let Stretch { entry, sheet, first_column, band, .. } = stretch;
+        let view = scene.view;
+        let cover = Cover::new(simd, sheet);
+        let zero = splat(simd, 0);
+        let [plane, style] = match KIND {
+            FLAT => [zero + entry.span.plane, zero + entry.span.style],
+            _ => [load(simd, &sheet.plane), load(simd, &sheet.style)],
+        };
+        let glows = (style & EMISSIVE).simd_ne(0);
+        let is_shown =
+            cover.height.simd_ne(0) & cover.top.simd_lt(band.end) & (cover.top + cover.height).simd_gt(band.start);
+        let mut ways = bare::rays(simd, scene, *first_column);
+        let mut fall = zero;
+        if KIND == UPRIGHT {
+            let depth = load(simd, &sheet.depth).min(i32::MAX as u32);
+            let short = (depth - (depth >> SHORTER_SHIFT)).saturating_sub(SHORT);
+            let x = mul_signed(ways[0], short, view.bits) + view.eye.x as u32;
+            let y = mul_signed(ways[1], short, view.bits) + view.eye.y as u32;
+            let is_side = (plane & PLANE_KIND).simd_ge(FACING_SIDE);
+            let runs_south = (plane & (FACING_CORNER | 1)).simd_eq(FACING_SIDE | 1);
+            let is_reflected = entry.span.lens & UPSIDE_DOWN != 0;
+            let eye = if is_reflected { load(simd, &sheet.anchor) } else { zero + view.eye_height as u32 };
+            ways = [runs_south.select(y, x), is_side.select(eye, y)];
+            let whole = quotient(depth, 1 << 15, zero + view.focal);
+            fall = is_side.select(whole - (whole >> 11), zero);
+        }
+        Self {
+            scene,
+            stretch,
+            first: cover.top,
+            last: cover.top + cover.height - 1,
+            plane,
+            takes_light: is_shown & !glows & plane.simd_ne(0),
+            ways,
+            fall,
+            square: [zero, zero + u32::MAX],
+            corners: [glows.select(zero + FULL_LIGHT, zero + view.ambient); 4],
+        }
     }
 
-    /// Ambient light plus `LightMap::sample`, just short of a depth along each ray.
     #[inline(always)]
-    pub fn at(&mut self, depth: Lanes<S>) -> Lanes<S> {
-        let view = self.scene.view;
-        let ambient = splat(depth.token(), view.ambient);
-        if self.scene.light.is_dark() {
-            return ambient;
-        }
-        let depth = depth - (depth >> 10) - depth.min(1);
-        let x = mul_signed(self.rays[0], depth, view.bits) + view.eye.x as u32;
-        let y = mul_signed(self.rays[1], depth, view.bits) + view.eye.y as u32;
-        if ((x >> 14).simd_ne(self.place[0]) | (y >> 14).simd_ne(self.place[1])).any_true() {
-            self.read_corners(x >> 14, y >> 14);
-        }
-        let ([north_west, north_east, south_west, south_east], share) = (self.corners, (x >> 6) & 255);
-        add_bytes(
-            north_west.mix(north_east, share).mix(south_west.mix(south_east, share), (y >> 6) & 255).pack(),
-            ambient,
-        )
-    }
-
-    #[inline(always)]
-    fn read_corners(&mut self, x: Lanes<S>, y: Lanes<S>) {
-        let (map, zero) = (&self.scene.light, splat(x.token(), 0));
-        let (chunk_x, chunk_y) = (x >> (2 + CHUNK_SHIFT), y >> (2 + CHUNK_SHIFT));
-        let inside = chunk_x.simd_lt(map.size.x) & chunk_y.simd_lt(map.size.y);
-        // The store begins with a dark chunk.
-        let chunk = inside.select(gather(map.chunks, chunk_y * map.size.x + chunk_x), zero);
-        (self.place, self.corners) = ([x, y], [Wide::new(zero); 4]);
-        if chunk.simd_ne(0).any_true() {
-            let (x, y) = (x & 15, y & 15);
-            let first = chunk + small_product(y + (y >> 1), zero + CHUNK_SAMPLES) + x + (x >> 1);
-            for (corner, step) in self.corners.iter_mut().zip([0, 1, CHUNK_SAMPLES, CHUNK_SAMPLES + 1]) {
-                *corner = Wide::new(gather(map.store, first + step));
+    fn fill(mut self, lit: &Lit<'_>, nearby: &mut Nearby, mut lines: &mut [Array]) {
+        let simd = self.plane.token();
+        let shift = self.scene.view.light_rows;
+        let mut row = self.stretch.first_row();
+        let mut sampled = row >> shift << shift;
+        let mut above = self.sample(lit, nearby, sampled);
+        while !lines.is_empty() {
+            let next = sampled + (1 << shift);
+            let Some(block) = lines.split_off_mut(..((next - row) as usize).min(lines.len())) else { break };
+            if lines.is_empty() && row == sampled && block.len() == 1 {
+                return above.pack().store_array(&mut block[0]);
             }
+            let below = self.sample(lit, nearby, next);
+            for (line, step) in block.iter_mut().zip(row - sampled..) {
+                above.mix(below, splat(simd, step << (8 - shift))).pack().store_array(line);
+            }
+            above = below;
+            sampled = next;
+            row = next;
         }
+    }
+
+    /// Where in its plane each lane takes its light on a row, or on the nearest row of its own span.
+    #[inline(always)]
+    fn place(&self, row: u32) -> [Lanes<S>; 2] {
+        let simd = self.plane.token();
+        let Stretch { entry, sheet, .. } = self.stretch;
+        let view = self.scene.view;
+        let rows = splat(simd, row).max(self.first).min(self.last);
+        let downward = (rows << 1).cast_signed() + (1 - view.horizon);
+        if KIND == UPRIGHT {
+            let downward = if entry.span.lens & UPSIDE_DOWN != 0 { -downward } else { downward };
+            return [self.ways[0], self.ways[1] - mul_signed(downward.cast_unsigned(), self.fall, 4)];
+        }
+        let depth = if KIND == FLAT {
+            quotient(splat(simd, entry.span.depth), view.focal, (downward.abs().cast_unsigned() << 11) + SHORT)
+        } else {
+            let scale = (load(simd, &sheet.v_step) & 31).cast_signed();
+            let closing =
+                (((downward << 11) >> scale) + load(simd, &sheet.v_origin).cast_signed()).abs().cast_unsigned();
+            quotient(load(simd, &sheet.depth), view.focal, closing.max(1) + SHORT)
+        };
+        let depth = depth.saturating_sub(SHORT);
+        let x = mul_signed(self.ways[0], depth, view.bits) + view.eye.x as u32;
+        let y = mul_signed(self.ways[1], depth, view.bits) + view.eye.y as u32;
+        if KIND == SLOPE {
+            let cell = load(simd, &sheet.anchor);
+            let [left, top] = [(cell << 16).cast_signed(), (cell & 0xffff_0000).cast_signed()];
+            let x = x.cast_signed().max(left).min(left + (ONE - 1));
+            let y = y.cast_signed().max(top).min(top + (ONE - 1));
+            return [x.cast_unsigned(), y.cast_unsigned()];
+        }
+        let size = (self.scene.world.size() + 2 * LIT_MARGIN) << 16_u32;
+        let is_near = (x + (LIT_MARGIN << 16)).simd_lt(size.x) & (y + (LIT_MARGIN << 16)).simd_lt(size.y);
+        let far = splat(simd, FAR_AWAY.wrapping_neg());
+        [is_near.select(x, far), is_near.select(y, far)]
+    }
+
+    #[inline(always)]
+    fn sample(&mut self, lit: &Lit<'_>, nearby: &mut Nearby, row: u32) -> Wide<S> {
+        let [u, v] = self.place(row);
+        let [across, down] = [u & ((1 << PATCH_SHIFT) - 1), v & ((1 << PATCH_SHIFT) - 1)];
+        let [across, down] = [across + across + across, down + down + down];
+        let place = (u >> PATCH_SHIFT) & 0xffff | (v >> PATCH_SHIFT) << 16;
+        let first = (across >> PATCH_SHIFT) + (down >> PATCH_SHIFT << 2);
+        let mut moved =
+            (self.takes_light & (place.simd_ne(self.square[0]) | first.simd_ne(self.square[1]))).to_bitmask();
+        self.square = [place, first];
+        let [places, planes] = [place.to_array(), self.plane.to_array()];
+        while moved != 0 {
+            let lane = moved.trailing_zeros() as usize % places.len();
+            let key = Key { place: places[lane], plane: planes[lane] };
+            let gains = load(u.token(), nearby.gains(lit, key));
+            let is_there = self.takes_light & place.simd_eq(key.place) & self.plane.simd_eq(key.plane);
+            for (corner, step) in self.corners.iter_mut().zip([0, 1, 4, 5]) {
+                *corner = is_there.select(permute(gains, first + step), *corner);
+            }
+            moved &= !is_there.to_bitmask();
+        }
+        let [across, down] = [(across >> (PATCH_SHIFT - 8)) & 255, (down >> (PATCH_SHIFT - 8)) & 255];
+        let upper = Wide::new(self.corners[0]).mix(Wide::new(self.corners[1]), across);
+        upper.mix(Wide::new(self.corners[2]).mix(Wide::new(self.corners[3]), across), down)
     }
 }

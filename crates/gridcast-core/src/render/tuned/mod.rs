@@ -5,7 +5,6 @@
 mod band;
 mod bare;
 mod direct;
-mod flat_light;
 mod general;
 mod lanes;
 mod light;
@@ -14,6 +13,7 @@ mod rooms;
 mod rows;
 mod scene;
 mod sheet;
+mod stretch;
 mod strip;
 mod upright;
 
@@ -29,9 +29,10 @@ use crate::threads::{PerThread, Threads};
 use band::{Band, Plane, bands};
 use direct::{Backdrop, Direct};
 use lanes::LANES;
-use paint::{Sheets, Tile};
+use light::Shine;
+use paint::Sheets;
 use rooms::Rooms;
-use rows::{BAND, Rows};
+use rows::{BAND, Rows, Tile};
 pub use scene::Scene;
 pub use strip::Strip;
 
@@ -50,6 +51,7 @@ pub struct Scratch {
 struct Brushes {
     tile: Tile,
     rows: Rows,
+    shine: Shine,
     backdrops: [Backdrop; BAND],
 }
 
@@ -60,7 +62,12 @@ impl Default for Scratch {
         Self {
             column: Column { surfaces, layers, forks: Vec::with_capacity(COLUMN_FORKS as usize), overflowed: false },
             rooms: Rooms::default(),
-            brushes: Brushes { tile: Tile([[0; LANES]; BAND]), rows: Rows::new(), backdrops: [Backdrop::default(); _] },
+            brushes: Brushes {
+                tile: Tile([[0; LANES]; BAND]),
+                rows: Rows::new(),
+                shine: Shine::default(),
+                backdrops: [Backdrop::default(); _],
+            },
             strips: Vec::new(),
         }
     }
@@ -157,7 +164,7 @@ impl Scene<'_> {
             let mut plane = plane.reborrow();
             for (strip, left) in strips.iter().zip((first_column..).step_by(LANES)) {
                 let sheets = Sheets { all: &strip.sheets, first_column: left as u32, band: &band, plane: plane.number };
-                sheets.paint(self, [&strip.surfaces, &strip.layers], &mut brushes.tile, &mut brushes.rows);
+                sheets.paint(self, [&strip.surfaces, &strip.layers], &mut brushes.tile, &mut brushes.rows, &mut brushes.shine);
                 let lines = &brushes.tile.0[..band.len()];
                 // The commonest case gets a loop with no tests in it.
                 if plane.layout == PixelLayout::Rgba && left + LANES <= width {

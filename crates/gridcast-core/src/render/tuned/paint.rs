@@ -5,25 +5,22 @@ use std::ops::Range;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
-use super::bare;
-use super::flat_light::FlatLight;
-use super::general::{self, Stretch};
+use super::general;
 use super::lanes::{Array, LANES, Lanes, TexelSource, Wide, load, sideways, splat, texel_offset};
-use super::light::Sampler;
-use super::rows::{BAND, Row, Rows, Table, flat_index};
+use super::light::Shine;
+use super::rows::{BAND, Row, Rows, Table, Tile, flat_index};
 use super::scene::Scene;
 use super::sheet::Sheet;
+use super::stretch::Stretch;
 use super::strip::Entry;
 use super::upright::{Cover, Texels, paint_wall};
 use crate::art::atlas::{MIP_ENTRIES, Mip};
 use crate::fixed::to_cells;
-use crate::render::pixels::{FULL_LIGHT, SOLID_ALPHA};
+use crate::light::patch::{FULL_LIGHT, IN_THE_AIR, PLANE_KIND, mix};
+use crate::render::pixels::{SOLID_ALPHA, tint};
 use crate::render::span::{COLOUR, DEPTH, FLAT, SKY, SLOPE};
 use crate::simd;
-use crate::style::{AMBIENT, EMISSIVE, MIRROR, OPACITY_SHIFT};
-
-#[repr(align(64))]
-pub struct Tile(pub [Array; BAND]);
+use crate::style::{EMISSIVE, MIRROR, OPACITY_SHIFT};
 
 /// A strip's sheets, and where they are being painted.
 #[derive(Clone, Copy)]
@@ -37,10 +34,17 @@ pub struct Sheets<'a> {
 impl Sheets<'_> {
     /// Paints some surfaces, and then some layers.
     #[inline(never)]
-    pub fn paint(self, scene: &Scene<'_>, entries: [&[Entry]; 2], tile: &mut Tile, shared: &mut Rows) {
+    pub fn paint(
+        self,
+        scene: &Scene<'_>,
+        entries: [&[Entry]; 2],
+        tile: &mut Tile,
+        shared: &mut Rows,
+        shine: &mut Shine,
+    ) {
         let Self { all: sheets, first_column, band, plane } = self;
         dispatch!(scene.level, simd => {
-            Painter { simd, scene, sheets, first_column, band: band.clone(), plane }.paint(self, entries, tile, shared)
+            Painter { simd, scene, sheets, first_column, band: band.clone(), plane }.paint(self, entries, tile, shared, shine)
         });
     }
 }
@@ -54,6 +58,7 @@ fn paint_special(
     is_layer: bool,
     tile: &mut Tile,
     shared: &mut Rows,
+    shine: &mut Shine,
 ) {
     let span = &entry.span;
     let is_mirror = span.style & MIRROR != 0;
@@ -65,10 +70,16 @@ fn paint_special(
     let scene = &Scene { view: &scene.view.through(span.lens, span.eye()), ..*scene };
     let plain = &[Entry { is_special: false, ..*entry }];
     if !(is_mirror && sheets.plane == COLOUR) {
-        return sheets.paint(scene, if is_layer && !is_mirror { [&[], plain] } else { [plain, &[]] }, tile, shared);
+        return sheets.paint(
+            scene,
+            if is_layer && !is_mirror { [&[], plain] } else { [plain, &[]] },
+            tile,
+            shared,
+            shine,
+        );
     }
     let mut own = Tile([[0; LANES]; BAND]);
-    sheets.paint(scene, [plain, &[]], &mut own, shared);
+    sheets.paint(scene, [plain, &[]], &mut own, shared, shine);
     let band = sheets.band;
     dispatch!(scene.level, simd => {
         let cover = Cover::new(simd, &sheets.all[entry.sheet]);
@@ -92,17 +103,27 @@ struct Painter<'a, S: Simd> {
 
 impl<S: Simd> Painter<'_, S> {
     #[inline(always)]
-    fn paint(&self, sheets: Sheets<'_>, [surfaces, layers]: [&[Entry]; 2], tile: &mut Tile, shared: &mut Rows) {
+    fn paint(
+        &self,
+        sheets: Sheets<'_>,
+        [surfaces, layers]: [&[Entry]; 2],
+        tile: &mut Tile,
+        shared: &mut Rows,
+        shine: &mut Shine,
+    ) {
         let is_smooth = self.scene.view.is_smooth != 0;
         for entry in surfaces {
             let Some((rows, lines)) = self.clip(entry, tile) else { continue };
             let sheet = &self.sheets[entry.sheet];
             match entry.span.kind() {
-                _ if entry.is_special => paint_special(self.scene, sheets, entry, false, tile, shared),
+                _ if entry.is_special => paint_special(self.scene, sheets, entry, false, tile, shared, shine),
                 kind if kind == SLOPE || is_smooth && self.plane == COLOUR => {
-                    general::paint(self.scene, self.stretch(entry, false), lines, shared)
+                    general::paint(self.scene, self.stretch(entry, false), lines, shared, shine)
                 }
-                FLAT => self.flat(entry, sheet, rows, lines, shared.flat_for(self.scene.view, entry, &self.band)),
+                FLAT => {
+                    let lights = shine.on(self.scene, &self.stretch(entry, false), lines.len());
+                    self.flat(entry, rows, lines, shared.flat_for(self.scene.view, entry, &self.band), lights)
+                }
                 _ if self.plane != COLOUR => {
                     let (cover, value) = (Cover::new(self.simd, sheet), self.depth_or_id(sheet));
                     for (row, line) in rows.zip(lines) {
@@ -110,17 +131,31 @@ impl<S: Simd> Painter<'_, S> {
                     }
                 }
                 SKY => self.sky(sheet, rows, lines, shared),
-                _ => self.wall(sheet, rows, lines),
+                _ => match shine.on(self.scene, &self.stretch(entry, false), lines.len()) {
+                    Some(lights) => self.lit_wall(sheet, rows, lines, lights),
+                    None => self.wall(sheet, rows, lines),
+                },
             }
         }
         for entry in layers {
             let Some((rows, lines)) = self.clip(entry, tile) else { continue };
+            let has_light_by_rows = self.scene.light.is_some()
+                && entry.span.style & EMISSIVE == 0
+                && entry.span.plane & PLANE_KIND != IN_THE_AIR;
             if entry.is_special {
-                paint_special(self.scene, sheets, entry, true, tile, shared)
-            } else if is_smooth || entry.span.lies() {
-                general::paint(self.scene, self.stretch(entry, true), lines, shared)
+                paint_special(self.scene, sheets, entry, true, tile, shared, shine)
+            } else if is_smooth || entry.span.lies() || has_light_by_rows {
+                general::paint(self.scene, self.stretch(entry, true), lines, shared, shine)
             } else {
-                self.layer(&self.sheets[entry.sheet], rows, lines)
+                let sheet = &self.sheets[entry.sheet];
+                let gain = match shine.on(self.scene, &self.stretch(entry, true), 1) {
+                    Some(lights) => {
+                        let light = Wide::new(load(self.simd, &lights[0])).tint(tint(self.scene.world, &entry.span));
+                        light.scale(load(self.simd, &sheet.scale))
+                    }
+                    None => Wide::new(load(self.simd, &sheet.gain)),
+                };
+                self.layer(sheet, rows, lines, gain)
             }
         }
     }
@@ -153,13 +188,34 @@ impl<S: Simd> Painter<'_, S> {
     fn wall(&self, sheet: &Sheet, rows: Range<u32>, lines: &mut [Array]) {
         let cover = Cover::new(self.simd, sheet);
         let first = rows.start;
-        paint_wall(
+        paint_wall::<_, true>(
             self.simd,
             self.scene,
             sheet,
             rows,
             #[inline(always)]
             |row, colours| cover.put(row, &mut lines[(row - first) as usize], colours),
+        );
+    }
+
+    #[inline(always)]
+    fn lit_wall(&self, sheet: &Sheet, rows: Range<u32>, lines: &mut [Array], lights: &[Array]) {
+        let simd = self.simd;
+        let cover = Cover::new(simd, sheet);
+        let scale = load(simd, &sheet.scale);
+        let haze = load(simd, &sheet.haze);
+        let first = rows.start;
+        paint_wall::<_, false>(
+            simd,
+            self.scene,
+            sheet,
+            rows,
+            #[inline(always)]
+            |row, texels| {
+                let line = (row - first) as usize;
+                let gain = Wide::new(load(simd, &lights[line])).scale(scale);
+                cover.put(row, &mut lines[line], Wide::new(texels).shade(gain, haze));
+            },
         );
     }
 
@@ -175,10 +231,10 @@ impl<S: Simd> Painter<'_, S> {
     }
 
     #[inline(always)]
-    fn layer(&self, sheet: &Sheet, rows: Range<u32>, lines: &mut [Array]) {
+    fn layer(&self, sheet: &Sheet, rows: Range<u32>, lines: &mut [Array], gain: Wide<S>) {
         let simd = self.simd;
         let (cover, mut texels) = (Cover::new(simd, sheet), Texels::new(simd, self.scene, sheet, rows.start));
-        let (gain, haze) = (Wide::new(load(simd, &sheet.gain)), load(simd, &sheet.haze));
+        let haze = load(simd, &sheet.haze);
         let opacity = (load(simd, &sheet.style) >> OPACITY_SHIFT) & 511;
         let measure = if self.plane == COLOUR { haze } else { self.depth_or_id(sheet) };
         // All of a sprite's lanes reach their next texel on the same row, so one gather serves until then.
@@ -208,9 +264,9 @@ impl<S: Simd> Painter<'_, S> {
     }
 
     #[inline(always)]
-    fn flat(&self, entry: &Entry, sheet: &Sheet, rows: Range<u32>, lines: &mut [Array], table: &Table) {
+    fn flat(&self, entry: &Entry, rows: Range<u32>, lines: &mut [Array], table: &Table, lights: Option<&[Array]>) {
         let (simd, view, span) = (self.simd, self.scene.view, &entry.span);
-        let cover = Cover::new(simd, sheet);
+        let cover = Cover::new(simd, &self.sheets[entry.sheet]);
         let shared = &table[(rows.start - self.band.start) as usize..];
         if self.plane != COLOUR {
             for ((row, line), shared) in rows.zip(lines).zip(shared) {
@@ -232,7 +288,7 @@ impl<S: Simd> Painter<'_, S> {
             mips: &atlas.mips[span.mip as usize..][..MIP_ENTRIES as usize],
             sideways,
         };
-        if span.style & EMISSIVE == 0 && (self.scene.light.is_dark() || span.style & AMBIENT != 0) {
+        if span.style & EMISSIVE == 0 && lights.is_none() {
             for ((row, line), shared) in rows.zip(lines).zip(shared) {
                 cover.put(
                     row,
@@ -244,7 +300,7 @@ impl<S: Simd> Painter<'_, S> {
         }
         if span.style & EMISSIVE != 0 {
             for ((row, line), shared) in rows.zip(lines).zip(shared) {
-                let gain = crate::light::map::mix(0, FULL_LIGHT, shared.shape.flat.clearness);
+                let gain = mix(0, FULL_LIGHT, shared.shape.flat.clearness);
                 cover.put(
                     row,
                     line,
@@ -253,10 +309,8 @@ impl<S: Simd> Painter<'_, S> {
             }
             return;
         }
-        let mut sampler = Sampler::new(self.scene, bare::rays(simd, self.scene, self.first_column));
-        let mut lights = FlatLight::new(&mut sampler, table, &cover, [self.band.start, rows.start]);
-        for ((row, line), shared) in rows.zip(lines).zip(shared) {
-            let light = lights.on(row);
+        for (((row, line), shared), light) in rows.zip(lines).zip(shared).zip(lights.unwrap_or_default()) {
+            let light = Wide::new(load(simd, light));
             cover.put(
                 row,
                 line,

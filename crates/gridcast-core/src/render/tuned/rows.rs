@@ -5,10 +5,10 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use glam::{IVec2, UVec2};
 
-use super::lanes::{Lanes, scale_halves, splat, texel_offset};
+use super::lanes::{Array, Lanes, scale_halves, splat, texel_offset};
 use super::strip::Entry;
 use crate::art::atlas::Mip;
-use crate::light::map::mix;
+use crate::light::patch::mix;
 use crate::render::camera::View;
 use crate::render::lens::OWN_VIEW;
 use crate::render::pixels::{FlatRow, flat_row, sky_v};
@@ -20,6 +20,10 @@ const REMEMBERED_ROWS: usize = 1 << 13;
 const REMEMBERED_HEIGHTS: usize = 32;
 /// In place of a drop, which is never this large.
 const SKY_DROP: u32 = u32::MAX;
+
+/// A band of a strip.
+#[repr(align(64))]
+pub struct Tile(pub [Array; BAND]);
 
 /// The part of a row that needs divisions. It does not depend on the pose or the pitch.
 #[derive(Clone, Copy, Default)]
@@ -34,18 +38,18 @@ pub struct Shape {
 /// Shapes by their drop, their distance from the horizon and their textures' size, kept from view to view.
 pub struct Shapes {
     /// All else that they depend on, and how often that has changed.
-    lens: [u32; 5],
+    lens: [u32; 6],
     generation: u32,
     entries: Vec<([u32; 4], Shape)>,
 }
 
 impl Shapes {
     fn new() -> Self {
-        Self { lens: [0; 5], generation: 0, entries: vec![Default::default(); REMEMBERED_ROWS] }
+        Self { lens: [0; 6], generation: 0, entries: vec![Default::default(); REMEMBERED_ROWS] }
     }
 
     fn focus(&mut self, view: &View) {
-        let lens = [view.focal, view.last_mip, view.fog_distance, view.fog, view.ambient];
+        let lens = [view.focal, view.last_mip, view.fog_distance, view.fog, view.ambient, view.sky_scale];
         if std::mem::replace(&mut self.lens, lens) != lens {
             self.generation = self.generation.checked_add(1).unwrap_or_else(|| {
                 self.entries.fill(Default::default());
@@ -114,8 +118,7 @@ pub fn flat_index<S: Simd>([u, v]: [Lanes<S>; 2], mip: Mip) -> Lanes<S> {
     texel_offset(place, splat(u.token(), mip.size << 16 | 1)) + mip.first_texel
 }
 
-/// Light is sampled on the row after the band too.
-pub type Table = [Row; BAND + 1];
+pub type Table = [Row; BAND];
 
 /// A flat's drop, and what gives it a view of its own.
 type Key = (u32, u32, IVec2);
@@ -146,8 +149,7 @@ impl Rows {
     #[inline(always)]
     pub fn flat_for(&mut self, view: &View, entry: &Entry, band: &Range<u32>) -> &Table {
         let key = (entry.span.depth, entry.span.lens & OWN_VIEW, entry.span.eye());
-        // Light may be sampled on the row after the band.
-        let wanted = entry.top.max(band.start)..entry.bottom.min(band.end + 1);
+        let wanted = entry.top.max(band.start)..entry.bottom.min(band.end);
         let found = self.filled.iter().position(|(known, _)| *known == key);
         let is_ready =
             |&index: &usize| self.filled[index].1.start <= wanted.start && wanted.end <= self.filled[index].1.end;

@@ -1,6 +1,6 @@
 use fearless_simd::Level;
 
-use crate::light::map::LightMap;
+use crate::light::cache::Lit;
 use crate::render::camera::View;
 use crate::world::World;
 
@@ -8,7 +8,8 @@ use crate::world::World;
 #[derive(Clone, Copy)]
 pub struct Scene<'a> {
     pub world: &'a World,
-    pub light: LightMap<'a>,
+    /// `None` in ambient light alone.
+    pub light: Option<Lit<'a>>,
     pub view: &'a View,
     pub level: Level,
 }

@@ -2,14 +2,14 @@
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{Array, Lanes, Wide, load, splat};
-use super::light::Sampler;
+use super::lanes::{Array, Wide, load, splat};
 use super::scene::Scene;
+use crate::light::patch::FULL_LIGHT;
 use crate::render::camera::LEAN_BUILD;
-use crate::render::pixels::{FULL_LIGHT, SIDE_SHADE, SLANT_SHADE, tint};
+use crate::render::pixels::{SIDE_SHADE, SLANT_SHADE, tint};
 use crate::render::span::{FLAT, Span};
 use crate::simd::gather;
-use crate::style::{AMBIENT, CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, SLANTED};
+use crate::style::{CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, SLANTED};
 
 /// Lanes with no rows hold leftovers, which are computed on and never shown.
 #[repr(align(64))]
@@ -25,33 +25,41 @@ pub struct Sheet {
     pub v_step: Array,
     pub id: Array,
     pub style: Array,
+    /// In ambient light.
     pub gain: Array,
     pub haze: Array,
+    /// What fog and the shade of its side leave of any light, Q8.
+    pub scale: Array,
+    pub plane: Array,
+    pub anchor: Array,
 }
 
 impl Sheet {
     #[inline(always)]
-    pub fn set(&mut self, lane: usize, span: &Span) {
+    pub fn set<const RICH: bool>(&mut self, lane: usize, span: &Span) {
         self.rows[lane] = span.rows;
         if span.kind() != FLAT {
             (self.depth[lane], self.texels[lane], self.u[lane]) = (span.depth, span.mip, span.u);
             (self.v_origin[lane], self.v_step[lane]) = (span.v_origin, span.v_step);
             (self.id[lane], self.style[lane]) = (span.id, span.style);
+            if RICH {
+                self.plane[lane] = span.plane;
+                self.anchor[lane] = span.anchor;
+            }
         }
     }
 
     /// Does for an upright or the sky all the work that is the same on every row. `first` is one of its spans.
     #[inline(always)]
-    pub fn finish<S: Simd>(&mut self, simd: S, scene: &Scene<'_>, rays: [Lanes<S>; 2], first: &Span) {
+    pub fn finish<S: Simd>(&mut self, simd: S, scene: &Scene<'_>, first: &Span) {
         let (mips, entry) = (bytemuck::cast_slice(&scene.world.atlas.mips), load(simd, &self.texels) << 1);
         gather(mips, entry).store_array(&mut self.texels);
         gather(mips, entry + 1).store_array(&mut self.size);
         let style = load(simd, &self.style);
-        let mut light = Sampler::new(scene, rays).at(load(simd, &self.depth));
+        let light = splat(simd, scene.view.ambient);
         let is_rich = scene.view.build != LEAN_BUILD;
         let mut shade = splat(simd, SIDE_SHADE);
         if is_rich {
-            light = (style & AMBIENT).simd_eq(0).select(light, splat(simd, scene.view.ambient));
             shade = (style & SLANTED).simd_eq(0).select(shade, splat(simd, SLANT_SHADE));
         }
         let mut light = Wide::new((style & EMISSIVE).simd_eq(0).select(light, splat(simd, FULL_LIGHT)));
@@ -60,7 +68,9 @@ impl Sheet {
         }
         let side = (style & (EMISSIVE | 1 << FACE_SHIFT)).simd_eq(0).select(shade, splat(simd, 256));
         let clearness = style >> CLEARNESS_SHIFT;
-        light.scale((side * clearness) >> 8).pack().store_array(&mut self.gain);
+        let scale = (side * clearness) >> 8;
+        scale.store_array(&mut self.scale);
+        light.scale(scale).pack().store_array(&mut self.gain);
         let haze = Wide::new(splat(simd, scene.view.fog)).scale(splat(simd, 256) - clearness);
         (haze.pack() | 0xff00_0000).store_array(&mut self.haze);
     }

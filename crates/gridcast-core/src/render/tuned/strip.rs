@@ -12,7 +12,7 @@ use super::sheet::Sheet;
 use crate::ray::leap::Packet;
 use crate::render::camera::{LEAN_BUILD, RICH_BUILD};
 use crate::render::columns::trace;
-use crate::render::lens::{MOVED, OWN_VIEW};
+use crate::render::lens::OWN_VIEW;
 use crate::render::span::{Column, FLAT, SLOPE, Span, UPRIGHT};
 use crate::style::{EMISSIVE, MIRROR, OPACITY_SHIFT};
 
@@ -80,10 +80,11 @@ impl Strip {
         self.layers.clear();
         self.overflowed = false;
         self.is_direct = false;
-        let rays = bare::rays(simd, scene, first_column);
         self.sheets.resize_with(self.sheets.len().max(3), Sheet::default);
         let spans = match (walk, self.sheets.first_chunk_mut()) {
-            (Some(walk), Some(sheets)) => bare::finish(scene, rays, walk, sheets, rooms),
+            (Some(walk), Some(sheets)) => {
+                bare::finish(scene, bare::rays(simd, scene, first_column), walk, sheets, rooms)
+            }
             _ => None,
         };
         match spans {
@@ -91,7 +92,7 @@ impl Strip {
                 let rows = load(simd, &self.sheets[WALL].rows);
                 self.any_wall = (rows & 0xffff).reduce_min()..(rows >> 16).reduce_max();
                 self.all_wall = (rows & 0xffff).reduce_max()..(rows >> 16).reduce_min();
-                self.is_direct = scene.light.is_dark() && spans[FLOOR].style & EMISSIVE == 0;
+                self.is_direct = scene.light.is_none() && spans[FLOOR].style & EMISSIVE == 0;
                 let extents = [self.all_wall.end..scene.view.height, 0..self.all_wall.start, self.any_wall.clone()];
                 for (sheet, (span, rows)) in spans.into_iter().zip(extents).enumerate() {
                     self.surfaces.push(Entry {
@@ -109,15 +110,7 @@ impl Strip {
             None => self.trace_richly::<true>(scene, first_column, column),
         }
         for entry in self.surfaces.iter().chain(&self.layers).filter(|entry| entry.span.kind() != FLAT) {
-            let reflected;
-            let mut scene = *scene;
-            let mut rays = rays;
-            if entry.span.lens & MOVED != 0 && !scene.light.is_dark() {
-                reflected = scene.view.through(entry.span.lens, entry.span.eye());
-                scene.view = &reflected;
-                rays = bare::rays(simd, &scene, first_column);
-            }
-            self.sheets[entry.sheet].finish(simd, &scene, rays, &entry.span);
+            self.sheets[entry.sheet].finish(simd, scene, &entry.span);
         }
     }
 
@@ -138,15 +131,15 @@ impl Strip {
         for (lane, x) in (first_column..scene.view.width).take(LANES).enumerate() {
             trace::<RICH, TALL>(scene.world, scene.view, x, column, &mut ());
             self.overflowed |= column.overflowed;
-            merge::<false, TALL>(&mut self.surfaces, &mut self.sheets, &mut used, lane, &column.surfaces);
-            merge::<true, TALL>(&mut self.layers, &mut self.sheets, &mut used, lane, &column.layers);
+            merge::<false, RICH, TALL>(&mut self.surfaces, &mut self.sheets, &mut used, lane, &column.surfaces);
+            merge::<true, RICH, TALL>(&mut self.layers, &mut self.sheets, &mut used, lane, &column.layers);
         }
     }
 }
 
 /// Puts each span in a later sheet than the one before it, so every lane keeps its order.
 #[inline(always)]
-fn merge<const LAYERS: bool, const TALL: bool>(
+fn merge<const LAYERS: bool, const RICH: bool, const TALL: bool>(
     entries: &mut Vec<Entry>,
     sheets: &mut Vec<Sheet>,
     used: &mut usize,
@@ -161,6 +154,7 @@ fn merge<const LAYERS: bool, const TALL: bool>(
                 FLAT => {
                     (entry.span.depth, entry.span.mip, entry.span.id, entry.span.style)
                         == (span.depth, span.mip, span.id, span.style)
+                        && (!RICH || entry.span.plane == span.plane)
                 }
                 SLOPE if TALL => entry.span.style == span.style && (!LAYERS || entry.span.id == span.id),
                 kind => entry.span.kind() == kind,
@@ -196,7 +190,7 @@ fn merge<const LAYERS: bool, const TALL: bool>(
         }
         let entry = &mut entries[next];
         (entry.top, entry.bottom, entry.last_lane) = (entry.top.min(span.top()), entry.bottom.max(span.bottom()), lane);
-        sheets[entry.sheet].set(lane, span);
+        sheets[entry.sheet].set::<RICH>(lane, span);
         next += 1;
     }
 }

@@ -5,7 +5,6 @@ use glam::UVec2;
 
 use super::*;
 use crate::engine::Engine;
-use crate::light::map::LightMap;
 use crate::pose::Pose;
 use crate::render::{Camera, Frame};
 use crate::simd;
@@ -29,8 +28,7 @@ fn bare_rooms_are_traced_in_lanes_and_others_are_not() {
         world.set_cell([4, 5], if has_step { step } else { TileId::EMPTY }).unwrap();
         let view = Camera::new(Pose::new(3.3, 4.6, 25.0)).view(&world, UVec2::new(64, 48)).unwrap();
         let (mut scratch, mut frame) = (Scratch::default(), Frame::new(64, 48).unwrap());
-        Scene { world: &world, light: LightMap::default(), view: &view, level }
-            .draw_alone(&mut scratch, (&mut frame).into());
+        Scene { world: &world, light: None, view: &view, level }.draw_alone(&mut scratch, (&mut frame).into());
         assert_eq!(scratch.strips.iter().all(|strip| strip.is_direct), !has_step);
         assert_eq!(scratch.column.surfaces.is_empty(), !has_step, "{level:?}");
     }
@@ -93,7 +91,7 @@ fn rays_that_meet_nothing_are_traced_in_lanes_and_give_the_reference_bytes() {
 
         let view = camera.view(&world, UVec2::new(75, 50)).unwrap();
         let mut scratch = Scratch::default();
-        Scene { world: &world, light: LightMap::default(), view: &view, level: simd::level() }
+        Scene { world: &world, light: None, view: &view, level: simd::level() }
             .draw_alone(&mut scratch, (&mut right).into());
         assert!(scratch.column.surfaces.is_empty() || (has_sky_picture && !is_outdoors), "round {round}");
     }

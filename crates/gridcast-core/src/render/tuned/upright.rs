@@ -78,9 +78,9 @@ impl<'a, S: Simd> Texels<'a, S> {
     }
 }
 
-/// Gives `put` each row's colours. Lanes that do not cover the row hold anything.
+/// Gives `put` each row's colours in ambient light, or without `SHADES` its bare texels. Lanes that do not cover the row hold anything.
 #[inline(always)]
-pub fn paint_wall<S: Simd>(
+pub fn paint_wall<S: Simd, const SHADES: bool>(
     simd: S,
     scene: &Scene<'_>,
     sheet: &Sheet,
@@ -92,14 +92,8 @@ pub fn paint_wall<S: Simd>(
     let gain = Wide::new(load(simd, &sheet.gain));
     let haze = load(simd, &sheet.haze);
     if !texels.is_magnified(&cover) {
-        if scene.light.is_dark() {
-            for row in rows {
-                put(row, Wide::new(texels.atlas.gather(texels.next())).dim(gain, haze));
-            }
-        } else {
-            for row in rows {
-                put(row, Wide::new(texels.atlas.gather(texels.next())).shade(gain, haze));
-            }
+        for row in rows {
+            put(row, shaded::<S, SHADES>(texels.atlas.gather(texels.next()), gain, haze));
         }
         return;
     }
@@ -112,10 +106,15 @@ pub fn paint_wall<S: Simd>(
         let known = in_first | index.simd_eq(indices[1]);
         if !known.all_true() && (cover.at(row) & !known).any_true() {
             let wanted = known.select(index + (texels.width >> 16), index);
-            let fetched = Wide::new(texels.atlas.gather(wanted)).shade(gain, haze);
+            let fetched = shaded::<S, SHADES>(texels.atlas.gather(wanted), gain, haze);
             indices = [in_first.select(indices[0], indices[1]), wanted];
             colours = [in_first.select(colours[0], colours[1]), fetched];
         }
         put(row, index.simd_eq(indices[0]).select(colours[0], colours[1]));
     }
+}
+
+#[inline(always)]
+fn shaded<S: Simd, const SHADES: bool>(texel: Lanes<S>, gain: Wide<S>, haze: Lanes<S>) -> Lanes<S> {
+    if SHADES { Wide::new(texel).dim(gain, haze) } else { texel }
 }

@@ -1,10 +1,14 @@
-use glam::{DVec2, IVec2};
+use glam::{DVec2, IVec2, IVec3};
 
-use crate::area::shadowcast::window_words;
 use crate::data::properties::Properties;
 use crate::error::{Result, finite, within};
 use crate::record::record;
 use crate::{fixed, limits};
+
+/// A lamp's lengths have this many fraction bits.
+pub const LAMP_BITS: u32 = 10;
+/// In place of a lamp's height, until it is placed in its world.
+pub const AT_EYE_HEIGHT: i32 = i32::MIN;
 
 /// A light in its world. Once the light is removed, its id names nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -22,8 +26,8 @@ impl LightId {
     }
 }
 
-/// A point or cone light. It lights every height alike, and walls and shut doors cast its shadows.
-/// It shows only as far as [`Atmosphere::ambient`](crate::Atmosphere::ambient) leaves room for it.
+/// A point or cone light. All that is solid casts its shadows, and glass tints it.
+/// It shows best where [`Atmosphere::ambient`](crate::Atmosphere::ambient) is dim.
 ///
 /// ```
 /// # use gridcast_core::*;
@@ -37,8 +41,10 @@ impl LightId {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Light {
-    /// Where it is. Inside a wall, or within an eighth of a cell of a shut door, it lights nothing.
+    /// Where it is. Inside a solid it lights nothing.
     pub position: DVec2,
+    /// Its height above zero. `None` puts it the world's eye height above floor 0's surface there, with any lift at rest.
+    pub height: Option<f64>,
     /// The distance in cells at which it fades to nothing.
     pub radius: f64,
     /// Red, green and blue; white unless set.
@@ -47,6 +53,8 @@ pub struct Light {
     pub intensity: f64,
     /// The way that a cone points, in degrees.
     pub yaw: f64,
+    /// How far a cone is tilted up, in degrees within ±90.
+    pub pitch: f64,
     /// The whole width of the cone in degrees; 360, a point light, unless set.
     pub spread: f64,
     /// The game's own data.
@@ -54,15 +62,17 @@ pub struct Light {
 }
 
 record! {
-    /// A [`Light`] as the light pass reads it. A removed one has no reach.
+    /// A [`Light`] as the kernels read it. Lengths are Q10, and a removed one has no radius.
     pub struct Lamp {
         position: IVec2,
-        /// Q12.
+        /// The way that a cone points, and how that rises, Q12.
         direction: IVec2,
+        climb: i32,
+        height: i32,
         /// The radius squared, Q16, and 2³² over that.
         squared: u32,
         per_squared: u32,
-        /// The radius of its sight, in eighths of a cell.
+        /// The radius, rounded up.
         reach: u32,
         /// Q7.
         red: u32,
@@ -72,9 +82,6 @@ record! {
         /// it, Q8. The rise is zero for a point light.
         edge: i32,
         rise: u32,
-        /// Where in the light store its sight is kept; filled in by the plan.
-        mask: u32,
-        padding: u32,
     }
 }
 
@@ -83,10 +90,12 @@ impl Light {
     pub fn new(position: impl Into<DVec2>, radius: f64) -> Self {
         Self {
             position: position.into(),
+            height: None,
             radius,
             colour: [255; 3],
             intensity: 1.0,
             yaw: 0.0,
+            pitch: 0.0,
             spread: 360.0,
             properties: Properties::new(),
         }
@@ -96,7 +105,10 @@ impl Light {
         let radius = within("the light's radius", self.radius, 0.125..=limits::LIGHT_RADIUS)?;
         let intensity = within("the light's intensity", self.intensity, 0.0..=limits::LIGHT_INTENSITY)?;
         let spread = within("the light's spread", self.spread, 5.0..=360.0)?;
-        let [red, green, blue] = self.colour.map(|part| fixed::round_to(f64::from(part) / 255.0 * intensity, 7) as u32);
+        let [red, green, blue] = strength(self.colour, intensity);
+        let pitch = within("the light's pitch", self.pitch, -90.0..=90.0)?;
+        let way = fixed::unit_in_space(finite("the light's yaw", self.yaw)?, pitch);
+        let height = self.height.map(|height| fixed::height("the light's height", height)).transpose()?;
         let signed_square = |degrees: f64| {
             let cosine = fixed::unit(degrees).x;
             fixed::round_to(cosine * cosine.abs(), 12)
@@ -105,34 +117,30 @@ impl Light {
         self.properties.check()?;
         let squared = fixed::length(radius * radius) as u32;
         Ok(Lamp {
-            position: fixed::position(self.position)?,
-            direction: fixed::vector(fixed::unit(finite("the light's yaw", self.yaw)?), 12),
+            position: fixed::position(self.position)? >> (16 - LAMP_BITS),
+            direction: fixed::vector(way.truncate(), 12),
+            climb: fixed::round_to(way.z, 12),
+            height: height.map_or(AT_EYE_HEIGHT, |height| height >> (16 - LAMP_BITS)),
             squared,
             per_squared: u32::MAX / squared,
-            reach: (radius * 8.0) as u32 + 3,
+            reach: fixed::round_to(radius, LAMP_BITS) as u32 + 8,
             red,
             green,
             blue,
             edge,
             rise: if spread == 360.0 { 0 } else { (1 << 20) / (core - edge).max(1) as u32 },
-            ..Lamp::default()
         })
     }
 }
 
+/// A colour times an intensity, Q7.
+pub fn strength(colour: [u8; 3], intensity: f64) -> [u32; 3] {
+    colour.map(|part| fixed::round_to(f64::from(part) / 255.0 * intensity, 7) as u32)
+}
+
 impl Lamp {
-    /// The fine cell that it shines from.
-    pub fn centre(&self) -> IVec2 {
-        self.position >> 13
-    }
-
-    /// The 32-bit words of its mask: a sight window.
-    pub fn mask_words(&self) -> u32 {
-        window_words(self.reach) as u32
-    }
-
-    /// The first and last cell that it can touch.
-    pub fn cells(&self) -> (IVec2, IVec2) {
-        ((self.centre() - self.reach as i32) >> 3, (self.centre() + self.reach as i32) >> 3)
+    #[inline(always)]
+    pub(crate) fn place(&self) -> IVec3 {
+        self.position.extend(self.height)
     }
 }

@@ -1,10 +1,7 @@
-//! Keeps each light, its lamp and the memory that they need in step.
+//! Keeps each light and its lamp in step.
 
-use glam::UVec2;
-
-use super::budget::LightBudget;
 use super::light::{Lamp, Light, LightId};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::limits;
 use crate::slots::{Ids, Slots, slot_of};
 use crate::tracked::Tracked;
@@ -13,7 +10,6 @@ use crate::tracked::Tracked;
 pub struct Lights {
     slots: Slots<Light, { limits::LIGHTS }>,
     lamps: Tracked<Lamp>,
-    budget: LightBudget,
 }
 
 impl Lights {
@@ -31,28 +27,21 @@ impl Lights {
         &self.lamps
     }
 
-    /// A light that there is no memory for is refused, or with `keeps_dark` added dark, and given with that error.
-    pub fn add(&mut self, light: Light, map: UVec2, keeps_dark: bool) -> Result<(LightId, Option<Error>)> {
+    pub fn add(&mut self, light: Light) -> Result<LightId> {
         let id = self.slots.next_id("the number of lights")?;
-        let lit = self.put_lamp(id, light.compile()?, map);
-        let reason = if keeps_dark { lit.err() } else { lit.map(|()| None)? };
+        self.lamps.put(slot_of(id), light.compile()?);
         self.slots.insert(id, light);
-        Ok((LightId(id), reason))
+        Ok(LightId(id))
     }
 
     /// The id must name a light.
-    pub fn replace(&mut self, id: u32, light: Light, map: UVec2) -> Result<()> {
-        self.put_lamp(id, light.compile()?, map).map(|()| self.slots.replace(id, light))
-    }
-
-    pub fn remove(&mut self, id: u32, map: UVec2) -> Option<Light> {
-        let light = self.slots.remove(id)?;
-        self.put_lamp(id, Lamp::default(), map).ok().map(|()| light)
-    }
-
-    fn put_lamp(&mut self, id: u32, lamp: Lamp, map: UVec2) -> Result<()> {
-        self.budget.replace(&self.lamps.get(slot_of(id)).copied().unwrap_or_default(), &lamp, map)?;
-        self.lamps.put(slot_of(id), lamp);
+    pub fn replace(&mut self, id: u32, light: Light) -> Result<()> {
+        self.lamps.update(slot_of(id), light.compile()?);
+        self.slots.replace(id, light);
         Ok(())
+    }
+
+    pub fn remove(&mut self, id: u32) -> Option<Light> {
+        self.slots.remove(id).inspect(|_| self.lamps.put(slot_of(id), Lamp::default()))
     }
 }

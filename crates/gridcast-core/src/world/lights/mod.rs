@@ -1,6 +1,5 @@
-//! A world's lights, and the memory that they need.
+//! A world's lights.
 
-pub mod budget;
 pub mod light;
 mod list;
 

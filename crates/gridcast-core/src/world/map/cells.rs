@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use glam::{IVec2, UVec2};
 
+use super::reshapings::Reshapings;
 use crate::error::{Result, within};
 use crate::grid::material::LEGS;
 use crate::grid::{Grid, Terrain, all_cells};
@@ -49,15 +50,16 @@ pub struct Map {
     free: Vec<u16>,
     /// Of the kinds that cells have.
     census: Census,
+    pub(super) reshapings: Reshapings,
 }
 
 impl Map {
     /// It needs its empty tile before anything else.
     pub fn new(width: u32, height: u32, eye_height: f64) -> Result<Self> {
-        let (upper_grids, stacks, kinds, at_rest, others, free, census) = Default::default();
+        let (upper_grids, stacks, kinds, at_rest, others, free, census, reshapings) = Default::default();
         let grid = Grid::new(width, height)?;
         let rules = Rules { floors: vec![0.0], eye_height, ..Rules::default() };
-        Ok(Self { grid, upper_grids, stacks, rules, kinds, at_rest, others, free, census })
+        Ok(Self { grid, upper_grids, stacks, rules, kinds, at_rest, others, free, census, reshapings })
     }
 
     #[inline(always)]
@@ -77,6 +79,10 @@ impl Map {
 
     pub fn census(&self) -> &Census {
         &self.census
+    }
+
+    pub fn reshapings(&self) -> &Reshapings {
+        &self.reshapings
     }
 
     pub fn rules(&self) -> &Rules {
@@ -141,6 +147,7 @@ impl Map {
 
     pub fn finish_loading(&mut self) {
         self.forget_upper_grids();
+        self.reshapings.note_everywhere();
         (0..self.kinds.len()).for_each(|index| self.recount(index as u16));
         self.settle(Changed::Anywhere);
     }
@@ -163,9 +170,11 @@ impl Map {
 
     fn hold(&mut self, cell: IVec2, content: Content) -> Result<()> {
         let before = self.grid.index(cell);
+        let mut replaced = None;
         let index = match self.find(&content) {
             Some(index) => index,
             None => {
+                replaced = Some(self.stacks.get(before).all.to_vec());
                 // A door in motion keeps its index, so it can move even in a world that has none to spare.
                 let is_own = self.grid.uses[usize::from(before)] == 1;
                 let own = is_own.then(|| self.others.remove(&self.kinds[usize::from(before)].content)).flatten();
@@ -173,6 +182,11 @@ impl Map {
                 self.introduce(index, content)
             }
         };
+        self.reshapings.note(
+            cell,
+            replaced.as_deref().unwrap_or(self.stacks.get(before).all),
+            self.stacks.get(index).all,
+        );
         self.grid.put(cell, index);
         self.upper_grids.iter_mut().filter_map(OnceLock::get_mut).for_each(|grid| grid.put(cell, index));
         self.recount(before);
@@ -213,6 +227,7 @@ impl Map {
 
     /// Compiles every kind again, after a change to the rules.
     pub(super) fn define_all(&mut self) {
+        self.reshapings.note_everywhere();
         (0..self.kinds.len()).for_each(|index| self.define(index as u16, self.kinds[index].content.clone()));
     }
 

@@ -3,6 +3,7 @@
 mod cells;
 mod floors;
 pub mod pictures;
+mod reshapings;
 mod tiles;
 
 pub use cells::{Changed, Map};

@@ -34,6 +34,8 @@ record! {
         mirrors: u32,
         /// Textures a cell, Q16; zero for the world's.
         repeat: u32,
+        /// The first frame of its north and its east, through which a pane filters light.
+        still: u32,
     }
 }
 
@@ -95,7 +97,9 @@ impl Pictures {
         let [north_east, south_west] = walls(tile.walls)?;
         let roof = tile.roof.or(tile.ceiling.filter(|_| !tile.is_wall())).unwrap_or(tile.walls[0]);
         let beneath = if tile.is_wall() { tile.walls[0] } else { tile.floor };
+        let [north, east] = [0, 1].map(|face| atlas.picture(tile.walls[face]));
         let pictures = TilePictures {
+            still: north? | east? << 16,
             north_east,
             south_west,
             floor_ceiling: pair(tile.floor, Some(tile.ceiling.unwrap_or(tile.floor)))?,

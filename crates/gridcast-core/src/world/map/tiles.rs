@@ -76,6 +76,7 @@ impl Map {
         }
         if is_in_use {
             self.forget_upper_grids();
+            self.reshapings.note_everywhere();
         }
         if has_new_material {
             self.grid.refresh();

@@ -144,6 +144,7 @@ impl Sprites {
         let cells = reach::cells(sprite, &billboard, map);
         let usage = Usage::up_to(billboard.top)
             .with(Feature::Rich, sprite.is_rich())
+            .with(Feature::Shadows, sprite.shadow)
             .with(Feature::SolidSprites, sprite.solid_radius > 0.0)
             .with(Feature::RepeatedLayers, cells.is_some() || billboard.traits & LIES != 0);
         self.listed.resize(self.listed.len().max(slot + 1), Default::default());

@@ -6,7 +6,7 @@ use crate::art::atlas::Atlas;
 use crate::art::texture::TextureId;
 use crate::data::properties::Properties;
 use crate::error::{Result, finite, within};
-use crate::fixed::{self, frame_rate, mul_shift, ticks};
+use crate::fixed::{self, frame_rate, heading, mul_shift, ticks};
 use crate::limits;
 use crate::ray::walk::{DIRECTION_BITS, NORTH, WEST};
 use crate::record::{constants, record};
@@ -102,6 +102,8 @@ pub struct Sprite {
     pub opacity: f64,
     /// Shows it at full brightness in any light.
     pub emissive: bool,
+    /// Makes its outline cast a shadow in the sun, unless it lies flat.
+    pub shadow: bool,
     /// Multiplies its red, green and blue; white unless set.
     pub tint: [u8; 3],
     /// The world's [time](crate::World::time) at which it begins to play once, at its `frames_per_second`.
@@ -131,6 +133,7 @@ impl Sprite {
             frames_per_second: 0.0,
             opacity: 1.0,
             emissive: false,
+            shadow: false,
             tint: UNTINTED,
             plays_once_from: None,
             placement: Placement::Facing,
@@ -260,6 +263,22 @@ impl Billboard {
     #[inline(always)]
     pub(crate) fn frame_reached(&self, time: u32) -> u32 {
         self.frame + mul_shift((time.wrapping_sub(self.start) as i32).max(0) as u32, self.rate, 16)
+    }
+
+    /// Its picture at a time, for one who stands a way from it. Without `RICH` it does not play once.
+    #[inline(always)]
+    pub(crate) fn picture_from<const RICH: bool>(&self, way: IVec2, time: u32) -> u32 {
+        let mut picture = self.picture;
+        if RICH && self.traits & PLAYS_ONCE != 0 {
+            picture += self.frame_reached(time).min(self.frames - 1);
+        } else if self.frames > 1 {
+            picture += (self.frame + mul_shift(time, self.rate, 16)) % self.frames;
+        }
+        if self.directions > 1 {
+            let round = heading(way).wrapping_sub(self.facing).wrapping_add(1 << 12);
+            picture += (round >> 13 & 7) * self.frames;
+        }
+        picture
     }
 
     /// How far a point lies to the front of it, and how far to the right of that direction. Both wrap.

@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 
-use crate::art::atlas::{Atlas, Mip};
+use super::atlas::{Atlas, Mip};
 
 /// What lies past a picture's edges.
 #[derive(Clone, Copy, PartialEq)]
