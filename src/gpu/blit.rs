@@ -50,7 +50,7 @@ impl Blitter {
     }
 
     /// The same for a frame that was drawn `samples` times as large each way. It shows the means that
-    /// [`Engine::set_samples`](crate::Engine::set_samples) gives.
+    /// [`Engine::set_samples`](gridcast_core::Engine::set_samples) gives.
     pub fn draw_samples(
         &self,
         pass: &mut wgpu::RenderPass<'_>,

@@ -129,7 +129,8 @@ def test_an_overlay_shows_one_frame_of_a_sheet():
 def test_light_projection_and_overlay(room):
     room.edit_atmosphere(ambient=(0, 0, 0))
     room.add_light((2, 2), 3, colour=(255, 0, 0))
-    assert room.light_at([[2, 2], [7, 7]]).tolist() == [[1, 0, 0], [0, 0, 0]]
+    # The lamp is half a cell over the floor, and its light is rolled off.
+    assert room.light_at([[2, 2], [7, 7]]).tolist() == [[106 / 128, 0, 0], [0, 0, 0]]
     places = room.project(EYE, [[3.5, 5.5, 0], [0, 4.5, 0]], (100, 100), 90)
     assert np.allclose(places, [[75, 62.5, 2], [np.nan] * 3], equal_nan=True)
     views = np.zeros((2, 3, 4, 3), np.uint8)

@@ -79,7 +79,14 @@ test("the benchmark gives a table, a chart and text @both", async ({ page }) => 
   await tab(page, "Your GPU");
   await page.getByLabel("Frame").selectOption("720p");
   await finish(page, "Benchmark");
-  await expect(page.locator("#timed tbody th")).toHaveText([/1280×720/, /moving sun/, /views/, /scans/, /sights/, /blasts/]);
+  await expect(page.locator("#timed tbody th")).toHaveText([
+    /1280×720/,
+    /moving sun/,
+    /views/,
+    /scans/,
+    /sights/,
+    /blasts/,
+  ]);
   const bars = await page.locator("#timed .bar").allTextContents();
   expect(bars.filter((text) => Number.parseFloat(text) > 0)).toHaveLength(hasGpu() ? 18 : 6);
   const text = await copied(page, "Copy the results");
