@@ -86,7 +86,7 @@ pub enum Shape {
     Block,
     /// A wall of no thickness through the middle of the cell.
     Thin(Axis),
-    /// A thin wall that [opens](Tile::opens). Its back is its front mirrored.
+    /// A thin wall that [opens](crate::Tile::opens). Its back is its front mirrored.
     Door(Axis),
     /// A wall that fills the half of the cell toward a corner. Its long face, at 45°, counts as a north
     /// or south face. For area sight and blasts it fills the cell.
