@@ -1,17 +1,20 @@
 // The pixel pass: one invocation paints a band of rows of one column in one plane, so that neighbouring
 // invocations write neighbouring pixels. Twin of the core's render/pixels.rs.
 //
-// `paint` can do any span, a pixel at a time. The commonest kinds have loops of their own in
-// runs.wgsl. One of the files in output/ supplies `put`, `painted` and `finish`.
+// `paint` can do any span, a pixel at a time, and does depth, ids and smooth textures. For plain colour, each kind of span
+// has a loop of its own in runs.wgsl. One of the files in output/ supplies `put`, `painted` and `finish`.
 
 @group(0) @binding(1) var<storage, read> texels: array<u32>;
 @group(0) @binding(2) var<storage, read> scene: array<u32>;
 
+// From the eye, in textures.
 struct FlatRow {
     middle: vec2<u32>,
     step: vec2<u32>,
     mip: u32,
 }
+
+const WHITE = 0xffffffu;
 
 // The first pixel of the view among those of the output.
 var<private> first_pixel: u32;
@@ -23,21 +26,21 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
     open_band(group, index);
     first_pixel = (job.first_view + group.z) * view.width * view.height;
+    world_tag = load_Lighting(tables.lighting, 0u).tag;
+    let has_runs = job.plane == COLOUR && !(RICH && view.is_smooth != 0u);
     if job.plane == COLOUR {
         share_rows(index);
     }
-    for (var number = 0u; number < spans; number += 1u) {
+    var number = next_in_band(0u);
+    while has_runs && number < spans {
         let slot = slot_of_span(number);
-        let rows = rows_in_band(slot);
-        if rows.x < rows.y {
-            let span = open_span(slot);
-            if job.plane == COLOUR && takes_light(span) && (span.style & FLAT) == 0u {
-                open_upright_light(span);
-            }
-            if !paint_run(span, rows, number >= surfaces) {
-                paint(span, rows, number >= surfaces);
-            }
-        }
+        paint_run(open_span(slot), rows_in_band(slot), number >= surfaces);
+        number = next_in_band(number + 1u);
+    }
+    while number < spans {
+        let slot = slot_of_span(number);
+        paint(open_span(slot), rows_in_band(slot), number >= surfaces);
+        number = next_in_band(number + 1u);
     }
     finish(index);
 }
@@ -58,13 +61,16 @@ fn depth_at(span: Span, row: u32) -> u32 {
 
 fn paint(span: Span, rows: vec2<u32>, is_layer: bool) {
     let is_lit = job.plane == COLOUR && takes_light(span);
+    if is_lit && (span.style & FLAT) == 0u {
+        open_upright_light(span);
+    }
     var sampling = start_sampling(span, rows.x);
     var row = rows.x;
     while row < rows.y {
-        if is_lit && waits_for_light(sampling, row) {
+        if is_lit && row >= lit_until(sampling) {
             sampling = with_sample(sampling, light_from(span.plane, light_place(span, sampling.next)));
         }
-        if !(is_lit && waits_for_light(sampling, row)) {
+        if !is_lit || row < lit_until(sampling) {
             paint_pixel(span, row, select(unlit(span), light_on(sampling, row), is_lit), is_layer);
             row += 1u;
         }
@@ -80,7 +86,7 @@ fn paint_pixel(span: Span, row: u32, light: u32, is_layer: bool) {
     var value = select(span.id, to_cells(depth), job.plane == DEPTH);
     if job.plane == COLOUR {
         let clearness = select(span.style >> CLEARNESS_SHIFT, clearness_at(depth), (span.style & FLAT) != 0u);
-        value = shade(texel, tint(tinted(light, span), side_shade(span), clearness));
+        value = shade(texel, tint(tinted(light, tint_of(span)), side_shade(span), clearness));
     }
     if is_layer {
         let alpha = layer_alpha(span, texel);
@@ -94,9 +100,18 @@ fn unlit(span: Span) -> u32 {
     return select(view.ambient, FULL_LIGHT, (span.style & EMISSIVE) != 0u);
 }
 
-fn tinted(light: u32, span: Span) -> u32 {
+// White unless it is a tinted sprite's.
+fn tint_of(span: Span) -> u32 {
+    var colour = WHITE;
     if RICH && (span.style & TINTED) != 0u {
-        return pack_bytes((channels(light) * (channels(billboard(span).tint) + 1u)) >> vec3(8u));
+        colour = billboard(span).tint;
+    }
+    return colour;
+}
+
+fn tinted(light: u32, colour: u32) -> u32 {
+    if RICH && colour != WHITE {
+        return pack_bytes((channels(light) * (channels(colour) + 1u)) >> vec3(8u));
     }
     return light;
 }
@@ -122,7 +137,7 @@ fn flat_row(depth: u32, row: u32) -> FlatRow {
     let scaled = mul_shift(depth, view.repeat, 16u);
     let ahead = bitcast<vec2<u32>>(mul_signed_pair(view.forward, scaled, view.bits - 16u));
     let across = bitcast<vec2<u32>>(mul_signed_pair(view.across, scaled, view.bits + view.column_bits - 16u));
-    return FlatRow(bitcast<vec2<u32>>(view.eye) * view.repeat + ahead, across, flat_mip(scaled, row));
+    return FlatRow(ahead, across, flat_mip(scaled, row));
 }
 
 fn flat_mip(scaled: u32, row: u32) -> u32 {
@@ -132,7 +147,8 @@ fn flat_mip(scaled: u32, row: u32) -> u32 {
 // How far a pixel lies from the top left corner of a sprite that lies flat.
 fn lying_place(sprite: Billboard, depth: u32) -> vec2<u32> {
     let middle = along_and_across(point_along(view.forward, depth) - sprite.position, sprite.front);
-    let step = along_and_across(mul_signed_pair(view.across, depth, view.bits + view.column_bits - 8u), sprite.front);
+    let shift = view.bits + view.column_bits - 8u;
+    let step = along_and_across(vec2(mul_signed(view.across.x, depth, shift), mul_signed(view.across.y, depth, shift)), sprite.front);
     let half = vec2(i32(sprite.width), sprite.top - sprite.bottom) / 2;
     // From below, its right is on the other side.
     let turn = vec2(select(1, -1, (sprite.traits & ON_CEILING) != 0u), -1);
@@ -145,32 +161,56 @@ fn sky_v(row: u32) -> u32 {
     return select(min(above, 2u * ZENITH - 1u - above), 0xffffu - up, up <= 0xffffu);
 }
 
+// An entry in the table of mips, and a place in its picture.
+struct Lookup {
+    mip: u32,
+    place: vec2<u32>,
+}
+
+fn from_eye(way: vec2<u32>) -> vec2<u32> {
+    return (bitcast<vec2<u32>>(view.eye) * view.repeat + way) >> vec2(16u);
+}
+
+fn on_flat(span: Span, row: u32, depth: u32) -> Lookup {
+    let ground = flat_row(depth, row);
+    return Lookup(span.mip + ground.mip, from_eye(ground.middle + ground.step * bitcast<u32>(sideways())));
+}
+
+fn on_slope(span: Span, depth: u32) -> Lookup {
+    return Lookup(span.mip, (bitcast<vec2<u32>>(point_along(ray, depth)) * view.repeat) >> vec2(16u));
+}
+
+// Its mip is `FAR` beside the sprite.
+fn on_lying_sprite(span: Span, sprite: Billboard, row: u32, depth: u32) -> Lookup {
+    let off = lying_place(sprite, depth);
+    let is_beside = off.x >= sprite.width || off.y >= u32(sprite.top - sprite.bottom);
+    let mip = span.mip + flat_mip(mul_shift(depth, sprite.per_height, 16u), row);
+    return Lookup(select(mip, FAR, is_beside), vec2(mul_shift(off.x, sprite.per_width, 16u), mul_shift(off.y, sprite.per_height, 16u)));
+}
+
+fn plain_texel(at: Lookup) -> u32 {
+    return texel_at(load_Mip(tables.mips, at.mip), at.place);
+}
+
 fn span_texel(span: Span, row: u32, depth: u32, is_layer: bool) -> u32 {
     let kind = span.style & 3u;
-    var listed = span.mip;
-    var place = vec2(span.u, (span.v_origin + span.v_step * bitcast<u32>(downward(row))) >> 16u);
+    var at = Lookup(span.mip, vec2(span.u, (span.v_origin + span.v_step * bitcast<u32>(downward(row))) >> 16u));
     if RICH && (kind & FLAT) != 0u && is_layer {
-        let sprite = billboard(span);
-        let off = lying_place(sprite, depth);
-        if off.x >= sprite.width || off.y >= u32(sprite.top - sprite.bottom) {
-            return 0u;
-        }
-        listed += flat_mip(mul_shift(depth, sprite.per_height, 16u), row);
-        place = vec2(mul_shift(off.x, sprite.per_width, 16u), mul_shift(off.y, sprite.per_height, 16u));
+        at = on_lying_sprite(span, billboard(span), row, depth);
     } else if kind == FLAT {
-        let ground = flat_row(depth, row);
-        listed += ground.mip;
-        place = (ground.middle + ground.step * bitcast<u32>(sideways())) >> vec2(16u);
+        at = on_flat(span, row, depth);
     } else if is_slope(span) {
-        place = (bitcast<vec2<u32>>(point_along(ray, depth)) * view.repeat) >> vec2(16u);
+        at = on_slope(span, depth);
     } else if kind == SKY {
-        place.y = sky_v(row);
+        at.place.y = sky_v(row);
     }
-    let mip = load_Mip(tables.mips, listed);
+    if at.mip == FAR {
+        return 0u;
+    }
     if RICH && view.is_smooth != 0u {
-        return smooth_texel(mip, place, vec2(!is_layer, !is_layer && kind != SKY));
+        return smooth_texel(load_Mip(tables.mips, at.mip), at.place, vec2(!is_layer, !is_layer && kind != SKY));
     }
-    return texel_at(mip, place);
+    return plain_texel(at);
 }
 
 // What light and fog do to a texel: each channel's factor, Q8, and what is added to it, Q8.

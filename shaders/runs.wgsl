@@ -13,37 +13,54 @@ struct SharedRow {
 // Light is also sampled on the row after the band.
 const SHARED_ROWS = BAND + 1u;
 
-// The least and the greatest drop of the band's flats, and whether it has sky. Flats at other heights are rare.
-var<workgroup> found: array<atomic<u32>, 3>;
-var<workgroup> shared_rows: array<SharedRow, 2u * SHARED_ROWS>;
+// Rows are shared for the least and the greatest drop of the band's flats, and for those of its reflected flats.
+const DROPS = select(2u, 4u, TALL);
+const HAS_SKY = 4u;
+
+var<workgroup> found: array<atomic<u32>, 5>;
+var<workgroup> shared_rows: array<SharedRow, DROPS * SHARED_ROWS>;
 var<workgroup> sky_rows: array<u32, BAND>;
-var<private> drops: vec2<u32>;
+
+// A sprite that lies flat has a texture's scale of its own, as some tiles do.
+fn can_share(span: Span, is_layer: bool) -> bool {
+    return (span.style & (3u | EMISSIVE)) == FLAT && (!is_layer || is_mirror(span)) && !(TALL && (span.lens & OWN_REPEAT) != 0u);
+}
+
+fn least_drop(span: Span) -> u32 {
+    return select(0u, 2u, TALL && (span.lens >> REFLECTIONS_SHIFT) != 0u);
+}
+
+fn drop_at(number: u32) -> u32 {
+    return atomicLoad(&found[number]);
+}
 
 fn share_rows(index: u32) {
-    if index < 3u {
-        atomicStore(&found[index], select(0u, FAR, index == 0u));
+    if index <= HAS_SKY {
+        atomicStore(&found[index], select(0u, FAR, index == 0u || index == 2u));
     }
     workgroupBarrier();
-    for (var number = 0u; number < surfaces; number += 1u) {
-        let slot = job.slots - 1u - number;
+    for (var number = 0u; number < select(surfaces, spans, TALL); number += 1u) {
+        let slot = slot_of_span(number);
         let rows = rows_in_band(slot);
         if rows.x < rows.y {
             let span = load_Span(span_address(slot));
-            if (span.style & 3u) == FLAT && !needs_own_view(span) {
-                atomicMin(&found[0], span.depth);
-                atomicMax(&found[1], span.depth);
+            if can_share(span, number >= surfaces) {
+                atomicMin(&found[least_drop(span)], span.depth);
+                atomicMax(&found[least_drop(span) + 1u], span.depth);
             } else if (span.style & 3u) == SKY {
-                atomicStore(&found[2], 1u);
+                atomicStore(&found[HAS_SKY], 1u);
             }
         }
     }
     workgroupBarrier();
-    drops = vec2(atomicLoad(&found[0]), atomicLoad(&found[1]));
-    let wanted = (u32(drops.x <= drops.y) + u32(drops.x < drops.y)) * SHARED_ROWS;
+    var wanted = (u32(drop_at(0u) <= drop_at(1u)) + u32(drop_at(0u) < drop_at(1u))) * SHARED_ROWS;
+    if TALL && drop_at(2u) <= drop_at(3u) {
+        wanted = DROPS * SHARED_ROWS;
+    }
     for (var entry = index; entry < wanted; entry += WORKGROUP) {
-        let is_second = entry >= SHARED_ROWS;
-        let row = band + select(entry, entry - SHARED_ROWS, is_second);
-        let drop = select(drops.x, drops.y, is_second);
+        let number = small_quotient(entry, SHARED_ROWS);
+        let row = band + entry - number * SHARED_ROWS;
+        let drop = drop_at(number);
         let depth = flat_depth(drop, row);
         var light_depth = 0u;
         if RICH && tables.lighting != 0u {
@@ -54,58 +71,61 @@ fn share_rows(index: u32) {
         let looks = vec3(ground.mip | (clearness << 16u), blend(0u, view.ambient, clearness), blend(0u, view.fog, 256u - clearness));
         shared_rows[entry] = SharedRow(vec4(ground.middle, ground.step), looks, light_depth);
     }
-    if index < BAND && atomicLoad(&found[2]) != 0u {
+    if index < BAND && atomicLoad(&found[HAS_SKY]) != 0u {
         sky_rows[index] = sky_v(band + index);
     }
     workgroupBarrier();
 }
 
-// Returns false, and paints nothing, if the span has no loop of its own.
-fn paint_run(span: Span, rows: vec2<u32>, is_layer: bool) -> bool {
-    if job.plane != COLOUR || (RICH && view.is_smooth != 0u) || is_slope(span) {
-        return false;
-    }
-    if (span.style & 3u) != FLAT {
-        paint_upright(span, rows, is_layer);
-        return true;
-    }
-    if (span.style & EMISSIVE) != 0u || (RICH && is_layer) || needs_own_view(span) || all(drops != vec2(span.depth)) {
-        return false;
-    }
+fn paint_run(span: Span, rows: vec2<u32>, is_layer: bool) {
+    let number = least_drop(span) + u32(span.depth != drop_at(least_drop(span)));
+    let is_shared = can_share(span, is_layer) && span.depth == drop_at(number);
     // Adding a row to this gives its entry.
-    let table = select(SHARED_ROWS, 0u, span.depth == drops.x) - band;
-    if takes_light(span) {
-        paint_lit_flat(span, rows, table);
+    let table = number * SHARED_ROWS - band;
+    if (span.style & FLAT) == 0u {
+        paint_upright(span, rows, is_layer);
+    } else if !is_shared {
+        paint_lying(span, rows, is_layer);
+    } else if takes_light(span) {
+        paint_lit_flat(span, rows, table, TALL && is_layer);
     } else {
-        paint_unlit_flat(span, rows, table);
+        paint_unlit_flat(span, rows, table, TALL && is_layer);
     }
-    return true;
+}
+
+fn put_over(row: u32, colour: u32, span: Span, texel: u32, is_layer: bool) {
+    var value = colour;
+    if is_layer {
+        value = blend(painted(row), colour, layer_alpha(span, texel)) | OPAQUE_ALPHA;
+    }
+    put(row, value);
 }
 
 // A wall, a layer or the sky.
 fn paint_upright(span: Span, rows: vec2<u32>, is_layer: bool) {
-    var by = tint(tinted(unlit(span), span), side_shade(span), span.style >> CLEARNESS_SHIFT);
+    let tint_colour = tint_of(span);
+    var by = tint(tinted(unlit(span), tint_colour), side_shade(span), span.style >> CLEARNESS_SHIFT);
     let mip = load_Mip(tables.mips, span.mip);
     let size = vec2(mip.size & 0xffffu, mip.size >> 16u);
     let first = first_texel(mip) + ((span.u * size.x) >> 16u);
     var v = span.v_origin + span.v_step * bitcast<u32>(downward(rows.x));
     if takes_light(span) {
+        open_upright_light(span);
         var sampling = start_sampling(span, rows.x);
         var row = rows.x;
         while row < rows.y {
-            if waits_for_light(sampling, row) {
-                sampling = with_sample(sampling, light_from(span.plane, upright_light_place(span, nearest_row(span, sampling.next))));
-            }
-            if !waits_for_light(sampling, row) {
+            sampling = with_sample(sampling, light_from(span.plane, upright_light_place(span, nearest_row(span, sampling.next))));
+            let end = min(lit_until(sampling), rows.y);
+            for (; is_layer && row < end; row += 1u) {
                 let texel = texels[first + (((v >> 16u) * size.y) >> 16u) * size.x];
-                by.gain = tint(tinted(light_on(sampling, row), span), side_shade(span), span.style >> CLEARNESS_SHIFT).gain;
-                var colour = shade(texel, by);
-                if is_layer {
-                    colour = blend(painted(row), colour, layer_alpha(span, texel)) | OPAQUE_ALPHA;
-                }
-                put(row, colour);
+                by.gain = tint(tinted(light_on(sampling, row), tint_colour), side_shade(span), span.style >> CLEARNESS_SHIFT).gain;
+                put_over(row, shade(texel, by), span, texel, true);
                 v += 2u * span.v_step;
-                row += 1u;
+            }
+            for (; row < end; row += 1u) {
+                by.gain = tint(light_on(sampling, row), side_shade(span), span.style >> CLEARNESS_SHIFT).gain;
+                put(row, shade(texels[first + (((v >> 16u) * size.y) >> 16u) * size.x], by));
+                v += 2u * span.v_step;
             }
         }
     } else if is_layer {
@@ -127,34 +147,78 @@ fn paint_upright(span: Span, rows: vec2<u32>, is_layer: bool) {
 }
 
 fn ground_texel(span: Span, ground: vec4<u32>, mip: u32) -> u32 {
-    let place = (ground.xy + ground.zw * bitcast<u32>(sideways())) >> vec2(16u);
-    return texel_at(load_Mip(tables.mips, span.mip + (mip & 0xffffu)), place);
+    let way = bitcast<vec2<i32>>(ground.xy + ground.zw * bitcast<u32>(sideways()));
+    let turn = select(0u, (span.lens >> TURN_SHIFT) & 7u, TALL);
+    return plain_texel(Lookup(span.mip + (mip & 0xffffu), from_eye(bitcast<vec2<u32>>(turned(way, turn)))));
 }
 
-fn paint_unlit_flat(span: Span, rows: vec2<u32>, table: u32) {
+fn paint_unlit_flat(span: Span, rows: vec2<u32>, table: u32, is_layer: bool) {
     for (var row = rows.x; row < rows.y; row += 1u) {
         let looks = shared_rows[table + row].looks;
         let texel = ground_texel(span, shared_rows[table + row].ground, looks.x);
         // Ambient light never brightens, so no channel can overflow.
         let dimmed = (channels(texel) * channels(looks.y)) >> vec3(7u);
-        put(row, (dimmed.x | (dimmed.y << 8u) | (dimmed.z << 16u) | OPAQUE_ALPHA) + looks.z);
+        put_over(row, (dimmed.x | (dimmed.y << 8u) | (dimmed.z << 16u) | OPAQUE_ALPHA) + looks.z, span, OPAQUE_ALPHA, is_layer);
     }
 }
 
-fn paint_lit_flat(span: Span, rows: vec2<u32>, table: u32) {
+fn lit_ground(span: Span, entry: u32, light: u32) -> u32 {
+    let looks = shared_rows[entry].looks;
+    let texel = ground_texel(span, shared_rows[entry].ground, looks.x);
+    return shade(texel, Tint(tint(light, 256u, looks.x >> 16u).gain, channels(looks.z) << vec3(8u)));
+}
+
+fn paint_lit_flat(span: Span, rows: vec2<u32>, table: u32, is_layer: bool) {
     var sampling = start_sampling(span, rows.x);
     var row = rows.x;
     while row < rows.y {
-        if waits_for_light(sampling, row) {
-            let depth = shared_rows[table + nearest_row(span, sampling.next)].light_depth;
-            sampling = with_sample(sampling, light_from(span.plane, within_margin(point_along(ray, depth))));
+        let depth = shared_rows[table + nearest_row(span, sampling.next)].light_depth;
+        sampling = with_sample(sampling, light_from(span.plane, within_margin(point_along(ray, depth))));
+        let end = min(lit_until(sampling), rows.y);
+        for (; is_layer && row < end; row += 1u) {
+            put_over(row, lit_ground(span, table + row, light_on(sampling, row)), span, OPAQUE_ALPHA, true);
         }
-        if !waits_for_light(sampling, row) {
-            let looks = shared_rows[table + row].looks;
-            let texel = ground_texel(span, shared_rows[table + row].ground, looks.x);
-            let gain = tint(light_on(sampling, row), 256u, looks.x >> 16u).gain;
-            put(row, shade(texel, Tint(gain, channels(looks.z) << vec3(8u))));
-            row += 1u;
+        for (; row < end; row += 1u) {
+            put(row, lit_ground(span, table + row, light_on(sampling, row)));
+        }
+    }
+}
+
+// A slope, a sprite that lies flat, or a flat whose rows are not shared.
+fn paint_lying(span: Span, rows: vec2<u32>, is_layer: bool) {
+    let tint_colour = tint_of(span);
+    var sampling = even_light(unlit(span));
+    if takes_light(span) {
+        sampling = start_sampling(span, rows.x);
+    }
+    var row = rows.x;
+    while row < rows.y {
+        if takes_light(span) {
+            sampling = with_sample(sampling, light_from(span.plane, lying_light_place(span, nearest_row(span, sampling.next))));
+        }
+        let end = min(lit_until(sampling), rows.y);
+        if RICH && is_layer && !is_mirror(span) {
+            let sprite = billboard(span);
+            for (; row < end; row += 1u) {
+                let depth = depth_at(span, row);
+                let at = on_lying_sprite(span, sprite, row, depth);
+                if at.mip != FAR {
+                    let texel = plain_texel(at);
+                    let light = tinted(light_on(sampling, row), tint_colour);
+                    put_over(row, shade(texel, tint(light, 256u, clearness_at(depth))), span, texel, true);
+                }
+            }
+        } else if is_slope(span) {
+            for (; row < end; row += 1u) {
+                let depth = slope_depth(span, row);
+                put(row, shade(plain_texel(on_slope(span, depth)), tint(light_on(sampling, row), 256u, clearness_at(depth))));
+            }
+        } else {
+            for (; row < end; row += 1u) {
+                let depth = flat_depth(span.depth, row);
+                let colour = shade(plain_texel(on_flat(span, row, depth)), tint(light_on(sampling, row), 256u, clearness_at(depth)));
+                put_over(row, colour, span, OPAQUE_ALPHA, TALL && is_layer);
+            }
         }
     }
 }

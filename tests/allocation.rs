@@ -87,7 +87,9 @@ fn warm_work_allocates_nothing() {
                 0,
                 "{threads} threads"
             );
-            assert!(BYTES.load(Relaxed) - before < 5 << 20);
+            let bytes = BYTES.load(Relaxed) - before;
+            println!("a frame on {threads} threads takes {:.1} MB", bytes as f64 / 1e6);
+            assert!(bytes < 5 << 20, "{bytes} bytes on {threads} threads");
         });
     }
     light_takes_little_memory_and_none_anew(&world, &mut frame);

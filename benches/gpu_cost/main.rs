@@ -3,6 +3,7 @@
 
 mod radv;
 
+use std::ops::Range;
 use std::path::Path;
 
 use gridcast::gpu::Kernel;
@@ -13,9 +14,29 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const STATISTICS: [&str; 5] = ["Instructions", "VGPRs", "LDS size", "Spilled VGPRs", "Spilled SGPRs"];
-/// The rich kernel's loops that write pixels, in the order of `runs.wgsl` and then `paint`.
-const PIXEL_LOOPS: [&str; 7] =
-    ["lit wall or layer", "sprite or pane", "sky", "wall", "lit floor", "unlit floor", "any other, every branch"];
+/// The tall kernel's innermost loops that write pixels, in the order of `runs.wgsl` and then `paint`, and whether each
+/// is within a loop that samples light.
+const PIXEL_LOOPS: [(&str, bool); 12] = [
+    ("lit sprite, pane or mirror", true),
+    ("lit wall, or its reflection", true),
+    ("unlit sprite, pane or mirror", false),
+    ("sky", false),
+    ("unlit wall", false),
+    ("sprite that lies flat", true),
+    ("slope", true),
+    ("floor that shares no rows with its neighbours", true),
+    ("lit water", true),
+    ("lit floor, or its reflection", true),
+    ("unlit floor or water", false),
+    ("smooth textures, depth and ids: every branch", false),
+];
+const ROWS_A_SAMPLE_AT_1080P: usize = 4;
+
+struct PixelLoop {
+    row: usize,
+    /// What the loop round it adds.
+    round: usize,
+}
 
 /// SPIR-V and HLSL as wgpu makes them, with bounded loops and restricted indices.
 fn translate(kernel: Kernel) -> Result<(Vec<u32>, String)> {
@@ -36,7 +57,7 @@ fn translate(kernel: Kernel) -> Result<(Vec<u32>, String)> {
 }
 
 /// The vector instructions of each innermost loop that stores to a buffer, over all its branches.
-fn storing_loops(assembly: &str) -> Vec<usize> {
+fn storing_loops(assembly: &str) -> Vec<PixelLoop> {
     let lines: Vec<&str> = assembly.lines().map(str::trim).collect();
     let backward = |(end, line): (usize, &&str)| {
         let label =
@@ -44,11 +65,20 @@ fn storing_loops(assembly: &str) -> Vec<usize> {
         Some(lines[..end].iter().position(|line| line.strip_suffix(':') == Some(label))?..end)
     };
     let loops: Vec<_> = lines.iter().enumerate().filter_map(backward).collect();
-    let innermost =
-        loops.iter().filter(|outer| !loops.iter().any(|inner| inner.start > outer.start && inner.end < outer.end));
-    let bodies = innermost.map(|range| &lines[range.clone()]);
-    let storing = bodies.filter(|body| body.iter().any(|line| line.starts_with("buffer_store")));
-    storing.map(|body| body.iter().filter(|line| line.starts_with("v_")).count()).collect()
+    let holds = |outer: &Range<usize>, inner: &Range<usize>| inner.start > outer.start && inner.end < outer.end;
+    let count = |range: &Range<usize>, prefix: &str| {
+        lines[range.clone()].iter().filter(|line| line.starts_with(prefix)).count()
+    };
+    let innermost = Vec::from_iter(loops.iter().filter(|outer| !loops.iter().any(|inner| holds(outer, inner))));
+    let own = |outer: &Range<usize>| {
+        let inner = innermost.iter().filter(|inner| holds(outer, inner));
+        count(outer, "v_") - inner.map(|inner| count(inner, "v_")).sum::<usize>()
+    };
+    let measure = |range: &&Range<usize>| PixelLoop {
+        row: count(range, "v_"),
+        round: loops.iter().filter(|outer| holds(outer, range)).min_by_key(|outer| outer.len()).map_or(0, own),
+    };
+    innermost.iter().filter(|range| count(range, "buffer_store") > 0).map(measure).collect()
 }
 
 fn main() -> Result {
@@ -79,14 +109,18 @@ fn main() -> Result {
             print!(" {value} |");
         }
         println!();
-        if kernel == Kernel::RichPixels {
+        if kernel == Kernel::TallPixels {
             pixel_loops = storing_loops(&compiled.assembly);
         }
     }
     if pixel_loops.len() != PIXEL_LOOPS.len() {
-        return Err(format!("the pixel kernel's loops, {pixel_loops:?}, are not those of {PIXEL_LOOPS:?}").into());
+        return Err(format!("the pixel kernel has {} loops, not those of {PIXEL_LOOPS:?}", pixel_loops.len()).into());
     }
-    println!("\n| pixel | vector instructions in its loop |\n|---|--:|");
-    PIXEL_LOOPS.iter().zip(pixel_loops).for_each(|(name, count)| println!("| {name} | {count} |"));
+    println!("\n| vector instructions | each row | each sample of light | a pixel at 1080p |\n|---|--:|--:|--:|");
+    for ((name, samples_light), PixelLoop { row, round }) in PIXEL_LOOPS.into_iter().zip(pixel_loops) {
+        let sample = if samples_light { round.to_string() } else { String::new() };
+        let pixel = row + usize::from(samples_light) * round.div_ceil(ROWS_A_SAMPLE_AT_1080P);
+        println!("| {name} | {row} | {sample} | {pixel} |");
+    }
     if spills == 0 { Ok(()) } else { Err(format!("the kernels spill {spills} registers").into()) }
 }

@@ -91,7 +91,7 @@ fn floor_plan() -> Result<World> {
     Ok(world)
 }
 
-fn stem(path: &str) -> String {
+pub fn stem(path: &str) -> String {
     Path::new(path).file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 

@@ -4,14 +4,13 @@ use fastrand::Rng;
 use gridcast::glam::{DVec2, IVec2};
 use gridcast::{Camera, Engine, Frame, Light, Pose, Sprite, Terrain, Texture, World, cells_in_rectangle, formats};
 
+use crate::likeness::{LEAST_LIKENESS, likeness};
 use crate::report::{Report, agreement, heading, race, row, surely};
 use crate::scenes::open_pose;
 use crate::{MAZE, Result, textbook};
 
 /// Both face east, the one way that every contender can be turned exactly.
 const SCENES: [(&str, [f64; 2]); 2] = [("corridor", [3.3, 3.5]), ("hall", [23.5, 30.3])];
-
-const LEAST_LIKENESS: f64 = 0.5;
 
 fn camera([x, y]: [f64; 2]) -> Camera {
     Camera::new(Pose::new(x, y, 0.0))
@@ -39,23 +38,6 @@ fn wall_share(world: &World, camera: &Camera) -> Result<usize> {
     let mut frame = Frame::new(320, 180)?.with_ids();
     Engine::cpu(1)?.render(world, camera, &mut frame)?;
     Ok(frame.ids().iter().filter(|id| id.tile() != Some(gridcast::TileId::EMPTY)).count() * 100 / frame.ids().len())
-}
-
-/// The correlation of two frames' colours, averaged over blocks: the contenders filter and fog differently.
-fn likeness(frames: [&[u8]; 2], width: usize) -> f64 {
-    const BLOCKS_ACROSS: usize = 32;
-    let side = width / BLOCKS_ACROSS;
-    let [first, second] = frames.map(|frame| {
-        let mut sums = vec![0.0; frame.len() / 4 / (side * side) * 3];
-        for (pixel, bytes) in frame.chunks_exact(4).enumerate() {
-            let block = pixel / width / side * BLOCKS_ACROSS + pixel % width / side;
-            sums[block * 3..][..3].iter_mut().zip(bytes).for_each(|(sum, &byte)| *sum += f64::from(byte));
-        }
-        let mean = sums.iter().sum::<f64>() / sums.len() as f64;
-        Vec::from_iter(sums.iter().map(|sum| sum - mean))
-    });
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    dot(&first, &second) / (dot(&first, &first) * dot(&second, &second)).sqrt()
 }
 
 /// A frame of `raycaster` as the others would draw it. It is mirrored, and its pixels are not square.
@@ -143,9 +125,6 @@ fn crowd(mut world: World, allowed: impl Fn(DVec2) -> bool) -> Result<World> {
     Ok(world)
 }
 
-const TOWN: [[f64; 3]; 3] = [[37.2, 11.5, 0.0], [56.0, 8.5, 165.0], [42.3, 14.3, -15.0]];
-const ROOF_EYE: f64 = 2.75;
-
 pub fn featured() -> Result {
     let (maze, castle) = (formats::parse_grid(MAZE)?, gridcast::builtin_level()?);
     let (hall, start) = (camera(SCENES[1].1), Camera::new(castle.start().ok_or("no start")?));
@@ -161,18 +140,13 @@ pub fn featured() -> Result {
     };
     let mut smooth = castle.clone();
     smooth.edit_atmosphere(|air| air.smooth = true)?;
-    let [street, square, mut roof] = TOWN.map(|[x, y, yaw]| Camera::new(Pose::new(x, y, yaw)));
-    roof.eye = Some(ROOF_EYE);
     let times = race(
         5.0,
         [
             &mut contender(maze, hall, 0)?,
             &mut contender(behind, hall, 64)?,
-            &mut contender(castle.clone(), start, 0)?,
+            &mut contender(castle, start, 0)?,
             &mut contender(smooth, start, 0)?,
-            &mut contender(castle.clone(), street, 0)?,
-            &mut contender(castle.clone(), square, 0)?,
-            &mut contender(castle, roof, 0)?,
             &mut contender(crowded.clone(), start, 0)?,
             &mut contender(crowded, start, 64)?,
         ],
@@ -183,9 +157,6 @@ pub fn featured() -> Result {
         "plain hall, with 64 moving lights and 1,000 sprites out of view",
         "the castle's hall",
         "the same, with smooth textures",
-        "the town, from its bridge",
-        "the town's square, toward the castle",
-        "the town, from a roof",
         "the castle's hall, with 64 lights and 1,000 sprites",
         "the same, every light moving every frame",
     ];

@@ -1,7 +1,8 @@
 //! gridcast beside its peers and its floors, all in one run: `cargo bench`.
 //!
-//! After `--`, name any of `frames`, `height`, `light`, `areas`, `views`, `layouts`, `scans`, `envs` and `loading` to run only those.
-//! `--map=FILE` adds a map to the scans and to loading, and `--chart=FILE.svg` draws the results.
+//! After `--`, name any of `PARTS` to run only those. `--map=FILE` adds a map to the scans, the paths and loading.
+//! `--chart=FILE.svg` draws the results, with those in a file from the Python benchmark if `--python=FILE` names one.
+//! `--frames=FOLDER` saves what the triangle peer draws.
 
 mod areas;
 mod batches;
@@ -10,15 +11,21 @@ mod frames;
 mod height;
 mod layouts;
 mod light;
+mod likeness;
+mod mesh;
+mod paths;
 mod report;
 mod textbook;
+mod town;
+mod triangles;
 
 use gridcast::app::scenes;
 use report::Report;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const PARTS: [&str; 9] = ["frames", "height", "light", "areas", "views", "layouts", "scans", "envs", "loading"];
+const PARTS: [&str; 11] =
+    ["town", "frames", "height", "light", "areas", "views", "layouts", "scans", "paths", "envs", "loading"];
 const MAZE: &str = include_str!("../../assets/levels/maze.txt");
 
 fn main() -> Result {
@@ -36,6 +43,9 @@ fn main() -> Result {
     let wanted = |name: &str| named.is_empty() || named.iter().any(|named| *named == name);
     let mut report = Report::default();
     println!("The tuned path is {}. Each time is the best of interleaved runs.", gridcast::Engine::cpu(1)?);
+    if wanted("town") {
+        town::beside_triangles(&mut report, values("--frames=").pop())?;
+    }
     if wanted("frames") {
         frames::plain(&mut report)?;
         frames::featured()?;
@@ -56,15 +66,23 @@ fn main() -> Result {
     }
     if wanted("layouts") {
         layouts::beside_rgba()?;
+        layouts::extras()?;
     }
     if wanted("scans") {
         batches::scans(&mut report, &values("--map="))?;
+    }
+    if wanted("paths") {
+        paths::beside_dijkstra(&mut report, &values("--map="))?;
     }
     if wanted("envs") {
         envs::beside_python(&values("--map="))?;
     }
     if wanted("loading") {
         batches::loading(&values("--map="))?;
+    }
+    for path in values("--python=") {
+        let ratios: Vec<(String, f64)> = serde_json::from_str(&std::fs::read_to_string(path)?)?;
+        ratios.into_iter().for_each(|(name, ratio)| report.add(name, ratio));
     }
     Ok(values("--chart=").into_iter().try_for_each(|path| std::fs::write(path, report.chart()))?)
 }

@@ -71,17 +71,17 @@ impl Report {
 
     /// Bars on a logarithmic axis. They start at 1×, so a loss points left.
     pub fn chart(&self) -> String {
-        const NAMES_END: f64 = 390.0;
-        const EVEN: f64 = 500.0;
+        const NAMES_END: f64 = 410.0;
+        const EVEN: f64 = 560.0;
         const PIXELS_A_DECADE: f64 = 170.0;
         let bottom = 50 + 26 * self.0.len();
         let x = |ratio: f64| EVEN + ratio.log10() * PIXELS_A_DECADE;
         let mut svg = format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="900" height="{}" font-family="sans-serif" font-size="13">"#,
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="960" height="{}" font-family="sans-serif" font-size="13">"#,
             bottom + 30
         );
-        svg += "\n<rect width='100%' height='100%' fill='white'/>\n<text x='12' y='26' font-size='16'>gridcast's speed over a peer's, on one thread each (orange: gridcast is slower)</text>\n";
-        for ratio in [0.5, 1.0, 3.0, 10.0, 30.0, 100.0] {
+        svg += "\n<rect width='100%' height='100%' fill='white'/>\n<text x='12' y='26' font-size='16'>gridcast's speed over a peer's, on one thread each unless stated (orange: gridcast is slower)</text>\n";
+        for ratio in [0.3, 1.0, 3.0, 10.0, 30.0, 100.0] {
             svg += &format!(
                 "<path d='M{0:.0} 44V{bottom}' stroke='#ddd'/><text x='{0:.0}' y='{1}' text-anchor='middle'>{ratio}×</text>\n",
                 x(ratio),

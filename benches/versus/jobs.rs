@@ -13,7 +13,10 @@ const PILLARS: &str = include_str!("../../assets/levels/pillars.txt");
 /// The earlier commit's built-in level, which today's library must read too.
 const CASTLE: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/earlier/assets/levels/castle.toml"));
 const FULL_HD: [u32; 2] = [1920, 1080];
+const SQUARE: Pose = Pose { position: DVec2::new(56.0, 8.5), yaw: 165.0 };
 const LINE_BYTES: usize = 64;
+const RANGE_IN_METRES: f64 = 10.0;
+const USUAL_CELL_IN_METRES: f64 = 0.05;
 
 type Setup = fn(Engine) -> Result<Run>;
 
@@ -80,9 +83,17 @@ fn views(engine: Engine, world: World, size: [u32; 2], is_awkward: bool) -> Resu
     draw(engine, world, cameras, size, usize::from(is_awkward))
 }
 
-fn scans(mut engine: Engine, world: World, poses_a_call: usize) -> Result<Run> {
-    let lidar = Lidar::new(1080, 270.0, f64::INFINITY)?;
-    let poses = poses(&world, 200);
+fn scans(engine: Engine, world: World, poses_a_call: usize) -> Result<Run> {
+    scan(engine, world, Lidar::new(1080, 270.0, f64::INFINITY)?, [200, poses_a_call])
+}
+
+fn particles(engine: Engine, world: World) -> Result<Run> {
+    let cell = world.metric_frame().map_or(USUAL_CELL_IN_METRES, |frame| frame.resolution());
+    scan(engine, world, Lidar::new(60, 270.0, RANGE_IN_METRES / cell)?, [4000; 2])
+}
+
+fn scan(mut engine: Engine, world: World, lidar: Lidar, [count, poses_a_call]: [usize; 2]) -> Result<Run> {
+    let poses = poses(&world, count);
     let mut ranges = vec![0.0f32; poses.len() * lidar.beams()];
     Ok(Box::new(move |result| {
         for (poses, ranges) in poses.chunks(poses_a_call).zip(ranges.chunks_mut(poses_a_call * lidar.beams())) {
@@ -152,7 +163,8 @@ fn castle_frame(engine: Engine) -> Result<Run> {
     frame(engine, world, start, 0.0)
 }
 
-const ON_EVERY_DEVICE: [(&str, Setup); 7] = [
+const ON_EVERY_DEVICE: [(&str, Setup); 8] = [
+    ("960×540 town square", |engine| draw(engine, castle()?, vec![Camera::new(SQUARE)], [960, 540], 0)),
     ("1080p hall", hall),
     ("1080p castle", castle_frame),
     ("64×64 views of the maze", |engine| views(engine, maze()?, [64, 64], false)),
@@ -163,7 +175,7 @@ const ON_EVERY_DEVICE: [(&str, Setup); 7] = [
 ];
 
 const ON_THE_CPU: [(&str, Setup); 10] = [
-    ("1080p town square", |engine| frame(engine, castle()?, Pose::new(56.0, 8.5, 165.0), 0.0)),
+    ("1080p town square", |engine| frame(engine, castle()?, SQUARE, 0.0)),
     ("1080p maze with sky", |engine| frame(engine, maze_with_sky()?, Pose::new(23.5, 30.3, 0.0), 0.0)),
     ("1080p pillars with sky", |engine| {
         frame(engine, with_sky(formats::parse_grid(PILLARS)?)?, Pose::new(3.3, 3.5, 40.0), 0.0)
@@ -188,6 +200,10 @@ pub fn all(maps: &[&str]) -> Result<Vec<Job>> {
             let name =
                 format!("{engine}: lidar on {}, {poses_a_call} a call", path.rsplit('/').next().unwrap_or_default());
             jobs.push((name, Box::new(move || scans(fresh()?, formats::load(path)?.world, poses_a_call))));
+        }
+        for path in maps.iter().map(|&path| path.to_owned()) {
+            let name = format!("{engine}: 4,000 particles on {}", path.rsplit('/').next().unwrap_or_default());
+            jobs.push((name, Box::new(move || particles(fresh()?, formats::load(path)?.world))));
         }
     }
     let device = Engine::new(Backend::Gpu)?;

@@ -39,7 +39,6 @@ var<private> stage: u32;
 var<private> flags: u32;
 var<private> sighting: Sighting;
 var<private> margin: i32;
-var<private> ray_slope: u32;
 var<private> last_pane: u32;
 var<private> current: u32;
 // The solids that are still to be examined.
@@ -49,7 +48,7 @@ var<private> cursor_end: u32;
 var<private> crossing: Crossing;
 const GOES_ON = 8u;
 // The cell in which this part of the ray began, and the most cells that a part has walked.
-var<private> first_cell: vec2<i32>;
+var<private> first_cell: u32;
 var<private> longest: u32;
 
 @compute @workgroup_size(WORKGROUP)
@@ -62,14 +61,18 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         if stage == SEEKING && is_idle() {
             seek();
         }
-        if link != 0u && sighting.kind == NOTHING {
-            meet_next_sprite();
-        }
         if stage == PASSING && is_idle() {
             pass_on();
         }
         if stage == CROSSING && is_idle() {
             examine();
+        }
+        // Compilers then know that these need no registers in the rest of the turn.
+        sprite_span = Span();
+        sprite_slant = 0u;
+        lying_top = 0u;
+        if link != 0u && sighting.kind == NOTHING {
+            meet_next_sprite();
         }
         if sighting.kind != NOTHING {
             draw();
@@ -108,16 +111,12 @@ fn is_idle() -> bool {
 
 fn set_off() {
     start_walk(view.eye, column_ray(), view.bits, margin, view.range);
-    ray_sky = sky_span();
     rightward = product(view.spread, sideways(), view.column_bits);
 }
 
 fn start() {
     margin = select(1, i32(SPRITE_MARGIN), tables.lists_across != 0u);
     set_off();
-    if outside() - margin > 1 {
-        ray_slope = slope();
-    }
     open_cell();
     // An eye that is in a floor or a ceiling sees the room that this belongs to.
     let room = select(1u, room_at(stack, view.eye_height), RICH);
@@ -149,7 +148,7 @@ fn room_at(of_stack: Stack, height: i32) -> u32 {
 
 fn open_cell() {
     last_pane = FAR;
-    first_cell = walk.cell;
+    first_cell = pack_pair(walk.cell);
     current = cell_index(walk.cell);
     stack = load_Stack(tables.stacks, current);
 }
@@ -159,7 +158,7 @@ fn resume() {
     sky(window.bottom);
     stage = DONE;
     if RICH && waiting != 0u {
-        let walked = u32(dot(abs(walk.cell - first_cell), vec2(1)));
+        let walked = u32(dot(abs(walk.cell - unpack_pair(first_cell)), vec2(1)));
         detours += min(walked, longest);
         longest = max(longest, walked);
         take_fork();
@@ -183,7 +182,7 @@ fn pass_on() {
     if !is_event {
         let room = outside() - margin - 1;
         if room > 0 {
-            leap(u32(room), ray_slope);
+            leap(u32(room), slope());
         }
         advance();
         index = cell_index(walk.cell);

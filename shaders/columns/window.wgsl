@@ -27,7 +27,6 @@ var<private> ground: Flat;
 var<private> overhead: Flat;
 var<private> surfaces: u32;
 var<private> layers: u32;
-var<private> ray_sky: Span;
 var<private> detours: u32;
 
 // Of the walk's cell.
@@ -174,7 +173,7 @@ fn sky_span() -> Span {
 }
 
 fn sky(edge: i32) {
-    add_surface(ray_sky, window.top, edge);
+    add_surface(sky_span(), window.top, edge);
     window.top = edge;
 }
 

@@ -41,8 +41,12 @@ fn start_sampling(span: Span, first_row: u32) -> Sampling {
 }
 
 // A row is painted once the samples on both sides of it are in.
-fn waits_for_light(sampling: Sampling, row: u32) -> bool {
-    return sampling.next <= row + sampling.block;
+fn lit_until(sampling: Sampling) -> u32 {
+    return max(sampling.next, sampling.block) - sampling.block;
+}
+
+fn even_light(light: u32) -> Sampling {
+    return Sampling(vec2(light), FAR, 0u);
 }
 
 fn with_sample(sampling: Sampling, light: u32) -> Sampling {

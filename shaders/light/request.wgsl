@@ -1,60 +1,74 @@
 // Finds the patches that the pixel pass will read, and queues those that are new or stale. One invocation has a band of a column.
 //
-// It runs in three steps. If the first finds the store full, the second empties that and the third asks again. Otherwise
-// those two do nothing, so the host never needs to know.
+// If it finds the store full, empty.wgsl empties that and it runs again. The host never needs to know.
 
 @group(0) @binding(1) var<storage, read> cells: array<u32>;
 @group(0) @binding(2) var<storage, read_write> scene: array<atomic<u32>>;
-// Whether the store was full; the length of the queue; and then for each slice of the queue the size of its dispatch.
 @group(0) @binding(4) var<storage, read_write> orders: array<atomic<u32>>;
 
-const WAS_FULL = 0u;
-const QUEUED = 1u;
+// The span whose samples are being gone through, their rows that are left, and the number of the next span.
+var<private> sampled: Span;
+var<private> sample_row: u32;
+var<private> samples_end: u32;
+var<private> span_number: u32;
+var<private> last_key: vec3<u32>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) index: u32) {
-    if job.light_step != ASKING && atomicLoad(&orders[WAS_FULL]) == 0u {
-        return;
-    }
-    if job.light_step == EMPTYING {
-        empty_store(group.x * WORKGROUP + index);
-        return;
-    }
     if work[crowded_flag(group)] != job.is_redo {
         return;
     }
     open_band(group, index);
-    var last_key = vec3(0u);
-    for (var number = 0u; number < spans; number += 1u) {
-        let rows = rows_in_band(slot_of_span(number));
-        if rows.x >= rows.y {
-            continue;
-        }
-        let span = open_span(slot_of_span(number));
-        if !takes_light(span) {
-            continue;
-        }
-        if (span.style & FLAT) == 0u {
-            open_upright_light(span);
-        }
-        let block = light_block(span);
-        for (var row = rows.x & ~(block - 1u); row + 1u < rows.y + block; row += block) {
-            let key = key_of(span.plane, light_place(span, row));
-            if any(key != last_key) {
-                ask_for(key);
-            }
-            last_key = key;
+    world_tag = load_Lighting(tables.lighting, 0u).tag;
+    let now = load_Lighting(tables.lighting, 0u).now;
+    var is_done = false;
+    while !is_done {
+        is_done = !seek_wanted(now);
+        if !is_done {
+            ask_for(last_key, now);
         }
     }
 }
 
-fn empty_store(invocation: u32) {
-    for (var word = job.light_store + invocation; word < order_address(0u); word += EMPTYING_WORKGROUPS * WORKGROUP) {
-        atomicStore(&scene[word], 0u);
+// Goes on to the next sample whose patch may need asking for. Few do, so these loops are kept small.
+fn seek_wanted(now: u32) -> bool {
+    var is_wanted = false;
+    while !is_wanted && (sample_row < samples_end || span_number < spans) {
+        if sample_row >= samples_end {
+            open_next_span();
+        }
+        while !is_wanted && sample_row < samples_end {
+            let key = key_of(sampled.plane, light_place(sampled, sample_row));
+            if any(key != last_key) {
+                is_wanted = !is_ready(key, now);
+            }
+            last_key = key;
+            sample_row += light_block(sampled);
+        }
     }
-    if invocation != WAS_FULL && invocation < arrayLength(&orders) {
-        atomicStore(&orders[invocation], 0u);
+    return is_wanted;
+}
+
+fn open_next_span() {
+    span_number = next_in_band(span_number);
+    if span_number < spans {
+        let slot = slot_of_span(span_number);
+        let rows = rows_in_band(slot);
+        sampled = open_span(slot);
+        if (sampled.style & FLAT) == 0u {
+            open_upright_light(sampled);
+        }
+        sample_row = rows.x & ~(light_block(sampled) - 1u);
+        samples_end = select(0u, rows.y + light_block(sampled) - 1u, takes_light(sampled));
+        span_number += 1u;
     }
+}
+
+// Whether a key's first slot has its patch, which is fresh or queued.
+fn is_ready(key: vec3<u32>, now: u32) -> bool {
+    let slot = slot_address(key, 0u);
+    let found = vec4(scene_word(slot), scene_word(slot + 1u), scene_word(slot + 2u), scene_word(slot + STAMP_WORD));
+    return all(found == vec4(key, now)) && scene_word(slot + ADDRESS_WORD) != FAR;
 }
 
 // Each word of a key is claimed on its own. Only those who agree on one go on to the next, so a slot ends up with a whole key.
@@ -77,20 +91,19 @@ fn claim_slot(key: vec3<u32>) -> u32 {
 }
 
 fn note_full() {
-    if job.light_step == ASKING {
+    if job.is_asking_again == 0u {
         atomicStore(&orders[WAS_FULL], 1u);
     } else {
         work[0] = 1u;
     }
 }
 
-fn ask_for(key: vec3<u32>) {
+fn ask_for(key: vec3<u32>, now: u32) {
     let slot = claim_slot(key);
     if slot == FAR || atomicLoad(&scene[slot + ADDRESS_WORD]) == FAR {
         note_full();
         return;
     }
-    let now = load_Lighting(tables.lighting, 0u).now;
     if atomicLoad(&scene[slot + STAMP_WORD]) == now {
         return;
     }

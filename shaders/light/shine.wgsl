@@ -47,13 +47,17 @@ fn nearest_row(span: Span, row: u32) -> u32 {
     return clamp(row, span.rows & 0xffffu, (span.rows >> 16u) - 1u);
 }
 
+fn lying_light_place(span: Span, row: u32) -> vec2<i32> {
+    let point = point_along(ray, lying_light_depth(span.depth, select(u32(abs(downward(row))) << 11u, closing(span, row), is_slope(span))));
+    let corner = bitcast<vec2<i32>>(vec2(span.anchor << 16u, span.anchor & 0xffff0000u));
+    return select(within_margin(point), clamp(point, corner, corner + (ONE - 1)), is_slope(span));
+}
+
 // For any span. An upright's light must have been opened.
 fn light_place(span: Span, wanted_row: u32) -> vec2<i32> {
     let row = nearest_row(span, wanted_row);
     if (span.style & FLAT) == 0u {
         return upright_light_place(span, row);
     }
-    let point = point_along(ray, lying_light_depth(span.depth, select(u32(abs(downward(row))) << 11u, closing(span, row), is_slope(span))));
-    let corner = bitcast<vec2<i32>>(vec2(span.anchor << 16u, span.anchor & 0xffff0000u));
-    return select(within_margin(point), clamp(point, corner, corner + (ONE - 1)), is_slope(span));
+    return lying_light_place(span, row);
 }

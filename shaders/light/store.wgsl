@@ -10,10 +10,16 @@ const STAMP_WORD = 3u;
 const ADDRESS_WORD = 4u;
 // An order in the queue is a slot's address with the stale parts above it, and then the address of its world's tables.
 const PARTS_SHIFT = 28u;
+// The buffer of orders has these two words, and then for each slice of the queue the size of its dispatch.
+const WAS_FULL = 0u;
+const QUEUED = 1u;
+
+// That of the view's world.
+var<private> world_tag: u32;
 
 fn key_of(plane: u32, at: vec2<i32>) -> vec3<u32> {
     let halves = bitcast<vec2<u32>>(at) >> vec2(PATCH_SHIFT);
-    return vec3(((halves.x & 0xffffu) | (halves.y << 16u)) ^ PLACE_BIAS, plane, load_Lighting(tables.lighting, 0u).tag);
+    return vec3(((halves.x & 0xffffu) | (halves.y << 16u)) ^ PLACE_BIAS, plane, world_tag);
 }
 
 fn slot_address(key: vec3<u32>, probe: u32) -> u32 {

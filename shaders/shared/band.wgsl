@@ -35,6 +35,20 @@ fn rows_in_band(slot: u32) -> vec2<u32> {
     return vec2(max(rows & 0xffffu, band), min(rows >> 16u, band + BAND));
 }
 
+fn is_in_band(number: u32) -> bool {
+    let rows = rows_in_band(slot_of_span(number));
+    return rows.x < rows.y;
+}
+
+// The first span from a number on that crosses the band. Neighbouring columns then paint together, whatever their numbers.
+fn next_in_band(first: u32) -> u32 {
+    var number = first;
+    while number < spans && !is_in_band(number) {
+        number += 1u;
+    }
+    return number;
+}
+
 // Also takes its view.
 fn open_span(slot: u32) -> Span {
     let span = load_Span(span_address(slot));

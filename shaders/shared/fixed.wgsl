@@ -30,8 +30,12 @@ fn mul_signed(a: i32, b: u32, shift: u32) -> i32 {
     return bitcast<i32>(select(size, 0u - size, a < 0));
 }
 
+// For a shift of 1 to 31.
 fn mul_signed_pair(a: vec2<i32>, b: u32, shift: u32) -> vec2<i32> {
-    return vec2(mul_signed(a.x, b, shift), mul_signed(a.y, b, shift));
+    let x = mul_wide(u32(abs(a.x)), b);
+    let y = mul_wide(u32(abs(a.y)), b);
+    let size = (vec2(x.x, y.x) >> vec2(shift & 31u)) | (vec2(x.y, y.y) << vec2((32u - shift) & 31u));
+    return bitcast<vec2<i32>>(select(size, 0u - size, a < vec2(0)));
 }
 
 fn product(a: i32, b: i32, shift: u32) -> i32 {
@@ -43,35 +47,29 @@ fn along_and_across(vector: vec2<i32>, unit: vec2<i32>) -> vec2<i32> {
     return vec2(along, product(unit.x, vector.y, 29u) - product(unit.y, vector.x, 29u));
 }
 
-// One 16-bit digit of a long division whose divisor has its top bit set. The first guess is at
-// most two too large.
-fn quotient_digit(upper: u32, next: u32, divisor: u32) -> u32 {
-    let high = divisor >> 16u;
-    let low = divisor & 0xffffu;
-    var digit = upper / high;
-    var rest = upper - digit * high;
-    if digit > 0xffffu || digit * low > ((rest << 16u) | next) {
-        digit -= 1u;
-        rest += high;
-        if rest <= 0xffffu && (digit > 0xffffu || digit * low > ((rest << 16u) | next)) {
-            digit -= 1u;
-        }
-    }
-    return digit;
+// Floats only propose a quotient, and integers make it exact. This is 1 - 2^-19: WGSL lets a proposal's roundings
+// add up to under half of that, so it is never too large on any device.
+const SHORTFALL = 0.9999980926513672;
+
+// Exact up to 2^17. Beyond, it may be a little too small.
+fn small_quotient(value: u32, divisor: u32) -> u32 {
+    let proposed = u32(f32(value) * (SHORTFALL / f32(divisor)));
+    return proposed + u32(value - proposed * divisor >= divisor);
 }
 
+fn less_wide(wide: vec2<u32>, taken: vec2<u32>) -> vec2<u32> {
+    return vec2(wide.x - taken.x, wide.y - taken.y - u32(wide.x < taken.x));
+}
+
+// The first proposal is at most 2^14 short, so the second is at most one short.
 fn mul_div(a: u32, b: u32, divisor: u32) -> u32 {
     let wide = mul_wide(a, b);
-    if wide.y >= divisor {
-        return FAR;
-    }
-    let shift = (32u - bit_length(divisor)) & 31u;
-    let normal = divisor << shift;
-    let upper = (wide.y << shift) | ((wide.x >> 1u) >> (31u - shift));
-    let lower = wide.x << shift;
-    let first = quotient_digit(upper, lower >> 16u, normal);
-    let rest = ((upper << 16u) | (lower >> 16u)) - first * normal;
-    return (first << 16u) | quotient_digit(rest, lower & 0xffffu, normal);
+    let inverse = SHORTFALL / f32(max(divisor, 1u));
+    let first = u32(f32(a) * f32(b) * inverse);
+    let rest = less_wide(wide, mul_wide(first, divisor));
+    let second = u32((f32(rest.y) * 4294967296.0 + f32(rest.x)) * inverse);
+    let last = less_wide(rest, mul_wide(second & 0xffffu, divisor));
+    return select(first + second + u32(last.y != 0u || last.x >= divisor), FAR, wide.y >= divisor);
 }
 
 fn bit_length(value: u32) -> u32 {

@@ -71,10 +71,10 @@ fn mip_entry(bits: u32) -> u32 {
 }
 
 fn mip_for(scaled: u32, half_pixels: u32) -> u32 {
-    return mip_entry(bit_length(min(scaled / max(half_pixels, 1u), 87381u) * (3u << 14u)));
+    return mip_entry(bit_length(min(small_quotient(scaled, max(half_pixels, 1u)), 87381u) * (3u << 14u)));
 }
 
 fn clearness_at(depth: u32) -> u32 {
-    let share = (view.fog_distance << 8u) / max(view.fog_distance + (depth >> 8u), 1u);
+    let share = small_quotient(view.fog_distance << 8u, max(view.fog_distance + (depth >> 8u), 1u));
     return select(share, 256u, view.fog_distance == 0u);
 }

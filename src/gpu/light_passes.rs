@@ -7,9 +7,7 @@ use gridcast_core::kernel::TALL_BUILD;
 
 use super::light_store::ORDERS_WORDS;
 use super::recorder::{Dispatch, Recorder};
-use super::shaders::{
-    ASKING, ASKING_AGAIN, EMPTYING, EMPTYING_WORKGROUPS, FIRST_SLICE, Job, Kernel, LAMPS_A_ROUND, PATCHES_A_SLICE,
-};
+use super::shaders::{EMPTYING_WORKGROUPS, FIRST_SLICE, Job, Kernel, LAMPS_A_ROUND, PATCHES_A_SLICE};
 
 /// What is known of the light of one run.
 #[derive(Clone, Copy)]
@@ -37,20 +35,21 @@ impl Recorder {
     pub(super) fn record_light(&mut self, encoder: &mut wgpu::CommandEncoder, pixels: &Dispatch<'_>, demand: Demand) {
         let orders = self.light.orders.clone();
         let texels = self.texels.buffer.clone();
+        let [x, y, z] = pixels.workgroups.map(|count| count as u32);
+        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT;
+        let again = self.context.filled(usage, bytemuck::bytes_of(&[x, y, z]));
         encoder.clear_buffer(&orders, 0, None);
         let mut pass = self.begin_pass(encoder);
         let kernel = if demand.build == TALL_BUILD { Kernel::TallRequest } else { Kernel::RichRequest };
-        for light_step in [ASKING, EMPTYING, ASKING_AGAIN] {
-            let job = Job { light_step, ..pixels.job };
-            let output = Some((orders.slice(..), 0..ORDERS_WORDS));
-            self.bind(Dispatch { kernel, job, output, ..*pixels }).set(&mut pass);
-            let [x, y, z] = if light_step == EMPTYING {
-                [EMPTYING_WORKGROUPS, 1, 1]
-            } else {
-                pixels.workgroups.map(|count| count as u32)
-            };
-            pass.dispatch_workgroups(x, y, z);
-        }
+        let output = || Some((orders.slice(..), 0..ORDERS_WORDS));
+        self.bind(Dispatch { kernel, output: output(), ..*pixels }).set(&mut pass);
+        pass.dispatch_workgroups(x, y, z);
+        self.bind(Dispatch { kernel: Kernel::EmptyLight, work: &again, output: output(), first_view: None, ..*pixels })
+            .set(&mut pass);
+        pass.dispatch_workgroups(EMPTYING_WORKGROUPS, 1, 1);
+        self.bind(Dispatch { kernel, job: Job { is_asking_again: 1, ..pixels.job }, output: output(), ..*pixels })
+            .set(&mut pass);
+        pass.dispatch_workgroups_indirect(&again, 0);
         for slice in 0..self.light.room / PATCHES_A_SLICE {
             for first_lamp in (0..demand.lamps.max(1)).step_by(LAMPS_A_ROUND as usize) {
                 let job = Job { first_patch: slice * PATCHES_A_SLICE, first_lamp, ..pixels.job };

@@ -170,8 +170,10 @@ impl Recorder {
         });
         let job = self.context.uniform(&job);
         let map = if kernel.reads_texels() { &self.texels } else { &self.cells };
-        let always = [&job, &map.buffer, &self.scene.buffer, work].map(|buffer| Some(buffer.as_entire_binding()));
-        let resources = always.into_iter().chain([output, first_view.map(wgpu::Buffer::as_entire_binding)]);
+        let map = (kernel != Kernel::EmptyLight).then_some(&map.buffer);
+        let whole = [Some(&job), map, Some(&self.scene.buffer), Some(work)];
+        let whole = whole.map(|buffer| buffer.map(wgpu::Buffer::as_entire_binding));
+        let resources = whole.into_iter().chain([output, first_view.map(wgpu::Buffer::as_entire_binding)]);
         let group = self.context.bind(&pipeline.get_bind_group_layout(0), resources);
         Bound { pipeline: pipeline.clone(), group }
     }

@@ -19,10 +19,6 @@ constants! {
     SLOT_WORDS = 5;
     ORDER_WORDS = 2;
     PATCH_WORDS = 64;
-    /// `Job::light_step`.
-    ASKING = 0;
-    EMPTYING = 1;
-    ASKING_AGAIN = 2;
     EMPTYING_WORKGROUPS = 64;
     /// One dispatch fills no more patches than this, with no more lamps: a fraction of a second on a small GPU.
     PATCHES_A_SLICE = 1 << 14;
@@ -78,7 +74,8 @@ record! {
         light_store: u32,
         light_slots: u32,
         light_room: u32,
-        light_step: u32,
+        /// Whether the store was full, and has been emptied.
+        is_asking_again: u32,
         /// In the queue of patches, and in each patch's list of lamps.
         first_patch: u32,
         first_lamp: u32,
@@ -164,6 +161,7 @@ pub enum Kernel {
     /// Ask for the light that rich and tall pixels will read.
     RichRequest,
     TallRequest,
+    EmptyLight,
     FillLight,
     Cast,
     /// The same for a grid with wedges, doors that split or cells of several pieces.
@@ -196,7 +194,7 @@ const IN_WORK: [Layout; 5] = [Tables::LAYOUT, View::LAYOUT, Beam::LAYOUT, Query:
 
 #[allow(missing_docs)]
 impl Kernel {
-    pub const ALL: [Self; 17] = [
+    pub const ALL: [Self; 18] = [
         Self::Columns,
         Self::Pixels,
         Self::PackedPixels,
@@ -208,6 +206,7 @@ impl Kernel {
         Self::TallPackedPixels,
         Self::RichRequest,
         Self::TallRequest,
+        Self::EmptyLight,
         Self::FillLight,
         Self::Cast,
         Self::RichCast,
@@ -280,6 +279,7 @@ impl Kernel {
                 "light/staleness",
                 "light/request"
             ),
+            Self::EmptyLight => pieces!("light/store", "light/empty"),
             Self::FillLight => pieces!(
                 "shared/grid",
                 "shared/rise",
@@ -330,7 +330,8 @@ pub fn blit_source() -> String {
 /// A device can keep what it reads from a read-only buffer in registers that all invocations share.
 fn prelude(kernel: Kernel, span_words: u32) -> String {
     let is_request = matches!(kernel, Kernel::RichRequest | Kernel::TallRequest);
-    let writes_work = is_request || BUILDS.iter().any(|[columns, ..]| *columns == kernel);
+    let writes_work =
+        is_request || kernel == Kernel::EmptyLight || BUILDS.iter().any(|[columns, ..]| *columns == kernel);
     let read = |buffer: &str, address: &str| match buffer {
         "scene" if is_request => format!("atomicLoad(&scene[{address}])"),
         _ => format!("{buffer}[{address}]"),

@@ -10,6 +10,7 @@ mod envs;
 mod gpu;
 mod height;
 mod light;
+mod likeness;
 mod long_use;
 mod oracle;
 mod outdoors;

@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 import importlib
 import importlib.util
+import json
 import math
 import os
 import re
@@ -43,6 +44,8 @@ OBSTACLES = 8
 
 # A job does some work, and says how much: steps or rays.
 Job = Callable[[], int]
+# For the chart: each race's name, and our rate over the peer's.
+Ratios = list[tuple[str, float]]
 
 
 def race(jobs: Mapping[str, Job]) -> dict[str, float]:
@@ -123,17 +126,19 @@ def doom_stepping(vizdoom: ModuleType) -> Iterator[Job]:
         game.close()
 
 
-def steps_beside_peers() -> None:
+def steps_beside_peers(ratios: Ratios) -> None:
     heading("Steps a second", "view", "gridcast `Maze`", "peer", "its rate", "gridcast ×")
     if jaxenstein := peer("jaxenstein"):
         rates = race({"ours": stepping("Maze")} | {str(n): jax_stepping(jaxenstein, n) for n in JAX_BATCHES})
         ours = rates.pop("ours")
         for count, rate in rates.items():
             row("64×64", f"{ours:,.0f}", f"JAXenstein, {count} at once", f"{rate:,.0f}", f"{ours / rate:.1f}×")
+        ratios.append(("Python: Maze steps / JAXenstein at its best", ours / max(rates.values())))
     if vizdoom := peer("vizdoom"):
         with doom_stepping(vizdoom) as doom:
             ours, theirs = race({"ours": stepping("Maze", view=(160, 120)), "theirs": doom}).values()
         row("160×120", f"{ours:,.0f}", "ViZDoom", f"{theirs:,.0f}", f"{ours / theirs:.1f}×")
+        ratios.append(("Python: Maze steps at 160×120 / ViZDoom", ours / theirs))
 
 
 def peak_megabytes(task: Task) -> float:
@@ -175,7 +180,7 @@ def scanning(world: gridcast.World, lidar: gridcast.Lidar, poses: NDArray[Any], 
     return lambda: world.scan(lidar, poses, out=out, **obstacles).size
 
 
-def scans_beside_peers(world: gridcast.World, cell: float) -> None:
+def scans_beside_peers(world: gridcast.World, cell: float, ratios: Ratios) -> None:
     range_libc = peer("range_libc")
     if range_libc is None:
         return
@@ -211,6 +216,7 @@ def scans_beside_peers(world: gridcast.World, cell: float) -> None:
             f"{far_off:.2%}",
             f"{rates['gridcast'] / rates[name]:.2f}×",
         )
+        ratios.append((f"Python: particles' rays / range_libc {name}", rates["gridcast"] / rates[name]))
 
 
 def scan_options(world: gridcast.World, cell: float) -> None:
@@ -259,6 +265,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("map", type=Path, help="a ROS map's .yaml")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--ratios", type=Path, help="a file to write, for the Rust benchmark's chart")
     arguments = parser.parse_args()
     path = arguments.map.resolve()
     world = gridcast.load(path)
@@ -267,18 +274,22 @@ def main() -> None:
         parser.error(f"{path} has no resolution")
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     print(f"gridcast runs on {gridcast.describe('cpu')}. Each rate is the best of interleaved runs.")
+    ratios: Ratios = []
     runs = {
-        "steps": steps_beside_peers,
+        "steps": lambda: steps_beside_peers(ratios),
         "tasks": tasks,
-        "scans": lambda: scans_beside_peers(world, cell),
+        "scans": lambda: scans_beside_peers(world, cell, ratios),
         "options": lambda: scan_options(world, cell),
         "rust": lambda: beside_rust(world, cell, path),
     }
+    home = Path.cwd()
     # ViZDoom leaves files in the working folder.
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for part in arguments.only:
             runs[part]()
+    if arguments.ratios:
+        (home / arguments.ratios).write_text(json.dumps(ratios))
 
 
 if __name__ == "__main__":

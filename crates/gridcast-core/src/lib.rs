@@ -20,7 +20,7 @@
 //! |---|---|
 //! | `render` (default) | Cameras, frames, light and picking. Without it there are worlds, bodies and queries. |
 //! | `art` | `Texture::builtin`, and a PNG decoder |
-//! | `paths` | `Walker` and `FlowField`, on the `pathfinding` crate |
+//! | `paths` | `Walker` and `FlowField` |
 //! | `png` | `Frame::save_png`, and a PNG encoder |
 //! | `serde` | `Serialize` and `Deserialize` for [`Face`], [`Axis`], [`Corner`], [`Opening`] and [`Placement`] |
 //!

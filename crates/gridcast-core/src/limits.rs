@@ -41,8 +41,9 @@ pub const OBJECTS: usize = 1 << 20;
 pub const PROPERTY_DEPTH: usize = 16;
 /// The radius of a trace, or of a solid sprite, in cells.
 pub const TRACE_RADIUS: f64 = 8.0;
-/// Places that the search for a path or a flow field visits. There are four in a cell.
-pub const PATH_PLACES: usize = 1 << 22;
+/// Places that the search for a path or a flow field visits. There are four in a cell, and one that is near
+/// anything but level floor and walls counts as sixteen.
+pub const PATH_PLACES: usize = 1 << 26;
 /// Sprites in a world.
 pub const SPRITES: usize = 65_536;
 /// The width or height of a sprite, in cells.

@@ -79,6 +79,7 @@ fn the_layout_check_catches_a_misaligned_member() {
     assert!(!matches_rust(&validate(&source).0, &Crooked::LAYOUT));
 }
 
+const FIXED: &str = include_str!("../../../shaders/shared/fixed.wgsl");
 const ARITHMETIC: &str = "
     @group(0) @binding(0) var<storage, read_write> cases: array<vec4<u32>>;
 
@@ -92,6 +93,12 @@ const ARITHMETIC: &str = "
             to_cells(given.x),
         );
     }";
+
+fn some_adapters() -> Vec<wgpu::Adapter> {
+    let adapters = adapters();
+    assert!(!adapters.is_empty(), "no GPU adapter; scripts/test installs software ones");
+    adapters
+}
 
 /// Runs an invocation for each case, with the cases in binding 0, and returns what they have become.
 fn run_on_cases(adapter: &wgpu::Adapter, source: &str, cases: &[[u32; 4]]) -> Vec<[u32; 4]> {
@@ -135,7 +142,7 @@ fn run_on_cases(adapter: &wgpu::Adapter, source: &str, cases: &[[u32; 4]]) -> Ve
 fn wide_arithmetic_from_32_bit_parts_is_exact_on_every_adapter() {
     let random = &mut fastrand::Rng::with_seed(1);
     let mut case = |index: u32| {
-        // Halves that are nearly empty or nearly full make a long division correct its guesses.
+        // Halves that are nearly empty or nearly full are where carries and roundings go wrong.
         let mut half = || [0, 1, 0x7fff, 0x8000, 0xfffe, 0xffff, random.u32(..0x1_0000)][random.usize(0..7)];
         let [a, b, divisor] = [(); 3].map(|()| half() << 16 | half());
         let [a, b, divisor] = match index % 4 {
@@ -146,10 +153,8 @@ fn wide_arithmetic_from_32_bit_parts_is_exact_on_every_adapter() {
         [a, b, divisor, random.u32(0..64)]
     };
     let cases: Vec<[u32; 4]> = (0..1 << 18).map(&mut case).collect();
-    let source = format!("const FAR = {FAR}u;\n{}{ARITHMETIC}", include_str!("../../../shaders/shared/fixed.wgsl"));
-    let adapters = adapters();
-    assert!(!adapters.is_empty(), "no GPU adapter; scripts/test installs software ones");
-    for adapter in adapters {
+    let source = format!("const FAR = {FAR}u;\n{FIXED}{ARITHMETIC}");
+    for adapter in some_adapters() {
         for (&[a, b, divisor, shift], found) in cases.iter().zip(run_on_cases(&adapter, &source, &cases)) {
             let (wide, capped) = (u64::from(a) * u64::from(b), |value: u64| u32::try_from(value).unwrap_or(FAR));
             let nearest = (f64::from(a) / 65536.0) as f32;
@@ -161,6 +166,35 @@ fn wide_arithmetic_from_32_bit_parts_is_exact_on_every_adapter() {
                 if a == FAR { f32::INFINITY } else { cells }.to_bits(),
             ];
             assert_eq!(found, expected, "{a} × {b}, over {divisor} or shifted by {shift}, on {:?}", adapter.get_info());
+        }
+    }
+}
+
+const NARROW_ARITHMETIC: &str = "
+    @group(0) @binding(0) var<storage, read_write> cases: array<vec4<u32>>;
+
+    @compute @workgroup_size(64)
+    fn main(@builtin(global_invocation_id) invocation: vec3<u32>) {
+        let given = cases[invocation.x];
+        let pair = mul_signed_pair(bitcast<vec2<i32>>(given.xy), given.z, given.w);
+        cases[invocation.x] = vec4(bitcast<vec2<u32>>(pair), small_quotient(given.x, given.y), 0u);
+    }";
+
+#[test]
+fn the_narrow_forms_are_exact_within_their_ranges() {
+    let random = &mut fastrand::Rng::with_seed(2);
+    let case = |_| {
+        let divisor = (random.u32(..) >> random.u32(0..32)).max(1);
+        let multiple = random.u32(..=(u32::MAX / divisor).min(1 << 17)) * divisor;
+        let value = multiple.saturating_add([0, divisor - 1, random.u32(..divisor)][random.usize(..3)]);
+        [value, divisor, random.u32(..), random.u32(1..32)]
+    };
+    let cases: Vec<[u32; 4]> = (0..1 << 17).map(case).collect();
+    let source = format!("const FAR = {FAR}u;\n{FIXED}{NARROW_ARITHMETIC}");
+    for adapter in some_adapters() {
+        for (&[a, b, factor, shift], found) in cases.iter().zip(run_on_cases(&adapter, &source, &cases)) {
+            let scaled = |value: u32| (i64::from(value.cast_signed()) * i64::from(factor) / (1 << shift)) as u32;
+            assert_eq!(found, [scaled(a), scaled(b), a / b, 0], "{a}, {b}, {factor}, {shift}");
         }
     }
 }

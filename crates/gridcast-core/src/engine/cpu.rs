@@ -10,9 +10,10 @@ use super::device::{Device, Job};
 use super::views::Renderer;
 use crate::area::{Blast, Impact, Seen, Sight, shadowcast, window_cells};
 use crate::error::Result;
-use crate::grid::Grid;
+use crate::grid::{Grid, Leaps};
+use crate::ray::batch::{Source, cast_in_lanes};
 use crate::ray::cast::{Beam, cast};
-use crate::ray::leap::{GROUP, Outcome, Source, cast_group};
+use crate::ray::leap::Outcome;
 use crate::threads::{PerThread, Threads};
 
 const RAYS_A_TASK: usize = 2048;
@@ -34,7 +35,7 @@ impl Cpu {
 
     fn cast_all<T: Outcome>(&self, grid: &Grid, source: &(impl Source + ?Sized), results: &mut [T]) {
         let Some(threads) = &self.threads else { return cast_run(None, grid, source, 0, results) };
-        let leaps = grid.clearance(results.len()).map(|clearance| (threads.level, &clearance[..]));
+        let leaps = grid.leaps(results.len()).map(|leaps| (threads.level, leaps));
         threads.share(&mut PerThread::default(), results.chunks_mut(RAYS_A_TASK).enumerate(), |(), (task, results)| {
             cast_run(leaps, grid, source, task * RAYS_A_TASK, results);
         });
@@ -46,7 +47,7 @@ impl Cpu {
             for same in grids.chunk_by(|a, b| std::ptr::eq(*a, *b)) {
                 let beams = beams.split_off(..same.len()).unwrap_or_default();
                 let ranges = ranges.split_off_mut(..same.len() * turns.len()).unwrap_or_default();
-                let leaps = level.and_then(|level| Some((level, &same[0].clearance(ranges.len())?[..])));
+                let leaps = level.and_then(|level| Some((level, same[0].leaps(ranges.len())?)));
                 cast_run(leaps, same[0], &(beams, turns), 0, ranges);
             }
         };
@@ -95,24 +96,20 @@ fn area_tasks<'a, Q, R>(
 
 /// Casts the beams from number `first` on: in lanes by the grid's clearance, or without it plainly.
 fn cast_run<T: Outcome>(
-    leaps: Option<(Level, &[u8])>,
+    leaps: Option<(Level, Leaps<'_>)>,
     grid: &Grid,
     source: &(impl Source + ?Sized),
     first: usize,
     results: &mut [T],
 ) {
-    let Some((level, clearance)) = leaps else {
+    let Some((level, leaps)) = leaps else {
         for (slot, beam) in results.iter_mut().zip((first..).map(|number| source.beam(number))) {
             let (cell, crossing) = cast(grid, &beam);
             *slot = T::of(&beam, cell, crossing);
         }
         return;
     };
-    dispatch!(level, simd => {
-        for (group, first) in results.chunks_mut(GROUP).zip((first..).step_by(GROUP)) {
-            cast_group(simd, grid, clearance, source, first, group);
-        }
-    });
+    dispatch!(level, simd => cast_in_lanes(simd, grid, leaps, source, first, results));
 }
 
 impl Device for Cpu {

@@ -24,11 +24,12 @@ pub struct Clearance {
     distances: OnceLock<Tracked<u8>>,
     rays: AtomicU64,
     edits: usize,
+    has_opened: bool,
 }
 
 impl Clone for Clearance {
     fn clone(&self) -> Self {
-        Self { distances: self.distances.clone(), rays: AtomicU64::new(0), edits: self.edits }
+        Self { distances: self.distances.clone(), rays: AtomicU64::new(0), ..*self }
     }
 }
 
@@ -42,6 +43,11 @@ impl Clearance {
         is_wanted.then(|| self.distances.get_or_init(|| measure(size, blocked)))
     }
 
+    /// Whether a cell that stops nothing may still have a distance of zero.
+    pub fn has_opened(&self) -> bool {
+        self.has_opened
+    }
+
     /// Takes note of an edit.
     pub fn update(&mut self, size: UVec2, cell: IVec2, blocked: bool) {
         let Some(distances) = self.distances.get_mut() else { return };
@@ -50,6 +56,7 @@ impl Clearance {
             return;
         }
         self.edits += 1;
+        self.has_opened |= !blocked;
         if self.edits >= distances.len() / CELLS_AN_EDIT {
             *self = Self::default();
         } else if blocked {

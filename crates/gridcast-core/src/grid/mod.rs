@@ -14,7 +14,7 @@ use crate::tracked::{Runs, Tracked};
 use bits::BitPlane;
 use clearance::Clearance;
 pub use material::Material;
-use material::{Matter, PIECES_SHIFT, STOPS_MOVEMENT, STOPS_SIGHT};
+use material::{Matter, PARTIAL, PIECES_SHIFT, STOPS_MOVEMENT, STOPS_SIGHT};
 use palette::Palette;
 
 /// Anything that single queries can read. Implement it for a cell array of your own, and they read
@@ -214,10 +214,29 @@ impl Grid {
         let blocked = self.cells[..area].iter().map(|&index| stops_rays(&self.matters[usize::from(index)]));
         self.clearance.get(rays, self.size, blocked)
     }
+
+    /// [`Self::clearance`], and what it tells of the rays that it stops.
+    pub(crate) fn leaps(&self, rays: usize) -> Option<Leaps<'_>> {
+        let clearance = self.clearance(rays)?;
+        let is_plain = |(matter, &uses): (&Matter, &u32)| {
+            uses == 0 || !stops_rays(matter) || matter.flags & (STOPS_ALL | PARTIAL) == STOPS_ALL
+        };
+        let is_worth_asking = self.matters.len() <= rays && !self.clearance.has_opened();
+        Some(Leaps { clearance, are_sure: is_worth_asking && self.matters.iter().zip(&self.uses).all(is_plain) })
+    }
 }
 
+#[derive(Clone, Copy)]
+pub struct Leaps<'a> {
+    pub clearance: &'a [u8],
+    /// Whether every cell whose clearance is zero stops every ray at its border.
+    pub are_sure: bool,
+}
+
+const STOPS_ALL: u32 = STOPS_SIGHT | STOPS_MOVEMENT;
+
 fn stops_rays(matter: &Matter) -> bool {
-    matter.flags & (STOPS_SIGHT | STOPS_MOVEMENT) != 0
+    matter.flags & STOPS_ALL != 0
 }
 
 /// Every cell of a map, row by row.

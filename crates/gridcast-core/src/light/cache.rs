@@ -18,8 +18,6 @@ use crate::world::World;
 const MOST_PATCHES: usize = 1 << 20;
 /// A set holds from half of this to all of it.
 const PATCHES_A_SET: usize = 32;
-/// The patches whose gains a thread keeps at hand.
-const NEARBY: usize = 2048;
 
 struct Entry {
     key: Key,
@@ -115,39 +113,5 @@ pub fn fill(patch: &mut Patch, parts: u32, surface: &Surface, sources: Sources<'
             dispatch!(level, simd => patch.fill(parts, surface, sources, &Beams { simd, world: sources.world }))
         }
         None => patch.fill(parts, surface, sources, sources.world),
-    }
-}
-
-#[repr(align(64))]
-#[derive(Clone, Copy, Default)]
-struct Gains(Samples);
-
-/// The gains that one thread has used lately, which it reads with no lock.
-#[derive(Default)]
-pub struct Nearby {
-    /// Each with the tag and the stamp of its world's light.
-    keys: Vec<(Key, u32, u32)>,
-    gains: Vec<Gains>,
-}
-
-impl Nearby {
-    #[inline(always)]
-    pub fn gains(&mut self, lit: &Lit<'_>, key: Key) -> &Samples {
-        let lighting = &lit.plan.lighting[0];
-        let wanted = (key, lighting.tag, lighting.now);
-        let slot =
-            ((key.place ^ key.plane.wrapping_mul(0x85eb_ca6b)).wrapping_mul(0x9e37_79b9) >> 16) as usize % NEARBY;
-        if self.keys.get(slot) != Some(&wanted) {
-            self.fetch(lit, slot, wanted);
-        }
-        &self.gains[slot].0
-    }
-
-    #[inline(never)]
-    fn fetch(&mut self, lit: &Lit<'_>, slot: usize, wanted: (Key, u32, u32)) {
-        self.keys.resize(NEARBY, Default::default());
-        self.gains.resize(NEARBY, Gains::default());
-        self.keys[slot] = wanted;
-        self.gains[slot].0 = lit.gains(wanted.0).0;
     }
 }

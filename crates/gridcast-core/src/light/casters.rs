@@ -80,7 +80,7 @@ impl Caster {
             height: (sprite.top - sprite.bottom) as u32 >> COARSER,
             per_width: sprite.per_width,
             per_height: sprite.per_height,
-            mip: filter_entry(sprite.picture_from::<true>(fixed::vector(sunward, 16), time), sprite.per_height),
+            mip: filter_entry(sprite.picture_from(fixed::vector(sunward, 16), time), sprite.per_height),
             opacity: sprite.style >> OPACITY_SHIFT & 511,
         })
     }

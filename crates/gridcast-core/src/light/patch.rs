@@ -75,6 +75,12 @@ pub fn side_plane(solid: &Solid, cell: IVec2, face: u32) -> u32 {
     if face == INSIDE { 0 } else { plane(FACING_SIDE + face, at >> COARSER) }
 }
 
+/// What a step to the next cell, east and south, adds to the plane of a side.
+#[inline(always)]
+pub fn side_plane_stride(face: u32) -> IVec2 {
+    (if face & TURNED != 0 { normal(face) } else { normal(face).abs() << (16 - COARSER) }) << PLANE_SHIFT
+}
+
 #[inline(always)]
 pub fn air_plane(height: i32) -> u32 {
     plane(IN_THE_AIR, (height & -(AIR_STEP as i32) | (AIR_STEP as i32 / 2)) >> COARSER)

@@ -38,6 +38,11 @@ pub fn felt_heights(solid: &Solid, cell: IVec2, point: DVec2) -> [f64; 2] {
     [bottom.min(bed), bed]
 }
 
+/// Whether a solid is the leaf of one of the doors that a body counts on opening.
+pub fn is_opened(solid: &Solid, cell: IVec2, opens: &dyn Fn(FloorCell) -> bool) -> bool {
+    solid.has(LEAF) && opens(FloorCell { cell, floor: solid.floor() })
+}
+
 /// What a body stands on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Footing {
@@ -179,7 +184,7 @@ impl<'a> Cylinder<'a> {
         let slabs = room.map_or([Some(Role::Barrier), None], |(floor, ceiling)| {
             [Some(Role::Floor(floor)), Some(Role::Ceiling(ceiling))]
         });
-        let opens = move |solid: &Solid| solid.has(LEAF) && (self.opens)(FloorCell { cell, floor: solid.floor() });
+        let opens = move |solid: &Solid| is_opened(solid, cell, self.opens);
         let standing =
             self.world.map.solids(cell).standing().iter().filter(move |solid| room.is_some() && !opens(solid));
         let slabs = slabs.into_iter().flatten().map(move |role| (Outline::cell(cell), role));

@@ -4,8 +4,6 @@ mod body;
 mod crowd;
 mod cylinder;
 #[cfg(feature = "paths")]
-mod flow;
-#[cfg(feature = "paths")]
 mod paths;
 mod slopes;
 mod sweep;
@@ -13,6 +11,6 @@ mod trace;
 
 pub use body::Body;
 pub use crowd::Crowd;
-pub use trace::{Contact, Surface};
 #[cfg(feature = "paths")]
-pub use {flow::FlowField, paths::Walker};
+pub use paths::{FlowField, Walker};
+pub use trace::{Contact, Surface};

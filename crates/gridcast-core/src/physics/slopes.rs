@@ -2,9 +2,9 @@
 
 use glam::DVec2;
 
-use super::cylinder::{Cylinder, ROUNDING, Role, SEAM, felt_heights};
+use super::cylinder::{Cylinder, ROUNDING, Role, SEAM, felt_heights, is_opened};
 use crate::solids::outline::cells_between;
-use crate::solids::records::SLOPED;
+use crate::solids::records::{SLOPED, Solid};
 use crate::world::World;
 use crate::world::census::Feature;
 
@@ -35,7 +35,8 @@ impl Cylinder<'_> {
         let cell = to.floor().as_ivec2();
         let mut floor = (f64::MIN, DVec2::ZERO);
         let mut ceiling = (self.ceiling(to), DVec2::ZERO);
-        for solid in self.world.map.solids(cell).opaque().filter(|solid| solid.outline(cell).holds(to)) {
+        let is_there = |solid: &&Solid| solid.outline(cell).holds(to) && !is_opened(solid, cell, self.opens);
+        for solid in self.world.map.solids(cell).opaque().filter(is_there) {
             let [bottom, top] = felt_heights(solid, cell, to);
             match self.role(solid, cell) {
                 Role::Floor(_) if top > floor.0 => floor = (top, solid.slopes()[1]),

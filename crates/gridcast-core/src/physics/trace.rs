@@ -137,7 +137,7 @@ fn surface(normal: DVec3, is_sloped: bool) -> Surface {
 
 /// The cells within `radius` of a segment and a few more, row by row across its longer axis. With each comes the
 /// least share of the way at which that row can be touched.
-fn cells_near(from: DVec2, to: DVec2, radius: f64) -> impl Iterator<Item = (f64, IVec2)> {
+pub(super) fn cells_near(from: DVec2, to: DVec2, radius: f64) -> impl Iterator<Item = (f64, IVec2)> {
     let is_steep = (to - from).abs().max_position() == 1;
     let [from, to] = [from, to].map(|point| if is_steep { point.yx() } else { point });
     let way = to - from;

@@ -4,22 +4,21 @@
 use std::mem::offset_of;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
+use fearless_simd::{f32x16, i16x32, i32x16, mask32x16, u32x16};
 use glam::IVec2;
 
 use super::cast::{Beam, cast, resume};
-use super::query::{Hit, Ray};
+use super::query::Hit;
 use super::walk::{Crossing, DIRECTION_BITS, EAST, NORTH, SOUTH, WEST};
 use crate::fixed::{self, FAR, ONE};
 use crate::grid::bits::ones;
 use crate::grid::material::{Matter, PARTIAL};
 use crate::grid::{Grid, Terrain};
-use crate::simd::{gather, gather_at, product, quotient, to_cells};
+use crate::simd::{gather, product, quotient, to_cells};
 
-const LANES: usize = 16;
-/// Packets in flight: one's gather is slow to arrive, and the others use the wait.
-const PACKETS: usize = 4;
-pub const GROUP: usize = LANES * PACKETS;
+pub const LANES: usize = 16;
+/// The sign bits of both halves of a lane.
+const BOTH_SIGNS: i32 = 0x8000_8000_u32 as i32;
 
 /// The start of sixteen walks along one axis. Twin of the closure in `Walk::new`.
 #[derive(Clone, Copy)]
@@ -44,23 +43,32 @@ impl<S: Simd> Axis<S> {
     }
 }
 
-/// Sixteen walks, with their longer axis called major.
+/// `Walk::error` at the start: two products shifted by 16, in halves that cannot overflow.
+#[inline(always)]
+pub fn first_error<S: Simd>([to_x, to_y]: [i32x16<S>; 2], [size_x, size_y]: [i32x16<S>; 2]) -> i32x16<S> {
+    let low = to_x * (size_y & 0x7fff) - to_y * (size_x & 0x7fff);
+    (to_x * (size_y >> 15) - to_y * (size_x >> 15) + (low >> 15)) >> 1
+}
+
+/// All that sixteen walks need in order to move, with their longer axis called major.
+#[derive(Clone, Copy)]
+pub struct Strides<S: Simd> {
+    offset: i32x16<S>,
+    /// The walk's error, mirrored when y is the major axis, so that it is negative before a major step.
+    error: i32x16<S>,
+    /// The steps that are left. This and `strides` have the major axis in their lower halves, and the minor in the upper.
+    left: i32x16<S>,
+    strides: i32x16<S>,
+    major: i32x16<S>,
+    minor: i32x16<S>,
+    slope: i32x16<S>,
+}
+
 #[derive(Clone, Copy)]
 pub struct Packet<S: Simd> {
     x: Axis<S>,
     y: Axis<S>,
-    offset: i32x16<S>,
-    /// The walk's error, mirrored when y is the major axis, so that it is negative before a major step.
-    error: i32x16<S>,
-    major: i32x16<S>,
-    minor: i32x16<S>,
-    slope: i32x16<S>,
-    major_stride: i32x16<S>,
-    minor_stride: i32x16<S>,
-    major_left: i32x16<S>,
-    minor_left: i32x16<S>,
-    /// Negative if the last step was a major one, positive if minor, and zero before any.
-    stepped: i32x16<S>,
+    pub strides: Strides<S>,
 }
 
 /// Where sixteen walks have got to.
@@ -136,7 +144,7 @@ impl<S: Simd> Beams<S> {
 
     /// The first `count` lanes of these, and the other lanes of `next`.
     #[inline(always)]
-    fn followed_by(self, count: usize, next: Self) -> Self {
+    pub fn followed_by(self, count: usize, next: Self) -> Self {
         let lanes = i32x16::load_array(self.range.token(), std::array::from_fn(|lane| lane as i32));
         let is_own = lanes.simd_lt(count as i32);
         Self {
@@ -162,115 +170,170 @@ impl<S: Simd> Beams<S> {
     }
 }
 
-impl<S: Simd> Packet<S> {
-    #[inline(always)]
-    pub fn new(grid: &Grid, beams: &Beams<S>) -> Self {
-        let (simd, size, reach) = (beams.range.token(), grid.size(), (beams.range >> 16).cast_signed() + 2);
-        let x = Axis::new(beams.origin[0], beams.direction[0], size.x, reach);
-        let y = Axis::new(beams.origin[1], beams.direction[1], size.y, reach);
-        // Both products, shifted by 16, in halves that cannot overflow.
-        let (low_x, low_y) = (x.to_line * (y.size & 0x7fff), y.to_line * (x.size & 0x7fff));
-        let error = (x.to_line * (y.size >> 15) - y.to_line * (x.size >> 15) + ((low_x - low_y) >> 15)) >> 1;
-        let x_major = x.size.simd_ge(y.size);
-        let (one, width) = (i32x16::splat(simd, 1), i32x16::splat(simd, size.x as i32));
-        let (stride_x, stride_y) = (x.backward.select(-one, one), y.backward.select(-width, width));
-        let (major, minor) = (x.size.max(y.size), x.size.min(y.size));
-        Self {
-            x,
-            y,
-            offset: y.cell * width + x.cell,
-            error: x_major.select(error, !error),
-            major,
-            minor,
-            // A float slope only proposes how far to go sideways; the integer error settles it. It
-            // is a little too small, so that the proposal is never too large.
-            slope: (minor.to_float::<f32x16<S>>() / major.max(1).to_float::<f32x16<S>>() * 255.9).to_int(),
-            major_stride: x_major.select(stride_x, stride_y),
-            minor_stride: x_major.select(stride_y, stride_x),
-            major_left: x_major.select(x.left, y.left),
-            minor_left: x_major.select(y.left, x.left),
-            stepped: i32x16::splat(simd, 0),
-        }
-    }
+#[inline(always)]
+fn halves<S: Simd>(lower: i32x16<S>, upper: i32x16<S>) -> i32x16<S> {
+    lower & 0xffff | upper << 16
+}
 
-    /// Leaps and then takes one step, in every lane whose clearance, `room`, is not zero. Returns whether any was.
-    #[inline(always)]
-    pub fn advance(&mut self, room: u32x16<S>) -> bool {
-        let zero = i32x16::splat(self.offset.token(), 0);
-        let room = room.cast_signed();
-        let moving = room.simd_gt(0) & (self.major_left | self.minor_left).simd_ge(0);
-        let mut majors = moving.select(room - 1, zero);
-        let mut minors = (majors * self.slope) >> 8;
-        let mut error = self.error + majors * self.minor - minors * self.major;
-        for _ in 0..2 {
-            let behind = error.simd_ge(self.minor) & moving;
-            error = behind.select(error - self.major, error);
-            minors = behind.select(minors + 1, minors);
-        }
-        let (major_step, minor_step) = (moving & error.simd_lt(0), moving & error.simd_ge(0));
-        self.stepped = moving.select(error | 1, self.stepped);
-        self.error = major_step.select(error + self.minor, minor_step.select(error - self.major, error));
-        majors = major_step.select(majors + 1, majors);
-        minors = minor_step.select(minors + 1, minors);
-        self.offset += majors * self.major_stride + minors * self.minor_stride;
-        self.major_left -= majors;
-        self.minor_left -= minors;
-        moving.any_true()
-    }
+/// The sum of the products of each lane's two halves.
+#[inline(always)]
+fn dot<S: Simd>(a: i32x16<S>, b: i32x16<S>) -> i32x16<S> {
+    a.bitcast::<i16x32<S>>().pairwise_dot_product(b.bitcast::<i16x32<S>>())
+}
 
-    /// Takes one step in every lane that `may` and has not ended. Returns whether any did.
-    #[inline(always)]
-    pub fn step(&mut self, may: mask32x16<S>) -> bool {
-        let zero = i32x16::splat(self.offset.token(), 0);
-        let moving = may.select(!((self.major_left | self.minor_left) >> 31), zero);
-        let major_step = moving & (self.error >> 31);
-        let minor_step = moving ^ major_step;
-        self.stepped ^= (self.stepped ^ (self.error | 1)) & moving;
-        self.error += (self.minor & major_step) - (self.major & minor_step);
-        self.offset += self.major_stride & major_step | self.minor_stride & minor_step;
-        self.major_left += major_step;
-        self.minor_left += minor_step;
-        moving.simd_lt(0).any_true()
-    }
+/// All ones in some lanes, and zero in the others.
+#[inline(always)]
+fn spread<S: Simd>(lanes: mask32x16<S>) -> i32x16<S> {
+    let zero = i32x16::splat(lanes.token(), 0);
+    lanes.select(!zero, zero)
+}
 
-    /// Where in the map's cells each walk is.
+impl<S: Simd> Strides<S> {
     #[inline(always)]
     pub fn offset(&self) -> u32x16<S> {
         self.offset.cast_unsigned()
     }
 
     #[inline(always)]
-    pub fn landing(&self) -> Landing<S> {
-        let (Self { x, y, .. }, simd) = (self, self.offset.token());
-        let (x_major, splat) = (x.size.simd_ge(y.size), |value: u32| u32x16::splat(simd, value));
-        let steps_x = x.left - x_major.select(self.major_left, self.minor_left);
-        let steps_y = y.left - x_major.select(self.minor_left, self.major_left);
-        let (cell_x, cell_y) =
-            (x.cell + x.backward.select(-steps_x, steps_x), y.cell + y.backward.select(-steps_y, steps_y));
-        let by_x = !(self.stepped.simd_lt(0) ^ x_major);
-        let way = by_x.select((steps_x << 16) + x.to_line, (steps_y << 16) + y.to_line) - ONE;
-        let face =
-            by_x.select(x.backward.select(splat(EAST), splat(WEST)), y.backward.select(splat(SOUTH), splat(NORTH)));
-        let (size, left, error) =
-            (by_x.select(x.size, y.size), self.major_left | self.minor_left, x_major.select(self.error, !self.error));
-        Landing { cell: [cell_x, cell_y], way, size, face, left, error, stayed: self.stepped.simd_eq(0) }
+    pub fn is_going(&self) -> mask32x16<S> {
+        (self.left & BOTH_SIGNS).simd_eq(0)
+    }
+
+    /// Leaps by less than its clearance, `room`, and then takes one step, in each lane that is `moving`.
+    #[inline(always)]
+    pub fn advance(&mut self, moving: mask32x16<S>, room: i32x16<S>) {
+        let majors = (room - 1) & spread(moving);
+        let mut minors = dot(majors, self.slope) >> 8;
+        self.error += majors * self.minor - minors * self.major;
+        for _ in 0..2 {
+            let is_behind = !((self.error - self.minor) >> 31);
+            self.error -= self.major & is_behind;
+            minors -= is_behind;
+        }
+        self.step_after(moving, majors | minors << 16);
+    }
+
+    /// Takes one step in every lane that `may` and has not ended. Returns whether any did.
+    #[inline(always)]
+    pub fn step(&mut self, may: mask32x16<S>) -> bool {
+        let moving = may & self.is_going();
+        self.step_after(moving, i32x16::splat(may.token(), 0));
+        moving.any_true()
+    }
+
+    /// `leapt` has the steps that the error counts already.
+    #[inline(always)]
+    fn step_after(&mut self, moving: mask32x16<S>, leapt: i32x16<S>) {
+        let major_step = spread(moving) & (self.error >> 31);
+        let minor_step = spread(moving) ^ major_step;
+        self.error += (self.minor & major_step) - (self.major & minor_step);
+        let steps = leapt - major_step - (minor_step << 16);
+        self.offset += dot(steps, self.strides);
+        self.left = (self.left.bitcast::<i16x32<S>>() - steps.bitcast::<i16x32<S>>()).bitcast();
+    }
+
+    /// Gives a lane the walk of another's.
+    #[inline(always)]
+    pub fn adopt(&mut self, lane: usize, other: &Self, its_lane: usize) {
+        self.catch_up(lane, other, its_lane);
+        self.strides[lane] = other.strides[its_lane];
+        self.major[lane] = other.major[its_lane];
+        self.minor[lane] = other.minor[its_lane];
+        self.slope[lane] = other.slope[its_lane];
+    }
+
+    /// The same for a walk that it had before.
+    #[inline(always)]
+    pub fn catch_up(&mut self, lane: usize, other: &Self, its_lane: usize) {
+        self.offset[lane] = other.offset[its_lane];
+        self.error[lane] = other.error[its_lane];
+        self.left[lane] = other.left[its_lane];
+    }
+
+    /// Walks that are over.
+    #[inline(always)]
+    pub fn ended(simd: S) -> Self {
+        let zero = i32x16::splat(simd, 0);
+        Self { offset: zero, error: !zero, left: !zero, strides: zero, major: zero, minor: zero, slope: zero }
+    }
+}
+
+impl<S: Simd> Packet<S> {
+    #[inline(always)]
+    pub fn new(grid: &Grid, beams: &Beams<S>) -> Self {
+        let (simd, size, reach) = (beams.range.token(), grid.size(), (beams.range >> 16).cast_signed() + 2);
+        let x = Axis::new(beams.origin[0], beams.direction[0], size.x, reach);
+        let y = Axis::new(beams.origin[1], beams.direction[1], size.y, reach);
+        let error = first_error([x.to_line, y.to_line], [x.size, y.size]);
+        let x_major = x.size.simd_ge(y.size);
+        let (one, width) = (i32x16::splat(simd, 1), i32x16::splat(simd, size.x as i32));
+        let (stride_x, stride_y) = (x.backward.select(-one, one), y.backward.select(-width, width));
+        let (major, minor) = (x.size.max(y.size), x.size.min(y.size));
+        let strides = Strides {
+            offset: y.cell * width + x.cell,
+            error: x_major.select(error, !error),
+            left: halves(x_major.select(x.left, y.left), x_major.select(y.left, x.left)),
+            strides: halves(x_major.select(stride_x, stride_y), x_major.select(stride_y, stride_x)),
+            major,
+            minor,
+            // A float slope only proposes how far to go sideways; the integer error settles it. It
+            // is a little too small, so that the proposal is never too large.
+            slope: (minor.to_float::<f32x16<S>>() / major.max(1).to_float::<f32x16<S>>() * 255.9).to_int(),
+        };
+        Self { x, y, strides }
+    }
+
+    /// Where in the map's cells each walk is.
+    #[inline(always)]
+    pub fn offset(&self) -> u32x16<S> {
+        self.strides.offset()
     }
 
     #[inline(always)]
-    fn finish<T: Outcome>(&self, grid: &Grid, beams: &Beams<S>, results: &mut [T]) {
+    pub fn landing(&self) -> Landing<S> {
+        let Self { x, y, strides } = self;
+        let splat = |value: u32| u32x16::splat(x.size.token(), value);
+        let x_major = x.size.simd_ge(y.size);
+        let [major_left, minor_left] = [strides.left << 16 >> 16, strides.left >> 16];
+        let steps_x = x.left - x_major.select(major_left, minor_left);
+        let steps_y = y.left - x_major.select(minor_left, major_left);
+        let (cell_x, cell_y) =
+            (x.cell + x.backward.select(-steps_x, steps_x), y.cell + y.backward.select(-steps_y, steps_y));
+        // A major step leaves a greater error than a minor one can.
+        let by_x = (strides.error.simd_lt(strides.minor - strides.major) ^ x_major) & x.size.simd_ne(0);
+        let way = by_x.select((steps_x << 16) + x.to_line, (steps_y << 16) + y.to_line) - ONE;
+        let face =
+            by_x.select(x.backward.select(splat(EAST), splat(WEST)), y.backward.select(splat(SOUTH), splat(NORTH)));
+        Landing {
+            cell: [cell_x, cell_y],
+            way,
+            size: by_x.select(x.size, y.size),
+            face,
+            left: major_left | minor_left,
+            error: x_major.select(strides.error, !strides.error),
+            stayed: (steps_x | steps_y).simd_eq(0),
+        }
+    }
+
+    /// With `is_sure`, every cell whose clearance is zero stops every ray.
+    #[inline(always)]
+    pub fn finish<T: Outcome>(&self, grid: &Grid, is_sure: bool, beams: &Beams<S>, results: &mut [T]) {
         let landing = self.landing();
-        let matters = index_at(grid, self.offset()) * Matter::LAYOUT.words as u32;
-        let flags = gather(bytemuck::cast_slice(&grid.matters), matters + offset_of!(Matter, flags) as u32 / 4);
         let is_over = landing.left.simd_lt(0);
         let distance = quotient(landing.way.cast_unsigned(), 1 << DIRECTION_BITS, landing.size.max(1).cast_unsigned());
         let distance = (is_over | distance.simd_gt(beams.range)).select(u32x16::splat(distance.token(), FAR), distance);
         T::of_lanes(beams, &landing, distance, results);
-        let is_stopped = (flags & (beams.stops | PARTIAL)).simd_eq(beams.stops);
-        for lane in ones((landing.stayed | !(is_over | is_stopped)).to_bitmask()).map(|lane| lane as usize) {
+        let mut is_open = landing.stayed;
+        if !is_sure {
+            let matters = index_at(grid, self.offset()) * Matter::LAYOUT.words as u32;
+            let flags = gather(bytemuck::cast_slice(&grid.matters), matters + offset_of!(Matter, flags) as u32 / 4);
+            is_open |= !is_over & (flags & (beams.stops | PARTIAL)).simd_ne(beams.stops);
+        }
+        for lane in ones(is_open.to_bitmask()).map(|lane| lane as usize) {
             let Some(slot) = results.get_mut(lane) else { break };
             let beam = beams.lane(lane);
-            let (cell, crossing) = match self.stepped[lane] {
-                0 => cast(grid, &beam),
+            let (cell, crossing) = match landing.stayed.to_bitmask() >> lane & 1 {
+                1 => cast(grid, &beam),
                 _ => carry_on(grid, &beam, landing.cell_of(lane), landing.error[lane], landing.face[lane]),
             };
             *slot = T::of(&beam, cell, crossing);
@@ -333,72 +396,4 @@ impl Outcome for f32 {
 #[inline(never)]
 fn carry_on(grid: &Grid, beam: &Beam, cell: IVec2, error: i32, face: u32) -> (IVec2, Crossing) {
     resume(grid, beam, super::walk::Walk { cell, error, face, ..beam.start(grid) })
-}
-
-/// Gives the beams of a batch, sixteen at a time.
-pub trait Source: Sync {
-    fn beam(&self, number: usize) -> Beam;
-    fn beams<S: Simd>(&self, simd: S, numbers: std::ops::Range<usize>) -> Beams<S>;
-}
-
-impl Source for [Ray] {
-    fn beam(&self, number: usize) -> Beam {
-        self[number].0
-    }
-
-    #[inline(always)]
-    fn beams<S: Simd>(&self, simd: S, numbers: std::ops::Range<usize>) -> Beams<S> {
-        Beams::collect(simd, self[numbers].iter().map(|ray| ray.0))
-    }
-}
-
-/// Each pose's beam, and the turns that make a scan of it.
-impl Source for (&[Beam], &[IVec2]) {
-    fn beam(&self, number: usize) -> Beam {
-        self.0[number / self.1.len()].turned(self.1[number % self.1.len()])
-    }
-
-    #[inline(always)]
-    fn beams<S: Simd>(&self, simd: S, numbers: std::ops::Range<usize>) -> Beams<S> {
-        let (beams, turns) = *self;
-        let pose = numbers.start / turns.len();
-        let rest = &turns[numbers.start % turns.len()..];
-        if let Some(turns) = rest.first_chunk() {
-            return Beams::fan(simd, &beams[pose], turns);
-        } else if turns.len() < LANES && numbers.len() > rest.len() + turns.len() {
-            return Beams::collect(simd, numbers.map(|number| self.beam(number)));
-        }
-        // The lanes hold the end of one scan and the start of the next.
-        let mut joined = [IVec2::ZERO; LANES];
-        joined.iter_mut().zip(rest.iter().chain(turns)).for_each(|(slot, &turn)| *slot = turn);
-        let next = beams.get(pose + 1).unwrap_or(&beams[pose]);
-        Beams::fan(simd, &beams[pose], &joined).followed_by(rest.len(), Beams::fan(simd, next, &joined))
-    }
-}
-
-/// Casts a beam, from number `first` on, for each of at most `GROUP` results.
-#[inline(always)]
-pub fn cast_group<S: Simd, T: Outcome>(
-    simd: S,
-    grid: &Grid,
-    clearance: &[u8],
-    source: &(impl Source + ?Sized),
-    first: usize,
-    results: &mut [T],
-) {
-    let (end, mut packets) = (first + results.len(), [const { None }; PACKETS]);
-    for (slot, start) in packets.iter_mut().zip((first..end).step_by(LANES)) {
-        let beams = source.beams(simd, start..end.min(start + LANES));
-        *slot = Some((Packet::new(grid, &beams), beams, true));
-    }
-    let mut any_moving = true;
-    while std::mem::take(&mut any_moving) {
-        for (packet, _, moving) in packets.iter_mut().flatten() {
-            *moving = *moving && packet.advance(gather_at::<S, 1>(clearance, packet.offset()) & 255);
-            any_moving |= *moving;
-        }
-    }
-    for ((packet, beams, _), results) in packets.iter().flatten().zip(results.chunks_mut(LANES)) {
-        packet.finish(grid, beams, results);
-    }
 }

@@ -1,5 +1,6 @@
 //! Line queries: first hits, lidar scans and the cells along a segment.
 
+pub mod batch;
 pub mod cast;
 pub mod leap;
 mod query;

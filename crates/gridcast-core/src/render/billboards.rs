@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::IVec2;
 
+use super::camera::View;
 use super::span::{FLAT, LYING_DEPTH, SPRITE_BIT, Span};
 use super::tracer::{BIAS, FLUSH, LYING_SLACK, NEAREST_SPRITE, Tracer, Witness};
 use crate::art::atlas::MIP_ENTRIES;
@@ -13,22 +14,23 @@ use crate::limits::COLUMN_SPRITE_TESTS;
 use crate::ray::walk::{Crossing, TURNED, normal};
 use crate::slots::slot_of;
 use crate::solids::records::{PANE, SLOPED_BOTTOM, SLOPED_TOP, Solid};
+use crate::style::CLEARNESS_SHIFT;
 use crate::world::sprites::links::{Link, ON_FACES, QUARTERS, pack_cell};
 use crate::world::sprites::sprite::{Billboard, CLINGS, LIES, ON_CEILING, ON_WALL};
 
 /// Where the ray crosses a sprite's plane.
 #[derive(Clone, Copy)]
-struct Meeting {
-    depth: u32,
+pub struct Meeting {
+    pub depth: u32,
     /// From the sprite's left edge; it wraps.
-    across: u32,
+    pub across: u32,
     /// The smaller textures that the slant calls for.
-    slant: u32,
+    pub slant: u32,
     /// That of the face that a decal clings to; otherwise none.
-    plane: u32,
+    pub plane: u32,
 }
 
-impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TALL> {
+impl<'a, W: Witness> Tracer<'a, W> {
     #[inline(always)]
     pub fn open_front(&mut self, cell: IVec2) {
         let links = self.world.sprites.links();
@@ -61,27 +63,22 @@ impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TAL
         let depths = near..self.walk.exit().min(until).min(self.view.range);
         self.each_sprite(
             #[inline(always)]
-            |tracer, link, sprite| {
-                if RICH && sprite.traits & LIES != 0 {
-                    tracer.meet_lying(link.sprite, sprite, &depths);
-                } else if !(RICH && sprite.traits & CLINGS != 0) {
-                    let meeting = tracer.meet(sprite);
-                    let is_met = depths.contains(&meeting.depth) && meeting.across < sprite.width;
-                    if is_met
-                        && (link.traits & QUARTERS == QUARTERS
-                            || tracer.may_show(link, tracer.walk.point(meeting.depth)))
-                    {
-                        tracer.add_sprite(
-                            link.sprite,
-                            sprite,
-                            meeting,
-                            meeting.depth,
-                            [tracer.window.top, tracer.window.bottom],
-                        );
-                    }
-                }
-            },
+            |tracer, link, sprite| tracer.meet_within(link, sprite, &depths),
         );
+    }
+
+    /// Adds a sprite if the ray crosses it between two depths.
+    #[inline(always)]
+    pub fn meet_within(&mut self, link: &Link, sprite: &Billboard, depths: &Range<u32>) {
+        if sprite.traits & LIES != 0 {
+            self.meet_lying(link.sprite, sprite, depths);
+        } else if sprite.traits & CLINGS == 0 {
+            let meeting = self.meet(sprite);
+            let is_met = depths.contains(&meeting.depth) && meeting.across < sprite.width;
+            if is_met && (link.traits & QUARTERS == QUARTERS || self.may_show(link, self.walk.point(meeting.depth))) {
+                self.add_sprite(link.sprite, sprite, meeting, meeting.depth, [self.window.top, self.window.bottom]);
+            }
+        }
     }
 
     /// Adds the decals on some rows of a face, and what that face would cut from the sprites beside it.
@@ -109,11 +106,11 @@ impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TAL
     }
 
     #[inline(never)]
-    fn meet_on_face(&mut self, link: &Link, sprite: &Billboard, solid: &Solid, crossing: Crossing, rows: [i32; 2]) {
+    pub fn meet_on_face(&mut self, link: &Link, sprite: &Billboard, solid: &Solid, crossing: Crossing, rows: [i32; 2]) {
         let Crossing { distance, face } = crossing;
         let view = self.view;
         let hit = self.walk.point(distance);
-        let clings = RICH && sprite.traits & CLINGS != 0;
+        let clings = sprite.traits & CLINGS != 0;
         let mut sprite = *sprite;
         let shows = if clings {
             sprite.position += solid.slide;
@@ -148,7 +145,7 @@ impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TAL
     #[inline(always)]
     fn meet(&self, sprite: &Billboard) -> Meeting {
         let view = self.view;
-        if !(RICH && sprite.traits & ON_WALL != 0) {
+        if sprite.traits & ON_WALL == 0 {
             let (depth, right) = view.ahead_and_right(sprite.position);
             let right = view.right_at(self.column, depth).wrapping_sub(right);
             return Meeting { depth, across: (right as u32).wrapping_add(sprite.width / 2), slant: 0, plane: 0 };
@@ -167,28 +164,12 @@ impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TAL
     /// Adds what shows of a sprite in some rows, as a layer at `shown_depth`.
     #[inline(always)]
     fn add_sprite(&mut self, id: u32, sprite: &Billboard, meeting: Meeting, shown_depth: u32, rows: [i32; 2]) {
-        let view = self.view;
-        let Meeting { depth, across, slant, plane } = meeting;
-        let [ceiling, floor] = self.gap(depth);
-        let heights = [sprite.top.min(ceiling), sprite.bottom.max(floor)];
-        let [top, bottom] = heights.map(|height| view.row(height, depth).max(rows[0]).min(rows[1]));
-        if top >= bottom {
-            return;
+        let (span, extent) = sprite_span(self.view, id, sprite, meeting, self.gap(meeting.depth));
+        let [top, bottom] = extent.map(|row| row.max(rows[0]).min(rows[1]));
+        if top < bottom {
+            let span = Span { depth: shown_depth, v_step: self.inward(span.v_step, top), ..span };
+            self.add_layer(span, [top, bottom], self.floor);
         }
-        let v_step = view.half_pixel(depth, sprite.per_height);
-        let middle = ((heights[0] + heights[1]) >> 1).max(floor + AIR_STEP as i32).min(ceiling - AIR_STEP as i32);
-        let span = Span {
-            depth: shown_depth,
-            mip: self.picture(sprite) * MIP_ENTRIES + view.mip(bit_length(v_step) + slant),
-            u: mul_shift(across, sprite.per_width, 16),
-            v_origin: ((sprite.top - view.eye_height) as u32).wrapping_mul(sprite.per_height),
-            v_step: self.inward(v_step, top),
-            id: SPRITE_BIT | id,
-            style: self.style_at(depth) | sprite.style,
-            plane: if RICH && plane == 0 { air_plane(middle) } else { plane },
-            ..Span::default()
-        };
-        self.add_layer(span, [top, bottom], self.floor);
     }
 
     /// Adds the rows of this cell's floor or ceiling on which a sprite can lie. The pixel pass finds its outline.
@@ -209,14 +190,14 @@ impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TAL
         let [near_height, far_height] = [near, far].map(|depth| self.gap(depth)[usize::from(is_floor)]);
         let flat = Span {
             depth: view.eye_height.abs_diff(level),
-            mip: self.picture(sprite) * MIP_ENTRIES,
+            mip: picture(view, sprite) * MIP_ENTRIES,
             u: LYING_DEPTH + sprite.width,
             id: SPRITE_BIT | id,
             style: FLAT | sprite.style,
             plane: if is_floor { top_plane(self.floor) } else { bottom_plane(self.ceiling) },
             ..Span::default()
         };
-        let span = match TALL && if is_floor { self.floor.has(SLOPED_TOP) } else { self.ceiling.has(SLOPED_BOTTOM) } {
+        let span = match if is_floor { self.floor.has(SLOPED_TOP) } else { self.ceiling.has(SLOPED_BOTTOM) } {
             true => self.tilted(flat, is_floor, far_height, far),
             false => (if is_floor { level < view.eye_height } else { level > view.eye_height }).then_some(flat),
         };
@@ -226,9 +207,35 @@ impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TAL
             self.add_layer(span, rows, if is_floor { self.floor } else { self.ceiling });
         }
     }
+}
 
-    #[inline(always)]
-    fn picture(&self, sprite: &Billboard) -> u32 {
-        sprite.picture_from::<RICH>(self.view.eye - sprite.position, self.view.time)
-    }
+#[inline(always)]
+fn picture(view: &View, sprite: &Billboard) -> u32 {
+    sprite.picture_from(view.eye - sprite.position, view.time)
+}
+
+/// The span of a sprite that stands between a ceiling and a floor, and all the rows that it would cover.
+#[inline(always)]
+pub fn sprite_span(
+    view: &View,
+    id: u32,
+    sprite: &Billboard,
+    Meeting { depth, across, slant, plane }: Meeting,
+    [ceiling, floor]: [i32; 2],
+) -> (Span, [i32; 2]) {
+    let heights = [sprite.top.min(ceiling), sprite.bottom.max(floor)];
+    let v_step = view.half_pixel(depth, sprite.per_height);
+    let middle = ((heights[0] + heights[1]) >> 1).max(floor + AIR_STEP as i32).min(ceiling - AIR_STEP as i32);
+    let span = Span {
+        depth,
+        mip: picture(view, sprite) * MIP_ENTRIES + view.mip(bit_length(v_step) + slant),
+        u: mul_shift(across, sprite.per_width, 16),
+        v_origin: view.v_origin(sprite.top, sprite.per_height),
+        v_step,
+        id: SPRITE_BIT | id,
+        style: view.clearness(depth) << CLEARNESS_SHIFT | sprite.style,
+        plane: if plane == 0 { air_plane(middle) } else { plane },
+        ..Span::default()
+    };
+    (span, [view.row(heights[0], depth), view.row(heights[1], depth)])
 }

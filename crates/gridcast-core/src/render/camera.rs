@@ -277,6 +277,12 @@ impl View {
         mul_shift_capped(mul_shift_capped(depth, scale, 16), self.pixel, self.pixel_shift)
     }
 
+    /// How far down a texture that stands on a height the horizon is, Q32.
+    #[inline(always)]
+    pub fn v_origin(&self, base: i32, scale: u32) -> u32 {
+        ((base - self.eye_height) as u32).wrapping_mul(scale)
+    }
+
     /// The entry of the mip table for a half pixel whose size (Q32) has this many bits.
     #[inline(always)]
     pub fn mip(&self, bits: u32) -> u32 {

@@ -23,16 +23,9 @@ constants! {
     DETOURS_A_PILE = 4;
 }
 
-/// Fills `out`, with its layers in the order in which they are painted. With both flags it is right for any world, and
-/// without one for a world that does not [need](crate::kernel::Needs) it.
+/// Fills `out`, with its layers in the order in which they are painted.
 #[inline(always)]
-pub fn trace<const RICH: bool, const TALL: bool>(
-    world: &World,
-    camera: &View,
-    column: u32,
-    out: &mut Column,
-    witness: &mut impl Witness,
-) {
+pub fn trace(world: &World, camera: &View, column: u32, out: &mut Column, witness: &mut impl Witness) {
     out.surfaces.clear();
     out.layers.clear();
     out.overflowed = false;
@@ -42,17 +35,12 @@ pub fn trace<const RICH: bool, const TALL: bool>(
     let mut reflected;
     let mut view = camera;
     let mut walk = set_off(view);
-    let solids = world.map.solids(walk.cell);
-    // An eye that is in a floor or a ceiling sees the room that this belongs to.
-    let room = if RICH { solids.room_at(view.eye_height) } else { 1 };
-    let holder = if !TALL || solids.all[0].top > view.eye_height { 0 } else { room };
-    let wall = &solids.all[holder as usize];
-    let is_walled_in = wall.has(WALL) && (wall.bottom..wall.top).contains(&view.eye_height);
+    let (room, holder) = first_room(world.map.solids(walk.cell), view.eye_height);
     let mut window = Window { top: 0, bottom: view.height as i32, room, floor: room - 1, since: 0, last_event: 0 };
     let mut lens = 0;
     let mut tally = Tally::default();
     loop {
-        let mut tracer = Tracer::<_, RICH, TALL> {
+        let mut tracer = Tracer {
             world,
             view,
             lens,
@@ -70,18 +58,18 @@ pub fn trace<const RICH: bool, const TALL: bool>(
             out,
             witness,
         };
-        if is_walled_in {
+        if let Some(holder) = holder {
             return tracer.face(holder, Crossing { distance: 0, face: walk.face }, [window.top, window.bottom]);
         }
         tracer.follow(has_sprites, margin);
         let walked = (tracer.walk.cell - walk.cell).abs().element_sum() as u32;
         tally = tracer.tally;
-        let Some(fork) = RICH.then(|| out.forks.pop()).flatten() else { break };
+        let Some(fork) = out.forks.pop() else { break };
         tally.detours += walked.min(tally.longest);
         tally.longest = tally.longest.max(walked);
         Fork { window, lens, .. } = fork;
         view = camera;
-        if TALL && lens != 0 {
+        if lens != 0 {
             reflected = View { eye_height: fork.eye_height, ..camera.through(lens, fork.eye) };
             view = &reflected;
         }
@@ -95,11 +83,20 @@ pub fn trace<const RICH: bool, const TALL: bool>(
     }
 }
 
-impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TALL> {
+/// The room that an eye sees, and the wall that it is in, if any. One in a floor or a ceiling sees the room that this belongs to.
+#[inline(always)]
+pub fn first_room(solids: Solids<'_>, eye: i32) -> (u32, Option<u32>) {
+    let room = solids.room_at(eye);
+    let holder = if solids.all[0].top > eye { 0 } else { room };
+    let wall = &solids.all[holder as usize];
+    (room, (wall.has(WALL) && (wall.bottom..wall.top).contains(&eye)).then_some(holder))
+}
+
+impl<'a, W: Witness> Tracer<'a, W> {
     /// Fills the window.
     #[inline(always)]
     fn follow(&mut self, has_sprites: bool, margin: i32) {
-        if RICH && self.tally.detours > COLUMN_DETOURS {
+        if self.tally.detours > COLUMN_DETOURS {
             self.out.overflowed = true;
             return self.sky(self.window.bottom);
         }
@@ -146,22 +143,17 @@ impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TAL
 
     #[inline(always)]
     fn mark_shore(&mut self) {
-        if TALL {
-            self.shore = self.fork_with(self.window);
-        }
+        self.shore = self.fork_with(self.window);
     }
 
     /// Draws all up to the border of a cell that has `next`, or up to an event, and what shows there.
     #[inline(always)]
     fn pass(&mut self, next: Solids<'a>, crossing: Crossing, event: Option<u32>) {
-        let is_pile = TALL && event.is_none() && self.solids.stack.upper_floors | next.stack.upper_floors != 0;
+        let is_pile = event.is_none() && self.solids.stack.upper_floors | next.stack.upper_floors != 0;
         let room = if is_pile { next.room_at(self.floor.top) } else { self.window.room } as usize;
-        let is_level = event.is_none()
-            && next.slabs().get(room).is_some_and(|ceiling| ceiling.bottom == self.ceiling.bottom)
-            && next.all[room - 1].side(crossing.face) == self.floor.top;
+        let is_level = event.is_none() && next.is_level_with(room as u32, self.floor, self.ceiling, crossing.face);
         // What differs on other floors costs this one no span.
-        let goes_on =
-            TALL && is_level && self.view.build >= TALL_BUILD && next.continues(room, self.floor, self.ceiling);
+        let goes_on = is_level && self.view.build >= TALL_BUILD && next.continues(room, self.floor, self.ceiling);
         if is_level && !goes_on && self.is_crowded() {
             self.out.overflowed = true;
         } else if !goes_on {
@@ -195,9 +187,9 @@ impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TAL
     #[inline(always)]
     fn extent(&self, solid: &Solid, crossing: Crossing) -> [i32; 2] {
         let [bottom, top] = self.heights(solid, solid, crossing.distance);
-        let top = if TALL && solid.has(SLOPED_TOP) { top - SEAM as i32 } else { solid.side(crossing.face) };
-        let bottom = if TALL && solid.has(SLOPED_BOTTOM) { bottom + SEAM as i32 } else { bottom };
-        [if TALL { bottom.min(top) } else { bottom }, top]
+        let top = if solid.has(SLOPED_TOP) { top - SEAM as i32 } else { solid.side(crossing.face) };
+        let bottom = if solid.has(SLOPED_BOTTOM) { bottom + SEAM as i32 } else { bottom };
+        [bottom.min(top), top]
     }
 
     /// Draws the faces of some solids, from the lowest up, and leaves the window in a gap between them.
@@ -211,14 +203,14 @@ impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TAL
                 break;
             }
             if height > floor {
-                let is_last = TALL && self.solids.stack.upper_floors != 0 && self.load() >= FULL;
+                let is_last = self.solids.stack.upper_floors != 0 && self.load() >= FULL;
                 self.out.overflowed |= is_last;
                 let top =
                     if height == TOPLESS || is_last { self.window.top } else { self.row(height, crossing.distance) };
                 let bottom =
                     if foot == BOTTOMLESS || is_last { self.window.bottom } else { self.row(foot, crossing.distance) };
                 self.face(number, crossing, [top, bottom]);
-                if bottom < self.window.bottom && !(RICH && self.fork(top, bottom)) {
+                if bottom < self.window.bottom && !self.fork(top, bottom) {
                     self.window.top = bottom;
                     break;
                 }
@@ -263,7 +255,7 @@ impl<'a, W: Witness, const RICH: bool, const TALL: bool> Tracer<'a, W, RICH, TAL
     fn is_filled(&mut self, depth: u32) -> bool {
         let view = self.view;
         let Window { top, bottom, .. } = self.window;
-        let may_clear_all = RICH && top < bottom && self.ceiling.bottom == TOPLESS && view.eye_height < view.highest;
+        let may_clear_all = top < bottom && self.ceiling.bottom == TOPLESS && view.eye_height < view.highest;
         if may_clear_all && view.downward((bottom - 1) as u32) <= 0 && view.row(view.highest, depth) >= bottom {
             self.sky(bottom);
         }

@@ -22,14 +22,34 @@ constants! {
     LAYERS_BEFORE_A_MIRROR = COLUMN_LAYERS - STOREYS as u32;
 }
 
-impl<W: Witness, const RICH: bool, const TALL: bool> Tracer<'_, W, RICH, TALL> {
+/// The bits of a style that [`mirror_style`] replaces.
+pub const MIRROR_STYLE: u32 = 511 << OPACITY_SHIFT | MIRROR;
+
+/// For a mirror of which a share (Q8) is its reflection.
+#[inline(always)]
+pub fn mirror_style(share: u32) -> u32 {
+    (256 - share) << OPACITY_SHIFT | MIRROR
+}
+
+/// Where a face reflects an eye to, and the turn that it gives the view.
+pub fn reflected_eye(solid: &Solid, cell: IVec2, face: u32, eye: IVec2) -> Option<(IVec2, u32)> {
+    let outward = normal(face);
+    let on_face = IVec2::select(outward.cmpgt(IVec2::ZERO), solid.high, solid.low);
+    let anchor = cell * ONE + if face & TURNED != 0 { IVec2::splat(ONE / 2) } else { on_face };
+    let offset = eye - anchor;
+    let turn = turn_of(outward);
+    (face != INSIDE && offset.abs().max_element() as u32 <= FARTHEST_MIRROR)
+        .then(|| (anchor + turned(offset, turn), turn))
+}
+
+impl<W: Witness> Tracer<'_, W> {
     /// Adds a surface or, if a share (Q8) of it is a reflection, a layer.
     #[inline(always)]
     pub fn add_opaque(&mut self, span: Span, rows: [i32; 2], solid: &Solid, share: u32) {
-        if !(TALL && share != 0) {
+        if share == 0 {
             self.add_surface(span, rows, solid);
         } else if rows[0] < rows[1] {
-            let style = span.style & !(511 << OPACITY_SHIFT) | (256 - share) << OPACITY_SHIFT | MIRROR;
+            let style = span.style & !MIRROR_STYLE | mirror_style(share);
             self.add_layer(Span { style, ..span }, rows, solid);
         }
     }
@@ -66,13 +86,7 @@ impl<W: Witness, const RICH: bool, const TALL: bool> Tracer<'_, W, RICH, TALL> {
     ) -> u32 {
         let solid = &self.solids.all[number as usize];
         let outward = normal(face);
-        let on_face = IVec2::select(outward.cmpgt(IVec2::ZERO), solid.high, solid.low);
-        let anchor = self.walk.cell * ONE + if face & TURNED != 0 { IVec2::splat(ONE / 2) } else { on_face };
-        let offset = self.walk.origin - anchor;
-        if face == INSIDE || offset.abs().max_element() as u32 > FARTHEST_MIRROR {
-            return 0;
-        }
-        let turn = turn_of(outward);
+        let Some((eye, turn)) = reflected_eye(solid, self.walk.cell, face, self.walk.origin) else { return 0 };
         // A slab's face is on the border, so its reflection starts in the cell before.
         let (cell, window) = if number < self.solids.stack.slabs {
             let room = self.front_room;
@@ -80,7 +94,6 @@ impl<W: Witness, const RICH: bool, const TALL: bool> Tracer<'_, W, RICH, TALL> {
         } else {
             (self.walk.cell, Window { top, bottom, since: distance, last_event: LAST_EVENT, ..self.window })
         };
-        let eye = anchor + turned(offset, turn);
         let fork = Fork { cell, face: UNKNOWN_FACE, eye, lens: turned_lens(self.lens, turn), ..self.fork_with(window) };
         if self.reflect(fork) { self.world.pictures.rows[solid.side_row as usize].mirrors & 0xffff } else { 0 }
     }

@@ -71,7 +71,7 @@ impl World {
     fn pick_in(&self, view: &View, pixel: UVec2, counts: impl Fn(&Span, u32) -> bool) -> Option<Pick> {
         let mut column = Column::default();
         let mut made = Vec::new();
-        trace::<true, true>(self, view, pixel.x, &mut column, &mut made);
+        trace(self, view, pixel.x, &mut column, &mut made);
         let shader = Shader { world: self, light: None, view, column: pixel.x };
         let covers = |span: &&Span| (span.top()..span.bottom()).contains(&pixel.y) && span.reflections() == 0;
         let stops = |span: &&Span| {

@@ -26,6 +26,10 @@ constants! {
     SOLID_ALPHA = 128;
     /// The share of the sky's picture, from its top, that goes on being mirrored above it, Q16.
     ZENITH = 1 << 14;
+    /// A pixel covers far more floor lengthwise than across. This much of that length (Q16) keeps the floor from
+    /// shimmering without blurring it much.
+    FOOTPRINT_SHARE = 3 << 14;
+    LONGEST_FOOTPRINT = u32::MAX / FOOTPRINT_SHARE;
 }
 
 /// What one row of a floor or ceiling shares, wherever the camera stands and faces.
@@ -83,9 +87,7 @@ pub fn flat_mip(view: &View, scaled: u32, row: u32) -> u32 {
 /// The same by how far the row is from its plane's horizon.
 #[inline(always)]
 pub fn mip_for(view: &View, scaled: u32, half_pixels: u32) -> u32 {
-    // A pixel covers far more floor lengthwise than across. Three quarters of that length keeps
-    // the floor from shimmering without blurring it much.
-    view.mip(bit_length((scaled / half_pixels.max(1)).min(87_381) * (3 << 14)))
+    view.mip(bit_length((scaled / half_pixels.max(1)).min(LONGEST_FOOTPRINT) * FOOTPRINT_SHARE))
 }
 
 /// Where a row of floor crosses a sprite that lies on it, from the picture's top left corner: in the middle of the

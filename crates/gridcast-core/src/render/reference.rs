@@ -11,7 +11,7 @@ pub(crate) fn draw_plainly(world: &World, light: Option<Lit<'_>>, view: &View, m
     let (mut list, mut overflowed) = (span::Column::default(), false);
     let mut pixels = vec![0; view.height as usize];
     for column in 0..view.width {
-        columns::trace::<true, true>(world, view, column, &mut list, &mut ());
+        columns::trace(world, view, column, &mut list, &mut ());
         overflowed |= list.overflowed;
         for (plane, layout, bytes) in target.wanted() {
             for (index, span) in list.surfaces.iter().chain(&list.layers).enumerate() {

@@ -14,7 +14,7 @@ pub struct Event {
     pub number: u32,
 }
 
-impl<W: Witness, const RICH: bool, const TALL: bool> Tracer<'_, W, RICH, TALL> {
+impl<W: Witness> Tracer<'_, W> {
     /// Takes the floor and the ceiling of the window's room, with no regard to parts.
     #[inline(always)]
     pub fn enter_room(&mut self) {
@@ -27,7 +27,7 @@ impl<W: Witness, const RICH: bool, const TALL: bool> Tracer<'_, W, RICH, TALL> {
     pub fn seek(&mut self) -> Option<Event> {
         let all = self.solids.all;
         let over = &all[self.window.room as usize];
-        let next = match TALL && over.has(OVER_SLOPES) {
+        let next = match over.has(OVER_SLOPES) {
             true => self.seek_among_slopes(),
             false => self.seek_parts(all[self.window.floor as usize].top, None),
         };

@@ -87,7 +87,7 @@ impl Planes {
     }
 }
 
-impl<W: Witness, const RICH: bool, const TALL: bool> Tracer<'_, W, RICH, TALL> {
+impl<W: Witness> Tracer<'_, W> {
     /// Makes a flat's span that of a slope, which has a height at a depth. It is `None` if the eye is behind that.
     pub fn tilted(&self, flat: Span, is_floor: bool, height: i32, depth: u32) -> Option<Span> {
         let view = self.view;

@@ -77,8 +77,8 @@ pub struct Tally {
     pub longest: u32,
 }
 
-/// One part of a ray. Without `RICH` or `TALL` it leaves out all that only such a world needs.
-pub struct Tracer<'a, W, const RICH: bool, const TALL: bool> {
+/// One part of a ray.
+pub struct Tracer<'a, W> {
     pub world: &'a World,
     /// As the mirrors so far have changed it, which `lens` records.
     pub view: &'a View,
@@ -101,11 +101,11 @@ pub struct Tracer<'a, W, const RICH: bool, const TALL: bool> {
     pub witness: &'a mut W,
 }
 
-impl<W: Witness, const RICH: bool, const TALL: bool> Tracer<'_, W, RICH, TALL> {
+impl<W: Witness> Tracer<'_, W> {
     /// The surfaces so far, and the most that ending the waiting parts can add.
     #[inline(always)]
     pub fn load(&self) -> u32 {
-        self.out.surfaces.len() as u32 + if RICH { self.out.forks.len() as u32 * ENDING } else { 0 }
+        self.out.surfaces.len() as u32 + self.out.forks.len() as u32 * ENDING
     }
 
     #[inline(always)]
@@ -128,7 +128,7 @@ impl<W: Witness, const RICH: bool, const TALL: bool> Tracer<'_, W, RICH, TALL> {
     /// The heights of a solid's bottom and top where the ray is at a depth.
     #[inline(always)]
     pub fn heights(&self, bottom: &Solid, top: &Solid, depth: u32) -> [i32; 2] {
-        if !(TALL && (bottom.has(SLOPED_BOTTOM) || top.has(SLOPED_TOP))) {
+        if !(bottom.has(SLOPED_BOTTOM) || top.has(SLOPED_TOP)) {
             return [bottom.bottom, top.top];
         }
         let place = self.walk.place(depth);
@@ -144,7 +144,7 @@ impl<W: Witness, const RICH: bool, const TALL: bool> Tracer<'_, W, RICH, TALL> {
     /// Gives a span its rows in the frame, and its lens.
     #[inline(always)]
     fn placed(&self, mut span: Span, mut top: i32, mut bottom: i32) -> Span {
-        if TALL && self.lens != 0 {
+        if self.lens != 0 {
             span.lens |= self.lens;
             if self.lens & MOVED != 0 {
                 [span.eye_x, span.eye_y] = self.walk.origin.to_array();
@@ -184,19 +184,19 @@ impl<W: Witness, const RICH: bool, const TALL: bool> Tracer<'_, W, RICH, TALL> {
     pub fn flats(&mut self, depth: u32) {
         let Self { floor, ceiling, .. } = *self;
         let eye = self.view.eye_height;
-        if TALL && floor.has(SLOPED_TOP) {
+        if floor.has(SLOPED_TOP) {
             self.slope(true, depth);
         } else if floor.top < eye {
             let rows @ [edge, bottom] = [self.row(floor.top, depth), self.window.bottom];
             if edge < bottom {
-                let share = if TALL && floor.has(MIRROR_TOP) { self.reflect_in_floor(rows) } else { 0 };
+                let share = if floor.has(MIRROR_TOP) { self.reflect_in_floor(rows) } else { 0 };
                 self.add_opaque(floor_span(self.world, floor, eye), rows, floor, share);
             }
             self.window.bottom = edge;
         }
-        if TALL && ceiling.has(SLOPED_BOTTOM) {
+        if ceiling.has(SLOPED_BOTTOM) {
             self.slope(false, depth);
-        } else if ceiling.bottom > eye && !(RICH && ceiling.bottom == TOPLESS) {
+        } else if ceiling.bottom > eye && ceiling.bottom != TOPLESS {
             let edge = self.row(ceiling.bottom, depth);
             if self.window.top < edge {
                 self.add_surface(ceiling_span(self.world, ceiling, eye), [self.window.top, edge], ceiling);

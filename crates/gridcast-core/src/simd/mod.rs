@@ -8,7 +8,7 @@ mod gathers;
 use std::sync::OnceLock;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, f32x16, i32x16, u16x32, u32x16};
+use fearless_simd::{Level, f32x16, i32x16, u16x32, u32x4, u32x16, u64x2, u64x8};
 
 use crate::fixed::FAR;
 
@@ -76,36 +76,56 @@ pub fn gather_at<S: Simd, const SCALE: i32>(bytes: &[u8], indices: u32x16<S>) ->
     u32x16::load_array(simd, read)
 }
 
-/// `words[index % 16]` for each lane.
+/// Reads `words[index]` and the word after it for each lane. An index too near the end reads the last two.
 #[inline(always)]
-pub fn permute<S: Simd>(words: u32x16<S>, indices: u32x16<S>) -> u32x16<S> {
-    let simd = words.token();
-    let words = words.to_array();
-    let mut lanes = indices.to_array();
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::arch::x86_64::{__m256i, _mm256_permutevar8x32_epi32, _mm512_permutexvar_epi32};
-        if simd.level().as_avx512().is_some() {
-            // SAFETY: the token proves that the instruction exists.
-            let read = unsafe { _mm512_permutexvar_epi32(bytemuck::cast(lanes), bytemuck::cast(words)) };
-            return u32x16::load_array(simd, bytemuck::cast(read));
+pub fn gather_pairs<S: Simd>(words: &[u32], indices: u32x16<S>) -> [u32x16<S>; 2] {
+    let [first, second] = gather_runs::<S, 2, 2>(words, indices);
+    first.deinterleave(second).into()
+}
+
+/// The same for four words.
+#[inline(always)]
+pub fn gather_fours<S: Simd>(words: &[u32], indices: u32x16<S>) -> [u32x16<S>; 4] {
+    let [first, second, third, fourth] = gather_runs::<S, 4, 4>(words, indices);
+    let (early_even, early_odd) = first.deinterleave(second);
+    let (late_even, late_odd) = third.deinterleave(fourth);
+    let (first, third) = early_even.deinterleave(late_even);
+    let (second, fourth) = early_odd.deinterleave(late_odd);
+    [first, second, third, fourth]
+}
+
+/// A run of words for each lane, one after another. Plain loads do that faster than a gather for each word.
+#[inline(always)]
+fn gather_runs<S: Simd, const WORDS: usize, const VECTORS: usize>(
+    words: &[u32],
+    indices: u32x16<S>,
+) -> [u32x16<S>; VECTORS] {
+    assert!(words.len() >= WORDS);
+    let simd = indices.token();
+    let indices = indices.min((words.len() - WORDS).min(u32::MAX as usize) as u32).to_array();
+    // Stored indices cost a load each. Left to itself, the compiler takes them out of their register.
+    let indices = std::hint::black_box(&indices);
+    // SAFETY: the clamp above keeps each run inside `words`.
+    let run = |lane: usize| unsafe { words.as_ptr().add(indices[lane] as usize).cast::<[u32; WORDS]>().read() };
+    let mut vectors = [u32x16::splat(simd, 0); VECTORS];
+    for (number, vector) in vectors.iter_mut().enumerate() {
+        let mut blocks = [u32x4::splat(simd, 0); 4];
+        for (block, slot) in blocks.iter_mut().zip(4 * number..).map(|(block, slot)| (block, slot * 4 / WORDS)) {
+            *block = match WORDS {
+                4 => u32x4::from_slice(simd, &run(slot)),
+                _ => u64x2::load_array(
+                    simd,
+                    [
+                        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&run(slot))),
+                        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&run(slot + 1))),
+                    ],
+                )
+                .bitcast(),
+            };
         }
-        if simd.level().as_avx2().is_some() {
-            let [first, second]: [__m256i; 2] = bytemuck::cast(lanes);
-            let mut halves = [indices; 2];
-            for (half, words) in halves.iter_mut().zip(bytemuck::cast::<_, [__m256i; 2]>(words)) {
-                // SAFETY: as above.
-                let read =
-                    unsafe { [_mm256_permutevar8x32_epi32(words, first), _mm256_permutevar8x32_epi32(words, second)] };
-                *half = u32x16::load_array(simd, bytemuck::cast(read));
-            }
-            return (indices & 8).simd_eq(0).select(halves[0], halves[1]);
-        }
+        *vector = blocks[0].combine(blocks[1]).combine(blocks[2].combine(blocks[3]));
     }
-    for lane in &mut lanes {
-        *lane = words[*lane as usize % words.len()];
-    }
-    u32x16::load_array(simd, lanes)
+    vectors
 }
 
 /// The upper half of each 16-bit product.
@@ -166,13 +186,17 @@ fn high_products_avx512(a: std::arch::x86_64::__m512i, b: std::arch::x86_64::__m
 /// `fixed::mul_signed` for each lane, with a shift of at most 32.
 #[inline(always)]
 pub fn mul_signed<S: Simd>(a: u32x16<S>, b: u32x16<S>, shift: u32) -> u32x16<S> {
-    use fearless_simd::u64x8;
     let sign = (a.cast_signed() >> 31).cast_unsigned();
-    let (a, b): (u64x8<S>, u64x8<S>) = (((a ^ sign) - sign).bitcast(), b.bitcast());
+    (mul_shift((a ^ sign) - sign, b, shift) ^ sign) - sign
+}
+
+#[inline(always)]
+fn mul_shift<S: Simd>(a: u32x16<S>, b: u32x16<S>, shift: u32) -> u32x16<S> {
+    let [a, b]: [u64x8<S>; 2] = [a.bitcast(), b.bitcast()];
     let low = u64::from(u32::MAX);
-    let (even, odd) = ((a & low) * (b & low), (a >> 32) * (b >> 32));
-    let size: u32x16<S> = ((even >> shift) & low | (odd << (32 - shift)) & !low).bitcast();
-    (size ^ sign) - sign
+    let even = (a & low) * (b & low);
+    let odd = (a >> 32) * (b >> 32);
+    ((even >> shift) & low | (odd << (32 - shift)) & !low).bitcast()
 }
 
 /// The three low bytes of each lane, lane after lane.
@@ -254,17 +278,35 @@ pub fn prefetch<T>(items: &[T], index: usize) {
 /// `fixed::product` for each lane.
 #[inline(always)]
 pub fn product<S: Simd>(a: i32x16<S>, b: i32, shift: u32) -> i32x16<S> {
-    let a = if b < 0 { -a } else { a };
-    mul_signed(a.bitcast(), u32x16::splat(a.token(), b.unsigned_abs()), shift).bitcast()
+    let sign = (a >> 31) ^ (b >> 31);
+    let size = mul_shift(a.abs().cast_unsigned(), u32x16::splat(a.token(), b.unsigned_abs()), shift);
+    (size.cast_signed() ^ sign) - sign
 }
 
-/// `fixed::mul_div` for lanes under 2³¹ and divisors above zero, but at most 2³¹.
+/// `fixed::mul_shift_capped` for each lane.
+#[inline(always)]
+pub fn mul_shift_capped<S: Simd>(a: u32x16<S>, b: u32, shift: u32) -> u32x16<S> {
+    let low = u64::from(u32::MAX);
+    let pairs: u64x8<S> = a.bitcast();
+    let even = ((pairs & low) * u64::from(b)) >> shift;
+    let odd = ((pairs >> 32) * u64::from(b)) >> shift;
+    let excess: u32x16<S> = (even >> 32 | odd & !low).bitcast();
+    excess.simd_eq(0).select((even & low | odd << 32).bitcast(), u32x16::splat(a.token(), FAR))
+}
+
+/// `fixed::mul_div` for numbers under 2³¹, but at most 2³¹.
 #[inline(always)]
 pub fn quotient<S: Simd>(a: u32x16<S>, b: u32, divisor: u32x16<S>) -> u32x16<S> {
+    quotients(a, u32x16::splat(a.token(), b), divisor)
+}
+
+/// [`quotient`] with a factor for each lane.
+#[inline(always)]
+pub fn quotients<S: Simd>(a: u32x16<S>, b: u32x16<S>, divisor: u32x16<S>) -> u32x16<S> {
     const MOST: u32 = 1 << 31;
-    let (mut lanes, divisors) = (a.to_array(), divisor.to_array());
-    for (lane, divisor) in lanes.iter_mut().zip(divisors) {
-        let near = f64::from(*lane as i32) * f64::from(b) / f64::from(divisor as i32);
+    let mut lanes = a.to_array();
+    for ((lane, factor), divisor) in lanes.iter_mut().zip(b.to_array()).zip(divisor.to_array()) {
+        let near = f64::from(*lane as i32) * f64::from(factor as i32) / f64::from(divisor as i32);
         let capped = if near < f64::from(MOST + 1) { near } else { f64::from(MOST + 1) };
         // Adding 2⁵² leaves the nearest whole number in the low bits.
         *lane = (capped + (1u64 << 52) as f64).to_bits() as u32;

@@ -20,6 +20,9 @@ fn check<S: Simd>(simd: S, random: &mut Rng) {
     assert_eq!(products.to_array(), each(&|a, _| fixed::product(a as i32 >> 2, factor, shift) as u32));
 
     let factor = awkward(random);
+    let capped = mul_shift_capped(lanes_a, factor, shift);
+    assert_eq!(capped.to_array(), each(&|a, _| fixed::mul_shift_capped(a, factor, shift)));
+    let factor = factor >> 1;
     let quotients = quotient(lanes_a >> 1, factor, (lanes_b >> 1).max(1));
     assert_eq!(quotients.to_array(), each(&|a, b| fixed::mul_div(a >> 1, factor, (b >> 1).max(1)).min(1 << 31)));
     assert_eq!(to_cells(lanes_a).to_array(), each(&|a, _| fixed::to_cells(a).to_bits()));
@@ -32,6 +35,12 @@ fn check<S: Simd>(simd: S, random: &mut Rng) {
     assert_eq!(split_channels(lanes_b), [0, 1, 2].map(|channel| colours.map(|colour| colour[channel])));
 
     assert_eq!(gather(&b, lanes_a).to_array(), each(&|index, _| b[(index as usize).min(15)]));
+    for (word, read) in gather_pairs(&b, lanes_a).into_iter().enumerate() {
+        assert_eq!(read.to_array(), each(&|index, _| b[(index as usize).min(14) + word]));
+    }
+    for (word, read) in gather_fours(&b, lanes_a).into_iter().enumerate() {
+        assert_eq!(read.to_array(), each(&|index, _| b[(index as usize).min(12) + word]));
+    }
     let bytes: &[u8] = bytemuck::cast_slice(&b);
     let unaligned = |index: u32, _| bytemuck::pod_read_unaligned(&bytes[(index as usize).min(60)..][..4]);
     assert_eq!(gather_at::<S, 1>(bytes, lanes_a).to_array(), each(&unaligned));

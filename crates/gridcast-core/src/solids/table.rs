@@ -49,6 +49,13 @@ impl<'a> Solids<'a> {
         &self.all[self.stack.slabs as usize..]
     }
 
+    /// Whether a ray that comes from between a floor and a ceiling enters a room by a face with no step in either.
+    #[inline(always)]
+    pub fn is_level_with(&self, room: u32, floor: &Solid, ceiling: &Solid, face: u32) -> bool {
+        self.slabs().get(room as usize).is_some_and(|over| over.bottom == ceiling.bottom)
+            && self.all[room as usize - 1].side(face) == floor.top
+    }
+
     /// Whether a room has the same floor and ceiling as these, drawn alike.
     #[inline(always)]
     pub fn continues(&self, room: usize, floor: &Solid, ceiling: &Solid) -> bool {

@@ -23,6 +23,8 @@ pub enum Feature {
     /// What can give one column more than one layer for a sprite or pane.
     RepeatedLayers,
     SolidSprites,
+    /// A sprite on a wall, floor or ceiling.
+    FixedSprites,
     /// A sprite that casts one.
     Shadows,
 }

@@ -10,6 +10,8 @@ pub mod lifts;
 mod lighting;
 pub mod lights;
 pub mod map;
+#[cfg(feature = "paths")]
+mod memos;
 mod motion;
 pub mod movers;
 pub mod settings;

@@ -43,6 +43,8 @@ pub struct World {
     pub(super) data: GameData,
     pub(crate) settings: Settings,
     pub(crate) life: Life,
+    #[cfg(feature = "paths")]
+    pub(crate) memos: super::memos::Memos,
 }
 
 #[derive(Clone, Copy)]
@@ -63,7 +65,19 @@ impl World {
         let fog = atmosphere.fog_in_use(&atlas);
         let settings = Settings { atmosphere, fog, start: None, start_height: None, metric_frame: None, time: 0.0 };
         let (pictures, sprites, lights, movers, data, life) = Default::default();
-        Ok(Self { map, atlas, pictures, sprites, lights, movers, data, settings, life })
+        Ok(Self {
+            map,
+            atlas,
+            pictures,
+            sprites,
+            lights,
+            movers,
+            data,
+            settings,
+            life,
+            #[cfg(feature = "paths")]
+            memos: Default::default(),
+        })
     }
 
     /// The materials of floor 0, for batches of queries.

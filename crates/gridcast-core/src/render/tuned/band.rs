@@ -45,6 +45,11 @@ impl<'a> Plane<'a> {
         Plane { number: self.number, layout: self.layout, runs: self.runs.each_mut().map(|run| &mut **run) }
     }
 
+    /// The pixels of a plane that has four bytes for each.
+    pub fn words(&mut self) -> &mut [[u8; 4]] {
+        self.runs[0].as_chunks_mut().0
+    }
+
     fn take(&mut self, pixels: usize) -> Self {
         let each = if self.layout == PixelLayout::ChannelsFirst { 1 } else { self.layout.bytes_per_pixel() };
         let runs = self.runs.each_mut().map(|run| run.split_off_mut(..pixels * each).unwrap_or_default());

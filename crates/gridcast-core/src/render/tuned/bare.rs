@@ -4,11 +4,12 @@
 use std::mem::offset_of;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16, mask32x16};
+use fearless_simd::{i32x16, mask32x16};
 
 use glam::IVec2;
 
-use super::lanes::{LANES, Lanes, load, splat};
+use super::columns::{bit_length, sky_headings};
+use super::lanes::{LANES, Lanes, load, rays, splat};
 use super::rooms::{FIRST_SLAB, Rooms, SAME_ROOM, own_room};
 use super::scene::Scene;
 use super::sheet::Sheet;
@@ -21,7 +22,7 @@ use crate::ray::walk::SOUTH;
 use crate::render::camera::{TALL_BUILD, View};
 use crate::render::span::Span;
 use crate::render::tracer::{ceiling_span, floor_span, sky_span};
-use crate::simd::{gather, mul_signed, product, quotient};
+use crate::simd::{gather, mul_signed, quotient};
 use crate::solids::records::{
     GLOWING_SIDES, JAMBS, MIRROR_SIDES, MIRROR_TOP, OWN_SCALE, ROOF, Solid, Stack, TOPLESS, WALL,
 };
@@ -31,9 +32,6 @@ use crate::world::map::pictures::{NO_PICTURE, TilePictures};
 
 /// Longer rays are left to the scalar walk, which skips runs of like cells.
 const MOST_CELLS: u32 = 1024;
-
-/// Comparing with this many sprites' cells is quicker than one gather from their lists.
-const FEW_LINKS: usize = 12;
 
 /// Strips that are walked together: one's gather is slow to arrive, and the others use the wait.
 pub const STRIPS: usize = 4;
@@ -46,6 +44,7 @@ pub fn walk<S: Simd>(
     first_column: u32,
     strips: usize,
     rooms: &mut Rooms,
+    passes_sprites: bool,
 ) -> [Option<Packet<S>>; STRIPS] {
     let Scene { world, view, .. } = scene;
     let mut packets = [None; STRIPS];
@@ -53,25 +52,26 @@ pub fn walk<S: Simd>(
     let Some(room @ [ground, overhead]) = own_room(world, view) else { return packets };
     let is_bare = !ground.has(ROOF | JAMBS | JAMBS << 1 | MIRROR_TOP | OWN_SCALE) && !overhead.has(OWN_SCALE);
     // From a grid line, rays start in different cells.
-    if !is_bare || view.is_smooth != 0 || (view.eye & (ONE - 1)).cmpeq(IVec2::ZERO).any() {
+    if !is_bare || (view.eye & (ONE - 1)).cmpeq(IVec2::ZERO).any() {
         return packets;
     }
     let mut moving = [false; STRIPS];
     for strip in 0..strips {
-        let rays = rays(simd, scene, first_column + (strip * LANES) as u32);
+        let rays = rays(simd, view, first_column + (strip * LANES) as u32);
         packets[strip] = Some(Packet::new(world.grid(), &Beams::from_point(view.eye, rays, MOST_CELLS << 16)));
         moving[strip] = true;
     }
     while moving.contains(&true) {
         for (slot, moving) in packets.iter_mut().zip(&mut moving) {
             let Some(packet) = slot.as_mut().filter(|_| *moving) else { continue };
-            if world.sprites.links().across != 0 && meets_sprites(world, packet) {
+            if !passes_sprites && meets_sprites(world, packet) {
                 (*slot, *moving) = (None, false);
             } else if view.build >= TALL_BUILD {
-                *moving =
-                    packet.step(rooms.of(world, room, index_at(world.grid(), packet.offset())).simd_eq(SAME_ROOM));
+                *moving = packet
+                    .strides
+                    .step(rooms.of(world, room, index_at(world.grid(), packet.offset())).simd_eq(SAME_ROOM));
             } else {
-                *moving = packet.step(index_at(world.grid(), packet.offset()).simd_eq(u32::from(start)));
+                *moving = packet.strides.step(index_at(world.grid(), packet.offset()).simd_eq(u32::from(start)));
             }
         }
     }
@@ -155,11 +155,12 @@ pub fn finish<S: Simd>(
     face.simd_lt(SOUTH).select(u ^ 0xffff, u).store_array(&mut wall.u);
 
     let v_step = mul_signed(scaled, splat(simd, view.pixel), view.pixel_shift);
-    let slant = splat(simd, view.bits).saturating_sub(bit_length(squarely));
+    let slant = splat(simd, view.bits).saturating_sub(bit_length(landing.size).cast_unsigned());
     let pictures = member(&world.pictures.rows, tile, offset_of!(TilePictures, north_east), face >> 1);
     let picture = by_x.select(pictures >> 16, pictures & 0xffff);
-    (picture * MIP_ENTRIES + (bit_length(v_step) + slant).saturating_sub(18).min(view.last_mip))
-        .store_array(&mut wall.texels);
+    (picture * MIP_ENTRIES
+        + (bit_length(v_step.cast_signed()).cast_unsigned() + slant).saturating_sub(18).min(view.last_mip))
+    .store_array(&mut wall.texels);
     ((top << 1).cast_signed() + 1).simd_gt(view.horizon).select(v_step + 1, v_step).store_array(&mut wall.v_step);
     let foot = if is_tall { member(solids, slab, offset_of!(Solid, base), zero) } else { zero };
     ((foot - eye as u32) * view.repeat).store_array(&mut wall.v_origin);
@@ -213,30 +214,14 @@ fn sky<S: Simd>(view: &View, [x, y]: [Lanes<S>; 2], sheet: &mut Sheet) -> Span {
     sheet.texels = [span.mip; _];
     sheet.id = [span.id; _];
     sheet.style = [span.style; _];
-    // Twin of `fixed::heading`.
-    let [across, down] = [x.cast_signed().abs().cast_unsigned(), y.cast_signed().abs().cast_unsigned()];
-    let ratio = quotient(across.min(down), 1 << 15, across.max(down).max(1));
-    let mut angle = (ratio * ((((splat(x.token(), 32768) - ratio) * 2847) >> 15) + 8192)) >> 15;
-    for (is_past, turn) in
-        [(down.simd_gt(across), 16384), (x.cast_signed().simd_lt(0), 32768), (y.cast_signed().simd_lt(0), 65536)]
-    {
-        angle = is_past.select(splat(x.token(), turn) - angle, angle);
-    }
-    (angle & 0xffff).store_array(&mut sheet.u);
+    sky_headings([x.cast_signed(), y.cast_signed()]).cast_unsigned().store_array(&mut sheet.u);
     span
 }
 
 #[inline(always)]
 fn meets_sprites<S: Simd>(world: &World, packet: &Packet<S>) -> bool {
-    if let Some(links) = world.sprites.links().links.get(1..).filter(|links| links.len() <= FEW_LINKS) {
-        // A link that is no longer in use, or lies off the map, at worst declines a strip needlessly.
-        let mut meets = mask32x16::splat(packet.offset().token(), false);
-        for link in links {
-            meets |= packet.offset().simd_eq((link.cell >> 16) * world.size().x + (link.cell & 0xffff));
-        }
-        return meets.any_true();
-    }
-    let ([x, y], across) = (packet.landing().cell, world.sprites.links().across);
+    let [x, y] = packet.landing().cell;
+    let across = world.sprites.links().across;
     let list = (y.cast_unsigned() & (across - 1)) * across + (x.cast_unsigned() & (across - 1));
     gather(&world.sprites.links().heads, list).simd_ne(0).any_true()
 }
@@ -251,23 +236,4 @@ fn member<S: Simd, T: bytemuck::Pod>(table: &[T], records: Lanes<S>, byte: usize
 #[inline(always)]
 fn row_offset<S: Simd>(view: &View, drop: Lanes<S>, depth: Lanes<S>) -> i32x16<S> {
     quotient(drop, view.focal, depth).max(1).min(1 << 30).cast_signed()
-}
-
-/// For values under 2³¹, from a float's exponent. Clearing the bit after the highest stops it rounding up.
-#[inline(always)]
-fn bit_length<S: Simd>(value: Lanes<S>) -> Lanes<S> {
-    let float: f32x16<S> = (value & !(value >> 1)).cast_signed().to_float();
-    (float.bitcast::<Lanes<S>>() >> 23).saturating_sub(126)
-}
-
-/// `View::ray` for sixteen columns; past the frame's edge, the last one's.
-#[inline(always)]
-pub fn rays<S: Simd>(simd: S, scene: &Scene<'_>, first_column: u32) -> [Lanes<S>; 2] {
-    let view = scene.view;
-    let columns = (load(simd, &std::array::from_fn(|lane| lane as u32)) + first_column).min(view.width - 1);
-    let sideways = (columns << 1).cast_signed() + view.sideways(0);
-    [
-        (product(sideways, view.across.x, view.column_bits) + view.forward.x).cast_unsigned(),
-        (product(sideways, view.across.y, view.column_bits) + view.forward.y).cast_unsigned(),
-    ]
 }

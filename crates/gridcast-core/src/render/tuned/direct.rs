@@ -8,8 +8,9 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::band::Plane;
+use super::canvas::BAND;
 use super::lanes::{LANES, Lanes, TexelSource, Wide, load, scale_halves, sideways, splat};
-use super::rows::{BAND, Row, Shapes, flat_index};
+use super::rows::{Row, Shapes, flat_index};
 use super::scene::Scene;
 use super::strip::{CEILING, FLOOR, Strip, WALL};
 use super::upright::{Cover, Texels, paint_wall};

@@ -1,34 +1,44 @@
-//! Paints the sheets that the quicker loops do not know: smooth ones, slopes, and sprites that lie.
+//! Paints the sheets that the quicker loops do not know: slopes, sprites that lie, and smooth skies and layers.
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
-use super::bare;
-use super::lanes::{Array, Lanes, TexelSource, Wide, load, sideways, splat, texel_offset};
+use super::canvas::Measures;
+use super::lanes::{Array, Lanes, TexelSource, Wide, load, rays, sideways, splat, texel_offset};
 use super::light::Shine;
-use super::rows::Rows;
+use super::rows::{Rows, Shape};
 use super::scene::Scene;
+use super::sheet::Sheet;
 use super::stretch::Stretch;
 use super::upright::Cover;
 use crate::art::lookup::Edges;
-use crate::fixed::{mul_shift, to_cells};
+use crate::fixed::mul_shift;
 use crate::light::patch::FULL_LIGHT;
+use crate::render::camera::View;
 use crate::render::pixels::{SOLID_ALPHA, Shader, billboard, edges, flat_mip, lying_row, tint};
-use crate::render::span::{COLOUR, DEPTH, FLAT, SKY, SLOPE, Span};
+use crate::render::span::{COLOUR, DEPTH, FLAT, IDS, SKY, SLOPE, Span};
 use crate::simd::{self, mul_signed, quotient};
 use crate::style::{EMISSIVE, OPACITY_SHIFT, TINTED};
 
 /// `lines` begins at the stretch's first row. It is a call of its own, so that the quicker loops keep their registers.
+/// Only a layer is given `measures`.
 #[inline(never)]
-pub fn paint(scene: &Scene<'_>, stretch: Stretch<'_>, lines: &mut [Array], shared: &mut Rows, shine: &mut Shine) {
+pub fn paint(
+    scene: &Scene<'_>,
+    stretch: Stretch<'_>,
+    lines: &mut [Array],
+    measures: Option<Measures<'_>>,
+    shared: &mut Rows,
+    shine: &mut Shine,
+) {
     if stretch.entry.span.kind() == SLOPE && stretch.is_layer {
-        return paint_plainly(scene, &stretch, lines);
+        return paint_plainly(scene, &stretch, lines, measures);
     }
     let lights = shine.on(scene, &stretch, lines.len());
     dispatch!(scene.level, simd => {
-        let brush = Brush { scene, cover: Cover::new(simd, stretch.sheet), stretch: &stretch, lights };
+        let mut brush = Brush { scene, cover: Cover::new(simd, stretch.sheet), stretch: &stretch, lights, measures };
         match stretch.entry.span.kind() {
-            FLAT => brush.flat(lines, shared),
+            FLAT => brush.lying(lines, shared),
             SLOPE => brush.slope(lines),
             _ => brush.upright(lines, shared),
         }
@@ -36,26 +46,44 @@ pub fn paint(scene: &Scene<'_>, stretch: Stretch<'_>, lines: &mut [Array], share
 }
 
 /// For a sprite that lies on a slope, which is too rare to earn a loop in lanes.
-fn paint_plainly(scene: &Scene<'_>, stretch: &Stretch<'_>, lines: &mut [Array]) {
-    let Stretch { entry, sheet, first_column, ref band, plane, .. } = *stretch;
+fn paint_plainly(scene: &Scene<'_>, stretch: &Stretch<'_>, lines: &mut [Array], mut measures: Option<Measures<'_>>) {
+    let Stretch { entry, sheet, first_column, ref band, has_colour, .. } = *stretch;
     for (lane, column) in (0..sheet.rows.len()).zip(first_column..) {
         let [rows, depth, v_origin, v_step, anchor] =
             [&sheet.rows, &sheet.depth, &sheet.v_origin, &sheet.v_step, &sheet.anchor].map(|lanes| lanes[lane]);
         let span = Span { rows, depth, v_origin, v_step, plane: sheet.plane[lane], anchor, ..entry.span };
         let shader = Shader { world: scene.world, light: scene.light, view: scene.view, column };
         for row in span.top().max(band.start)..span.bottom().min(band.end) {
-            let pixel = &mut lines[(row - entry.top.max(band.start)) as usize][lane];
-            *pixel = shader.paint(plane, &span, row, Some(*pixel));
+            let line = (row - stretch.first_row()) as usize;
+            let paint = |plane: u32, pixel: &mut u32| *pixel = shader.paint(plane, &span, row, Some(*pixel));
+            if has_colour {
+                paint(COLOUR, &mut lines[line][lane]);
+            }
+            if let Some(Measures { depths, ids }) = &mut measures {
+                paint(DEPTH, &mut depths[line][lane]);
+                paint(IDS, &mut ids[line][lane]);
+            }
         }
     }
 }
 
-struct Brush<'a, S: Simd> {
+/// Twin of `pixels::slope_depth`.
+#[inline(always)]
+pub fn slope_depths<S: Simd>(simd: S, view: &View, sheet: &Sheet, row: u32) -> Lanes<S> {
+    let tilt = load(simd, &sheet.v_origin).cast_signed();
+    let scale = (load(simd, &sheet.v_step) & 31).cast_signed();
+    let downward = splat(simd, (view.downward(row) << 11) as u32).cast_signed();
+    let closing = ((downward >> scale) + tilt).abs().cast_unsigned().max(1);
+    quotient(load(simd, &sheet.depth), view.focal, closing).min(load(simd, &sheet.u))
+}
+
+struct Brush<'a, 'm, S: Simd> {
     scene: &'a Scene<'a>,
     stretch: &'a Stretch<'a>,
     cover: Cover<S>,
     /// From its first row on, if it takes more than ambient light.
     lights: Option<&'a [Array]>,
+    measures: Option<Measures<'m>>,
 }
 
 /// Each lane's level of a picture.
@@ -65,7 +93,7 @@ struct Level<S: Simd> {
     size: Lanes<S>,
 }
 
-impl<S: Simd> Brush<'_, S> {
+impl<S: Simd> Brush<'_, '_, S> {
     #[inline(always)]
     fn first_row(&self) -> u32 {
         self.stretch.first_row()
@@ -84,11 +112,12 @@ impl<S: Simd> Brush<'_, S> {
     }
 
     #[inline(always)]
-    fn upright(&self, lines: &mut [Array], shared: &mut Rows) {
-        let Stretch { entry, sheet, plane, .. } = *self.stretch;
+    fn upright(&mut self, lines: &mut [Array], shared: &mut Rows) {
+        let Stretch { entry, sheet, .. } = *self.stretch;
         let (simd, view) = (self.cover.top.token(), self.scene.view);
         let level = Level { first: load(simd, &sheet.texels), size: load(simd, &sheet.size) };
         let opacity = (load(simd, &sheet.style) >> OPACITY_SHIFT) & 511;
+        let measures = [simd::to_cells(load(simd, &sheet.depth)), load(simd, &sheet.id)];
         for (row, line) in (self.first_row()..).zip(lines) {
             let v = if entry.span.kind() == SKY {
                 splat(simd, shared.shapes.sky(view, row))
@@ -100,97 +129,83 @@ impl<S: Simd> Brush<'_, S> {
                 Some(_) => self.light(row).scale(load(simd, &sheet.scale)),
                 None => Wide::new(load(simd, &sheet.gain)),
             };
-            let value = match plane {
-                COLOUR => Wide::new(texel).shade(gain, load(simd, &sheet.haze)),
-                DEPTH => simd::to_cells(load(simd, &sheet.depth)),
-                _ => load(simd, &sheet.id),
-            };
-            self.put(row, line, value, texel, opacity);
+            self.put(row, line, Wide::new(texel).shade(gain, load(simd, &sheet.haze)), texel, opacity, measures);
         }
     }
 
     #[inline(always)]
     fn slope(&self, lines: &mut [Array]) {
-        let Stretch { sheet, first_column, plane, .. } = *self.stretch;
+        let Stretch { sheet, first_column, .. } = *self.stretch;
         let simd = self.cover.top.token();
         let view = self.scene.view;
         let level = Level { first: load(simd, &sheet.texels), size: load(simd, &sheet.size) };
-        let rays = bare::rays(simd, self.scene, first_column);
-        let tilt = load(simd, &sheet.v_origin).cast_signed();
-        let scale = (load(simd, &sheet.v_step) & 31).cast_signed();
+        let rays = rays(simd, view, first_column);
         let fog = splat(simd, view.fog_distance);
         for (row, line) in (self.first_row()..).zip(lines) {
-            let downward = splat(simd, (view.downward(row) << 11) as u32).cast_signed();
-            let closing = ((downward >> scale) + tilt).abs().cast_unsigned().max(1);
-            let depth = quotient(load(simd, &sheet.depth), view.focal, closing).min(load(simd, &sheet.u));
-            let value = match plane {
-                COLOUR => {
-                    let x = mul_signed(rays[0], depth, view.bits) + view.eye.x as u32;
-                    let y = mul_signed(rays[1], depth, view.bits) + view.eye.y as u32;
-                    let texel = self.read(level, [(x * view.repeat) >> 16, (y * view.repeat) >> 16]);
-                    let clearness =
-                        if view.fog_distance == 0 { splat(simd, 256) } else { quotient(fog, 256, (depth >> 8) + fog) };
-                    let haze = Wide::splat(simd, view.fog).scale(splat(simd, 256) - clearness).pack() | 0xff00_0000;
-                    Wide::new(texel).shade(self.light(row).scale(clearness), haze)
-                }
-                DEPTH => simd::to_cells(depth),
-                _ => load(simd, &sheet.id),
-            };
-            self.cover.put(row, line, value);
+            let depth = slope_depths(simd, view, sheet, row);
+            let x = mul_signed(rays[0], depth, view.bits) + view.eye.x as u32;
+            let y = mul_signed(rays[1], depth, view.bits) + view.eye.y as u32;
+            let texel = self.read(level, [(x * view.repeat) >> 16, (y * view.repeat) >> 16]);
+            let clearness =
+                if view.fog_distance == 0 { splat(simd, 256) } else { quotient(fog, 256, (depth >> 8) + fog) };
+            let haze = Wide::splat(simd, view.fog).scale(splat(simd, 256) - clearness).pack() | 0xff00_0000;
+            self.cover.put(row, line, Wide::new(texel).shade(self.light(row).scale(clearness), haze));
         }
     }
 
+    /// Paints a sprite that lies on a level floor or ceiling.
     #[inline(always)]
-    fn flat(&self, lines: &mut [Array], shared: &mut Rows) {
-        let Stretch { entry, first_column, ref band, plane, is_layer, .. } = *self.stretch;
-        let (simd, span) = (self.cover.top.token(), &entry.span);
+    fn lying(&mut self, lines: &mut [Array], shared: &mut Rows) {
+        let Stretch { entry, first_column, ref band, .. } = *self.stretch;
+        let simd = self.cover.top.token();
+        let span = &entry.span;
         let Scene { world, view, .. } = self.scene;
         let table = shared.flat_for(view, entry, band);
         let sideways = sideways(simd, view, first_column);
+        let sprite = billboard(world, span);
+        let sides = [(sprite.width, sprite.per_width), ((sprite.top - sprite.bottom) as u32, sprite.per_height)];
+        let opacity = splat(simd, span.style >> OPACITY_SHIFT & 511);
         for (row, line) in (self.first_row()..).zip(lines) {
-            let shared = &table[(row - band.start) as usize];
-            let flat = shared.shape.flat;
-            let [u, v] = shared.place(sideways);
-            let mut place = [u >> 16, v >> 16];
-            let mut mip = flat.mip;
-            let mut kept = splat(simd, u32::MAX);
-            if is_layer {
-                let sprite = billboard(world, span);
-                let (middle, step) = lying_row(view, sprite, flat.depth);
-                let sides =
-                    [(sprite.width, sprite.per_width), ((sprite.top - sprite.bottom) as u32, sprite.per_height)];
-                for (axis, (side, per_side)) in sides.into_iter().enumerate() {
-                    let off = (((sideways * step[axis] as u32).cast_signed() >> 8) + middle[axis]).cast_unsigned();
-                    kept = off.simd_lt(side).select(kept, splat(simd, 0));
-                    place[axis] = mul_signed(off.min(side - 1), splat(simd, per_side), 16);
-                }
-                mip = flat_mip(view, mul_shift(flat.depth, sprite.per_height, 16), row);
+            let Shape { flat, haze, cells, .. } = table[(row - band.start) as usize].shape;
+            let (middle, step) = lying_row(view, sprite, flat.depth);
+            let mut place = [sideways; 2];
+            let mut is_on = self.cover.at(row);
+            for (axis, &(side, per_side)) in sides.iter().enumerate() {
+                let off = (((sideways * step[axis] as u32).cast_signed() >> 8) + middle[axis]).cast_unsigned();
+                is_on &= off.simd_lt(side);
+                place[axis] = mul_signed(off.min(side - 1), splat(simd, per_side), 16);
             }
+            if !is_on.any_true() {
+                continue;
+            }
+            let mip = flat_mip(view, mul_shift(flat.depth, sprite.per_height, 16), row);
             let mip = world.atlas.mips[(span.mip + mip) as usize];
-            let texel =
-                kept & self.read(Level { first: splat(simd, mip.first_texel), size: splat(simd, mip.size) }, place);
-            let gain = self.light(row).scale(splat(simd, flat.clearness));
-            let value = match plane {
-                COLOUR => Wide::new(texel).shade(gain, splat(simd, shared.shape.haze)),
-                DEPTH => splat(simd, to_cells(flat.depth).to_bits()),
-                _ => splat(simd, span.id),
-            };
-            self.put(row, line, value, texel, splat(simd, span.style >> OPACITY_SHIFT & 511));
+            let texel = self.read(Level { first: splat(simd, mip.first_texel), size: splat(simd, mip.size) }, place);
+            let texel = is_on.select(texel, splat(simd, 0));
+            let colour = Wide::new(texel).shade(self.light(row).scale(splat(simd, flat.clearness)), splat(simd, haze));
+            self.put(row, line, colour, texel, opacity, [splat(simd, cells), splat(simd, span.id)]);
         }
     }
 
     #[inline(always)]
-    fn put(&self, row: u32, line: &mut Array, mut value: Lanes<S>, texel: Lanes<S>, opacity: Lanes<S>) {
+    fn put(
+        &mut self,
+        row: u32,
+        line: &mut Array,
+        mut colour: Lanes<S>,
+        texel: Lanes<S>,
+        opacity: Lanes<S>,
+        [depth, id]: [Lanes<S>; 2],
+    ) {
         if self.stretch.is_layer {
-            let under = load(value.token(), line);
             let alpha = texel_offset((texel >> 24) + (texel >> 31), opacity) >> 8;
-            value = if self.stretch.plane == COLOUR {
-                Wide::new(under).mix(Wide::new(value), alpha).pack()
-            } else {
-                alpha.simd_ge(SOLID_ALPHA).select(value, under)
-            };
+            colour = Wide::new(load(colour.token(), line)).mix(Wide::new(colour), alpha).pack();
+            let number = (row - self.first_row()) as usize;
+            if let Some(measures) = &mut self.measures {
+                measures.put(number, self.cover.at(row) & alpha.simd_ge(SOLID_ALPHA), depth, id);
+            }
         }
-        self.cover.put(row, line, value);
+        self.cover.put(row, line, colour);
     }
 
     /// Twin of `nearest` and `smooth` in `art::lookup`.
@@ -205,9 +220,9 @@ impl<S: Simd> Brush<'_, S> {
         let ([left, right], across) = neighbours(u, width, edges != Edges::CutOut);
         let ([upper, lower], down) = neighbours(v, height, edges == Edges::Repeat);
         let (upper, lower) = (first + texel_offset(upper, width), first + texel_offset(lower, width));
-        let upper = blend(texels.gather(upper + left), texels.gather(upper + right), across, edges);
-        let lower = blend(texels.gather(lower + left), texels.gather(lower + right), across, edges);
-        blend(upper, lower, down, edges)
+        let upper = blend(texels.gather_two(upper + left, upper + right), across, edges);
+        let lower = blend(texels.gather_two(lower + left, lower + right), across, edges);
+        blend([upper, lower], down, edges)
     }
 }
 
@@ -225,7 +240,7 @@ fn neighbours<S: Simd>(place: Lanes<S>, side: Lanes<S>, repeats: bool) -> ([Lane
 }
 
 #[inline(always)]
-fn blend<S: Simd>(mut first: Lanes<S>, mut second: Lanes<S>, share: Lanes<S>, edges: Edges) -> Lanes<S> {
+fn blend<S: Simd>([mut first, mut second]: [Lanes<S>; 2], share: Lanes<S>, edges: Edges) -> Lanes<S> {
     if edges == Edges::CutOut {
         (first, second) = (coloured(first, second), coloured(second, first));
     }

@@ -1,11 +1,11 @@
 //! Sixteen 32-bit lanes, one a column, and the pixel arithmetic on them.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{u8x64, u16x32, u32x16};
+use fearless_simd::{mask32x16, u8x64, u16x32, u32x16};
 
 use crate::art::texels::Texels;
 use crate::render::camera::View;
-use crate::simd::gather;
+use crate::simd::{gather, gather_pairs, product};
 
 pub const LANES: usize = 16;
 pub type Lanes<S> = u32x16<S>;
@@ -24,10 +24,25 @@ pub fn load<S: Simd>(simd: S, array: &Array) -> Lanes<S> {
     Lanes::load_array_ref(simd, array)
 }
 
+#[inline(always)]
+pub fn lane_numbers<S: Simd>(simd: S) -> Lanes<S> {
+    load(simd, &std::array::from_fn(|lane| lane as u32))
+}
+
+/// `View::ray` for sixteen columns; past the frame's edge, the last one's.
+#[inline(always)]
+pub fn rays<S: Simd>(simd: S, view: &View, first_column: u32) -> [Lanes<S>; 2] {
+    let sideways = sideways(simd, view, first_column).cast_signed().min(view.sideways(view.width - 1));
+    [
+        (product(sideways, view.across.x, view.column_bits) + view.forward.x).cast_unsigned(),
+        (product(sideways, view.across.y, view.column_bits) + view.forward.y).cast_unsigned(),
+    ]
+}
+
 /// `View::sideways` for sixteen columns.
 #[inline(always)]
 pub fn sideways<S: Simd>(simd: S, view: &View, first_column: u32) -> Lanes<S> {
-    load(simd, &std::array::from_fn(|lane| 2 * lane as u32)) + view.sideways(first_column) as u32
+    (lane_numbers(simd) << 1) + view.sideways(first_column) as u32
 }
 
 #[inline(always)]
@@ -79,6 +94,15 @@ impl<S: Simd> Wide<S> {
         (self.0 | self.1 << 8).bitcast()
     }
 
+    /// This in some lanes, and a colour in the others.
+    #[inline(always)]
+    pub fn or_else(self, lanes: mask32x16<S>, other: Lanes<S>) -> Self {
+        let other = Self::new(other);
+        let even: Lanes<S> = lanes.select(self.0.bitcast(), other.0.bitcast());
+        let odd: Lanes<S> = lanes.select(self.1.bitcast(), other.1.bitcast());
+        Self(halves(even), halves(odd))
+    }
+
     /// Times a Q8 factor.
     #[inline(always)]
     pub fn scale(self, factor: Lanes<S>) -> Self {
@@ -108,6 +132,29 @@ impl<S: Simd> Wide<S> {
     }
 }
 
+/// [`Wide::mix`] from one colour to another, in equal steps.
+pub struct Ramp<S: Simd> {
+    /// Q8.
+    now: Wide<S>,
+    step: Wide<S>,
+}
+
+impl<S: Simd> Ramp<S> {
+    /// It has `1 << shift` steps, and begins at one of them.
+    #[inline(always)]
+    pub fn new(from: Wide<S>, to: Wide<S>, shift: u32, first: u32) -> Self {
+        let step = Wide((to.0 - from.0) << (8 - shift), (to.1 - from.1) << (8 - shift));
+        Self { now: Wide((from.0 << 8) + step.0 * first as u16, (from.1 << 8) + step.1 * first as u16), step }
+    }
+
+    #[inline(always)]
+    pub fn next(&mut self) -> Lanes<S> {
+        let Wide(even, odd) = self.now;
+        self.now = Wide(even + self.step.0, odd + self.step.1);
+        (even >> 8 | odd & 0xff00).bitcast()
+    }
+}
+
 /// An atlas's texels, as a loop that gathers them holds them.
 #[derive(Clone, Copy)]
 pub struct TexelSource<'a> {
@@ -119,6 +166,20 @@ impl<'a> TexelSource<'a> {
     #[inline(always)]
     pub fn new(texels: &'a Texels) -> Self {
         Self { shared: &texels.shared.texels, own: &texels.own }
+    }
+
+    /// Two texels for each lane, which is quick where the second follows the first.
+    #[inline(always)]
+    pub fn gather_two<S: Simd>(self, first: Lanes<S>, second: Lanes<S>) -> [Lanes<S>; 2] {
+        let first_own = self.shared.len() as u32;
+        let is_own = first.simd_ge(first_own);
+        let (texels, start) = if is_own.any_true() { (self.own, first_own) } else { (self.shared, 0) };
+        if texels.len() < 2 || (first - start).simd_ge(texels.len() as u32 - 1).any_true() {
+            std::hint::cold_path();
+            return [self.gather(first), self.gather(second)];
+        }
+        let pair = gather_pairs(texels, first - start);
+        if second.simd_eq(first + 1).all_true() { pair } else { [pair[0], self.gather(second)] }
     }
 
     #[inline(always)]

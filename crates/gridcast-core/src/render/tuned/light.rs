@@ -3,20 +3,20 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, mask32x16};
 
-use super::bare;
-use super::lanes::{Array, LANES, Lanes, Wide, load, splat};
-use super::rows::{BAND, Tile};
+use super::canvas::Tile;
+use super::lanes::{Array, Lanes, Ramp, Wide, load, rays, splat};
+use super::nearby::Nearby;
 use super::scene::Scene;
 use super::stretch::Stretch;
 use super::upright::Cover;
-use crate::fixed::ONE;
+use crate::fixed::{ONE, mul_div};
 use crate::grid::Terrain;
-use crate::light::cache::{Lit, Nearby};
-use crate::light::patch::{FACING_CORNER, FACING_SIDE, FAR_AWAY, FULL_LIGHT, Key, LIT_MARGIN, PATCH_SHIFT, PLANE_KIND};
+use crate::light::cache::Lit;
+use crate::light::patch::{FACING_CORNER, FACING_SIDE, FAR_AWAY, FULL_LIGHT, LIT_MARGIN, PATCH_SHIFT, PLANE_KIND};
 use crate::render::lens::UPSIDE_DOWN;
 use crate::render::shine::{SHORT, SHORTER_SHIFT};
-use crate::render::span::{COLOUR, FLAT, SLOPE, UPRIGHT};
-use crate::simd::{mul_signed, permute, quotient};
+use crate::render::span::{FLAT, SLOPE, UPRIGHT};
+use crate::simd::{mul_signed, quotient};
 use crate::style::EMISSIVE;
 
 /// One thread's memory for light.
@@ -27,7 +27,7 @@ pub struct Shine {
 
 impl Default for Shine {
     fn default() -> Self {
-        Self { nearby: Nearby::default(), lines: Tile([[0; LANES]; BAND]) }
+        Self { nearby: Nearby::default(), lines: Tile::BLANK }
     }
 }
 
@@ -38,7 +38,7 @@ impl Shine {
         let span = &stretch.entry.span;
         // Some lanes of a sheet of walls may glow and others not.
         let glows = span.style & EMISSIVE != 0 && (stretch.is_layer || span.kind() != UPRIGHT);
-        let lit = scene.light.as_ref().filter(|_| stretch.plane == COLOUR && !glows)?;
+        let lit = scene.light.as_ref().filter(|_| stretch.has_colour && !glows)?;
         shine(scene, lit, stretch, &mut self.nearby, &mut self.lines.0[..rows]);
         Some(&self.lines.0[..rows])
     }
@@ -47,6 +47,7 @@ impl Shine {
 /// Fills some lines, from the stretch's first row on.
 #[inline(never)]
 fn shine(scene: &Scene<'_>, lit: &Lit<'_>, stretch: &Stretch<'_>, nearby: &mut Nearby, lines: &mut [Array]) {
+    nearby.fit();
     dispatch!(scene.level, simd => {
         match stretch.entry.span.kind() {
             FLAT => Sampler::<_, FLAT>::new(simd, scene, stretch).fill(lit, nearby, lines),
@@ -71,6 +72,10 @@ struct Sampler<'a, S: Simd, const KIND: u32> {
     /// Each lane's patch and the first of the four samples that it lies among, and those samples.
     square: [Lanes<S>; 2],
     corners: [Lanes<S>; 4],
+    /// What the other lanes get.
+    unlit: Lanes<S>,
+    /// How deep a flat is on each lane's nearest and farthest row.
+    depths: [Lanes<S>; 2],
 }
 
 impl<'a, S: Simd, const KIND: u32> Sampler<'a, S, KIND> {
@@ -87,7 +92,7 @@ impl<'a, S: Simd, const KIND: u32> Sampler<'a, S, KIND> {
         let glows = (style & EMISSIVE).simd_ne(0);
         let is_shown =
             cover.height.simd_ne(0) & cover.top.simd_lt(band.end) & (cover.top + cover.height).simd_gt(band.start);
-        let mut ways = bare::rays(simd, scene, *first_column);
+        let mut ways = rays(simd, view, *first_column);
         let mut fall = zero;
         if KIND == UPRIGHT {
             let depth = load(simd, &sheet.depth).min(i32::MAX as u32);
@@ -102,40 +107,59 @@ impl<'a, S: Simd, const KIND: u32> Sampler<'a, S, KIND> {
             let whole = quotient(depth, 1 << 15, zero + view.focal);
             fall = is_side.select(whole - (whole >> 11), zero);
         }
+        let last = cover.top + cover.height - 1;
+        let mut depths = [zero; 2];
+        if KIND == FLAT {
+            for (depth, row) in depths.iter_mut().zip(&[cover.top, last]) {
+                let downward = (*row << 1).cast_signed() + (1 - view.horizon);
+                *depth = quotient(zero + entry.span.depth, view.focal, (downward.abs().cast_unsigned() << 11) + SHORT);
+            }
+            depths = [depths[0].min(depths[1]), depths[0].max(depths[1])];
+        }
         Self {
             scene,
             stretch,
             first: cover.top,
-            last: cover.top + cover.height - 1,
+            last,
             plane,
             takes_light: is_shown & !glows & plane.simd_ne(0),
             ways,
             fall,
             square: [zero, zero + u32::MAX],
-            corners: [glows.select(zero + FULL_LIGHT, zero + view.ambient); 4],
+            corners: [zero; 4],
+            unlit: glows.select(zero + FULL_LIGHT, zero + view.ambient),
+            depths,
         }
     }
 
     #[inline(always)]
     fn fill(mut self, lit: &Lit<'_>, nearby: &mut Nearby, mut lines: &mut [Array]) {
-        let simd = self.plane.token();
         let shift = self.scene.view.light_rows;
         let mut row = self.stretch.first_row();
         let mut sampled = row >> shift << shift;
-        let mut above = self.sample(lit, nearby, sampled);
-        while !lines.is_empty() {
-            let next = sampled + (1 << shift);
-            let Some(block) = lines.split_off_mut(..((next - row) as usize).min(lines.len())) else { break };
-            if lines.is_empty() && row == sampled && block.len() == 1 {
-                return above.pack().store_array(&mut block[0]);
+        if shift == 0 {
+            for (line, row) in lines.iter_mut().zip(row..) {
+                self.sample(lit, nearby, row).pack().store_array(line);
             }
-            let below = self.sample(lit, nearby, next);
-            for (line, step) in block.iter_mut().zip(row - sampled..) {
-                above.mix(below, splat(simd, step << (8 - shift))).pack().store_array(line);
+            return;
+        }
+        let mut above = None;
+        loop {
+            let below = self.sample(lit, nearby, sampled);
+            if let Some(above) = above {
+                let Some(block) = lines.split_off_mut(..((sampled - row) as usize).min(lines.len())) else { break };
+                let mut ramp = Ramp::new(above, below, shift, row & ((1 << shift) - 1));
+                for line in block {
+                    ramp.next().store_array(line);
+                }
+                row = sampled;
             }
-            above = below;
-            sampled = next;
-            row = next;
+            match lines {
+                [] => return,
+                [line] if row == sampled => return below.pack().store_array(line),
+                _ => above = Some(below),
+            }
+            sampled += 1 << shift;
         }
     }
 
@@ -152,7 +176,8 @@ impl<'a, S: Simd, const KIND: u32> Sampler<'a, S, KIND> {
             return [self.ways[0], self.ways[1] - mul_signed(downward.cast_unsigned(), self.fall, 4)];
         }
         let depth = if KIND == FLAT {
-            quotient(splat(simd, entry.span.depth), view.focal, (downward.abs().cast_unsigned() << 11) + SHORT)
+            let closing = view.downward(row.max(entry.top).min(entry.bottom - 1)).unsigned_abs() << 11;
+            self.depths[0].max(mul_div(entry.span.depth, view.focal, closing + SHORT)).min(self.depths[1])
         } else {
             let scale = (load(simd, &sheet.v_step) & 31).cast_signed();
             let closing =
@@ -182,22 +207,14 @@ impl<'a, S: Simd, const KIND: u32> Sampler<'a, S, KIND> {
         let [across, down] = [across + across + across, down + down + down];
         let place = (u >> PATCH_SHIFT) & 0xffff | (v >> PATCH_SHIFT) << 16;
         let first = (across >> PATCH_SHIFT) + (down >> PATCH_SHIFT << 2);
-        let mut moved =
-            (self.takes_light & (place.simd_ne(self.square[0]) | first.simd_ne(self.square[1]))).to_bitmask();
-        self.square = [place, first];
-        let [places, planes] = [place.to_array(), self.plane.to_array()];
-        while moved != 0 {
-            let lane = moved.trailing_zeros() as usize % places.len();
-            let key = Key { place: places[lane], plane: planes[lane] };
-            let gains = load(u.token(), nearby.gains(lit, key));
-            let is_there = self.takes_light & place.simd_eq(key.place) & self.plane.simd_eq(key.plane);
-            for (corner, step) in self.corners.iter_mut().zip([0, 1, 4, 5]) {
-                *corner = is_there.select(permute(gains, first + step), *corner);
-            }
-            moved &= !is_there.to_bitmask();
+        if (self.takes_light & (place.simd_ne(self.square[0]) | first.simd_ne(self.square[1]))).any_true() {
+            self.square = [place, first];
+            self.corners = nearby.corners(lit, self.takes_light, [place, self.plane], first);
         }
         let [across, down] = [(across >> (PATCH_SHIFT - 8)) & 255, (down >> (PATCH_SHIFT - 8)) & 255];
-        let upper = Wide::new(self.corners[0]).mix(Wide::new(self.corners[1]), across);
-        upper.mix(Wide::new(self.corners[2]).mix(Wide::new(self.corners[3]), across), down)
+        let [upper_left, lower_left, upper_right, lower_right] = self.corners;
+        let upper = Wide::new(upper_left).mix(Wide::new(upper_right), across);
+        let light = upper.mix(Wide::new(lower_left).mix(Wide::new(lower_right), across), down);
+        light.or_else(self.takes_light, self.unlit)
     }
 }

@@ -1,18 +1,24 @@
-//! The tuned CPU renderer. It shares the column pass with the reference, except for `bare` strips.
-//! It regroups the spans of each sixteen columns, and paints the frame in bands of rows, so that
+//! The tuned CPU renderer. It traces sixteen columns at a time, and paints the frame in bands of rows, so that
 //! memory is written in order.
 
 mod band;
 mod bare;
+mod build;
+mod bystanders;
+mod canvas;
+mod columns;
 mod direct;
 mod general;
 mod lanes;
 mod light;
+mod measures;
+mod nearby;
 mod paint;
 mod rooms;
 mod rows;
 mod scene;
 mod sheet;
+mod smooth;
 mod stretch;
 mod strip;
 mod upright;
@@ -22,17 +28,14 @@ use std::ops::Range;
 use fearless_simd::dispatch;
 
 use super::layout::PixelLayout;
-use super::span::{COLOUR, Column};
 use super::target::Target;
-use crate::limits::{COLUMN_FORKS, COLUMN_LAYERS, COLUMN_SURFACES};
 use crate::threads::{PerThread, Threads};
 use band::{Band, Plane, bands};
+use build::Builder;
+use canvas::BAND;
 use direct::{Backdrop, Direct};
 use lanes::LANES;
-use light::Shine;
-use paint::Sheets;
-use rooms::Rooms;
-use rows::{BAND, Rows, Tile};
+use paint::{Brushes, Sheets};
 pub use scene::Scene;
 pub use strip::Strip;
 
@@ -42,32 +45,18 @@ const LAYOUTS: [PixelLayout; 4] = [PixelLayout::Rgba, PixelLayout::Rgb, PixelLay
 
 /// One thread's memory, kept from frame to frame.
 pub struct Scratch {
-    column: Column,
-    rooms: Rooms,
+    builder: Builder,
     brushes: Brushes,
+    backdrops: [Backdrop; BAND],
     strips: Vec<Strip>,
 }
 
-struct Brushes {
-    tile: Tile,
-    rows: Rows,
-    shine: Shine,
-    backdrops: [Backdrop; BAND],
-}
-
 impl Default for Scratch {
-    /// Which thread gets the busiest column is chance, so each has room for it from the start.
     fn default() -> Self {
-        let [surfaces, layers] = [COLUMN_SURFACES, COLUMN_LAYERS].map(|most| Vec::with_capacity(most as usize));
         Self {
-            column: Column { surfaces, layers, forks: Vec::with_capacity(COLUMN_FORKS as usize), overflowed: false },
-            rooms: Rooms::default(),
-            brushes: Brushes {
-                tile: Tile([[0; LANES]; BAND]),
-                rows: Rows::new(),
-                shine: Shine::default(),
-                backdrops: [Backdrop::default(); _],
-            },
+            builder: Builder::default(),
+            brushes: Brushes::default(),
+            backdrops: [Backdrop::default(); _],
             strips: Vec::new(),
         }
     }
@@ -83,9 +72,9 @@ impl Scene<'_> {
     /// Draws on the calling thread. Returns whether a column overflowed.
     pub fn draw_alone(&self, scratch: &mut Scratch, target: Target<'_>) -> bool {
         let strips = self.strips(&mut scratch.strips);
-        self.build(0, strips, &mut scratch.column, &mut scratch.rooms);
+        self.build(0, strips, &mut scratch.builder);
         for band in bands(target, BAND) {
-            self.paint(strips, band, &mut scratch.brushes);
+            self.paint(strips, band, &mut scratch.brushes, &mut scratch.backdrops);
         }
         strips.iter().any(|strip| strip.overflowed)
     }
@@ -100,36 +89,46 @@ impl Scene<'_> {
     ) -> bool {
         let strips = self.strips(strips);
         threads.share(scratch, strips.chunks_mut(STRIPS_A_TASK).enumerate(), |scratch, (task, strips)| {
-            self.build(task * STRIPS_A_TASK, strips, &mut scratch.column, &mut scratch.rooms);
+            self.build(task * STRIPS_A_TASK, strips, &mut scratch.builder);
         });
-        threads.share(scratch, bands(target, BAND), |scratch, band| self.paint(strips, band, &mut scratch.brushes));
+        threads.share(scratch, bands(target, BAND), |scratch, band| {
+            self.paint(strips, band, &mut scratch.brushes, &mut scratch.backdrops)
+        });
         strips.iter().any(|strip| strip.overflowed)
     }
 
-    fn build(&self, first: usize, strips: &mut [Strip], column: &mut Column, rooms: &mut Rooms) {
-        rooms.forget();
+    fn build(&self, first: usize, strips: &mut [Strip], builder: &mut Builder) {
+        builder.begin(self);
         dispatch!(self.level, simd => {
             for (strips, number) in strips.chunks_mut(bare::STRIPS).zip((first..).step_by(bare::STRIPS)) {
-                strip::build(simd, self, strips, (number * LANES) as u32, column, rooms);
+                builder.build(simd, self, strips, (number * LANES) as u32);
             }
         });
     }
 
-    fn paint(&self, strips: &[Strip], band: Band<'_>, brushes: &mut Brushes) {
+    fn paint(&self, strips: &[Strip], mut band: Band<'_>, brushes: &mut Brushes, backdrops: &mut [Backdrop; BAND]) {
         brushes.rows.begin_band(self.view);
-        for mut plane in band.planes.into_iter().flatten() {
-            let mut first_column = 0;
-            for run in strips.chunk_by(|a, b| a.is_direct == b.is_direct) {
-                let paint = match (run[0].is_direct && plane.number == COLOUR, plane.layout) {
-                    (true, PixelLayout::Rgba) => Self::paint_directly::<0>,
-                    (true, PixelLayout::Rgb) => Self::paint_directly::<1>,
-                    (true, PixelLayout::ChannelsFirst) => Self::paint_directly::<2>,
-                    (true, PixelLayout::Grey) => Self::paint_directly::<3>,
-                    (false, _) => Self::paint_by_tiles,
-                };
-                paint(self, run, first_column, band.rows.clone(), &mut plane, brushes);
-                first_column += run.len() * LANES;
+        let mut first_column = 0;
+        for run in strips.chunk_by(|a, b| a.is_direct == b.is_direct) {
+            if run[0].is_direct {
+                let [colour, others @ ..] = &mut band.planes;
+                let shapes = &mut brushes.rows.shapes;
+                if let Some(plane) = colour {
+                    let paint = match plane.layout {
+                        PixelLayout::Rgba => Self::paint_directly::<0>,
+                        PixelLayout::Rgb => Self::paint_directly::<1>,
+                        PixelLayout::ChannelsFirst => Self::paint_directly::<2>,
+                        PixelLayout::Grey => Self::paint_directly::<3>,
+                    };
+                    paint(self, run, first_column, band.rows.clone(), plane, shapes, backdrops);
+                }
+                for plane in others.iter_mut().flatten() {
+                    measures::bare(self, run, first_column, &band.rows, plane, shapes);
+                }
+            } else {
+                self.paint_by_tiles(run, first_column, &mut band, brushes);
             }
+            first_column += run.len() * LANES;
         }
     }
 
@@ -140,37 +139,35 @@ impl Scene<'_> {
         first_column: usize,
         band: Range<u32>,
         plane: &mut Plane<'_>,
-        brushes: &mut Brushes,
+        shapes: &mut rows::Shapes,
+        backdrops: &mut [Backdrop; BAND],
     ) {
         dispatch!(self.level, simd => {
             let width = self.view.width as usize;
             let mut plane = plane.reborrow();
             plane.layout = LAYOUTS[LAYOUT];
-            let direct = Direct { simd, scene: self, strips, first_column, band, plane, width };
-            direct.paint(&mut brushes.rows.shapes, &mut brushes.backdrops)
+            Direct { simd, scene: self, strips, first_column, band, plane, width }.paint(shapes, backdrops)
         });
     }
 
-    fn paint_by_tiles(
-        &self,
-        strips: &[Strip],
-        first_column: usize,
-        band: Range<u32>,
-        plane: &mut Plane<'_>,
-        brushes: &mut Brushes,
-    ) {
+    fn paint_by_tiles(&self, strips: &[Strip], first_column: usize, band: &mut Band<'_>, brushes: &mut Brushes) {
         let width = self.view.width as usize;
+        let has_colour = band.planes[0].is_some();
+        let has_measures = band.planes[1..].iter().any(Option::is_some);
         dispatch!(self.level, simd => {
-            let mut plane = plane.reborrow();
             for (strip, left) in strips.iter().zip((first_column..).step_by(LANES)) {
-                let sheets = Sheets { all: &strip.sheets, first_column: left as u32, band: &band, plane: plane.number };
-                sheets.paint(self, [&strip.surfaces, &strip.layers], &mut brushes.tile, &mut brushes.rows, &mut brushes.shine);
-                let lines = &brushes.tile.0[..band.len()];
-                // The commonest case gets a loop with no tests in it.
-                if plane.layout == PixelLayout::Rgba && left + LANES <= width {
-                    plane.put_down(simd, lines, left, LANES, width);
-                } else {
-                    plane.put_down(simd, lines, left, LANES.min(width - left), width);
+                let sheets = Sheets { all: &strip.sheets, first_column: left as u32, band: &band.rows, has_colour, has_measures };
+                sheets.paint(self, [&strip.surfaces, &strip.layers], brushes);
+                for (plane, tile) in band.planes.iter_mut().zip(&brushes.canvas.0) {
+                    let Some(plane) = plane else { continue };
+                    let mut plane = plane.reborrow();
+                    let lines = &tile.0[..band.rows.len()];
+                    // The commonest cases get loops with no tests in them.
+                    match plane.layout {
+                        PixelLayout::Rgba if left + LANES <= width => plane.put_down(simd, lines, left, LANES, width),
+                        PixelLayout::Rgb if left + LANES <= width => plane.put_down(simd, lines, left, LANES, width),
+                        _ => plane.put_down(simd, lines, left, LANES.min(width - left), width),
+                    }
                 }
             }
         });

@@ -1,26 +1,41 @@
-//! The tuned pixel pass: paints a strip's sheets into a tile that stays in the first-level cache.
+//! The tuned pixel pass: paints a strip's sheets on a canvas.
 
 use std::ops::Range;
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
-use super::general;
-use super::lanes::{Array, LANES, Lanes, TexelSource, Wide, load, sideways, splat, texel_offset};
+use super::canvas::{Canvas, Measures, Tile};
+use super::lanes::{Array, Lanes, TexelSource, Wide, load, sideways, splat, texel_offset};
 use super::light::Shine;
-use super::rows::{BAND, Row, Rows, Table, Tile, flat_index};
+use super::rows::{Row, Rows, Table, flat_index};
 use super::scene::Scene;
 use super::sheet::Sheet;
 use super::stretch::Stretch;
 use super::strip::Entry;
 use super::upright::{Cover, Texels, paint_wall};
+use super::{general, measures, smooth};
 use crate::art::atlas::{MIP_ENTRIES, Mip};
-use crate::fixed::to_cells;
 use crate::light::patch::{FULL_LIGHT, IN_THE_AIR, PLANE_KIND, mix};
 use crate::render::pixels::{SOLID_ALPHA, tint};
-use crate::render::span::{COLOUR, DEPTH, FLAT, SKY, SLOPE};
+use crate::render::span::{FLAT, SKY, SLOPE, UPRIGHT};
 use crate::simd;
 use crate::style::{EMISSIVE, MIRROR, OPACITY_SHIFT};
+
+/// One thread's memory for painting.
+pub struct Brushes {
+    pub canvas: Canvas,
+    /// Where a mirror's own colour is painted.
+    spare: Tile,
+    pub rows: Rows,
+    shine: Shine,
+}
+
+impl Default for Brushes {
+    fn default() -> Self {
+        Self { canvas: Canvas([Tile::BLANK; _]), spare: Tile::BLANK, rows: Rows::new(), shine: Shine::default() }
+    }
+}
 
 /// A strip's sheets, and where they are being painted.
 #[derive(Clone, Copy)]
@@ -28,160 +43,145 @@ pub struct Sheets<'a> {
     pub all: &'a [Sheet],
     pub first_column: u32,
     pub band: &'a Range<u32>,
-    pub plane: u32,
+    pub has_colour: bool,
+    /// Whether depth or ids are wanted.
+    pub has_measures: bool,
 }
 
 impl Sheets<'_> {
     /// Paints some surfaces, and then some layers.
+    #[inline(always)]
+    pub fn paint(self, scene: &Scene<'_>, [surfaces, layers]: [&[Entry]; 2], brushes: &mut Brushes) {
+        if self.has_colour && !surfaces.is_empty() {
+            self.paint_surfaces(scene, surfaces, brushes);
+        }
+        if self.has_measures && !surfaces.is_empty() {
+            self.measure_surfaces(scene, surfaces, brushes);
+        }
+        if !layers.is_empty() {
+            self.paint_layers(scene, layers, brushes);
+        }
+    }
+
     #[inline(never)]
-    pub fn paint(
-        self,
-        scene: &Scene<'_>,
-        entries: [&[Entry]; 2],
-        tile: &mut Tile,
-        shared: &mut Rows,
-        shine: &mut Shine,
-    ) {
-        let Self { all: sheets, first_column, band, plane } = self;
+    fn paint_surfaces(self, scene: &Scene<'_>, entries: &[Entry], brushes: &mut Brushes) {
+        dispatch!(scene.level, simd => Painter { simd, scene, sheets: self }.surfaces(entries, brushes));
+    }
+
+    #[inline(never)]
+    fn measure_surfaces(self, scene: &Scene<'_>, entries: &[Entry], brushes: &mut Brushes) {
         dispatch!(scene.level, simd => {
-            Painter { simd, scene, sheets, first_column, band: band.clone(), plane }.paint(self, entries, tile, shared, shine)
+            for entry in entries.iter().filter(|entry| entry.span.reflections() == 0) {
+                let Some((rows, lines)) = entry.clip(self.band) else { continue };
+                let (_, lines) = brushes.canvas.lines(lines);
+                measures::surface(simd, scene, (entry, &self.all[entry.sheet]), rows, lines, &mut brushes.rows.shapes);
+            }
         });
     }
-}
 
-/// Paints a mirror, or a sheet that has a view of its own, by way of the usual loops.
-#[inline(never)]
-fn paint_special(
-    scene: &Scene<'_>,
-    sheets: Sheets<'_>,
-    entry: &Entry,
-    is_layer: bool,
-    tile: &mut Tile,
-    shared: &mut Rows,
-    shine: &mut Shine,
-) {
-    let span = &entry.span;
-    let is_mirror = span.style & MIRROR != 0;
-    let opacity = span.style >> OPACITY_SHIFT & 511;
-    let is_hidden = if sheets.plane == COLOUR { is_mirror && opacity == 0 } else { span.reflections() > 0 };
-    if is_hidden {
-        return;
+    #[inline(never)]
+    fn paint_layers(self, scene: &Scene<'_>, entries: &[Entry], brushes: &mut Brushes) {
+        dispatch!(scene.level, simd => Painter { simd, scene, sheets: self }.layers(entries, brushes));
     }
-    let scene = &Scene { view: &scene.view.through(span.lens, span.eye()), ..*scene };
-    let plain = &[Entry { is_special: false, ..*entry }];
-    if !(is_mirror && sheets.plane == COLOUR) {
-        return sheets.paint(
-            scene,
-            if is_layer && !is_mirror { [&[], plain] } else { [plain, &[]] },
-            tile,
-            shared,
-            shine,
-        );
-    }
-    let mut own = Tile([[0; LANES]; BAND]);
-    sheets.paint(scene, [plain, &[]], &mut own, shared, shine);
-    let band = sheets.band;
-    dispatch!(scene.level, simd => {
-        let cover = Cover::new(simd, &sheets.all[entry.sheet]);
-        for row in entry.top.max(band.start)..entry.bottom.min(band.end) {
-            let line = (row - band.start) as usize;
-            let share = cover.at(row).select(splat(simd, opacity), splat(simd, 0));
-            let mixed = Wide::new(load(simd, &tile.0[line])).mix(Wide::new(load(simd, &own.0[line])), share);
-            mixed.pack().store_array(&mut tile.0[line]);
+
+    /// Paints a mirror, or a sheet that has a view of its own, by way of the usual loops.
+    #[inline(never)]
+    fn paint_special(mut self, scene: &Scene<'_>, entry: &Entry, is_layer: bool, brushes: &mut Brushes) {
+        let span = &entry.span;
+        let scene = &Scene { view: &scene.view.through(span.lens, span.eye()), ..*scene };
+        let plain = &[Entry { is_special: false, ..*entry }];
+        self.has_measures &= is_layer && span.reflections() == 0;
+        if span.style & MIRROR == 0 {
+            if self.has_colour || self.has_measures {
+                self.paint(scene, if is_layer { [&[], plain] } else { [plain, &[]] }, brushes);
+            }
+            return;
         }
-    });
+        let opacity = span.style >> OPACITY_SHIFT & 511;
+        self.has_colour &= opacity != 0;
+        let lines = entry.clip(self.band).filter(|_| self.has_colour).map_or(0..0, |(_, lines)| lines);
+        brushes.spare.0[lines.clone()].copy_from_slice(&brushes.canvas.0[0].0[lines.clone()]);
+        self.paint(scene, [plain, &[]], brushes);
+        dispatch!(scene.level, simd => {
+            let own = &mut brushes.canvas.0[0].0[lines.clone()];
+            for (own, reflected) in own.iter_mut().zip(&brushes.spare.0[lines]) {
+                let mixed = Wide::new(load(simd, reflected)).mix(Wide::new(load(simd, own)), splat(simd, opacity));
+                mixed.pack().store_array(own);
+            }
+        });
+    }
 }
 
 struct Painter<'a, S: Simd> {
     simd: S,
     scene: &'a Scene<'a>,
-    sheets: &'a [Sheet],
-    first_column: u32,
-    band: Range<u32>,
-    plane: u32,
+    sheets: Sheets<'a>,
 }
 
 impl<S: Simd> Painter<'_, S> {
     #[inline(always)]
-    fn paint(
-        &self,
-        sheets: Sheets<'_>,
-        [surfaces, layers]: [&[Entry]; 2],
-        tile: &mut Tile,
-        shared: &mut Rows,
-        shine: &mut Shine,
-    ) {
+    fn surfaces(&self, entries: &[Entry], brushes: &mut Brushes) {
         let is_smooth = self.scene.view.is_smooth != 0;
-        for entry in surfaces {
-            let Some((rows, lines)) = self.clip(entry, tile) else { continue };
-            let sheet = &self.sheets[entry.sheet];
+        for entry in entries {
+            let Some((rows, lines)) = entry.clip(self.sheets.band) else { continue };
+            if entry.is_special {
+                self.sheets.paint_special(self.scene, entry, false, brushes);
+                continue;
+            }
+            let Brushes { canvas, rows: shared, shine, .. } = brushes;
+            let lines = &mut canvas.0[0].0[lines];
+            let stretch = self.stretch(entry, false);
             match entry.span.kind() {
-                _ if entry.is_special => paint_special(self.scene, sheets, entry, false, tile, shared, shine),
-                kind if kind == SLOPE || is_smooth && self.plane == COLOUR => {
-                    general::paint(self.scene, self.stretch(entry, false), lines, shared, shine)
-                }
+                FLAT | UPRIGHT if is_smooth => smooth::paint(self.scene, stretch, lines, shared, shine),
+                kind if kind == SLOPE || is_smooth => general::paint(self.scene, stretch, lines, None, shared, shine),
                 FLAT => {
-                    let lights = shine.on(self.scene, &self.stretch(entry, false), lines.len());
-                    self.flat(entry, rows, lines, shared.flat_for(self.scene.view, entry, &self.band), lights)
+                    let lights = shine.on(self.scene, &stretch, lines.len());
+                    self.flat(entry, rows, lines, shared.flat_for(self.scene.view, entry, self.sheets.band), lights)
                 }
-                _ if self.plane != COLOUR => {
-                    let (cover, value) = (Cover::new(self.simd, sheet), self.depth_or_id(sheet));
-                    for (row, line) in rows.zip(lines) {
-                        cover.put(row, line, value);
-                    }
-                }
-                SKY => self.sky(sheet, rows, lines, shared),
-                _ => match shine.on(self.scene, &self.stretch(entry, false), lines.len()) {
-                    Some(lights) => self.lit_wall(sheet, rows, lines, lights),
-                    None => self.wall(sheet, rows, lines),
+                SKY => self.sky(stretch.sheet, rows, lines, shared),
+                _ => match shine.on(self.scene, &stretch, lines.len()) {
+                    Some(lights) => self.lit_wall(stretch.sheet, rows, lines, lights),
+                    None => self.wall(stretch.sheet, rows, lines),
                 },
             }
         }
-        for entry in layers {
-            let Some((rows, lines)) = self.clip(entry, tile) else { continue };
+    }
+
+    #[inline(always)]
+    fn layers(&self, entries: &[Entry], brushes: &mut Brushes) {
+        let is_smooth = self.scene.view.is_smooth != 0;
+        for entry in entries {
+            let Some((rows, lines)) = entry.clip(self.sheets.band) else { continue };
+            if entry.is_special {
+                self.sheets.paint_special(self.scene, entry, true, brushes);
+                continue;
+            }
+            let Brushes { canvas, rows: shared, shine, .. } = brushes;
+            let (lines, measures) = canvas.lines(lines);
+            let measures = self.sheets.has_measures.then_some(measures);
+            let stretch = self.stretch(entry, true);
             let has_light_by_rows = self.scene.light.is_some()
                 && entry.span.style & EMISSIVE == 0
                 && entry.span.plane & PLANE_KIND != IN_THE_AIR;
-            if entry.is_special {
-                paint_special(self.scene, sheets, entry, true, tile, shared, shine)
-            } else if is_smooth || entry.span.lies() || has_light_by_rows {
-                general::paint(self.scene, self.stretch(entry, true), lines, shared, shine)
-            } else {
-                let sheet = &self.sheets[entry.sheet];
-                let gain = match shine.on(self.scene, &self.stretch(entry, true), 1) {
-                    Some(lights) => {
-                        let light = Wide::new(load(self.simd, &lights[0])).tint(tint(self.scene.world, &entry.span));
-                        light.scale(load(self.simd, &sheet.scale))
-                    }
-                    None => Wide::new(load(self.simd, &sheet.gain)),
-                };
-                self.layer(sheet, rows, lines, gain)
+            if is_smooth || entry.span.lies() || has_light_by_rows {
+                general::paint(self.scene, stretch, lines, measures, shared, shine);
+                continue;
             }
+            let gain = match shine.on(self.scene, &stretch, 1) {
+                Some(lights) => {
+                    let light = Wide::new(load(self.simd, &lights[0])).tint(tint(self.scene.world, &entry.span));
+                    light.scale(load(self.simd, &stretch.sheet.scale))
+                }
+                None => Wide::new(load(self.simd, &stretch.sheet.gain)),
+            };
+            self.layer(stretch.sheet, rows, lines, measures, gain);
         }
     }
 
     #[inline(always)]
     fn stretch<'e>(&'e self, entry: &'e Entry, is_layer: bool) -> Stretch<'e> {
-        let sheet = &self.sheets[entry.sheet];
-        Stretch { entry, sheet, first_column: self.first_column, band: self.band.clone(), plane: self.plane, is_layer }
-    }
-
-    #[inline(always)]
-    fn clip<'t>(&self, entry: &Entry, tile: &'t mut Tile) -> Option<(Range<u32>, &'t mut [Array])> {
-        let rows = entry.top.max(self.band.start)..entry.bottom.min(self.band.end);
-        if rows.is_empty() {
-            return None;
-        }
-        let lines = &mut tile.0[(rows.start - self.band.start) as usize..(rows.end - self.band.start) as usize];
-        Some((rows, lines))
-    }
-
-    #[inline(always)]
-    fn depth_or_id(&self, sheet: &Sheet) -> Lanes<S> {
-        if self.plane != DEPTH {
-            return load(self.simd, &sheet.id);
-        }
-        simd::to_cells(load(self.simd, &sheet.depth))
+        let Sheets { all, first_column, band, has_colour, .. } = self.sheets;
+        Stretch { entry, sheet: &all[entry.sheet], first_column, band: band.clone(), has_colour, is_layer }
     }
 
     #[inline(always)]
@@ -231,57 +231,62 @@ impl<S: Simd> Painter<'_, S> {
     }
 
     #[inline(always)]
-    fn layer(&self, sheet: &Sheet, rows: Range<u32>, lines: &mut [Array], gain: Wide<S>) {
+    fn layer(
+        &self,
+        sheet: &Sheet,
+        rows: Range<u32>,
+        lines: &mut [Array],
+        mut measures: Option<Measures<'_>>,
+        gain: Wide<S>,
+    ) {
         let simd = self.simd;
-        let (cover, mut texels) = (Cover::new(simd, sheet), Texels::new(simd, self.scene, sheet, rows.start));
+        let cover = Cover::new(simd, sheet);
+        let lanes = cover.height.simd_ne(0);
+        let mut texels = Texels::new(simd, self.scene, sheet, rows.start);
         let haze = load(simd, &sheet.haze);
-        let opacity = (load(simd, &sheet.style) >> OPACITY_SHIFT) & 511;
-        let measure = if self.plane == COLOUR { haze } else { self.depth_or_id(sheet) };
+        let opacity = lanes.select((load(simd, &sheet.style) >> OPACITY_SHIFT) & 511, splat(simd, 0));
+        let depth = if measures.is_some() { simd::to_cells(load(simd, &sheet.depth)) } else { haze };
         // All of a sprite's lanes reach their next texel on the same row, so one gather serves until then.
-        let (mut known, mut value, mut opaqueness) = (splat(simd, u32::MAX), measure, opacity);
-        let (mut is_clear, mut is_cut_out, lanes) = (true, true, cover.height.simd_ne(0));
-        for (row, line) in rows.zip(lines) {
+        let mut known = splat(simd, u32::MAX);
+        let mut colour = haze;
+        let mut opaqueness = opacity;
+        let mut is_clear = true;
+        let mut is_cut_out = true;
+        for (number, (row, line)) in rows.zip(lines).enumerate() {
             let index = texels.next();
             if (index.simd_ne(known) & lanes).any_true() {
                 let texel = texels.atlas.gather(index);
-                opaqueness = texel_offset(lanes.select((texel >> 24) + (texel >> 31), splat(simd, 0)), opacity) >> 8;
-                (known, is_clear) = (index, opaqueness.simd_eq(0).all_true());
-                is_cut_out = self.plane != COLOUR || (opaqueness & 255).simd_eq(0).all_true();
-                if self.plane == COLOUR {
-                    value = Wide::new(texel).shade(gain, haze);
-                }
+                known = index;
+                opaqueness = texel_offset((texel >> 24) + (texel >> 31), opacity) >> 8;
+                is_clear = opaqueness.simd_eq(0).all_true();
+                is_cut_out = (opaqueness & 255).simd_eq(0).all_true();
+                colour = Wide::new(texel).shade(gain, haze);
             }
             if is_clear {
                 continue;
             }
-            let (under, alpha) = (load(simd, line), cover.at(row).select(opaqueness, splat(simd, 0)));
+            let under = load(simd, line);
+            let alpha = cover.at(row).select(opaqueness, splat(simd, 0));
+            let is_solid = alpha.cast_signed().simd_gt(SOLID_ALPHA as i32 - 1);
             if is_cut_out {
-                alpha.simd_ge(SOLID_ALPHA).select(value, under).store_array(line);
+                is_solid.select(colour, under).store_array(line);
             } else {
-                Wide::new(under).mix(Wide::new(value), alpha).pack().store_array(line);
+                Wide::new(under).mix(Wide::new(colour), alpha).pack().store_array(line);
+            }
+            if let Some(measures) = &mut measures {
+                measures.put(number, is_solid, depth, load(simd, &sheet.id));
             }
         }
     }
 
     #[inline(always)]
     fn flat(&self, entry: &Entry, rows: Range<u32>, lines: &mut [Array], table: &Table, lights: Option<&[Array]>) {
-        let (simd, view, span) = (self.simd, self.scene.view, &entry.span);
-        let cover = Cover::new(simd, &self.sheets[entry.sheet]);
-        let shared = &table[(rows.start - self.band.start) as usize..];
-        if self.plane != COLOUR {
-            for ((row, line), shared) in rows.zip(lines).zip(shared) {
-                cover.put(
-                    row,
-                    line,
-                    splat(
-                        simd,
-                        if self.plane == DEPTH { to_cells(shared.shape.flat.depth).to_bits() } else { span.id },
-                    ),
-                );
-            }
-            return;
-        }
-        let sideways = sideways(simd, view, self.first_column);
+        let simd = self.simd;
+        let view = self.scene.view;
+        let span = &entry.span;
+        let cover = Cover::new(simd, &self.sheets.all[entry.sheet]);
+        let shared = &table[(rows.start - self.sheets.band.start) as usize..];
+        let sideways = sideways(simd, view, self.sheets.first_column);
         let atlas = &self.scene.world.atlas;
         let texture = FlatTexture {
             texels: TexelSource::new(&atlas.texels),

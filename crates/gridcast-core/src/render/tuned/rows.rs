@@ -5,25 +5,21 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use glam::{IVec2, UVec2};
 
-use super::lanes::{Array, Lanes, scale_halves, splat, texel_offset};
+use super::canvas::BAND;
+use super::lanes::{Lanes, scale_halves, splat, texel_offset};
 use super::strip::Entry;
 use crate::art::atlas::Mip;
+use crate::fixed::to_cells;
 use crate::light::patch::mix;
 use crate::render::camera::View;
 use crate::render::lens::OWN_VIEW;
 use crate::render::pixels::{FlatRow, flat_row, sky_v};
 
-/// The rows that are painted at one go.
-pub const BAND: usize = 64;
 /// A power of two that holds every row of the tallest frame at a few heights.
 const REMEMBERED_ROWS: usize = 1 << 13;
 const REMEMBERED_HEIGHTS: usize = 32;
 /// In place of a drop, which is never this large.
 const SKY_DROP: u32 = u32::MAX;
-
-/// A band of a strip.
-#[repr(align(64))]
-pub struct Tile(pub [Array; BAND]);
 
 /// The part of a row that needs divisions. It does not depend on the pose or the pitch.
 #[derive(Clone, Copy, Default)]
@@ -33,6 +29,8 @@ pub struct Shape {
     /// What ambient light and fog do to a texel.
     pub gain: u32,
     pub haze: u32,
+    /// The depth as frames have it.
+    pub cells: u32,
 }
 
 /// Shapes by their drop, their distance from the horizon and their textures' size, kept from view to view.
@@ -84,6 +82,7 @@ fn work_out(view: &View, drop: u32, row: u32) -> Shape {
         shape.flat.depth = sky_v(view, row);
     } else {
         shape.flat = flat_row(view, drop, row);
+        shape.cells = to_cells(shape.flat.depth).to_bits();
         shape.gain = mix(0, view.ambient, shape.flat.clearness);
         shape.haze = mix(0, view.fog, 256 - shape.flat.clearness) | 0xff00_0000;
     }

@@ -1,6 +1,7 @@
 //! Spans of one kind, side by side, one to a lane.
 
 use fearless_simd::prelude::*;
+use fearless_simd::{i32x16, mask32x16};
 
 use super::lanes::{Array, Wide, load, splat};
 use super::scene::Scene;
@@ -34,18 +35,66 @@ pub struct Sheet {
     pub anchor: Array,
 }
 
-impl Sheet {
+/// Sixteen spans of one kind. What has no lanes here is the same in all, and so is all of a flat.
+#[derive(Clone, Copy)]
+pub struct Spans<S: Simd> {
+    pub first: Span,
+    pub depth: i32x16<S>,
+    pub mip: i32x16<S>,
+    pub u: i32x16<S>,
+    pub v_origin: i32x16<S>,
+    pub v_step: i32x16<S>,
+    pub style: i32x16<S>,
+    pub plane: i32x16<S>,
+    pub anchor: i32x16<S>,
+}
+
+impl<S: Simd> Spans<S> {
     #[inline(always)]
-    pub fn set<const RICH: bool>(&mut self, lane: usize, span: &Span) {
+    pub fn splat(simd: S, first: Span) -> Self {
+        Self {
+            first,
+            depth: splat(simd, first.depth).cast_signed(),
+            mip: splat(simd, first.mip).cast_signed(),
+            u: splat(simd, first.u).cast_signed(),
+            v_origin: splat(simd, first.v_origin).cast_signed(),
+            v_step: splat(simd, first.v_step).cast_signed(),
+            style: splat(simd, first.style).cast_signed(),
+            plane: splat(simd, first.plane).cast_signed(),
+            anchor: splat(simd, first.anchor).cast_signed(),
+        }
+    }
+}
+
+#[inline(always)]
+pub fn put<S: Simd>(array: &mut Array, lanes: mask32x16<S>, value: i32x16<S>) {
+    lanes.select(value.cast_unsigned(), load(lanes.token(), array)).store_array(array);
+}
+
+impl Sheet {
+    /// Sets all but the rows of some lanes.
+    #[inline(always)]
+    pub fn set_lanes<S: Simd>(&mut self, lanes: mask32x16<S>, spans: &Spans<S>) {
+        put(&mut self.depth, lanes, spans.depth);
+        put(&mut self.texels, lanes, spans.mip);
+        put(&mut self.u, lanes, spans.u);
+        put(&mut self.v_origin, lanes, spans.v_origin);
+        put(&mut self.v_step, lanes, spans.v_step);
+        put(&mut self.id, lanes, i32x16::splat(lanes.token(), spans.first.id as i32));
+        put(&mut self.style, lanes, spans.style);
+        put(&mut self.plane, lanes, spans.plane);
+        put(&mut self.anchor, lanes, spans.anchor);
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, span: &Span) {
         self.rows[lane] = span.rows;
         if span.kind() != FLAT {
             (self.depth[lane], self.texels[lane], self.u[lane]) = (span.depth, span.mip, span.u);
             (self.v_origin[lane], self.v_step[lane]) = (span.v_origin, span.v_step);
             (self.id[lane], self.style[lane]) = (span.id, span.style);
-            if RICH {
-                self.plane[lane] = span.plane;
-                self.anchor[lane] = span.anchor;
-            }
+            self.plane[lane] = span.plane;
+            self.anchor[lane] = span.anchor;
         }
     }
 

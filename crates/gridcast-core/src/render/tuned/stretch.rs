@@ -9,7 +9,8 @@ pub struct Stretch<'a> {
     pub sheet: &'a Sheet,
     pub first_column: u32,
     pub band: Range<u32>,
-    pub plane: u32,
+    /// Without it, a layer is painted only to find where it is solid.
+    pub has_colour: bool,
     pub is_layer: bool,
 }
 

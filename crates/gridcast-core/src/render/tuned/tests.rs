@@ -21,7 +21,7 @@ fn room(random: &mut Rng) -> World {
 }
 
 #[test]
-fn bare_rooms_are_traced_in_lanes_and_others_are_not() {
+fn rooms_are_traced_in_lanes_and_only_bare_ones_painted_directly() {
     for (level, has_step) in simd::levels().into_iter().flat_map(|level| [(level, false), (level, true)]) {
         let mut world = room(&mut Rng::with_seed(1));
         let step = world.add_tile(Tile { floor_height: 0.1, ..Tile::default() }).unwrap();
@@ -30,7 +30,7 @@ fn bare_rooms_are_traced_in_lanes_and_others_are_not() {
         let (mut scratch, mut frame) = (Scratch::default(), Frame::new(64, 48).unwrap());
         Scene { world: &world, light: None, view: &view, level }.draw_alone(&mut scratch, (&mut frame).into());
         assert_eq!(scratch.strips.iter().all(|strip| strip.is_direct), !has_step);
-        assert_eq!(scratch.column.surfaces.is_empty(), !has_step, "{level:?}");
+        assert!(scratch.builder.column.surfaces.is_empty(), "{level:?}: a column was traced alone");
     }
 }
 
@@ -93,6 +93,47 @@ fn rays_that_meet_nothing_are_traced_in_lanes_and_give_the_reference_bytes() {
         let mut scratch = Scratch::default();
         Scene { world: &world, light: None, view: &view, level: simd::level() }
             .draw_alone(&mut scratch, (&mut right).into());
-        assert!(scratch.column.surfaces.is_empty() || (has_sky_picture && !is_outdoors), "round {round}");
+        assert!(scratch.builder.column.surfaces.is_empty(), "round {round}");
     }
+}
+
+#[test]
+fn projected_sprites_and_smooth_textures_give_the_reference_bytes_in_any_planes() {
+    let random = &mut Rng::with_seed(4);
+    let mut projected = 0;
+    for round in 0..300 {
+        let mut world = room(random);
+        let wall = world.cell([0, 0]);
+        let noise = world.tile_at([1, 1]).floor;
+        (0..random.u8(..6)).for_each(|_| world.set_cell([random.i32(1..8), random.i32(1..8)], wall).unwrap());
+        for _ in 0..random.u8(..12) {
+            let mut sprite = Sprite::new(noise, [1.0 + random.f64() * 7.0, 1.0 + random.f64() * 7.0]);
+            sprite.size = glam::DVec2::new(0.1 + random.f64(), 0.1 + random.f64());
+            sprite.bottom = random.f64() - 0.3;
+            world.add_sprite(sprite).unwrap();
+        }
+        world.edit_atmosphere(|air| air.smooth = round % 3 == 0).unwrap();
+        let mut camera =
+            Camera::new(Pose::new(1.0 + random.f64() * 7.0, 1.0 + random.f64() * 7.0, random.f64() * 360.0));
+        camera.pitch = random.f64() * 60.0 - 30.0;
+        camera.fov = 20.0 + random.f64() * 140.0;
+        let size = UVec2::new(random.u32(1..100), random.u32(1..90));
+        let mut right = Frame::new(size.x, size.y).unwrap().with_depth().with_ids();
+        Engine::reference().render(&world, &camera, &mut right).unwrap();
+        for mut engine in Engine::cpu_at_each_simd_level(1).unwrap() {
+            let mut frame = Frame::new(size.x, size.y).unwrap().with_depth().with_ids();
+            engine.render(&world, &camera, &mut frame).unwrap();
+            assert!(frame == right, "round {round}, {engine}");
+            let mut depth = vec![0.0; right.depth().len()];
+            engine.render(&world, &camera, Target::new(size.x, size.y).unwrap().with_depth(&mut depth)).unwrap();
+            assert!(depth == right.depth(), "round {round}, {engine}");
+        }
+        let view = camera.view(&world, size).unwrap();
+        let mut scratch = Scratch::default();
+        Scene { world: &world, light: None, view: &view, level: simd::level() }
+            .draw_alone(&mut scratch, (&mut right).into());
+        let is_bare = |strip: &&Strip| strip.surfaces.iter().all(|entry| entry.lanes == u32::MAX);
+        projected += scratch.strips.iter().filter(is_bare).map(|strip| strip.layers.len()).sum::<usize>();
+    }
+    assert!(projected > 100, "{projected}");
 }

@@ -120,3 +120,11 @@ impl Pictures {
         Ok(())
     }
 }
+
+impl TilePictures {
+    /// Its textures a cell, in a world that has `usual` of them.
+    #[inline(always)]
+    pub(crate) fn repeat_in(&self, usual: u32) -> u32 {
+        if self.repeat != 0 { self.repeat } else { usual }
+    }
+}

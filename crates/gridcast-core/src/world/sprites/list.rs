@@ -61,6 +61,12 @@ impl Sprites {
         &self.census
     }
 
+    /// Whether a sprite touches no wall, and so shows just where rays cross it.
+    #[inline(always)]
+    pub fn stands_clear(&self, id: u32) -> bool {
+        self.listed[slot_of(id)].1
+    }
+
     /// The ids of those that reach into a cell, and of some that come near it.
     pub fn in_cell(&self, cell: IVec2) -> impl Iterator<Item = u32> {
         self.links.in_cell(cell)
@@ -144,6 +150,7 @@ impl Sprites {
         let cells = reach::cells(sprite, &billboard, map);
         let usage = Usage::up_to(billboard.top)
             .with(Feature::Rich, sprite.is_rich())
+            .with(Feature::FixedSprites, sprite.is_fixed())
             .with(Feature::Shadows, sprite.shadow)
             .with(Feature::SolidSprites, sprite.solid_radius > 0.0)
             .with(Feature::RepeatedLayers, cells.is_some() || billboard.traits & LIES != 0);

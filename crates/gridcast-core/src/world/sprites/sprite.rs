@@ -265,11 +265,11 @@ impl Billboard {
         self.frame + mul_shift((time.wrapping_sub(self.start) as i32).max(0) as u32, self.rate, 16)
     }
 
-    /// Its picture at a time, for one who stands a way from it. Without `RICH` it does not play once.
+    /// Its picture at a time, for one who stands a way from it.
     #[inline(always)]
-    pub(crate) fn picture_from<const RICH: bool>(&self, way: IVec2, time: u32) -> u32 {
+    pub(crate) fn picture_from(&self, way: IVec2, time: u32) -> u32 {
         let mut picture = self.picture;
-        if RICH && self.traits & PLAYS_ONCE != 0 {
+        if self.traits & PLAYS_ONCE != 0 {
             picture += self.frame_reached(time).min(self.frames - 1);
         } else if self.frames > 1 {
             picture += (self.frame + mul_shift(time, self.rate, 16)) % self.frames;

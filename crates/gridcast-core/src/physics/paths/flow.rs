@@ -1,52 +1,25 @@
-//! The places between which ways run, and the ways from all of them to one goal.
+//! The ways from all places to one goal.
 
-use std::collections::BTreeMap;
+use glam::DVec2;
 
-use glam::{DVec2, DVec3, IVec2};
-
-use super::body::Body;
+use super::places::{COST_OF_A_CELL, Place, position, spots_round};
+use super::visits::{Visit, Visits};
 use crate::fixed;
-use crate::solids::outline::{cells_between, in_cells};
+use crate::physics::body::Body;
 
-pub const PLACES_A_CELL: f64 = 2.0;
 /// How far along its way a body aims.
 const LOOK_AHEAD: f64 = 0.25;
 /// What a cell's length to the side of a way counts for. Only the ways themselves are known to be clear, so a body takes
 /// the nearest, unless another is much shorter.
 const COST_OF_STRAYING: f64 = 8.0;
 
-/// Where a body can stand: x and y in half cells, and the height of its feet, Q16.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Place(pub [i32; 2], pub i32);
-
-impl Place {
-    pub fn point(self) -> DVec3 {
-        position(self.0.into()).extend(in_cells(self.1))
-    }
-}
-
-pub fn position(spot: IVec2) -> DVec2 {
-    spot.as_dvec2() / PLACES_A_CELL
-}
-
-/// The square of spots round a point, `reach` deep.
-pub fn spots_round(point: DVec2, reach: f64) -> impl Iterator<Item = IVec2> {
-    cells_between(point * PLACES_A_CELL - (reach - 1.0), point * PLACES_A_CELL + reach)
-}
-
-/// From a place to the goal.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Way {
-    pub length: f64,
-    /// Its next two points.
-    pub next: DVec2,
-    pub then: DVec2,
-}
-
 /// The ways to one goal, from [`Walker::flow`](crate::Walker::flow). It does not follow later changes to the world.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct FlowField {
-    pub(super) ways: BTreeMap<Place, Way>,
+    pub(super) visits: Visits,
+    pub(super) goal: DVec2,
+    /// The places next to it from which a body cannot get all the way there.
+    pub(super) falling_short: Vec<Place>,
     /// How far a slope can rise from a body to the nearest place.
     pub(super) rise: f64,
 }
@@ -62,15 +35,24 @@ impl FlowField {
         self.way(body).map(|(length, _)| length)
     }
 
+    /// The point that comes after a place.
+    fn after(&self, place: Place, parent: Option<Place>) -> DVec2 {
+        let last = || self.falling_short.contains(&place).then_some(place);
+        parent.or_else(last).map_or(self.goal, |next| position(next.spot))
+    }
+
     /// The length that is left, and the point to aim at.
     fn way(&self, body: &Body) -> Option<(f64, DVec2)> {
         body.check().ok()?;
         let [lowest, highest] =
             [-1.0, 1.0].map(|side| fixed::length(body.feet + side * (body.step.max(0.0) + self.rise)));
-        let places = spots_round(body.position, 1.0)
-            .flat_map(|spot| self.ways.range(Place(spot.into(), lowest)..=Place(spot.into(), highest)));
-        let ways = places.map(|(place, &Way { length, next, then })| {
-            let start = position(place.0.into());
+        let visits = spots_round(body.position, 1.0).flat_map(|spot| self.visits.at(spot));
+        let visits = visits.filter(|visit| (lowest..=highest).contains(&visit.place.feet));
+        let ways = visits.map(|Visit { place, cost, parent }| {
+            let start = position(place.spot);
+            let length = if parent.is_some() { f64::from(cost) / COST_OF_A_CELL } else { start.distance(self.goal) };
+            let next = self.after(place, parent);
+            let then = parent.map_or(next, |parent| self.after(parent, self.visits.parent(parent)));
             let stretch = start.distance(next);
             let along = (next - start).normalize_or_zero();
             let gone = (body.position - start).dot(along).clamp(0.0, stretch);
@@ -84,5 +66,11 @@ impl FlowField {
             ((left + COST_OF_STRAYING * off + length * 1e-6), (left + off, aim))
         });
         ways.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, way)| way)
+    }
+}
+
+impl std::fmt::Debug for FlowField {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("FlowField").field("goal", &self.goal).finish_non_exhaustive()
     }
 }
