@@ -36,12 +36,12 @@ pub mod gpu;
 
 pub use engine::{Backend, Engine};
 pub use gridcast_core::{
-    Atmosphere, Axis, BeamModel, Blast, BlastField, Body, Camera, Contact, Corner, Crowd, Cuboid, Drawn, Error,
-    ErrorKind, Explored, Face, Falloff, FloorCell, FlowField, Frame, Grid, Handle, Hit, Impact, Lidar, Lift, Light,
-    LightId, Material, MetricFrame, Noise, Object, Opening, Origin, Overlay, Pick, PixelId, PixelLayout, Placement,
-    Pose, Properties, Ray, Result, Scans, Seen, Shape, Sight, Sprite, SpriteId, Stops, Storey, Sun, Surface, Target,
-    Terrain, Texture, TextureId, Tile, TileId, Tree, Value, Walker, World, cells_along, cells_in_disc,
-    cells_in_rectangle, limits,
+    Atmosphere, Axis, BeamModel, Blast, BlastField, Body, Camera, Contact, Corner, Crowd, Cuboid, Drawn, Drive, Error,
+    ErrorKind, Explored, Eye, Face, Falloff, FloorCell, FlowField, Frame, Grid, Handle, Hit, Impact, Lidar, Lift,
+    Light, LightId, Material, MetricFrame, Noise, Object, Opening, Origin, Overlay, Pick, PixelId, PixelLayout,
+    Placement, Pose, Properties, Random, Ray, Result, Route, Scans, Scatter, Seen, Shape, Sight, Sprite, SpriteId,
+    Stops, Storey, Sun, Surface, Tags, Target, Terrain, Texture, TextureId, Thing, Things, Tile, TileId, Tree, Value,
+    Walker, World, cells_along, cells_in_disc, cells_in_rectangle, limits,
 };
 #[doc(inline)]
 pub use gridcast_envs as envs;

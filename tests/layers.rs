@@ -7,7 +7,7 @@ use std::path::Path;
 const CRATES: [(&str, &str); 6] = [
     (
         "crates/gridcast-core/src",
-        "limits error record fixed random tracked slots style simd threads batch file pose grid ray area art data tile solids world physics scans light render engine kernel support lib",
+        "limits error record fixed random tracked slots style simd threads batch file pose grid ray area art data tile solids world physics scans light render engine things kernel support lib",
     ),
     (
         "crates/gridcast-formats/src",
@@ -16,7 +16,7 @@ const CRATES: [(&str, &str); 6] = [
     ("crates/gridcast-envs/src", "settings art paths maze survey stage people level episode expert observe batch lib"),
     (
         "bindings/python/src",
-        "errors arrays names engines filter properties fields world selection scans envs walking spatial queries views lib",
+        "errors arrays names engines filter properties fields world selection scans streams things edits envs walking spatial queries views lib",
     ),
     ("src", "gpu engine lib app"),
     ("src/bin/gridcast", "npy signals sink overlap output table map args viewer commands main"),

@@ -113,7 +113,7 @@ impl<'a> Triangles<'a> {
     pub fn new(gpu: &'a gpu::Headless, world: &World, camera: &Camera, size: UVec2) -> Result<Self> {
         let device = gpu.device();
         let mut views = Vec::new();
-        kernel::make_views(&[world], &[*camera], size, &mut views)?;
+        kernel::make_views(&[world.into()], &[*camera], size, &mut views)?;
         let mesh = Mesh::of(world, camera, views[0])?;
         let air = world.atmosphere();
         let [red, green, blue, _] = views[0].fog.to_le_bytes().map(|byte| f32::from(byte) / 255.0);

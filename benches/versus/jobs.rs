@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 
+use super::gridcast::envs::{Action, Envs, Settings, Task};
 use super::gridcast::glam::{DVec2, IVec2};
 use super::gridcast::{
     Backend, Blast, Camera, Engine, Lidar, Pose, Seen, Sight, Target, Terrain, Texture, TileId, World, formats, gpu,
@@ -26,6 +27,13 @@ fn maze() -> Result<World> {
 
 fn castle() -> Result<World> {
     Ok(formats::parse_level(CASTLE)?)
+}
+
+/// It shows what light costs.
+fn unlit_castle() -> Result<World> {
+    let mut world = castle()?;
+    Vec::from_iter(world.lights().map(|(id, _)| id)).into_iter().for_each(|id| _ = world.remove_light(id));
+    Ok(world)
 }
 
 fn maze_with_sky() -> Result<World> {
@@ -104,6 +112,27 @@ fn scan(mut engine: Engine, world: World, lidar: Lidar, [count, poses_a_call]: [
     }))
 }
 
+/// Steps 4,096 environments at random, and observes them.
+fn steps(mut engine: Engine, task: Task) -> Result<Run> {
+    let mut envs = Envs::new(Settings::new(task), 4096)?;
+    let all = Vec::from_iter(0..envs.count());
+    let mut random = Rng::with_seed(0);
+    let mut bytes = vec![0; all.len() * envs.observation_size()];
+    let mut senses = vec![0.0; if task == Task::PointNav { bytes.len() } else { 0 }];
+    Ok(Box::new(move |result| {
+        // Results are compared after enough steps to meet some walls.
+        for _ in 0..if result.is_some() { 100 } else { 1 } {
+            envs.step(&engine, &Vec::from_iter(all.iter().map(|_| Action::DISCRETE[random.usize(..4)])))?;
+        }
+        match task {
+            Task::PointNav => envs.senses(&mut engine, &all, &mut senses)?,
+            _ => _ = envs.views(&mut engine, &all, &mut bytes)?,
+        }
+        result.into_iter().for_each(|result| result.extend(bytes.iter().chain(bytemuck::cast_slice(&senses))));
+        Ok(())
+    }))
+}
+
 fn cell_bytes(cell: IVec2) -> [u8; 8] {
     bytemuck::cast(cell.to_array())
 }
@@ -163,7 +192,9 @@ fn castle_frame(engine: Engine) -> Result<Run> {
     frame(engine, world, start, 0.0)
 }
 
-const ON_EVERY_DEVICE: [(&str, Setup); 8] = [
+const ON_EVERY_DEVICE: [(&str, Setup); 10] = [
+    ("960×540 town square, unlit", |engine| draw(engine, unlit_castle()?, vec![Camera::new(SQUARE)], [960, 540], 0)),
+    ("64×64 views of the castle, unlit", |engine| views(engine, unlit_castle()?, [64, 64], false)),
     ("960×540 town square", |engine| draw(engine, castle()?, vec![Camera::new(SQUARE)], [960, 540], 0)),
     ("1080p hall", hall),
     ("1080p castle", castle_frame),
@@ -174,7 +205,10 @@ const ON_EVERY_DEVICE: [(&str, Setup); 8] = [
     ("blasts among pillars", |engine| blasts(engine, formats::parse_grid(PILLARS)?)),
 ];
 
-const ON_THE_CPU: [(&str, Setup); 10] = [
+const ON_THE_CPU: [(&str, Setup); 13] = [
+    ("4,096 steps of Maze", |engine| steps(engine, Task::Maze)),
+    ("4,096 steps of KeyDoor", |engine| steps(engine, Task::KeyDoor)),
+    ("4,096 steps of PointNav", |engine| steps(engine, Task::PointNav)),
     ("1080p town square", |engine| frame(engine, castle()?, SQUARE, 0.0)),
     ("1080p maze with sky", |engine| frame(engine, maze_with_sky()?, Pose::new(23.5, 30.3, 0.0), 0.0)),
     ("1080p pillars with sky", |engine| {

@@ -72,6 +72,7 @@ fn meet_sprite(listed: Link) {
     let is_fixed = RICH && (sprite.traits & ON_WALL) != 0u;
     let is_lying = RICH && (sprite.traits & LIES) != 0u;
     let clings = RICH && (sprite.traits & CLINGS) != 0u;
+    let is_box_face = RICH && (sprite.traits & BOX_FACE) != 0u;
     if clings && holds(ON_A_FACE) {
         sprite.position += solid(face_solid).slide;
         sprite.bottom += solid(face_solid).lift;
@@ -89,7 +90,7 @@ fn meet_sprite(listed: Link) {
     sprite_slant = 0u;
     if is_fixed {
         let rate = along_and_across(walk.direction, sprite.front).x;
-        depth = select(FAR, mul_div(u32(abs(place.x)), 1u << (view.bits & 31u), u32(abs(rate))), (place.x < 0) != (rate < 0));
+        depth = select(FAR, mul_div(u32(abs(place.x)), 1u << (view.bits & 31u), u32(abs(rate))), (place.x < 0) != (rate < 0) && (rate < 0 || !is_box_face));
         right = -along_and_across(point_along(walk.direction, depth) - sprite.position, sprite.front).y;
         sprite_slant = slant_of(u32(abs(rate)));
     }
@@ -100,24 +101,27 @@ fn meet_sprite(listed: Link) {
     if is_lying {
         let far_right = mul_signed(rightward, lying_end, view.bits) - place.y;
         let is_beside = min(right, far_right) > i32(sprite.reach) || max(right, far_right) < -i32(sprite.reach);
-        let is_sloped = TALL && select(overhead.traits & SLOPED_BOTTOM, ground.traits & SLOPED_TOP, is_floor) != 0u;
-        var height = select(overhead.height, ground.height, is_floor);
+        let is_sloped = TALL && !is_box_face && select(overhead.traits & SLOPED_BOTTOM, ground.traits & SLOPED_TOP, is_floor) != 0u;
+        var room = vec2(overhead.height, ground.height);
+        if TALL && ((overhead.traits & SLOPED_BOTTOM) | (ground.traits & SLOPED_TOP)) != 0u {
+            let own_place = sprite.position - walk.cell * ONE;
+            room = vec2(bottom_at(solid_of(overhead), own_place), top_at(solid_of(ground), own_place));
+        }
+        let height = select(select(room.x, room.y, is_floor), sprite.bottom, is_box_face);
         var is_seen = select((height > view.eye_height), (height < view.eye_height), is_floor);
         span.depth = u32(abs(view.eye_height - height));
-        span.u = LYING_DEPTH + sprite.width;
+        span.u = select(LYING_DEPTH + sprite.width, u32(max(place.x, 0)), is_box_face);
         span.style |= FLAT;
-        span.plane = flat_plane(is_floor);
+        span.plane = select(flat_plane(is_floor), plane_of(select(FACING_DOWN, FACING_UP, is_floor), height >> COARSER), is_box_face);
         heights = vec2(height);
         if is_sloped {
-            let own_place = sprite.position - walk.cell * ONE;
             let near = gap_at(depth);
             let far = gap_at(lying_end);
-            height = select(bottom_at(solid_of(overhead), own_place), top_at(solid_of(ground), own_place), is_floor);
             heights = select(vec2(near.x, far.x), vec2(far.y, near.y), is_floor);
             is_seen = tilt(&span, is_floor, select(far.x, far.y, is_floor), lying_end);
         }
         let gap = bitcast<u32>(max(sprite.bottom, height) - min(sprite.bottom, height));
-        if depth >= lying_end || is_beside || !is_seen || gap > LYING_SLACK {
+        if depth >= lying_end || is_beside || !is_seen || gap > LYING_SLACK || (is_box_face && (height > room.x || height < room.y)) {
             return;
         }
         lying_top = select(depth, lying_end, is_floor);

@@ -83,12 +83,13 @@ pub fn awkward_camera(world: &World, random: &mut Rng) -> Camera {
     let mut camera = Camera::new(awkward_pose(world, random));
     camera.fov = [66.0, 66.0, 90.0, 90.0, 1.0, 179.0, between(random, 20.0, 150.0)][below(random, 7)];
     camera.pitch = if random.bool() { 0.0 } else { between(random, -40.0, 40.0) };
-    camera.eye = (random.u32(0..4) == 0)
-        .then(|| between(random, -0.2, if gridcast_core::kernel::needs(world).is_rich { 3.6 } else { 1.6 }));
+    camera.eye = (random.u32(0..4) == 0).then(|| {
+        between(random, -0.2, if gridcast_core::kernel::Scenery::from(world).needs().is_rich { 3.6 } else { 1.6 })
+    });
     if let floor @ 1.. = any_floor(world, random) {
         camera.eye = Some(world.floors()[floor] + between(random, -0.2, 1.2));
     }
-    if gridcast_core::kernel::needs(world).has_mirrors {
+    if gridcast_core::kernel::Scenery::from(world).needs().has_mirrors {
         camera.own_sprite = world.sprites().nth(below(random, 8)).map(|(id, _)| id);
     }
     camera.draw_distance = if random.u32(0..5) == 0 { between(random, 0.0, 12.0) } else { f64::INFINITY };
@@ -302,7 +303,7 @@ pub fn stir(world: &mut World, random: &mut Rng) -> Result<()> {
     if world.atmosphere().sun.is_some() && random.bool() {
         world.edit_atmosphere(|air| air.sun.iter_mut().for_each(|sun| sun.yaw += 10.0))?;
     }
-    if gridcast_core::kernel::WorldTables::of(world).mips.key.is_none() {
+    if gridcast_core::kernel::WorldTables::of(&*world).mips.key.is_none() {
         let frames = random.u32(1..4);
         world.replace_texture(world.tile_at(cell_in(world, random)).floor, noisy(random, frames, 1)?)?;
     }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use gridcast_core::kernel::{View, make_views};
+use gridcast_core::kernel::{Scenery, View, make_views};
 use gridcast_core::{Camera, Drawn, Result, Target, World};
 
 use super::context::ITEMS_A_SUBMISSION;
@@ -29,6 +29,7 @@ impl Headless {
         target: impl Into<Target<'a>>,
     ) -> Result<PendingViews<'a>> {
         let (target, mut views) = (target.into(), Vec::new());
+        let worlds = &Scenery::of_each(worlds);
         make_views(worlds, cameras, target.size(), &mut views)?;
         target.check(views.len())?;
         blocking(self.launch_views(worlds, &views, target, usize::MAX))
@@ -42,7 +43,7 @@ impl Headless {
     /// Lands early parts as it goes, so that no more than `most_in_flight` wait.
     pub(super) async fn launch_views<'a>(
         &mut self,
-        worlds: &[&World],
+        worlds: &[Scenery<'_>],
         views: &[View],
         mut target: Target<'a>,
         most_in_flight: usize,

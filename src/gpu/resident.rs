@@ -1,7 +1,6 @@
 //! Remembers which worlds are up to date on the device, so that an unchanged one costs one look-up.
 
-use gridcast_core::World;
-use gridcast_core::kernel::{Plan, identity, revision};
+use gridcast_core::kernel::{Plan, Scenery};
 use rustc_hash::FxHashMap;
 
 use super::shaders::Tables;
@@ -22,23 +21,24 @@ pub struct Resident {
     /// The recorder's, when these were true.
     epoch: u64,
     /// By each world's identity, with its revision and that of its light.
-    worlds: FxHashMap<u64, ([u64; 2], Placed)>,
+    worlds: FxHashMap<u64, ([u64; 3], Placed)>,
 }
 
 impl Resident {
-    pub fn get(&self, world: &World, plan: Option<&Plan>, epoch: u64) -> Option<&Placed> {
-        let (known, placed) = self.worlds.get(&identity(world))?;
+    pub fn get(&self, world: &Scenery<'_>, plan: Option<&Plan>, epoch: u64) -> Option<&Placed> {
+        let (known, placed) = self.worlds.get(&world.identity())?;
         (self.epoch == epoch && *known == revisions(world, plan)).then_some(placed)
     }
 
-    pub fn insert(&mut self, world: &World, plan: Option<&Plan>, epoch: u64, placed: Placed) {
+    pub fn insert(&mut self, world: &Scenery<'_>, plan: Option<&Plan>, epoch: u64, placed: Placed) {
         if std::mem::replace(&mut self.epoch, epoch) != epoch {
             self.worlds.clear();
         }
-        self.worlds.insert(identity(world), (revisions(world, plan), placed));
+        self.worlds.insert(world.identity(), (revisions(world, plan), placed));
     }
 }
 
-fn revisions(world: &World, plan: Option<&Plan>) -> [u64; 2] {
-    [revision(world), plan.map_or(0, |plan| u64::from(plan.lighting[0].tag) << 32 | u64::from(plan.lighting[0].now))]
+fn revisions(world: &Scenery<'_>, plan: Option<&Plan>) -> [u64; 3] {
+    let [host, edits] = world.revision();
+    [host, edits, plan.map_or(0, |plan| u64::from(plan.lighting[0].tag) << 32 | u64::from(plan.lighting[0].now))]
 }

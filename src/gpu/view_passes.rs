@@ -4,9 +4,9 @@
 //! large to give every column full room is first drawn with little. A strip that does not fit sets a
 //! flag, and further passes through the same memory redo the flagged strips, a few views at a time.
 
-use gridcast_core::kernel::{self, LEAN_BUILD, TALL_BUILD, View, WorldTables};
+use gridcast_core::kernel::{LEAN_BUILD, Scenery, TALL_BUILD, View, WorldTables};
 use gridcast_core::limits::{COLUMN_FORKS, COLUMN_LAYERS, COLUMN_SURFACES};
-use gridcast_core::{PixelLayout, Terrain, World};
+use gridcast_core::{PixelLayout, Terrain};
 
 use super::context::{MOST_WORKGROUPS, USABLE_WORDS};
 use super::light_passes::Demand;
@@ -25,10 +25,10 @@ const SAMPLES_AT_EDGES: usize = 16;
 const AMPLE_WORDS: usize = 8 << 20;
 
 /// The most layers that one column of a world can have.
-pub fn layer_room(world: &World) -> u32 {
-    let needs = kernel::needs(world);
+pub fn layer_room(world: &Scenery<'_>) -> u32 {
+    let needs = world.needs();
     let panes = if needs.has_panes { world.size().element_sum() } else { 0 };
-    match panes + WorldTables::of(world).billboards.len() as u32 {
+    match panes + WorldTables::of(*world).billboards.len() as u32 {
         _ if needs.has_mirrors => COLUMN_LAYERS,
         1.. if needs.repeats_layers => COLUMN_LAYERS,
         things => things.min(COLUMN_LAYERS),
@@ -204,7 +204,7 @@ impl Recorder {
 
 #[test]
 fn a_small_view_among_many_sprites_takes_under_100_kb_of_a_large_batch() {
-    use gridcast_core::{Camera, Pose, Sprite, TextureId};
+    use gridcast_core::{Camera, Pose, Sprite, TextureId, World};
 
     let mut world = World::new(64, 64).unwrap();
     (0..1024).for_each(|_| _ = world.add_sprite(Sprite::new(TextureId::GREY, [9.5, 9.5])).unwrap());

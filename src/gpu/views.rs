@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use gridcast_core::kernel::{GridTables, Shared, View, WorldTables, is_lit, make_views};
+use gridcast_core::kernel::{GridTables, Scenery, Shared, View, WorldTables, make_views};
 use gridcast_core::support::total;
 use gridcast_core::{Camera, Result, World};
 
@@ -16,7 +16,7 @@ use super::shaders::Tables;
 use super::view_passes::layer_room;
 
 /// A world and its views.
-type Scene<'a> = (&'a World, &'a [View]);
+type Scene<'a> = (&'a Scenery<'a>, &'a [View]);
 
 /// A world's tables.
 struct Sources<'a> {
@@ -29,9 +29,9 @@ struct Sources<'a> {
 }
 
 impl<'a> Sources<'a> {
-    fn new(world: &'a World, store: &'a LightStore) -> Self {
+    fn new(world: &'a Scenery<'a>, store: &'a LightStore) -> Self {
         let grid = GridTables::of(world.grid());
-        let tables = WorldTables::of(world);
+        let tables = WorldTables::of(*world);
         let light = store.plans.get(world).map_or([Source::NONE; _], |plan| {
             [
                 store.source(),
@@ -77,6 +77,7 @@ impl Recorder {
         planes: Planes<'_>,
     ) -> Result<()> {
         let mut views = Vec::new();
+        let worlds = &Scenery::of_each(worlds);
         make_views(worlds, cameras, planes.size, &mut views)?;
         self.record_views(encoder, worlds, &views, planes)
     }
@@ -84,7 +85,7 @@ impl Recorder {
     pub(super) fn record_views(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        worlds: &[&World],
+        worlds: &[Scenery<'_>],
         views: &[View],
         planes: Planes<'_>,
     ) -> Result<()> {
@@ -93,8 +94,8 @@ impl Recorder {
             check_output(buffer, total(views.len(), pixels * layout.bytes_per_pixel())?.div_ceil(4))?;
         }
         let scenes: Vec<Scene<'_>> =
-            views.chunk_by(|a, b| a.world == b.world).map(|views| (worlds[views[0].world as usize], views)).collect();
-        scenes.iter().filter(|(world, _)| is_lit(world)).for_each(|(world, _)| _ = self.light.plans.follow(world));
+            views.chunk_by(|a, b| a.world == b.world).map(|views| (&worlds[views[0].world as usize], views)).collect();
+        scenes.iter().filter(|(world, _)| world.is_lit()).for_each(|(world, _)| _ = self.light.plans.follow(world));
         if self.light.fit() {
             self.resident = Resident::default();
         }
@@ -161,7 +162,7 @@ impl Recorder {
                 texels: self.texels.address(&sources.texels[0]),
                 shared_texels,
                 own_texels: self.texels.address(&sources.texels[1]).wrapping_sub(shared_texels),
-                lists_across: WorldTables::of(world).lists_across,
+                lists_across: WorldTables::of(**world).lists_across,
                 stacks,
                 solids,
                 pictures,

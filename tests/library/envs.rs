@@ -219,7 +219,7 @@ fn layout_and_start_have_seeds_of_their_own() {
         envs.reset(&engine, seeds).unwrap();
         let statuses = Vec::from_iter(envs.statuses());
         let layout = |number: usize| {
-            let world = envs.world(number).unwrap();
+            let world = &envs.world(number).unwrap();
             let mut things = Vec::from_iter(world.sprites().map(|(_, sprite)| sprite.position.as_ivec2().to_array()));
             things.sort();
             (Vec::from_iter(cells(world).map(|cell| world.cell(cell))), things)
@@ -235,7 +235,7 @@ fn the_distance_is_that_of_the_shortest_path() {
     settings.sizes = 9..=31;
     let envs = Envs::new(settings, 30).unwrap();
     for (number, status) in envs.statuses().enumerate() {
-        let world = envs.world(number).unwrap();
+        let world = &envs.world(number).unwrap();
         let cell = |point: &[f64]| IVec2::new(point[0] as i32, point[1] as i32);
         let mut found = vec![(cell(&status.goal), 0.0)];
         for done in 0.. {
@@ -263,7 +263,7 @@ fn doors_stay_shut_without_their_keys() {
         let actions = Vec::from_iter((0..30).map(|_| Action::DISCRETE[[0, 0, 0, 1, 1, 2][random.usize(0..6)]]));
         envs.step(&engine, &actions).unwrap();
         for (number, status) in envs.statuses().enumerate() {
-            let world = envs.world(number).unwrap();
+            let world = &envs.world(number).unwrap();
             let open = cells(world).filter(|&cell| world.door(cell) == Some(1.0)).count() as u32;
             assert!(open <= status.reached && status.reached <= open + 1, "{open} doors are open in {status:?}");
             most_open = most_open.max(open);
@@ -307,6 +307,6 @@ fn bad_settings_are_refused() {
     );
     assert_refused(with(Task::PointNav, |settings| settings.lidar = Lidar::from_radians(&[0.0], 5.0).ok()), "in cells");
     let mut envs = with(Task::PointNav, |_| {}).unwrap();
-    assert_refused(envs.step(&reference(), &[Action { speed: f32::NAN, turn: 0.0 }]), "actions, row 0");
+    assert_refused(envs.step(&reference(), &[Action { speed: f32::NAN, turn: 0.0, side: 0.0 }]), "actions, row 0");
     assert_refused(envs.step(&reference(), &[]), "0 actions");
 }

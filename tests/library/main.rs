@@ -25,6 +25,7 @@ mod solids;
 mod sprites;
 mod sun;
 mod surfaces;
+mod things;
 mod traces;
 mod wedges;
 

@@ -133,7 +133,7 @@ fn a_world_is_the_same_whatever_order_its_edits_came_in() {
             world.edit_tile(tile, raise).unwrap();
         }
         let fresh = formats::from_bytes(&formats::to_bytes(&world).unwrap()).unwrap();
-        assert_eq!(kernel::needs(&world), kernel::needs(&fresh));
+        assert_eq!(kernel::Scenery::from(&world).needs(), kernel::Scenery::from(&fresh).needs());
         for _ in 0..10 {
             let mut camera = Camera::new(scenes::open_pose(&world, random));
             camera.eye = Some(between(random, 0.0, 4.0));
@@ -147,7 +147,8 @@ fn a_world_is_the_same_whatever_order_its_edits_came_in() {
 #[test]
 fn only_the_tiles_that_cells_use_count() {
     let mut world = level("..#..", "");
-    let facts = |world: &World| (kernel::needs(world), world.sees([0.5, 0.5, 2.0], [4.5, 0.5, 2.0]).unwrap());
+    let facts =
+        |world: &World| (kernel::Scenery::from(world).needs(), world.sees([0.5, 0.5, 2.0], [4.5, 0.5, 2.0]).unwrap());
     let indoors = facts(&world);
     assert!(!indoors.0.is_rich && !indoors.0.has_panes && !indoors.1);
     let sky = world.add_tile(Tile::open(TextureId::GREY, None)).unwrap();

@@ -24,7 +24,7 @@ from typing import Any
 
 import gridcast
 import numpy as np
-from gridcast.envs import Task, VectorEnv
+from gridcast.envs import VectorEnv
 from numpy.typing import NDArray
 
 CHECKOUT = Path(__file__).parents[3]
@@ -74,7 +74,7 @@ def peer(name: str) -> ModuleType | None:
     return importlib.import_module(name)
 
 
-def stepping(task: Task, **settings: Any) -> Job:  # noqa: ANN401
+def stepping(task: str, **settings: Any) -> Job:  # noqa: ANN401
     envs = VectorEnv(task, ENVS, **settings)
     envs.reset(seed=0)
 
@@ -141,7 +141,7 @@ def steps_beside_peers(ratios: Ratios) -> None:
         ratios.append(("Python: Maze steps at 160×120 / ViZDoom", ours / theirs))
 
 
-def peak_megabytes(task: Task) -> float:
+def peak_megabytes(task: str) -> float:
     lines = (
         f"import gymnasium; envs = gymnasium.make_vec('gridcast:gridcast/{task}-v0', {ENVS}); envs.reset()\n"
         "for _ in range(20): observations = envs.step(envs.action_space.sample())[0]\n"
@@ -152,7 +152,7 @@ def peak_megabytes(task: Task) -> float:
 
 def tasks() -> None:
     heading(f"{ENVS:,} environments", "task", "steps a second", "a reset, µs", "with its observation", "peak MB")
-    cases: list[tuple[Task, dict[str, int]]] = [(task, {}) for task in ("Maze", "Memory", "KeyDoor", "PointNav")]
+    cases: list[tuple[str, dict[str, int]]] = [(task, {}) for task in ("Maze", "Memory", "KeyDoor", "PointNav")]
     for task, settings in [*cases, ("Maze", {"size": 31})]:
         envs = VectorEnv(task, ENVS, **settings)
 

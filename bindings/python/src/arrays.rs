@@ -67,3 +67,16 @@ impl Input<'_, f64> {
         self.map_rows(argument, cell)
     }
 }
+
+/// [`Output::rows`] for a result that may not be wanted.
+pub fn optional_rows<'a, T: Element + Pod>(
+    array: &'a mut Option<Output<'_, T>>,
+    count: usize,
+) -> Result<Option<&'a mut [T]>> {
+    array.as_mut().map(|array| array.rows(count)).transpose()
+}
+
+/// The next items of such a result.
+pub fn take<'a, T>(rest: &mut Option<&'a mut [T]>, count: usize) -> Option<&'a mut [T]> {
+    rest.as_mut()?.split_off_mut(..count)
+}

@@ -1,10 +1,10 @@
-use gridcast::envs::{self, Action, STATE_BYTES, Seeds, Settings, Status, Task};
-use gridcast_core::support::{invalid, total, within};
+use gridcast::envs::{self, Action, Measures, STATE_BYTES, Seeds, Settings, Status};
+use gridcast_core::support::total;
 use numpy::{Element, PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::arrays::{Array, input, output};
+use crate::arrays::{Array, input, optional_rows, output, take};
 use crate::engines::{in_parts, with_engine};
 use crate::errors::Result;
 use crate::names::{LAYOUTS, TASKS, choose};
@@ -23,6 +23,7 @@ struct Given<'py> {
     levels: [u64; 2],
     max_steps: Option<u32>,
     time_limit: Option<u32>,
+    frame_skip: u32,
     view: [u32; 2],
     layout: String,
     fov: f64,
@@ -41,6 +42,7 @@ impl Given<'_> {
         settings.levels = self.levels[0]..self.levels[1];
         settings.max_steps = self.max_steps;
         settings.time_limit = self.time_limit;
+        settings.frame_skip = self.frame_skip;
         settings.view = self.view.into();
         settings.layout = choose("layout", &self.layout, &LAYOUTS)?;
         settings.fov = self.fov;
@@ -82,6 +84,10 @@ fn table<'py, T: Element + Copy, const PARTS: usize>(py: Python<'py>, rows: Vec<
     Ok(PyArray1::from_vec(py, rows.into_flattened()).reshape(shape)?)
 }
 
+fn action_table<'py>(py: Python<'py>, actions: &[Action]) -> Result<Array<'py, f32>> {
+    table(py, actions.iter().map(|action| [action.speed, action.turn, action.side]).collect())
+}
+
 #[pymethods]
 impl Envs {
     /// The caller resets them all at once.
@@ -114,20 +120,21 @@ impl Envs {
         })
     }
 
-    /// Takes a number for each discrete action, and a speed and a turn for each other.
+    /// Takes a speed, a turn and a side for each.
     fn step(&mut self, py: Python<'_>, actions: &Array<'_, f64>) -> Result {
-        let actions = input(actions)?;
-        let discrete = |number: f64| {
-            let action = Action::DISCRETE.get(number as usize).filter(|_| number >= 0.0 && number.fract() == 0.0);
-            action.copied().ok_or_else(|| invalid!("it is {number}, but must be 0, 1, 2 or 3"))
-        };
         let narrow = |part: f64| (if part.is_finite() { part.clamp(-1.0, 1.0) } else { part }) as f32;
-        let continuous = |[speed, turn]: [f64; 2]| Ok(Action { speed: narrow(speed), turn: narrow(turn) });
-        let actions = match self.0.settings().task {
-            Task::PointNav => actions.map_rows("actions", continuous)?,
-            _ => actions.map_rows("actions", discrete)?,
+        let action = |parts: [f64; 3]| {
+            let [speed, turn, side] = parts.map(narrow);
+            Ok(Action { speed, turn, side })
         };
+        let actions = input(actions)?.map_rows("actions", action)?;
         self.on_cpu(py, |envs, engine| envs.step(engine, &actions))
+    }
+
+    /// The usual ones, then the sidesteps, and last doing nothing.
+    #[staticmethod]
+    fn discrete_actions(py: Python<'_>) -> Result<Array<'_, f32>> {
+        action_table(py, &[&Action::DISCRETE[..], &Action::SIDESTEPS, &[Action::IDLE]].concat())
     }
 
     fn statuses<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyDict>> {
@@ -147,15 +154,29 @@ impl Envs {
     }
 
     /// Returns whether any column overflowed.
-    fn views(&self, numbers: Option<Vec<usize>>, backend: &str, out: &Array<'_, u8>) -> Result<bool> {
+    fn views(
+        &self,
+        numbers: Option<Vec<usize>>,
+        backend: &str,
+        out: &Array<'_, u8>,
+        depth: Option<Array<'_, f32>>,
+        labels: Option<Array<'_, i32>>,
+    ) -> Result<bool> {
         let numbers = self.numbers(numbers);
         let size = self.0.observation_size();
+        let pixels = self.0.settings().view.element_product() as usize;
         let mut bytes = output(out)?;
         let bytes = bytes.rows(total(numbers.len(), size)?)?;
+        let mut depth = depth.as_ref().map(output).transpose()?;
+        let mut depth = optional_rows(&mut depth, numbers.len() * pixels)?;
+        let mut labels = labels.as_ref().map(output).transpose()?;
+        let mut labels = optional_rows(&mut labels, numbers.len() * pixels)?;
         let mut overflowed = false;
         in_parts(out.py(), backend, numbers.len(), size / 4, |engine, rows| {
-            let drawn = self.0.views(engine, &numbers[rows.clone()], &mut bytes[rows.start * size..rows.end * size]);
-            drawn.map(|drawn| overflowed |= drawn.overflowed)
+            let count = rows.len() * pixels;
+            let measures = Measures { depth: take(&mut depth, count), labels: take(&mut labels, count) };
+            let bytes = &mut bytes[rows.start * size..rows.end * size];
+            self.0.measured_views(engine, &numbers[rows], bytes, measures).map(|drawn| overflowed |= drawn.overflowed)
         })?;
         Ok(overflowed)
     }
@@ -170,18 +191,12 @@ impl Envs {
         })
     }
 
-    fn expert_numbers<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
-        let number = |action: &Action| Action::DISCRETE.iter().position(|other| other == action).unwrap_or(0) as i64;
-        PyArray1::from_iter(py, self.0.expert_actions().iter().map(number))
-    }
-
-    fn expert_pairs<'py>(&self, py: Python<'py>) -> Result<Array<'py, f32>> {
-        table(py, self.0.expert_actions().iter().map(|action| [action.speed, action.turn]).collect())
+    fn expert_actions<'py>(&self, py: Python<'py>) -> Result<Array<'py, f32>> {
+        action_table(py, &self.0.expert_actions())
     }
 
     fn world(&self, number: usize) -> Result<World> {
-        let number = within("the environment's number", number, 0..=self.0.count() - 1)?;
-        Ok(self.0.world(number).ok_or_else(|| invalid!("environment {number} has no world"))?.clone().into())
+        Ok(self.0.world(number)?.into())
     }
 
     fn people<'py>(&self, py: Python<'py>, number: usize) -> Result<Array<'py, f64>> {

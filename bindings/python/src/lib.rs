@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod arrays;
+mod edits;
 mod engines;
 mod envs;
 mod errors;
@@ -15,6 +16,8 @@ mod queries;
 mod scans;
 mod selection;
 mod spatial;
+mod streams;
+mod things;
 mod views;
 mod walking;
 mod world;
@@ -29,11 +32,14 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        edits::{advance, open_doors, set_cells, set_layouts},
         engines::{adapters, describe, set_threads, threads},
         envs::Envs,
         queries::{blast, cast, sight, slide},
         scans::{Lidar, likelihoods, scan},
         spatial::{light_at, trace},
+        streams::{fractions, keyed_streams, mazes},
+        things::{drive, facing, in_sight, look, place, routes, scan_things, shoot, thing_layout, touching, underfoot},
         views::{overlay, project, render},
         walking::{Flow, path, slide_among},
         world::{World, builtin_textures},
@@ -51,6 +57,10 @@ mod _native {
     const RADIUS: u32 = limits::RADIUS;
     #[pymodule_export]
     const BEAMS: u32 = limits::BEAMS;
+    #[pymodule_export]
+    const THINGS: usize = limits::THINGS;
+    #[pymodule_export]
+    const GRAVITY: f64 = gridcast::Drive::GRAVITY;
     #[pymodule_export]
     const STATE_BYTES: usize = gridcast::envs::STATE_BYTES;
 

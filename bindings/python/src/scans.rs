@@ -15,7 +15,7 @@ const OBSTACLES_A_RAY: usize = 8;
 pub struct Lidar {
     pub beams: gridcast::Lidar,
     pub noise: Noise,
-    miss: f32,
+    pub miss: f32,
 }
 
 #[pymethods]

@@ -15,7 +15,9 @@ import pytest
 import ray
 from gridcast import datasets
 from gridcast.envs import VectorEnv
+from gridcast.tag import Tag
 from ray.cluster_utils import Cluster
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "ray_actors.py"
 MANUAL = Path(__file__).parents[3] / "docs" / "ray.md"
@@ -122,3 +124,24 @@ def test_actors_step_as_one_batch_does_when_one_is_killed():
         goals += rollout.rewards.sum()
         ray.kill(player, no_restart=False)
     assert goals > 0
+
+
+def test_tag_goes_on_from_a_pickle_on_each_node():
+    @ray.remote
+    def play(envs, actions):
+        return ray.get_runtime_context().get_node_id(), [envs.step(action)[:4] for action in actions]
+
+    whole = VectorEnv(Tag, 4, max_steps=15, view=(16, 12))
+    whole.reset(seed=7)
+    actions = np.random.default_rng(0).integers(Tag.actions, size=(40, 4, 4))
+    expected = [whole.step(action)[:4] for action in actions]
+    nodes = set()
+    for first, node in zip((0, 2), ray.nodes(), strict=True):
+        half = VectorEnv(Tag, 2, max_steps=15, view=(16, 12))
+        half.reset(seed=7 + first)
+        there = NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)
+        name, steps = ray.get(play.options(scheduling_strategy=there).remote(half, actions[:, first : first + 2]))
+        nodes.add(name)
+        for found, wanted in zip(steps, expected, strict=True):
+            assert all(np.array_equal(own, part[first : first + 2]) for own, part in zip(found, wanted, strict=True))
+    assert len(nodes) == 2

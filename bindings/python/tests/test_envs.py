@@ -6,6 +6,7 @@ import gridcast
 import gymnasium
 import numpy as np
 import pytest
+from gridcast.envs import Env
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import SyncVectorEnv
 from gymnasium.vector.utils import batch_space
@@ -149,7 +150,7 @@ def test_a_robots_map_is_driven_in_metres(tmp_path):
         (lambda: make("Maze", levels=range(0, 9, 2)), ValueError, "levels"),
         (lambda: make("Maze", map="nowhere.txt"), FileNotFoundError, "nowhere"),
         (lambda: make("Maze").reset(options={"layout": 1}), ValueError, "options has 'layout'"),
-        (lambda: make("Maze").step(4), ValueError, "must be 0, 1, 2 or 3"),
+        (lambda: make("Maze").step(4), ValueError, "must be a whole number from 0 to 3"),
         (lambda: make_vec("Maze", 3).step([0, 1.5, 0]), ValueError, "actions, row 1"),
         (lambda: make_vec("Maze", 3).step([0, 1]), ValueError, r"actions has shape \(2,\)"),
         (lambda: make_vec("PointNav", 2).step([[0, 0], [np.nan, 0]]), ValueError, "actions, row 1"),
@@ -222,3 +223,46 @@ def test_a_view_that_overflows_warns(room):
     envs = make_vec("Maze", 16, map=room)
     with pytest.warns(UserWarning, match="limit of sprites"):
         envs.reset(seed=0)
+
+
+def test_frame_skip_repeats_an_action():
+    skipping, plain = (Env("Memory", size=9, frame_skip=skip, max_steps=300) for skip in (3, 1))
+    for env in (skipping, plain):
+        env.reset(seed=1)
+    for _ in range(100):
+        action = plain.expert_action()
+        steps = [plain.step(action) for _ in range(3)]
+        observation, reward, _, truncated, info = skipping.step(action)
+        assert np.array_equal(observation, steps[-1][0])
+        assert (reward, info["collided"]) == (
+            sum(step[1] for step in steps),
+            any(step[4]["collided"] for step in steps),
+        )
+    assert truncated
+
+
+def test_sidesteps_doing_nothing_and_continuous_actions():
+    discrete = Env("Maze", sidestep=True, idle=True)
+    continuous = Env("Maze", sidestep=True, continuous=True)
+    assert (discrete.action_space.n, continuous.action_space.shape) == (7, (3,))
+    x, y, yaw = discrete.reset(seed=0)[1]["pose"]
+    continuous.reset(seed=0)
+    left = np.radians(yaw - 90)
+    assert np.allclose(discrete.step(4)[4]["pose"], [x + np.cos(left) / 4, y + np.sin(left) / 4, yaw])
+    continuous.step([0, 0, 1])
+    for number, action in [(6, [0, 0, 0]), (5, [0, 0, -1]), (1, [0, 1, 0]), (0, [1, 0, 0])]:
+        assert np.array_equal(discrete.step(number)[4]["pose"], continuous.step(action)[4]["pose"])
+
+
+def test_depth_and_labels_are_those_of_the_world():
+    env = Env("KeyDoor", size=9, depth=True, labels=True)
+    env.reset(seed=0)
+    labels = set()
+    for _ in range(300):
+        observation, *_, info = env.step(env.expert_action())
+        assert observation in env.observation_space
+        views = env.world().views(info["pose"], fov=90)
+        assert np.array_equal(observation["depth"], views.depth)
+        assert np.array_equal(observation["label"] >= 0, views.ids >= 2**31)
+        labels |= set(np.unique(observation["label"]))
+    assert labels == {-1, 3, 6, 7}

@@ -28,7 +28,15 @@ def test_the_stubs_match_the_native_module(tmp_path):
 
 
 def test_everything_public_has_a_docstring():
-    classes = [gridcast.World, gridcast.Worlds, gridcast.Lidar, gridcast.envs.Env, gridcast.envs.VectorEnv]
+    classes = [
+        gridcast.World,
+        gridcast.Worlds,
+        gridcast.Lidar,
+        gridcast.Streams,
+        gridcast.Task,
+        gridcast.envs.Env,
+        gridcast.envs.VectorEnv,
+    ]
     things = [getattr(gridcast, name) for name in gridcast.__all__]
     things += [getattr(kind, name) for kind in classes for name in dir(kind) if not name.startswith("_")]
     things = [thing.fget if isinstance(thing, property) else thing for thing in things]
@@ -57,7 +65,10 @@ def test_the_lowest_declared_versions_pass_the_tests(wheel, tmp_path):
     assert version.startswith(f"Python {declared['Requires-Python'].removeprefix('>=')}.")
     assert len(set(floors)) == 2
     subprocess.run([python, "-m", "pip", "install", "--quiet", wheel, "pytest", *map("==".join, floors)], check=True)
-    modules = [Path(__file__).with_name(f"test_{name}.py") for name in ("arrays", "envs", "games", "queries", "worlds")]
+    modules = [
+        Path(__file__).with_name(f"test_{name}.py")
+        for name in ("arrays", "envs", "games", "queries", "things", "worlds")
+    ]
     command = [python, "-m", "pytest", "--quiet", "-p", "no:cacheprovider", *modules]
     assert subprocess.run(command, check=False).returncode == 0
 
@@ -75,7 +86,7 @@ def test_the_manuals_lines_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     hall = np.pad(np.zeros((98, 158)), 1, constant_values=1)
     gridcast.World.from_array(hall, resolution=0.05).save("hall.toml")
-    for page in ("docs/python.md", "docs/height.md", "docs/lidar.md", "docs/environments.md"):
+    for page in ("docs/python.md", "docs/height.md", "docs/lidar.md", "docs/environments.md", "docs/tasks.md"):
         blocks = [block for block in python_blocks(page) if "stable_baselines3" not in block]
         assert blocks
         exec("\n".join(blocks), {})

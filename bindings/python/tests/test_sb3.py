@@ -8,6 +8,7 @@ import types
 import numpy as np
 import pytest
 from gridcast.envs import Env
+from gridcast.tag import Tag
 
 
 class Base:
@@ -74,3 +75,16 @@ def test_options_choose_each_environments_level(make):
     envs.set_options([{"level": 7}, {}, {"level": 9, "start": 1}])
     envs.reset()
     assert [envs.reset_infos[0]["level"], envs.reset_infos[2]["level"], envs.reset_infos[2]["start"]] == [7, 9, 1]
+
+
+def test_each_agent_has_a_row_and_is_done_with_its_environment(make):
+    envs = make(Tag, 2, max_steps=3, view=(8, 8))
+    single = Env(Tag, max_steps=3, view=(8, 8))
+    envs.seed(3)
+    assert np.array_equal(envs.reset()[4:], single.reset(seed=4)[0])
+    for _ in range(3):
+        observations, rewards, dones, infos = envs.step(np.arange(8) % 4)
+        last = single.step(np.arange(4))[0]
+    assert (envs.num_envs, rewards.shape, dones.all(), infos[5]["TimeLimit.truncated"]) == (8, (8,), True, True)
+    assert np.array_equal([info["terminal_observation"] for info in infos[4:]], last)
+    assert np.array_equal(observations[4:], single.reset()[0])

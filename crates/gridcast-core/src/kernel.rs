@@ -28,6 +28,7 @@ pub use crate::tracked::{Cursor, Journal, Tracked};
 pub use crate::world::census::Needs;
 pub use crate::world::lights::light::Lamp;
 pub use crate::world::map::pictures::{StoreyPictures, TilePictures};
+pub use crate::world::scenery::Scenery;
 pub use crate::world::sprites::links::Link;
 pub use crate::world::sprites::sprite::Billboard;
 #[cfg(feature = "render")]
@@ -48,7 +49,6 @@ use crate::grid::Grid;
 use crate::pose::Pose;
 use crate::ray::Lidar;
 use crate::scans::{Scans, rows::Rows};
-use crate::world::World;
 
 /// An engine that hands its work to a device.
 pub fn engine_on(device: AnyDevice) -> Engine {
@@ -132,9 +132,10 @@ pub struct WorldTables<'a> {
 impl<'a> WorldTables<'a> {
     /// Those of a world.
     #[inline]
-    pub fn of(world: &'a World) -> Self {
+    pub fn of(scenery: impl Into<Scenery<'a>>) -> Self {
+        let Scenery { world, sprites, .. } = scenery.into();
         let atlas = &world.atlas;
-        let links = world.sprites.links();
+        let links = sprites.links();
         Self {
             stacks: &world.map.stacks().stacks,
             solids: &world.map.stacks().solids.items,
@@ -143,40 +144,12 @@ impl<'a> WorldTables<'a> {
             mips: Shared { items: &atlas.mips, key: (!atlas.is_edited).then_some(atlas.id) },
             shared_texels: Shared { items: &atlas.texels.shared.texels, key: atlas.texels.shared.hash },
             own_texels: &atlas.texels.own,
-            billboards: world.sprites.billboards(),
+            billboards: sprites.billboards(),
             links: &links.links,
             heads: &links.heads,
             lists_across: links.across,
         }
     }
-}
-
-/// A number that no other world has, not even a clone.
-#[inline]
-pub fn identity(world: &World) -> u64 {
-    world.identity()
-}
-
-/// A number that grows with every change to a table of a world or of its grid.
-#[inline]
-pub fn revision(world: &World) -> u64 {
-    let WorldTables { stacks, pictures, storeys, billboards, links, heads, .. } = WorldTables::of(world);
-    // Matters and solids are written only together with a stack, so their journals need not be fetched.
-    let map = [world.grid().cells.journal(), stacks.journal(), pictures.journal(), storeys.journal()];
-    let things = [billboards.journal(), links.journal(), heads.journal()];
-    map.iter().chain(&things).map(|journal| journal.cursor().edits).sum::<u64>() + world.atlas.revision
-}
-
-/// Whether a world has more than ambient light, and so needs a [`Plan`].
-#[inline]
-pub fn is_lit(world: &World) -> bool {
-    world.is_lit()
-}
-
-/// What the kernels must allow for in a world as it is now.
-#[inline]
-pub fn needs(world: &World) -> Needs {
-    world.needs()
 }
 
 /// The names and values of the constants that kernels share with their twins here, in groups.

@@ -58,6 +58,7 @@ mod slots;
 mod solids;
 mod style;
 pub mod support;
+mod things;
 mod threads;
 mod tile;
 mod tracked;
@@ -76,10 +77,16 @@ pub use physics::{Body, Contact, Crowd, Surface};
 #[cfg(feature = "paths")]
 pub use physics::{FlowField, Walker};
 pub use pose::{Face, Pose};
+pub use random::Random;
 pub use ray::{Hit, Lidar, Ray, Stops, cells_along};
 #[cfg(feature = "render")]
 pub use render::{Camera, Drawn, Frame, Overlay, Pick, PixelId, PixelLayout, Target};
 pub use scans::{BeamModel, Noise, Scans};
+pub use things::{Drive, Thing, Things};
+#[cfg(feature = "render")]
+pub use things::{Eye, Tags};
+#[cfg(feature = "paths")]
+pub use things::{Route, Scatter};
 pub use tile::{Axis, Corner, Cuboid, Lift, Opening, Shape, Storey, Tile, TileId};
 pub use world::World;
 pub use world::lights::light::{Light, LightId};

@@ -46,6 +46,8 @@ pub const TRACE_RADIUS: f64 = 8.0;
 pub const PATH_PLACES: usize = 1 << 26;
 /// Sprites in a world.
 pub const SPRITES: usize = 65_536;
+/// The things in one environment.
+pub const THINGS: usize = 8192;
 /// The width or height of a sprite, in cells.
 pub const SPRITE_SIZE: f64 = 16.0;
 /// Cells that a world's sprites cover in all. Each covers those that the square round its width touches.

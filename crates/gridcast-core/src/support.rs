@@ -9,8 +9,8 @@ pub use crate::error::{finite, invalid, printable, within};
 #[cfg(feature = "png")]
 pub use crate::file::{folder_of, write_png, write_whole};
 pub use crate::grid::{all_cells, check_inside, check_size};
-pub use crate::random::Random;
 #[cfg(feature = "render")]
 pub use crate::render::target::check_frame_size;
 pub use crate::slots::Ids;
+pub use crate::tile::UNEXPLORED_TILE;
 pub use crate::world::movers::{Door, Pushwall, Travel};

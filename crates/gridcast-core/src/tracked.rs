@@ -96,7 +96,7 @@ impl<T> Tracked<T> {
         &mut self.items[range]
     }
 
-    pub(crate) fn edit_all(&mut self) -> &mut [T] {
+    pub(crate) fn edit_all(&mut self) -> &mut Vec<T> {
         self.journal.edits.clear();
         self.journal.end.edits += 1;
         &mut self.items

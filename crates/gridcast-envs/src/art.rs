@@ -1,7 +1,7 @@
 //! What the tasks look like.
 
 use glam::{DVec2, IVec2};
-use gridcast_core::{Axis, Result, Shape, Sprite, Texture, TextureId, Tile, TileId, World};
+use gridcast_core::{Axis, Result, Shape, Texture, TextureId, Thing, Tile, TileId, World};
 
 use super::settings::{MOST_KEYS, MOST_TARGETS};
 
@@ -51,13 +51,14 @@ impl Art {
     }
 }
 
-/// A sprite that floats over the floor, on a map where a unit is this many cells.
-pub fn marker(world: &World, texture: TextureId, position: DVec2, unit: f64) -> Sprite {
-    let mut sprite = Sprite::new(texture, position);
-    sprite.size = DVec2::splat((SPRITE_SIDE * unit).min(gridcast_core::limits::SPRITE_SIZE));
-    sprite.bottom = world.floor_height(position) + SPRITE_BOTTOM * unit;
-    sprite.emissive = true;
-    sprite
+/// A thing that floats over the floor, on a map where a unit is this many cells.
+pub fn marker(world: &World, (texture, label): (TextureId, usize), position: DVec2, unit: f64) -> Thing {
+    let mut thing = Thing::new(texture, position);
+    thing.size = DVec2::splat((SPRITE_SIDE * unit).min(gridcast_core::limits::SPRITE_SIZE));
+    thing.feet = world.floor_height(position) + SPRITE_BOTTOM * unit;
+    thing.emissive = true;
+    thing.label = label as i32;
+    thing
 }
 
 /// A ball that is lit from the upper left.

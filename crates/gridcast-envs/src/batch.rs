@@ -1,16 +1,16 @@
-use gridcast_core::support::{Random, finite, invalid, total, within};
-use gridcast_core::{Drawn, Engine, Result, Terrain, World};
+use gridcast_core::support::{finite, invalid, total, within};
+use gridcast_core::{Drawn, Engine, Random, Result, Sprite, World};
 
 use super::episode::{Action, Env, STATE_BYTES, State, Status};
 use super::expert;
-use super::observe::{self, GOAL_SENSES, view_bytes};
+use super::observe::{self, GOAL_SENSES, Measures, view_bytes};
 use super::settings::{Settings, Task};
 use super::stage::Stage;
 
 const MOST_ENVS: usize = 1 << 20;
-/// What a batch on a user's map may take for its copies of that map and its distances over it.
+/// What a batch on a user's map may take for its distances over it.
 const MOST_MAP_BYTES: u64 = 4 << 30;
-/// What a world takes for each cell, and a field for each node.
+/// What a field takes for each node.
 const BYTES_EACH: u64 = 4;
 
 /// What an episode begins from. A seed that is `None` carries on from the episodes before.
@@ -51,8 +51,7 @@ impl Envs {
         within("the number of environments", count, 1..=MOST_ENVS)?;
         let stage = Stage::new(settings)?;
         if let Some(map) = &stage.map {
-            let copied = if stage.settings.task == Task::Maze { map.world.size().element_product() } else { 0 };
-            let bytes = count as u64 * BYTES_EACH * (u64::from(copied) + map.paths.nodes().len() as u64);
+            let bytes = count as u64 * BYTES_EACH * map.paths.nodes().len() as u64;
             within("the memory that so many environments need on this map, in bytes,", bytes, 0..=MOST_MAP_BYTES)?;
         }
         Ok(Self { stage, envs: std::iter::repeat_with(Env::default).take(count).collect() })
@@ -89,7 +88,8 @@ impl Envs {
     pub fn step(&mut self, engine: &Engine, actions: &[Action]) -> Result<()> {
         self.check_count("actions", actions.len())?;
         for (row, action) in actions.iter().enumerate() {
-            let checked = finite("the speed", action.speed.into()).and(finite("the turn", action.turn.into()));
+            let parts = [("the speed", action.speed), ("the turn", action.turn), ("the side", action.side)];
+            let checked = parts.into_iter().try_for_each(|(name, part)| finite(name, part.into()).map(drop));
             checked.map_err(|error| error.at(format_args!("actions, row {row}")))?;
         }
         engine.try_each(&mut self.envs, |number, env| env.step(&self.stage, actions[number]))
@@ -103,7 +103,18 @@ impl Envs {
     /// Draws what the agents with these numbers see. A bar along the bottom shows the colour that `Memory`
     /// asks for, or the keys taken in `KeyDoor`.
     pub fn views(&self, engine: &mut Engine, numbers: &[usize], bytes: &mut [u8]) -> Result<Drawn> {
-        observe::views(&self.stage, &self.pick(numbers)?, engine, bytes)
+        self.measured_views(engine, numbers, bytes, Measures::default())
+    }
+
+    /// [`Self::views`], with depth or labels.
+    pub fn measured_views(
+        &self,
+        engine: &mut Engine,
+        numbers: &[usize],
+        bytes: &mut [u8],
+        measures: Measures<'_>,
+    ) -> Result<Drawn> {
+        observe::views(&self.stage, &self.pick(numbers)?, engine, bytes, measures)
     }
 
     /// For `PointNav`, a row for each of these agents: its ranges over the lidar's range, the straight
@@ -122,9 +133,18 @@ impl Envs {
         self.envs.iter().map(|env| expert::action(env, &self.stage)).collect()
     }
 
-    /// An environment's world as it is now.
-    pub fn world(&self, number: usize) -> Option<&World> {
-        Some(self.envs.get(number)?.level.world(&self.stage))
+    /// A copy of an environment's world as it is now, with its balls and keys as sprites.
+    pub fn world(&self, number: usize) -> Result<World> {
+        let level = &self.pick(&[number])?[0].level;
+        let mut world = level.world(&self.stage).clone();
+        for marker in level.markers.iter().filter(|marker| marker.visible) {
+            let mut sprite = Sprite::new(marker.texture, marker.position);
+            sprite.size = marker.size;
+            sprite.bottom = marker.feet;
+            sprite.emissive = marker.emissive;
+            world.add_sprite(sprite)?;
+        }
+        Ok(world)
     }
 
     /// The x and y of an environment's people, in the units of [`Status::pose`].

@@ -1,15 +1,15 @@
 //! One environment: how an episode begins, and what a step does.
 
 use glam::DVec2;
-use gridcast_core::support::{Random, invalid, within};
-use gridcast_core::{Pose, Result, Stops, Terrain};
+use gridcast_core::support::{invalid, within};
+use gridcast_core::{Drive, Pose, Random, Result, Stops, Terrain, Thing};
 
 use super::level::Level;
 use super::paths::{Field, Lead, Node};
 use super::people::Person;
 use super::settings::Task;
 use super::stage::{REACH, Stage};
-use super::survey::{ARRIVED, body_at, slide};
+use super::survey::body_at;
 
 /// The bytes of one environment's saved state.
 pub const STATE_BYTES: usize = size_of::<State>();
@@ -29,23 +29,29 @@ const STEPS_A_CELL: u32 = 4;
 const STEPS_A_UNIT: f64 = 24.0;
 const STEPS_TO_DRIVE: u32 = 300;
 
-/// What an agent does in one step: it turns, and then moves. Both parts are clipped to ±1.
+/// What an agent does in one step: it turns, and then moves. Each part is clipped to ±1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Action {
     /// At 1 it goes ahead by 0.25 units, or in `PointNav` 0.2.
     pub speed: f32,
     /// At 1 it turns left by 15°, or in `PointNav` 22.5°.
     pub turn: f32,
+    /// At 1 it goes as far to the left as it would go ahead.
+    pub side: f32,
 }
 
 impl Action {
     /// The discrete actions: forward, left, right and back.
     pub const DISCRETE: [Self; 4] = [
-        Self { speed: 1.0, turn: 0.0 },
-        Self { speed: 0.0, turn: 1.0 },
-        Self { speed: 0.0, turn: -1.0 },
-        Self { speed: -1.0, turn: 0.0 },
+        Self { speed: 1.0, ..Self::IDLE },
+        Self { turn: 1.0, ..Self::IDLE },
+        Self { turn: -1.0, ..Self::IDLE },
+        Self { speed: -1.0, ..Self::IDLE },
     ];
+    /// To the left, and to the right.
+    pub const SIDESTEPS: [Self; 2] = [Self { side: 1.0, ..Self::IDLE }, Self { side: -1.0, ..Self::IDLE }];
+    /// Doing nothing.
+    pub const IDLE: Self = Self { speed: 0.0, turn: 0.0, side: 0.0 };
 }
 
 /// How an environment stands after its latest step or reset.
@@ -68,7 +74,7 @@ pub struct Status {
     pub level: u64,
     /// The seed of the start, and of the people and requests.
     pub start: u64,
-    /// In this episode.
+    /// In this episode, each skipped frame counted.
     pub steps: u32,
     /// The goals, balls or keys reached in this episode.
     pub reached: u32,
@@ -104,6 +110,8 @@ pub struct Env {
     /// To the target.
     field: Field,
     pub lead: Lead,
+    /// The height of the floor under the agent.
+    ground: f64,
     most_steps: u32,
 }
 
@@ -111,6 +119,16 @@ impl Env {
     pub fn pose(&self) -> Pose {
         let [x, y, yaw] = self.state.pose;
         Pose::new(x, y, yaw)
+    }
+
+    /// In cells, and never in water.
+    pub fn agent(&self, stage: &Stage) -> Thing {
+        let mut agent = Thing::default();
+        Pose { position: agent.position, yaw: agent.yaw } = self.pose();
+        agent.radius = stage.radius;
+        agent.feet = self.ground;
+        agent.visible = false;
+        agent
     }
 
     pub fn goal(&self, stage: &Stage) -> DVec2 {
@@ -182,6 +200,7 @@ impl Env {
 
     fn look_ahead(&mut self, stage: &Stage) {
         self.lead = self.lead_from(stage, self.pose().position);
+        self.ground = self.level.world(stage).floor_height(self.pose().position);
     }
 
     /// After an episode's last step, the next begins another, and its action is ignored.
@@ -189,6 +208,21 @@ impl Env {
         if self.state.is_done != 0 || self.state.steps >= self.most_steps || self.is_out_of_time(stage) {
             return self.begin(stage, None, None);
         }
+        self.tick(stage, action)?;
+        for _ in 1..stage.settings.frame_skip {
+            if self.state.is_done != 0 || self.state.steps >= self.most_steps {
+                break;
+            }
+            let State { reward, has_collided, .. } = self.state;
+            self.tick(stage, action)?;
+            self.state.reward += reward;
+            self.state.has_collided |= has_collided;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn tick(&mut self, stage: &Stage, action: Action) -> Result<()> {
         let before = self.lead.distance;
         self.state.steps += 1;
         self.state.has_collided = self.walk(stage, action)?.into();
@@ -211,7 +245,7 @@ impl Env {
     }
 
     fn is_out_of_time(&self, stage: &Stage) -> bool {
-        stage.settings.time_limit.is_some_and(|limit| self.state.steps >= limit)
+        stage.settings.time_limit.is_some_and(|limit| self.state.steps.div_ceil(stage.settings.frame_skip) >= limit)
     }
 
     /// The way to the target from any point.
@@ -221,13 +255,17 @@ impl Env {
 
     /// Returns whether anything was in the way.
     fn walk(&mut self, stage: &Stage, action: Action) -> Result<bool> {
-        let [speed, turn] = [action.speed, action.turn].map(|part| f64::from(part.clamp(-1.0, 1.0)));
-        let from = self.pose().position;
-        let yaw = (self.pose().yaw - turn * stage.turn).rem_euclid(360.0);
+        let [speed, turn, side] = [action.speed, action.turn, action.side].map(|part| f64::from(part.clamp(-1.0, 1.0)));
+        let drive = Drive { forward: speed * stage.stride, side: -side * stage.stride, turn: -turn * stage.turn };
         let world = self.level.world(stage);
-        let way = Pose { position: from, yaw }.direction() * (speed * stage.stride);
-        let end = if speed == 0.0 { from } else { slide(world, from, way, stage.radius)? };
-        let mut to = end.clamp(DVec2::ZERO, world.size().as_dvec2() - ARRIVED);
+        let from = self.pose().position;
+        // It keeps to floor 0, and so has no height of its own to remember.
+        let body = body_at(world, from, stage.radius);
+        let mut agent = self.agent(stage);
+        agent.feet = body.feet;
+        agent.size.y = body.height;
+        let is_hindered = agent.drive(world, drive, 0.0)?;
+        let mut to = agent.position;
         let people = self.people.iter().map(|person| person.position(self.state.steps));
         let mut touched = people.filter(|person| person.distance(to) < 2.0 * stage.radius).peekable();
         let is_touching = touched.peek().is_some();
@@ -235,8 +273,8 @@ impl Env {
         if touched.any(|person| person.distance(to) < person.distance(from)) {
             to = from;
         }
-        self.state.pose = [to.x, to.y, yaw];
-        Ok(is_touching || to.distance(from + way) > ARRIVED)
+        self.state.pose = [to.x, to.y, agent.yaw];
+        Ok(is_touching || is_hindered)
     }
 
     fn arrive(&mut self, stage: &Stage) {

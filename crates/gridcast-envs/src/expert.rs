@@ -21,11 +21,11 @@ pub fn action(env: &Env, stage: &Stage) -> Action {
     let turns = -libm::atan2(heading.perp_dot(way), heading.dot(way)).to_degrees() / stage.turn;
     if stage.settings.task == Task::PointNav {
         let speed = if turns.abs() <= 1.0 { (way.length() / stage.stride).min(1.0) } else { 0.0 };
-        Action { speed: speed as f32, turn: turns.clamp(-1.0, 1.0) as f32 }
+        Action { speed: speed as f32, turn: turns.clamp(-1.0, 1.0) as f32, side: 0.0 }
     } else {
         let overshoots = stage.stride > env.level.paths(stage).spacing() / 2.0;
         let turns = if overshoots { turns_to_best_step(env, stage) } else { turns };
-        if turns.abs() <= NEAR_ENOUGH { FORWARD } else { Action { speed: 0.0, turn: turns.signum() as f32 } }
+        if turns.abs() <= NEAR_ENOUGH { FORWARD } else { Action { speed: 0.0, turn: turns.signum() as f32, side: 0.0 } }
     }
 }
 

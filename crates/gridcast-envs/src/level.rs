@@ -1,10 +1,9 @@
 //! A layout and its goals, which depend on the level's number alone.
 
 use glam::IVec2;
-use gridcast_core::support::Random;
-use gridcast_core::{Result, SpriteId, Terrain, TextureId, TileId, World};
+use gridcast_core::{Random, Result, Terrain, TextureId, Thing, TileId, World};
 
-use super::art::{GOAL_COLOUR, marker};
+use super::art::{COLOURS, GOAL_COLOUR, marker};
 use super::maze::{add_loops, carve, is_room, random_room};
 use super::paths::{Field, Node, Paths};
 use super::settings::Task;
@@ -13,12 +12,12 @@ use super::stage::{Map, Stage};
 /// It keeps its memory from one level to the next.
 #[derive(Default)]
 pub struct Level {
-    /// `None` where the stage's map serves as it is.
+    /// `None` on the stage's map.
     world: Option<World>,
     paths: Paths,
-    /// The things to reach, and their sprites. In `KeyDoor` they are the keys in order, then the exit.
+    /// The places to reach, and what shows there. In `KeyDoor` they are the keys in order, then the exit.
     pub stops: Vec<Node>,
-    sprites: Vec<SpriteId>,
+    pub markers: Vec<Thing>,
     pub doors: Vec<IVec2>,
     /// Where a start may be, if not anywhere.
     pub starts: Vec<Node>,
@@ -36,25 +35,23 @@ impl Level {
     /// In a made `Maze`, the field is left leading to the goal.
     pub fn build(&mut self, stage: &Stage, level: u64, field: &mut Field) -> Result<()> {
         let random = &mut Random::keyed(&[level]);
-        (0..self.sprites.len()).for_each(|stop| self.take(stop));
-        self.sprites.clear();
+        self.markers.clear();
         self.stops.clear();
         self.doors.clear();
         self.starts.clear();
         match &stage.map {
             Some(map) => self.build_on(map, stage, random),
-            None => self.build_maze(stage, random, field),
+            None => self.build_maze(stage, random, field)?,
         }
+        Ok(())
     }
 
-    fn build_on(&mut self, map: &Map, stage: &Stage, random: &mut Random) -> Result<()> {
+    fn build_on(&mut self, map: &Map, stage: &Stage, random: &mut Random) {
         let nodes = map.paths.nodes();
         self.stops.push(nodes[random.index(nodes.len())]);
-        if stage.settings.task == Task::PointNav {
-            return Ok(());
+        if stage.settings.task != Task::PointNav {
+            self.show_stops(stage, [(map.goal, GOAL_COLOUR)]);
         }
-        self.world.get_or_insert_with(|| map.world.clone());
-        self.show_stops(stage, [map.goal])
     }
 
     fn build_maze(&mut self, stage: &Stage, random: &mut Random, field: &mut Field) -> Result<()> {
@@ -64,7 +61,7 @@ impl Level {
         let first = carve(&mut self.paths, side, random, field);
         match settings.task {
             Task::Memory => {
-                add_loops(&mut self.paths, side, random);
+                add_loops(&mut self.paths, side, side, random);
                 while self.stops.len() < settings.targets as usize {
                     self.stops.extend(Some(random_room(side, random)).filter(|room| !self.stops.contains(room)));
                 }
@@ -85,10 +82,12 @@ impl Level {
             // A passage in an odd row leads east and west, so its door runs north-south.
             world.set_cell(*cell, tiles[cell.y as usize % 2])?;
         }
+        let keys = art.keys[..self.doors.len()].iter().copied().zip(COLOURS.len()..);
         match settings.task {
-            Task::Memory => self.show_stops(stage, art.balls.iter().copied()),
-            _ => self.show_stops(stage, art.keys[..self.doors.len()].iter().copied().chain([art.balls[GOAL_COLOUR]])),
+            Task::Memory => self.show_stops(stage, art.balls.iter().copied().zip(0..)),
+            _ => self.show_stops(stage, keys.chain([(art.balls[GOAL_COLOUR], GOAL_COLOUR)])),
         }
+        Ok(())
     }
 
     /// Puts the exit as far as can be from `first`, doors along the way there, and each key in the part
@@ -121,20 +120,15 @@ impl Level {
         self.doors.extend(doors.iter().map(|&door| paths.place(door)));
     }
 
-    fn show_stops(&mut self, stage: &Stage, textures: impl IntoIterator<Item = TextureId>) -> Result<()> {
-        let paths = stage.map.as_ref().map_or(&self.paths, |map| &map.paths);
-        let Some(world) = &mut self.world else { return Ok(()) };
-        for (&stop, texture) in self.stops.iter().zip(textures) {
-            self.sprites.push(world.add_sprite(marker(world, texture, paths.centre(stop), stage.unit))?);
+    /// Each look is a texture and a label.
+    fn show_stops(&mut self, stage: &Stage, looks: impl IntoIterator<Item = (TextureId, usize)>) {
+        for (stop, look) in (0..self.stops.len()).zip(looks) {
+            self.markers.push(marker(self.world(stage), look, self.paths(stage).centre(self.stops[stop]), stage.unit));
         }
-        Ok(())
     }
 
-    /// Takes a stop's sprite away, if it is still there.
     pub fn take(&mut self, stop: usize) {
-        if let Some(world) = &mut self.world {
-            world.remove_sprite(self.sprites[stop]);
-        }
+        self.markers[stop].visible = false;
     }
 
     pub fn open(&mut self, door: usize) -> Result<()> {

@@ -36,4 +36,6 @@ mod survey;
 
 pub use batch::{Envs, Seeds};
 pub use episode::{Action, STATE_BYTES, Status};
+pub use maze::maze;
+pub use observe::Measures;
 pub use settings::{Settings, Task};

@@ -1,10 +1,10 @@
 //! Makes mazes. Rooms are the cells whose x and y are both odd, and passages join them.
 
 use glam::{IVec2, UVec2};
-use gridcast_core::support::Random;
+use gridcast_core::{Random, Result};
 
 use super::paths::{Field, Node, Paths, STRAIGHT_WAYS, WAYS};
-use super::settings::MAZE_SIDES;
+use super::settings::{MAZE_SIDES, check_side};
 
 const MOST_ROOMS: usize = *MAZE_SIDES.end() as usize / 2;
 /// For each set of ways, those ways over and over. Twelve is fair to sets of one to four.
@@ -64,9 +64,18 @@ pub fn carve(paths: &mut Paths, side: u32, random: &mut Random, field: &mut Fiel
     }
 }
 
+/// Makes a square maze with an odd side from 9 to 31, and says row by row which cells are walls. There is one way between
+/// any two places, and then so many random walls are opened, if they are still there.
+pub fn maze(side: u32, loops: u32, random: &mut Random) -> Result<impl Iterator<Item = bool> + use<>> {
+    let mut paths = Paths::default();
+    carve(&mut paths, check_side("the maze's size", side, *MAZE_SIDES.start())?, random, &mut Field::default());
+    add_loops(&mut paths, side, loops.min(side.pow(3)), random);
+    Ok((0..side * side).map(move |cell| !paths.is_linked(cell)))
+}
+
 /// Opens some more passages, so that there is a choice of ways.
-pub fn add_loops(paths: &mut Paths, side: u32, random: &mut Random) {
-    for _ in 0..side {
+pub fn add_loops(paths: &mut Paths, side: u32, tries: u32, random: &mut Random) {
+    for _ in 0..tries {
         let room = random_room(side, random);
         let way = random.index(STRAIGHT_WAYS);
         if paths.node(paths.place(room) + 2 * WAYS[way]).is_some() {

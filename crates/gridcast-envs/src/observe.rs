@@ -1,7 +1,6 @@
 //! What agents are shown.
 
-use gridcast_core::support::Random;
-use gridcast_core::{Camera, Drawn, Engine, Noise, Result, Scans, Target};
+use gridcast_core::{Drawn, Engine, Eye, Noise, Random, Result, Tags, Target, Thing, Things};
 
 use super::art::COLOURS;
 use super::episode::{Env, FARTHEST_DRIVE};
@@ -17,16 +16,38 @@ pub fn view_bytes(settings: &Settings) -> usize {
     settings.view.element_product() as usize * settings.layout.bytes_per_pixel()
 }
 
-pub fn views(stage: &Stage, envs: &[&Env], engine: &mut Engine, bytes: &mut [u8]) -> Result<Drawn> {
+/// What to find for each pixel, beside its colour.
+#[derive(Debug, Default)]
+pub struct Measures<'a> {
+    /// Its depth, in cells.
+    pub depth: Option<&'a mut [f32]>,
+    /// For a ball the number of its colour, for a key 6 more than that, and for anything else -1. The colours are red,
+    /// blue, yellow, green, magenta and white.
+    pub labels: Option<&'a mut [i32]>,
+}
+
+pub fn views(
+    stage: &Stage,
+    envs: &[&Env],
+    engine: &mut Engine,
+    bytes: &mut [u8],
+    measures: Measures<'_>,
+) -> Result<Drawn> {
     let settings = &stage.settings;
     let worlds = Vec::from_iter(envs.iter().map(|env| env.level.world(stage)));
-    let cameras = Vec::from_iter(envs.iter().map(|env| {
-        let mut camera = Camera::new(env.pose());
-        camera.fov = settings.fov;
-        camera
-    }));
-    let target = Target::new(settings.view.x, settings.view.y)?.with_pixels(settings.layout, bytes);
-    let drawn = engine.render_views(&worlds, &cameras, target)?;
+    let each = 1 + envs.first().map_or(0, |env| env.level.markers.len());
+    let mut things = Vec::with_capacity(envs.len() * each);
+    for env in envs {
+        things.push(env.agent(stage));
+        things.extend(&env.level.markers);
+    }
+    let mut target = Target::new(settings.view.x, settings.view.y)?.with_pixels(settings.layout, bytes);
+    if let Some(depth) = measures.depth {
+        target = target.with_depth(depth);
+    }
+    let eye = Eye { fov: settings.fov, ..Eye::default() };
+    let tags = Tags { things: None, labels: measures.labels };
+    let drawn = Things::new(&mut things, each)?.look(engine, &worlds, &[0], &[eye], target, tags)?;
     for (env, view) in envs.iter().zip(bytes.chunks_mut(view_bytes(settings))) {
         let target = u32::from(env.state.target);
         match settings.task {
@@ -53,17 +74,29 @@ fn draw_bar(settings: &Settings, view: &mut [u8], [part, parts]: [u32; 2], colou
 pub fn senses(stage: &Stage, envs: &[&Env], engine: &mut Engine, senses: &mut [f32]) -> Result<()> {
     let Some(first) = envs.first() else { return Ok(()) };
     let beams = stage.lidar.beams();
-    let people = stage.settings.people as usize;
-    let poses = Vec::from_iter(envs.iter().map(|env| stage.told(env.pose())));
-    let mut discs = vec![[0.0; 3]; envs.len() * people];
-    for (env, discs) in envs.iter().zip(discs.chunks_mut(people.max(1))) {
-        env.told_people(stage).zip(discs).for_each(|([x, y], disc)| *disc = [x, y, stage.settings.radius]);
+    let world = first.level.world(stage);
+    let told = |[x, y, yaw]: [f64; 3]| {
+        let mut thing = Thing::default();
+        thing.position = [x, y].into();
+        thing.yaw = yaw;
+        // Beneath every further floor.
+        thing.feet = f64::from(f32::MIN);
+        thing.radius = stage.settings.radius;
+        thing
+    };
+    let each = 1 + stage.settings.people as usize;
+    let mut things = Vec::with_capacity(envs.len() * each);
+    let mut nobody = Thing::default();
+    nobody.visible = false;
+    for env in envs {
+        let people = env.told_people(stage).map(|[x, y]| told([x, y, 0.0]));
+        things.extend(
+            [told(stage.told(env.pose()))].into_iter().chain(people).chain(std::iter::repeat(nobody)).take(each),
+        );
     }
     let mut ranges = vec![0.0; envs.len() * beams];
-    let worlds = [first.level.world(stage)];
-    let nobody = vec![None; discs.len()];
-    let scans = Scans::new(&worlds, &stage.lidar, &poses).with_discs(&discs, envs.len()).with_disc_owners(&nobody);
-    engine.scans(&scans, &mut ranges)?;
+    let things = Things::new(&mut things, each)?.in_metres(stage.lidar.is_metric());
+    things.scan(engine, &[world], &[0], &stage.lidar, &mut ranges)?;
     let farthest = stage.lidar.range() as f32;
     for ((env, ranges), senses) in envs.iter().zip(ranges.chunks_mut(beams)).zip(senses.chunks_mut(beams + GOAL_SENSES))
     {

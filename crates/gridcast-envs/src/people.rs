@@ -1,7 +1,7 @@
 //! People who walk to and fro. Where one is depends only on the step, so they need no state.
 
 use glam::DVec2;
-use gridcast_core::support::Random;
+use gridcast_core::Random;
 
 use super::paths::{Node, Paths, WAYS};
 use super::stage::Stage;

@@ -1,14 +1,22 @@
 use std::ops::{Range, RangeInclusive};
 
 use glam::UVec2;
-use gridcast_core::support::{Random, check_frame_size, invalid, within};
-use gridcast_core::{Lidar, Noise, PixelLayout, Result, Terrain, World};
+use gridcast_core::support::{check_frame_size, invalid, within};
+use gridcast_core::{Lidar, Noise, PixelLayout, Random, Result, Terrain, World};
 
 pub const MAZE_SIDES: RangeInclusive<u32> = 9..=31;
 pub const MOST_TARGETS: u32 = 6;
 /// The smallest maze always has a path long enough for this many doors.
 pub const MOST_KEYS: u32 = 3;
 const MOST_PEOPLE: u32 = 256;
+const MOST_FRAME_SKIP: u32 = 1000;
+
+pub fn check_side(what: &str, side: u32, least: u32) -> Result<u32> {
+    if within(what, side, least..=*MAZE_SIDES.end())?.is_multiple_of(2) {
+        return Err(invalid!("the maze's size is {side}, but must be odd, since walls and passages alternate"));
+    }
+    Ok(side)
+}
 
 /// What an agent has to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +52,9 @@ pub struct Settings {
     /// A second limit, as Gymnasium's `TimeLimit` sets. It can only shorten an episode, and it truncates even one
     /// that is done in that step.
     pub time_limit: Option<u32>,
+    /// How often a step repeats its action, from 1 to 1,000; 1 unless set. The rewards add up. `max_steps` counts each repeat,
+    /// and `time_limit` does not.
+    pub frame_skip: u32,
     /// The width and height of a view; 64 by 64 unless set.
     pub view: UVec2,
     /// RGB unless set.
@@ -74,6 +85,7 @@ impl Settings {
             levels: 0..1 << 32,
             max_steps: None,
             time_limit: None,
+            frame_skip: 1,
             view: UVec2::splat(64),
             layout: PixelLayout::Rgb,
             fov: 90.0,
@@ -90,16 +102,14 @@ impl Settings {
         if self.map.is_some() && matches!(self.task, Task::Memory | Task::KeyDoor) {
             return Err(invalid!("{:?} makes its own mazes; only Maze and PointNav take a map", self.task));
         }
-        let least = within("the maze's size", *self.sizes.start(), MAZE_SIDES)?;
-        let most = within("the maze's greatest size", *self.sizes.end(), least..=*MAZE_SIDES.end())?;
-        if let Some(even) = [least, most].into_iter().find(|side| side % 2 == 0) {
-            return Err(invalid!("the maze's size is {even}, but must be odd, since walls and passages alternate"));
-        }
+        let least = check_side("the maze's size", *self.sizes.start(), *MAZE_SIDES.start())?;
+        check_side("the maze's greatest size", *self.sizes.end(), least)?;
         if self.levels.is_empty() {
             return Err(invalid!("there are no levels from {} up to {}", self.levels.start, self.levels.end));
         }
         within("the most steps", self.max_steps.unwrap_or(1), 1..=u32::MAX)?;
         within("the time limit", self.time_limit.unwrap_or(1), 1..=u32::MAX)?;
+        within("the frame skip", self.frame_skip, 1..=MOST_FRAME_SKIP)?;
         check_frame_size(self.view.x, self.view.y)?;
         within("the field of view", self.fov, 1.0..=179.0)?;
         within("the number of targets", self.targets, 2..=MOST_TARGETS)?;

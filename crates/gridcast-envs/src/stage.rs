@@ -1,8 +1,8 @@
 //! What all the environments of a batch share.
 
 use glam::{DVec2, IVec2};
-use gridcast_core::support::{Random, all_cells, invalid, within};
-use gridcast_core::{Lidar, Pose, Result, Terrain, TextureId, World};
+use gridcast_core::support::{all_cells, invalid, within};
+use gridcast_core::{Lidar, Pose, Random, Result, Terrain, TextureId, World};
 
 use super::art::{Art, COLOURS, GOAL_COLOUR, ball};
 use super::paths::{Field, Paths};

@@ -7,7 +7,7 @@ use gridcast_core::{Body, Result, Stops, Terrain, World};
 use super::paths::{Node, Paths, WAYS};
 
 /// A body that ends this near to where it was sent met nothing.
-pub const ARRIVED: f64 = 1e-6;
+const ARRIVED: f64 = 1e-6;
 
 pub fn body_at(world: &World, position: DVec2, radius: f64) -> Body {
     let mut body = Body::new(world, position);

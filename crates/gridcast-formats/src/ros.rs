@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gridcast_core::support::{invalid, within};
+use gridcast_core::support::{UNEXPLORED_TILE, invalid, within};
 use gridcast_core::{Error, MetricFrame, Result, Shape, Texture, TileId, World, limits};
 use serde::Deserialize;
 use serde_saphyr::Spanned;
@@ -15,8 +15,7 @@ use super::reading::{Reading, resolve};
 use super::scenery;
 
 const WALL_METRES: f64 = 2.5;
-/// The name of the tile of unexplored cells, and the texture that it has as a wall.
-const UNEXPLORED_TILE: &str = "unknown";
+/// The texture that the tile of unexplored cells has as a wall.
 const UNEXPLORED_WALL: &str = "stone";
 const EYE_METRES: f64 = 1.2;
 const FOG_METRES: f64 = 30.0;

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable
-from typing import Any, Generic, SupportsIndex, TypeVar
+from typing import Any, Generic, SupportsIndex, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +14,7 @@ from . import _native
 Scalar = TypeVar("Scalar", bound=np.generic)
 Given = TypeVar("Given")
 Item = TypeVar("Item")
+Envs: TypeAlias = "ArrayLike | slice | None"
 
 LARGEST_ID = 2**16 - 1
 LARGEST_SPRITE_ID = 2**31 - 1
@@ -127,6 +128,30 @@ def one_each(name: str, array: NDArray[Scalar], count: int) -> NDArray[Scalar]:
     if array.shape not in ((), (count,)):
         raise ValueError(f"{name} has shape {array.shape}, but must be one number, or {count}: one for each row")
     return np.full(count, array) if array.ndim == 0 else array
+
+
+def chosen_envs(envs: Envs, count: int) -> NDArray[np.int64]:
+    """The indices of all environments, or of those in a mask, a list or a slice."""
+    if envs is None or isinstance(envs, slice):
+        return np.arange(*(envs or slice(None)).indices(count), dtype=np.int64)
+    array = numbers("envs", envs)
+    if array.dtype.kind == "b" and array.shape == (count,):
+        return array.nonzero()[0].astype(np.int64, copy=False)
+    if array.dtype.kind == "b" or array.ndim != 1:
+        raise ValueError(f"envs has shape {array.shape}, but must be a mask of shape ({count},), or a list of indices")
+    indices = wholes("envs", array, count - 1, np.int64)
+    if np.any(indices[1:] <= indices[:-1]):
+        raise ValueError("envs must list its indices in rising order, each once; a mask must have the type bool")
+    return indices
+
+
+def spread(name: str, value: ArrayLike, shape: tuple[int, ...]) -> NDArray[Any]:
+    """An array of that shape, from one that NumPy would broadcast to it."""
+    array = numbers(name, value)
+    try:
+        return array if array.shape == shape else np.broadcast_to(array, shape)
+    except ValueError:
+        raise ValueError(f"{name} has shape {array.shape}, but must be {shape}, or broadcast to that") from None
 
 
 def column(results: NDArray[Scalar], index: int) -> NDArray[Scalar]:

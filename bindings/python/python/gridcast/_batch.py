@@ -1,10 +1,10 @@
-"""A batch of native environments, as the single, vector and Stable-Baselines3 forms all use it."""
+"""A batch of one of the native tasks."""
 
 from __future__ import annotations
 
 import os
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, TypedDict, cast
 
 import numpy as np
@@ -15,15 +15,19 @@ from . import _native
 from ._arguments import LARGEST_SEED, frame_size, numbers, one_each, plain, real, whole, wholes
 from ._backends import Backend, describe
 from ._buffers import Buffers
+from ._driver import Driver, Outcome, Seed, read_mask, read_seeds, read_time_limit
 from ._lidar import Lidar
 from ._queries import Layout, view_shape, warn_if
-from ._registry import Task
+from ._registry import TaskName
 from ._spec import revived
+from ._task import Observations
 from ._world import World, load
 
-DISCRETE_ACTIONS = 4
-# As gymnasium.make reads max_episode_steps.
-NO_TIME_LIMIT = -1
+# Rows of a speed, a turn and a side: the usual four, the two sidesteps, and doing nothing.
+USUAL_ACTIONS, SIDESTEPS, IDLE = np.split(_native.Envs.discrete_actions().astype(np.float64), [4, 6])
+# The sky's depth, in an observation.
+FARTHEST = 2.0 * _native.MAP_SIDE
+LAST_LABEL = 8
 # A row of seeds holds these, then whether each is given, then whether to reset at all.
 SEEDS = ("seed", "level", "start")
 FRAME_SIZE = (384, 384)
@@ -38,6 +42,12 @@ class Settings(TypedDict, total=False):
         levels: The layouts that episodes are drawn from, as a count or a range; 2**32.
         max_steps: The steps after which an episode is truncated; ample for the level.
         max_episode_steps: A second limit, which acts as Gymnasium's TimeLimit does.
+        frame_skip: How often a step repeats its action. The rewards add up, and only the last frame is drawn; 1.
+        sidestep: Adds two discrete actions, left and right; or a third continuous number, to the left.
+        idle: Adds doing nothing, as the last discrete action.
+        continuous: An action is a speed and a turn to the left, each within ±1, as it always is in PointNav.
+        depth: Makes an observation a dictionary of "colour" and "depth".
+        labels: The same with "label": for a ball the number of its colour, for a key 6 more, and otherwise -1.
         view: An observation's width and height; (64, 64).
         layout: Its pixel layout; "rgb". "grey" has shape (h, w, 1).
         fov: Its field of view in degrees; 90.
@@ -54,6 +64,12 @@ class Settings(TypedDict, total=False):
     levels: range | int
     max_steps: int | None
     max_episode_steps: int | None
+    frame_skip: int
+    sidestep: bool
+    idle: bool
+    continuous: bool
+    depth: bool
+    labels: bool
     view: tuple[int, int]
     layout: Layout
     fov: float
@@ -65,8 +81,8 @@ class Settings(TypedDict, total=False):
     backend: Backend
 
 
-COMMON = ("levels", "max_steps", "max_episode_steps", "backend")
-VIEWING = (*COMMON, "size", "view", "layout", "fov")
+COMMON = ("levels", "max_steps", "max_episode_steps", "frame_skip", "sidestep", "backend")
+VIEWING = (*COMMON, "size", "view", "layout", "fov", "idle", "continuous", "depth", "labels")
 APPLIES = {
     "Maze": (*VIEWING, "map"),
     "Memory": (*VIEWING, "targets"),
@@ -90,21 +106,21 @@ def level_bounds(levels: range | int) -> tuple[int, int]:
     return whole("levels", levels.start, 0, LARGEST_SEED), whole("levels", levels.stop, 0, LARGEST_SEED)
 
 
-def native_settings(task: Task, world: World | None, settings: Settings) -> Mapping[str, object]:
+def native_settings(task: TaskName, world: World | None, settings: Settings) -> Mapping[str, object]:
     if world is not None and "size" in settings:
         raise ValueError("size is the width of made mazes, so it does not go with a map")
     lidar = settings.get("lidar")
     if not isinstance(lidar, Lidar | None):
         raise TypeError(f"lidar must be a gridcast.Lidar, not {type(lidar).__name__}")
     max_steps = settings.get("max_steps")
-    time_limit = settings.get("max_episode_steps")
     return {
         "task": task,
         "map": None if world is None else world._native,
         "sizes": size_bounds(settings.get("size", 15)),
         "levels": level_bounds(settings.get("levels", 2**32)),
         "max_steps": None if max_steps is None else whole("max_steps", max_steps, 1),
-        "time_limit": None if time_limit in (None, NO_TIME_LIMIT) else whole("max_episode_steps", time_limit or 0, 1),
+        "time_limit": read_time_limit(settings.get("max_episode_steps")),
+        "frame_skip": whole("frame_skip", settings.get("frame_skip", 1)),
         "view": frame_size("view", settings.get("view", (64, 64))),
         "layout": settings.get("layout", "rgb"),
         "fov": real("fov", settings.get("fov", 90.0)),
@@ -116,8 +132,8 @@ def native_settings(task: Task, world: World | None, settings: Settings) -> Mapp
     }
 
 
-class Batch:
-    def __init__(self, task: Task, count: int, settings: Settings) -> None:
+class Batch(Driver):
+    def __init__(self, task: TaskName, count: int, settings: Settings) -> None:
         if task not in APPLIES:
             raise ValueError(f"task is {task!r}, but must be one of {', '.join(APPLIES)}")
         for unknown in settings.keys() - APPLIES[task]:
@@ -134,29 +150,42 @@ class Batch:
             world = self.settings["map"] = world.copy() if isinstance(world, World) else load(world)
         self.native = _native.Envs(native_settings(task, world, settings), self.count)
         self.is_metric = world is not None and world.resolution is not None
-        self.observation_space, self.action_space = self.spaces()
-        self.buffers = Buffers((self.count, *self.observation_space.shape))
+        extras = [SIDESTEPS] * bool(settings.get("sidestep")) + [IDLE] * bool(settings.get("idle"))
+        self.actions = np.concatenate([USUAL_ACTIONS, *extras])
+        self.action_space = spaces.Discrete(len(self.actions))
+        if self.drives or settings.get("continuous"):
+            self.action_space = spaces.Box(-1, 1, (2 + bool(settings.get("sidestep")),), np.float32)
+        self.planes = self.plane_spaces()
+        first, *others = self.planes.values()
+        self.observation_space = spaces.Dict(list(self.planes.items())) if others else first
+        self.buffers = Buffers((self.count, *first.shape))
         self.reset(secrets.randbelow(LARGEST_SEED), {})
 
     @property
     def drives(self) -> bool:
         return self.task == "PointNav"
 
-    def spaces(self) -> tuple[spaces.Box, spaces.Space[Any]]:
+    def plane_spaces(self) -> dict[str, spaces.Box]:
         if self.drives:
             least = np.zeros(self.native.observation_size(), np.float32)
             least[-2:] = -1
-            return spaces.Box(least, np.ones_like(least)), spaces.Box(-1, 1, (2,), np.float32)
+            return {"senses": spaces.Box(least, np.ones_like(least))}
         layout = self.settings.get("layout", "rgb")
-        shape = view_shape(self.settings.get("view", (64, 64)), layout)
-        return spaces.Box(0, 255, (*shape, 1) if layout == "grey" else shape, np.uint8), spaces.Discrete(
-            DISCRETE_ACTIONS
-        )
+        view = self.settings.get("view", (64, 64))
+        shape = view_shape(view, layout)
+        planes: dict[str, spaces.Box[Any]] = {
+            "colour": spaces.Box(0, 255, (*shape, 1) if layout == "grey" else shape, np.uint8)
+        }
+        if self.settings.get("depth"):
+            planes["depth"] = spaces.Box(0, FARTHEST, view_shape(view, "grey"), np.float32)
+        if self.settings.get("labels"):
+            planes["label"] = spaces.Box(-1, LAST_LABEL, view_shape(view, "grey"), np.int32)
+        return planes
 
-    def __getstate__(self) -> tuple[Task, int, Settings, NDArray[np.uint8]]:
+    def __getstate__(self) -> tuple[TaskName, int, Settings, NDArray[np.uint8]]:
         return self.task, self.count, self.settings, self.native.states()
 
-    def __setstate__(self, state: tuple[Task, int, Settings, NDArray[np.uint8]]) -> None:
+    def __setstate__(self, state: tuple[TaskName, int, Settings, NDArray[np.uint8]]) -> None:
         try:
             Batch.__init__(self, *state[:3])
         except ValueError:
@@ -170,50 +199,57 @@ class Batch:
             Batch.__init__(self, *state[:3])
         self.native.set_states(state[3])
 
-    def reset(self, seed: int | Sequence[int | None] | None, options: Mapping[str, Any]) -> None:
+    def reset(self, seed: Seed, options: Mapping[str, Any]) -> None:
         for unknown in options.keys() - {"level", "start", "reset_mask"}:
             raise ValueError(f"options has {unknown!r}, but may only have level, start and reset_mask")
         seeds = np.zeros((self.count, 2 * len(SEEDS) + 1), np.uint64)
-        if isinstance(seed, Sequence) or (isinstance(seed, np.ndarray) and seed.ndim > 0):
-            if len(seed) != self.count:
-                raise ValueError(f"seed has {len(seed)} numbers, but there are {self.count} environments")
-            seeds[:, 0] = [0 if each is None else whole("seed", each, 0, 2**64 - 1) for each in seed]
-            seeds[:, len(SEEDS)] = [each is not None for each in seed]
-        elif seed is not None:
-            seeds[:, 0] = np.arange(self.count, dtype=np.uint64) + np.uint64(whole("seed", seed, 0, 2**64 - 1))
-            seeds[:, len(SEEDS)] = True
+        seeds[:, 0], seeds[:, len(SEEDS)] = read_seeds(seed, self.count)
         for column, name in enumerate(SEEDS):
             if options.get(name) is not None:
                 seeds[:, column] = one_each(name, wholes(name, options[name], LARGEST_SEED, np.uint64), self.count)
                 seeds[:, len(SEEDS) + column] = True
-        mask = wholes("reset_mask", options.get("reset_mask", True), 1, np.uint64)
-        seeds[:, -1] = one_each("reset_mask", mask, self.count)
+        seeds[:, -1] = read_mask(options, self.count)
         self.native.reset(seeds)
 
     def step(self, name: str, actions: ArrayLike, leading: tuple[int, ...]) -> None:
         actions = numbers(name, actions)
-        shape = (*leading, 2) if self.drives else leading
+        shape = leading + (self.action_space.shape or ())
         if actions.shape != shape:
             raise ValueError(f"{name} has shape {actions.shape}, but must be {shape}")
-        self.native.step(plain(actions, np.float64))
+        if self.action_space.shape:
+            rows = np.zeros((self.count, self.actions.shape[1]))
+            rows[:, : shape[-1]] = actions
+        else:
+            rows = self.actions[wholes(name, actions.reshape(-1), len(self.actions) - 1, np.intp)]
+        self.native.step(rows)
 
-    def observe(self, chosen: list[int] | None = None) -> NDArray[Any]:
-        shape = (self.count if chosen is None else len(chosen), *self.observation_space.shape)
+    def observe(self, chosen: list[int] | None = None) -> Observations:
+        count = self.count if chosen is None else len(chosen)
+        planes: dict[str, NDArray[Any]] = {
+            name: self.buffers.take() if name == "colour" and not chosen else np.empty((count, *box.shape), box.dtype)
+            for name, box in self.planes.items()
+        }
         if self.drives:
-            senses = np.empty(shape, np.float32)
-            self.native.senses(chosen, self.backend, senses)
-            return senses
-        views = self.buffers.take() if chosen is None else np.empty(shape, np.uint8)
-        warn_if(self.native.views(chosen, self.backend, views), stacklevel=5)
-        return views
+            self.native.senses(chosen, self.backend, planes["senses"])
+            return planes["senses"]
+        depth = planes.get("depth")
+        warn_if(self.native.views(chosen, self.backend, planes["colour"], depth, planes.get("label")), stacklevel=5)
+        if depth is not None and self.settings.get("map") is not None:
+            np.minimum(depth, FARTHEST, out=depth)
+        return planes if len(planes) > 1 else planes["colour"]
 
-    def outcome(self) -> tuple[NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, NDArray[Any]]]:
-        """The rewards, terminations and truncations, and the columns of `info`."""
+    def outcome(self) -> Outcome:
         info = self.native.statuses()
         return info.pop("reward"), info.pop("terminated"), info.pop("truncated"), info
 
     def expert_actions(self) -> NDArray[Any]:
-        return self.native.expert_pairs() if self.drives else self.native.expert_numbers()
+        rows = self.native.expert_actions()
+        if self.action_space.shape:
+            return rows[:, : self.action_space.shape[0]].copy()
+        return np.asarray((rows[:, None] == self.actions).all(-1).argmax(1), np.int64)
+
+    def states(self) -> NDArray[np.uint8]:
+        return self.native.states()
 
     def set_states(self, states: ArrayLike) -> None:
         states = numbers("state", states)
@@ -226,7 +262,6 @@ class Batch:
         return World(self.native.world(whole("index", number, 0, self.count - 1)))
 
     def frames(self) -> list[NDArray[np.uint8]]:
-        """A picture of each environment for people to watch."""
         info = self.native.statuses()
         return [self.frame(number, info["pose"][number], info["goal"][number]) for number in range(self.count)]
 

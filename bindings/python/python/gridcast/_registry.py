@@ -4,7 +4,14 @@ from __future__ import annotations
 
 from typing import Literal, get_args
 
-Task = Literal["Maze", "Memory", "KeyDoor", "PointNav"]
+TaskName = Literal["Maze", "Memory", "KeyDoor", "PointNav"]
+TAG = "gridcast.tag:Tag"
+
+
+def register_as(name: str, arguments: dict[str, object]) -> None:
+    import gymnasium
+
+    gymnasium.register(name, "gridcast.envs:Env", vector_entry_point="gridcast.envs:VectorEnv", kwargs=arguments)
 
 
 def register() -> None:
@@ -13,11 +20,6 @@ def register() -> None:
 
     if gymnasium.__version__.startswith("0."):
         return
-    for task in get_args(Task):
-        if f"gridcast/{task}-v0" not in gymnasium.registry:
-            gymnasium.register(
-                f"gridcast/{task}-v0",
-                entry_point="gridcast.envs:Env",
-                vector_entry_point="gridcast.envs:VectorEnv",
-                kwargs={"task": task},
-            )
+    for name, task in {**{name: name for name in get_args(TaskName)}, "Tag": TAG}.items():
+        if f"gridcast/{name}-v0" not in gymnasium.registry:
+            register_as(f"gridcast/{name}-v0", {"task": task})

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._acting import Acting
 from ._arguments import Result, blame, column, numbers, one_each, one_row, plain, real, rows, whole
 from ._backends import Backend
 from ._data import GameData
@@ -62,8 +63,10 @@ def cones(yaw: ArrayLike | None, spread: float | None, count: int) -> _native._C
     return one_each("yaw", plain(numbers("yaw", yaw), np.float64), count), real("spread", spread)
 
 
-class World(Editing, GameData, Queries, Spatial, Walking):
+class World(Acting, Editing, GameData, Queries, Spatial, Walking):
     """A level that can be drawn, queried, edited, copied and pickled. Make one by `load` or `from_array`."""
+
+    _opens_doors = False
 
     def __init__(self, native: _native.World) -> None:
         if not isinstance(native, _native.World):

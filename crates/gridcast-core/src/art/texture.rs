@@ -141,7 +141,8 @@ impl std::fmt::Debug for Texture {
 }
 
 /// A texture's place in its world. Once the texture is removed, a new one may get the same id.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub struct TextureId(pub(crate) u16);
 
 impl TextureId {

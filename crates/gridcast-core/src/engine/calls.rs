@@ -3,6 +3,7 @@
 //! Each call is written once, as a future. Its blocking form makes the device finish each job at once, so that this future
 //! never has to wait.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::task::{Context, Poll, Waker};
@@ -20,6 +21,7 @@ use crate::render::camera::View;
 use crate::simd;
 use crate::threads::{PerThread, Threads};
 use crate::world::World;
+use crate::world::guests::{GuestLamps, Guests};
 
 /// For work of about a microsecond an item.
 const ITEMS_A_TASK: usize = 64;
@@ -45,6 +47,9 @@ pub struct Engine {
     pub(super) views: Vec<View>,
     #[cfg(feature = "render")]
     pub(super) sampling: Sampling,
+    /// For the things that are being drawn, and the lamps of those in each environment that has had any.
+    pub(crate) guests: Vec<Guests>,
+    pub(crate) guest_lamps: HashMap<usize, GuestLamps>,
     /// The scans that likelihoods are being found from.
     pub(super) ranges: Vec<f32>,
 }
@@ -88,6 +93,8 @@ impl Engine {
             views: Vec::new(),
             #[cfg(feature = "render")]
             sampling: Sampling::default(),
+            guests: Vec::new(),
+            guest_lamps: HashMap::new(),
             ranges: Vec::new(),
         }
     }
@@ -96,7 +103,7 @@ impl Engine {
         if self.is_blocking { self.device.run(&mut job) } else { self.device.run_awaited(&mut job).await }
     }
 
-    pub(super) fn block<T>(&mut self, call: impl AsyncFnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(crate) fn block<T>(&mut self, call: impl AsyncFnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.is_blocking = true;
         let poll = || std::pin::pin!(call(self)).poll(&mut Context::from_waker(Waker::noop()));
         // An engine that is used again after a panic must not block in its awaited calls.

@@ -16,14 +16,14 @@ use crate::threads::Threads;
 use crate::{
     render::camera::View,
     render::{Drawn, Target},
-    world::World,
+    world::scenery::Scenery,
 };
 
 /// A batch whose arguments have been checked, and the place for its results.
 pub enum Job<'a> {
     /// Each view has the index of its world.
     #[cfg(feature = "render")]
-    Views(&'a [&'a World], &'a [View], Target<'a>, &'a mut Drawn),
+    Views(&'a [Scenery<'a>], &'a [View], Target<'a>, &'a mut Drawn),
     /// A hit or a miss for each ray.
     Rays(&'a Grid, &'a [Ray], &'a mut [Option<Hit>]),
     /// A range for each turn of each beam. There is one grid for all the beams, or one for each.

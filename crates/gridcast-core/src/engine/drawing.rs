@@ -8,6 +8,7 @@ use crate::render::camera::make_views;
 use crate::render::{Camera, Drawn, Target};
 use crate::threads::Threads;
 use crate::world::World;
+use crate::world::scenery::Scenery;
 
 /// A batch is drawn in parts of about this many samples.
 const SAMPLES_A_PART: usize = 1 << 24;
@@ -36,7 +37,19 @@ impl Engine {
         cameras: &[Camera],
         target: impl Into<Target<'a>>,
     ) -> Result<Drawn> {
-        let target = target.into();
+        match worlds {
+            // A frame allocates nothing.
+            &[world] => self.draw_scenery(&[world.into()], cameras, target.into()).await,
+            _ => self.draw_scenery(&Scenery::of_each(worlds), cameras, target.into()).await,
+        }
+    }
+
+    pub(crate) async fn draw_scenery(
+        &mut self,
+        worlds: &[Scenery<'_>],
+        cameras: &[Camera],
+        target: Target<'_>,
+    ) -> Result<Drawn> {
         if self.samples() > 1 && target.planes[0].is_some() {
             return self.draw_finely(worlds, cameras, target).await;
         }
@@ -44,7 +57,7 @@ impl Engine {
     }
 
     /// With one sample for each pixel.
-    async fn draw(&mut self, worlds: &[&World], cameras: &[Camera], mut target: Target<'_>) -> Result<Drawn> {
+    async fn draw(&mut self, worlds: &[Scenery<'_>], cameras: &[Camera], mut target: Target<'_>) -> Result<Drawn> {
         make_views(worlds, cameras, target.size, &mut self.views)?;
         target.check(cameras.len())?;
         let views = std::mem::take(&mut self.views);
@@ -64,7 +77,12 @@ impl Engine {
         within("the number of samples", samples, 1..=limits::SAMPLES).map(|samples| self.sampling.each_way = samples)
     }
 
-    async fn draw_finely(&mut self, worlds: &[&World], cameras: &[Camera], mut target: Target<'_>) -> Result<Drawn> {
+    async fn draw_finely(
+        &mut self,
+        worlds: &[Scenery<'_>],
+        cameras: &[Camera],
+        mut target: Target<'_>,
+    ) -> Result<Drawn> {
         let each_way = self.samples();
         let size = target.size * each_way;
         let fine =

@@ -11,8 +11,8 @@ use crate::render::reference::draw_plainly;
 use crate::render::tuned::{self, Scene, Strip};
 use crate::render::{Drawn, Target};
 use crate::threads::{PerThread, Threads};
-use crate::world::World;
-use crate::world::lights::light::Light;
+use crate::world::lights::light::{LAMP_BITS, Lamp};
+use crate::world::scenery::Scenery;
 
 /// A view with no more pixels than this is not worth sharing among threads.
 const SMALL_VIEW: usize = 1 << 16;
@@ -31,7 +31,7 @@ impl Renderer {
     pub fn draw(
         &mut self,
         threads: Option<&Threads>,
-        worlds: &[&World],
+        worlds: &[Scenery<'_>],
         views: &[View],
         mut target: Target<'_>,
     ) -> Drawn {
@@ -47,7 +47,7 @@ impl Renderer {
         };
         let level = threads.map_or(Level::baseline(), |threads| threads.level);
         let tasks = views.iter().map(|view| {
-            let world = worlds[view.world as usize];
+            let world = &worlds[view.world as usize];
             let light =
                 plans.get(world).map(|plan| Lit { world, plan, cache, level: threads.map(|threads| threads.level) });
             (Scene { world, light, view, level }, target.take(1))
@@ -68,7 +68,10 @@ impl Renderer {
 
 /// A view that no light can reach is drawn by the faster path for ambient light alone.
 fn cull_light(scene: Scene<'_>) -> Scene<'_> {
-    let is_in_view = |(_, light): (_, &Light)| scene.view.may_see(light.position, light.radius + 1.0);
-    let may_show = |lit: &Lit<'_>| !lit.plan.lighting[0].has_only_lamps() || scene.world.lights().any(is_in_view);
+    let cell = f64::from(1 << LAMP_BITS);
+    let is_in_view = |lamp: &Lamp| {
+        lamp.squared != 0 && scene.view.may_see(lamp.position.as_dvec2() / cell, f64::from(lamp.reach) / cell + 1.0)
+    };
+    let may_show = |lit: &Lit<'_>| !lit.plan.lighting[0].has_only_lamps() || lit.plan.lamps.iter().any(is_in_view);
     Scene { light: scene.light.filter(may_show), ..scene }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Weak;
 
 use super::plan::Plan;
-use crate::world::World;
+use crate::world::scenery::Scenery;
 
 /// However large a world is, room is kept for no more of its patches than this: about 100 MB.
 const MOST_PATCHES_A_WORLD: usize = 3 << 17;
@@ -26,14 +26,15 @@ pub struct Plans {
 
 impl Plans {
     /// Brings a lit world's plan up to date.
-    pub fn follow(&mut self, world: &World) -> &Plan {
-        if self.kept.len() >= self.sweep_at && !self.kept.contains_key(&world.identity()) {
+    pub fn follow(&mut self, world: &Scenery<'_>) -> &Plan {
+        let (owner, life) = world.light_owner();
+        if self.kept.len() >= self.sweep_at && !self.kept.contains_key(&owner) {
             self.kept.retain(|_, kept| kept.life.strong_count() > 0);
             self.patches = self.kept.values().map(|kept| kept.patches).sum();
             self.sweep_at = self.kept.len() + self.kept.len() / 8 + 1;
         }
-        let fresh = || Kept { plan: Plan::default(), life: world.life.watch(), patches: 0 };
-        let kept = self.kept.entry(world.identity()).or_insert_with(fresh);
+        let fresh = || Kept { plan: Plan::default(), life: life.watch(), patches: 0 };
+        let kept = self.kept.entry(owner).or_insert_with(fresh);
         if kept.plan.follow(world) {
             let patches = kept.plan.patches(world).min(MOST_PATCHES_A_WORLD);
             self.patches = self.patches + patches - std::mem::replace(&mut kept.patches, patches);
@@ -43,8 +44,8 @@ impl Plans {
 
     /// The plan of a world, if it is lit and has been followed.
     #[inline]
-    pub fn get(&self, world: &World) -> Option<&Plan> {
-        Some(&world.is_lit().then(|| self.kept.get(&world.identity()))??.plan)
+    pub fn get(&self, world: &Scenery<'_>) -> Option<&Plan> {
+        Some(&world.is_lit().then(|| self.kept.get(&world.light_owner().0))??.plan)
     }
 
     /// The patches that are worth keeping room for.
@@ -55,10 +56,10 @@ impl Plans {
 
 #[test]
 fn dropped_worlds_are_forgotten_and_living_ones_are_not() {
-    let worlds = vec![World::new(1, 1).unwrap(); 40];
+    let worlds = vec![crate::world::World::new(1, 1).unwrap(); 40];
     let mut plans = Plans::default();
-    (0..100).for_each(|_| _ = plans.follow(&worlds[0].clone()));
+    (0..100).for_each(|_| _ = plans.follow(&(&worlds[0].clone()).into()));
     assert_eq!(plans.kept.len(), 1);
-    worlds.iter().for_each(|world| _ = plans.follow(world));
+    worlds.iter().for_each(|world| _ = plans.follow(&world.into()));
     assert_eq!((plans.kept.len(), plans.patches()), (40, 40 * plans.kept[&worlds[0].identity()].patches));
 }

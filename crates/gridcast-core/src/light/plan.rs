@@ -16,6 +16,7 @@ use crate::tracked::{Cursor, Tracked};
 use crate::world::World;
 use crate::world::census::Feature;
 use crate::world::lights::light::Lamp;
+use crate::world::scenery::Scenery;
 use crate::world::settings::Atmosphere;
 
 const MOST_BUCKETS_ACROSS: u32 = 64;
@@ -92,7 +93,7 @@ impl Plan {
     }
 
     /// Catches up with a world. Returns whether any of its light may have changed.
-    pub fn follow(&mut self, world: &World) -> bool {
+    pub fn follow(&mut self, world: &Scenery<'_>) -> bool {
         if self.lighting.first().is_none_or(|lighting| lighting.now == u32::MAX) {
             *self = Self { lighting: Tracked::new(vec![fresh_lighting(world)]), ..Self::default() };
         }
@@ -108,7 +109,7 @@ impl Plan {
         if std::mem::replace(&mut self.atlas_revision, world.atlas.revision) != world.atlas.revision && has_filters {
             change.outdate(ALL_PARTS);
         }
-        let cursor = world.lights.lamps().journal().cursor();
+        let cursor = world.lamps().journal().cursor();
         let may_have_new_lamps =
             std::mem::replace(&mut self.lamp_edits, cursor) != cursor || has_new_air || has_new_cells;
         let have_lamps_left = may_have_new_lamps && self.follow_lamps(world, &mut change);
@@ -145,9 +146,9 @@ impl Plan {
     }
 
     /// Returns whether one has left or entered a bucket.
-    fn follow_lamps(&mut self, world: &World, change: &mut Change) -> bool {
+    fn follow_lamps(&mut self, world: &Scenery<'_>, change: &mut Change) -> bool {
         let mut has_left = false;
-        for (slot, lamp) in world.lights.lamps().iter().map(|lamp| world.placed(lamp)).enumerate() {
+        for (slot, lamp) in world.lamps().iter().map(|lamp| world.placed(lamp)).enumerate() {
             let old = self.lamps.get(slot).copied();
             if old == Some(lamp) {
                 continue;

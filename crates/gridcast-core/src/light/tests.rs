@@ -18,9 +18,10 @@ struct Kept {
 impl Kept {
     /// The parts that are found for the floor of cell 30,5.
     fn parts(&mut self, world: &World) -> u32 {
-        self.plans.follow(world);
+        self.plans.follow(&world.into());
         self.cache.fit(&self.plans);
-        let lit = Lit { world, plan: self.plans.get(world).unwrap(), cache: &self.cache, level: Some(simd::level()) };
+        let lit =
+            Lit { world, plan: self.plans.get(&world.into()).unwrap(), cache: &self.cache, level: Some(simd::level()) };
         lit.gains(Key::new(FACING_UP, IVec2::new(30, 5) * ONE)).1
     }
 }

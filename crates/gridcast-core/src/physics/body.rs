@@ -23,7 +23,7 @@ use crate::world::lifts::BODY_HEIGHT;
 use crate::world::map::FloorCell;
 use crate::{fixed, limits};
 
-const STRIDES_A_RADIUS: f64 = 3.0;
+pub const STRIDES_A_RADIUS: f64 = 3.0;
 /// Pushes that a stride may take to come clear, and that a body which the world has overlapped may.
 const PUSHES: u32 = 4;
 const PUSHES_TO_COME_FREE: u32 = 32;

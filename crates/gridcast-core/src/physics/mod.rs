@@ -9,8 +9,10 @@ mod slopes;
 mod sweep;
 mod trace;
 
-pub use body::Body;
+pub use body::{Body, STRIDES_A_RADIUS};
 pub use crowd::Crowd;
 #[cfg(feature = "paths")]
-pub use paths::{FlowField, Walker};
+pub use cylinder::ROUNDING;
+#[cfg(feature = "paths")]
+pub use paths::{FlowField, Sites, Walker};
 pub use trace::{Contact, Surface};

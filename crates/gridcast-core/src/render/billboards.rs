@@ -16,7 +16,7 @@ use crate::slots::slot_of;
 use crate::solids::records::{PANE, SLOPED_BOTTOM, SLOPED_TOP, Solid};
 use crate::style::CLEARNESS_SHIFT;
 use crate::world::sprites::links::{Link, ON_FACES, QUARTERS, pack_cell};
-use crate::world::sprites::sprite::{Billboard, CLINGS, LIES, ON_CEILING, ON_WALL};
+use crate::world::sprites::sprite::{BOX_FACE, Billboard, CLINGS, LIES, ON_CEILING, ON_WALL};
 
 /// Where the ray crosses a sprite's plane.
 #[derive(Clone, Copy)]
@@ -152,7 +152,7 @@ impl<'a, W: Witness> Tracer<'a, W> {
         }
         let gap = sprite.ahead_and_right(view.eye).x;
         let rate = along_and_across(self.walk.direction, sprite.front).x;
-        let nears = (gap < 0) != (rate < 0);
+        let nears = (gap < 0) != (rate < 0) && (rate < 0 || sprite.traits & BOX_FACE == 0);
         let depth = if nears { mul_div(gap.unsigned_abs(), 1 << view.bits, rate.unsigned_abs()) } else { FAR };
         let squareness = bit_length(rate.unsigned_abs());
         // Its own right is on the left of one who faces it.
@@ -183,21 +183,28 @@ impl<'a, W: Witness> Tracer<'a, W> {
         let is_beside = sides[0].min(sides[1]) > sprite.reach as i32 || sides[0].max(sides[1]) < -(sprite.reach as i32);
         let is_floor = sprite.traits & ON_CEILING == 0;
         let place = sprite.position - self.walk.cell * ONE;
-        let level = if is_floor { self.floor.top_at(place) } else { self.ceiling.bottom_at(place) };
-        if near >= far || is_beside || sprite.bottom.abs_diff(level) > LYING_SLACK {
+        let gap = [self.ceiling.bottom_at(place), self.floor.top_at(place)];
+        let is_lid = sprite.traits & BOX_FACE != 0;
+        let level = if is_lid { sprite.bottom } else { gap[usize::from(is_floor)] };
+        let is_in_the_room = !is_lid || (gap[1]..=gap[0]).contains(&level);
+        if near >= far || is_beside || sprite.bottom.abs_diff(level) > LYING_SLACK || !is_in_the_room {
             return;
         }
-        let [near_height, far_height] = [near, far].map(|depth| self.gap(depth)[usize::from(is_floor)]);
+        // A lid is a level surface of its own.
+        let lid = &Solid::slab(level, level);
+        let [floor, ceiling] = if is_lid { [lid; 2] } else { [self.floor, self.ceiling] };
+        let [near_height, far_height] =
+            [near, far].map(|depth| if is_lid { level } else { self.gap(depth)[usize::from(is_floor)] });
         let flat = Span {
             depth: view.eye_height.abs_diff(level),
             mip: picture(view, sprite) * MIP_ENTRIES,
-            u: LYING_DEPTH + sprite.width,
+            u: if is_lid { depth.cast_signed().max(0) as u32 } else { LYING_DEPTH + sprite.width },
             id: SPRITE_BIT | id,
             style: FLAT | sprite.style,
-            plane: if is_floor { top_plane(self.floor) } else { bottom_plane(self.ceiling) },
+            plane: if is_floor { top_plane(floor) } else { bottom_plane(ceiling) },
             ..Span::default()
         };
-        let span = match if is_floor { self.floor.has(SLOPED_TOP) } else { self.ceiling.has(SLOPED_BOTTOM) } {
+        let span = match if is_floor { floor.has(SLOPED_TOP) } else { ceiling.has(SLOPED_BOTTOM) } {
             true => self.tilted(flat, is_floor, far_height, far),
             false => (if is_floor { level < view.eye_height } else { level > view.eye_height }).then_some(flat),
         };

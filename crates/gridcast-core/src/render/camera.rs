@@ -7,6 +7,7 @@ use crate::pose::Pose;
 use crate::record::{constants, record};
 use crate::world::World;
 use crate::world::map::pictures::NO_PICTURE;
+use crate::world::scenery::Scenery;
 use crate::world::settings::Atmosphere;
 use crate::world::sprites::sprite::SpriteId;
 
@@ -150,7 +151,7 @@ impl Camera {
         self.pose.direction() + self.plane() * (2.0 * (f64::from(column) + 0.5) / f64::from(width) - 1.0)
     }
 
-    pub(crate) fn view(&self, world: &World, size: UVec2) -> Result<View> {
+    pub(crate) fn view(&self, world: &Scenery<'_>, size: UVec2) -> Result<View> {
         let eye = fixed::position(self.pose.position)?;
         let direction = fixed::unit(finite("the yaw", self.pose.yaw)?);
         let half = fixed::unit(within("the field of view", self.fov, 1.0..=179.0)? / 2.0);
@@ -211,7 +212,7 @@ impl World {
     pub fn project(&self, camera: &Camera, size: impl Into<UVec2>, point: impl Into<DVec3>) -> Result<Option<DVec3>> {
         let size = size.into();
         let point = point.into();
-        let view = camera.view(self, check_frame_size(size.x, size.y)?)?;
+        let view = camera.view(&self.into(), check_frame_size(size.x, size.y)?)?;
         fixed::position(point.truncate())?;
         let drop = f64::from(view.eye_height) / 65536.0 - finite("the height", point.z)?;
         let way = point.truncate() - camera.pose.position;
@@ -223,14 +224,14 @@ impl World {
 }
 
 /// Checks the cameras and deals them out to the worlds in equal runs.
-pub fn make_views(worlds: &[&World], cameras: &[Camera], size: UVec2, views: &mut Vec<View>) -> Result<()> {
+pub fn make_views(worlds: &[Scenery<'_>], cameras: &[Camera], size: UVec2, views: &mut Vec<View>) -> Result<()> {
     if !cameras.len().is_multiple_of(worlds.len()) {
         return Err(invalid!("{} cameras cannot be shared equally among {} worlds", cameras.len(), worlds.len()));
     }
     views.clear();
     for (index, camera) in cameras.iter().enumerate() {
         let world = index / (cameras.len() / worlds.len());
-        let view = camera.view(worlds[world], size);
+        let view = camera.view(&worlds[world], size);
         let view =
             view.map_err(|error| if cameras.len() > 1 { error.at(format_args!("camera {index}")) } else { error })?;
         views.push(View { world: world as u32, ..view });

@@ -16,7 +16,7 @@ use crate::ray::walk::{Crossing, Walk};
 use crate::record::constants;
 use crate::solids::records::{BOTTOMLESS, SLOPED_BOTTOM, SLOPED_TOP, Solid, TOPLESS, WALL};
 use crate::solids::table::Solids;
-use crate::world::World;
+use crate::world::scenery::Scenery;
 
 constants! {
     /// The most that the slabs of one cell count for among a column's detours. Few of many floors' slabs are examined.
@@ -25,7 +25,7 @@ constants! {
 
 /// Fills `out`, with its layers in the order in which they are painted.
 #[inline(always)]
-pub fn trace(world: &World, camera: &View, column: u32, out: &mut Column, witness: &mut impl Witness) {
+pub fn trace(world: &Scenery<'_>, camera: &View, column: u32, out: &mut Column, witness: &mut impl Witness) {
     out.surfaces.clear();
     out.layers.clear();
     out.overflowed = false;

@@ -49,7 +49,7 @@ impl World {
     /// What gives a pixel of a `size` frame its depth and id; `None` for sky.
     pub fn pick(&self, camera: &Camera, size: impl Into<UVec2>, pixel: impl Into<UVec2>) -> Result<Option<Pick>> {
         let (size, pixel) = (size.into(), pixel.into());
-        let view = camera.view(self, check_frame_size(size.x, size.y)?)?;
+        let view = camera.view(&self.into(), check_frame_size(size.x, size.y)?)?;
         within("the pixel's x", pixel.x, 0..=size.x - 1)?;
         within("the pixel's y", pixel.y, 0..=size.y - 1)?;
         Ok(self.pick_in(&view, pixel, |_, alpha| alpha >= SOLID_ALPHA))
@@ -60,19 +60,20 @@ impl World {
     /// passes sprites that lie on a wall, floor or ceiling.
     pub fn hitscan(&self, camera: &Camera, stops: Stops) -> Result<Option<Pick>> {
         // One pixel with a long focal length, which keeps the pitch accurate.
-        let view = Camera { fov: 1.0, mipmaps: false, ..*camera }.view(self, UVec2::new(255, 1))?;
+        let view = Camera { fov: 1.0, mipmaps: false, ..*camera }.view(&self.into(), UVec2::new(255, 1))?;
         let counts = |span: &Span, alpha: u32| match PixelId(span.id).sprite() {
-            Some(_) => alpha >= SOLID_ALPHA && billboard(self, span).traits & (ON_WALL | LIES) == 0,
+            Some(_) => alpha >= SOLID_ALPHA && billboard(&self.into(), span).traits & (ON_WALL | LIES) == 0,
             None => stops == Stops::Movement,
         };
         Ok(self.pick_in(&view, UVec2::new(127, 0), counts))
     }
 
     fn pick_in(&self, view: &View, pixel: UVec2, counts: impl Fn(&Span, u32) -> bool) -> Option<Pick> {
+        let scenery = &self.into();
         let mut column = Column::default();
         let mut made = Vec::new();
-        trace(self, view, pixel.x, &mut column, &mut made);
-        let shader = Shader { world: self, light: None, view, column: pixel.x };
+        trace(scenery, view, pixel.x, &mut column, &mut made);
+        let shader = Shader { world: scenery, light: None, view, column: pixel.x };
         let covers = |span: &&Span| (span.top()..span.bottom()).contains(&pixel.y) && span.reflections() == 0;
         let stops = |span: &&Span| {
             span.style & MIRROR != 0 || counts(span, layer_alpha(span, shader.texel(span, pixel.y, true)))
@@ -87,7 +88,7 @@ impl World {
         let downward = f64::from(view.downward(pixel.y)) * 2048.0 / f64::from(view.focal);
         let point = ground.extend(in_cells(view.eye_height) - depth * downward);
         let sprite = PixelId(span.id).sprite();
-        let billboard = sprite.map(|_| billboard(self, span));
+        let billboard = sprite.map(|_| billboard(scenery, span));
         let own_view = view.through(span.lens, span.eye());
         let mut texture_position = Shader { view: &own_view, ..shader }.place(span, pixel.y)?.1.as_dvec2() / 65536.0;
         let face = Face::from_code(span.style >> FACE_SHIFT);

@@ -14,7 +14,7 @@ use crate::ray::walk::point_along;
 use crate::record::constants;
 use crate::slots::slot_of;
 use crate::style::{CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, MIRROR, OPACITY_SHIFT, SLANTED, TINTED};
-use crate::world::World;
+use crate::world::scenery::Scenery;
 use crate::world::sprites::sprite::{Billboard, ON_CEILING};
 
 constants! {
@@ -113,7 +113,7 @@ pub fn sky_v(view: &View, row: u32) -> u32 {
 
 /// Reads textures and light for one column. Its view must be the one [through](View::through) each span's lens.
 pub struct Shader<'a> {
-    pub world: &'a World,
+    pub world: &'a Scenery<'a>,
     /// `None` in ambient light alone.
     pub light: Option<Lit<'a>>,
     pub view: &'a View,
@@ -200,12 +200,12 @@ impl Shader<'_> {
 }
 
 #[inline(always)]
-pub fn billboard<'a>(world: &'a World, span: &Span) -> &'a Billboard {
+pub fn billboard<'a>(world: &'a Scenery<'a>, span: &Span) -> &'a Billboard {
     &world.sprites.billboards()[slot_of(span.id)]
 }
 
 #[inline(always)]
-pub fn tint(world: &World, span: &Span) -> u32 {
+pub fn tint(world: &Scenery<'_>, span: &Span) -> u32 {
     if span.style & TINTED == 0 { 0xff_ffff } else { billboard(world, span).tint }
 }
 

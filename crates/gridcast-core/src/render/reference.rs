@@ -4,10 +4,10 @@ use super::camera::View;
 use super::target::Target;
 use super::{columns, pixels, span};
 use crate::light::cache::Lit;
-use crate::world::World;
+use crate::world::scenery::Scenery;
 
 /// The reference renderer. Returns whether a column overflowed.
-pub(crate) fn draw_plainly(world: &World, light: Option<Lit<'_>>, view: &View, mut target: Target<'_>) -> bool {
+pub(crate) fn draw_plainly(world: &Scenery<'_>, light: Option<Lit<'_>>, view: &View, mut target: Target<'_>) -> bool {
     let (mut list, mut overflowed) = (span::Column::default(), false);
     let mut pixels = vec![0; view.height as usize];
     for column in 0..view.width {

@@ -16,6 +16,7 @@ use crate::solids::table::Solids;
 use crate::style::{CLEARNESS_SHIFT, EMISSIVE};
 use crate::world::World;
 use crate::world::map::pictures::NO_PICTURE;
+use crate::world::scenery::Scenery;
 
 constants! {
     /// From this many surfaces on, with what the waiting parts can add, only changes of shape get a span, and a ray parts no more.
@@ -79,7 +80,7 @@ pub struct Tally {
 
 /// One part of a ray.
 pub struct Tracer<'a, W> {
-    pub world: &'a World,
+    pub world: &'a Scenery<'a>,
     /// As the mirrors so far have changed it, which `lens` records.
     pub view: &'a View,
     pub lens: u32,

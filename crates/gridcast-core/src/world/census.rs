@@ -69,6 +69,18 @@ impl Census {
         self.highest = self.tops.keys().next_back().copied();
     }
 
+    /// A copy that users can only [join](Self::join).
+    pub fn summary(&self) -> Self {
+        Self { tops: BTreeMap::new(), ..*self }
+    }
+
+    /// Counts a user that will never go.
+    #[inline]
+    pub fn join(&mut self, usage: Usage) {
+        self.users.iter_mut().zip(usage.features).for_each(|(users, is_used)| *users += isize::from(is_used));
+        self.highest = self.highest.max(Some(usage.top));
+    }
+
     /// The top of all that is counted.
     #[inline]
     pub fn highest(&self) -> i32 {

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use glam::{IVec2, UVec2};
 
-use super::census::Needs;
 use super::lights::Lights;
 use super::map::Map;
 use super::map::pictures::Pictures;
@@ -150,11 +149,6 @@ impl World {
     /// [`Self::metric_frame`], or an error that says what is missing.
     pub fn require_metric_frame(&self) -> Result<MetricFrame> {
         self.metric_frame().ok_or_else(|| invalid!("metres need a map with a resolution, such as a ROS map"))
-    }
-
-    #[inline]
-    pub(crate) fn needs(&self) -> Needs {
-        Needs::of(self.map.census(), self.sprites.census(), self.atmosphere().smooth || self.is_lit())
     }
 
     /// Whether any surface can have other than the ambient light.

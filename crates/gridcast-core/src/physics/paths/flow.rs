@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 
-use super::places::{COST_OF_A_CELL, Place, position, spots_round};
-use super::visits::{Visit, Visits};
+use super::places::{COST_OF_A_CELL, DIAGONAL_COST, Place, position, spots_round};
+use super::visits::{Spot, Visit, Visits};
 use crate::fixed;
 use crate::physics::body::Body;
 
@@ -12,6 +12,9 @@ const LOOK_AHEAD: f64 = 0.25;
 /// What a cell's length to the side of a way counts for. Only the ways themselves are known to be clear, so a body takes
 /// the nearest, unless another is much shorter.
 const COST_OF_STRAYING: f64 = 8.0;
+
+/// The four spots round a body may each have several places within a step of its feet.
+const MOST_NEAR: usize = 16;
 
 /// The ways to one goal, from [`Walker::flow`](crate::Walker::flow). It does not follow later changes to the world.
 #[derive(Clone, Default, PartialEq)]
@@ -35,6 +38,10 @@ impl FlowField {
         self.way(body).map(|(length, _)| length)
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        self.visits.size() * size_of::<Spot>()
+    }
+
     /// The point that comes after a place.
     fn after(&self, place: Place, parent: Option<Place>) -> DVec2 {
         let last = || self.falling_short.contains(&place).then_some(place);
@@ -42,12 +49,18 @@ impl FlowField {
     }
 
     /// The length that is left, and the point to aim at.
-    fn way(&self, body: &Body) -> Option<(f64, DVec2)> {
+    pub(crate) fn way(&self, body: &Body) -> Option<(f64, DVec2)> {
         body.check().ok()?;
         let [lowest, highest] =
             [-1.0, 1.0].map(|side| fixed::length(body.feet + side * (body.step.max(0.0) + self.rise)));
         let visits = spots_round(body.position, 1.0).flat_map(|spot| self.visits.at(spot));
         let visits = visits.filter(|visit| (lowest..=highest).contains(&visit.place.feet));
+        let mut near = [None; MOST_NEAR];
+        near.iter_mut().zip(visits).for_each(|(slot, visit)| *slot = Some(visit));
+        let gap = |visit: &Visit| visit.place.point().distance_squared(body.position.extend(body.feet));
+        let nearest = near.into_iter().flatten().min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
+        // A place whose way is shorter by more than a step cannot be walked to from there: it is past a rail, or up a wall.
+        let visits = near.into_iter().flatten().filter(|visit| visit.cost + DIAGONAL_COST >= nearest.cost);
         let ways = visits.map(|Visit { place, cost, parent }| {
             let start = position(place.spot);
             let length = if parent.is_some() { f64::from(cost) / COST_OF_A_CELL } else { start.distance(self.goal) };

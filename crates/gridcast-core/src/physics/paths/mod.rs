@@ -6,10 +6,12 @@ mod gait;
 mod lattice;
 mod places;
 mod search;
+mod sites;
 mod visits;
 mod walker;
 
 pub use flow::FlowField;
+pub use sites::Sites;
 pub use walker::Walker;
 
 #[cfg(test)]

@@ -126,6 +126,12 @@ impl Visits {
         })
     }
 
+    /// All whose least cost is known.
+    pub fn places(&self) -> impl Iterator<Item = Place> {
+        let even = (0..self.spots.len()).filter(|&node| self.spots[node].is_settled).map(|node| self.place(node));
+        even.chain(self.stands.iter().filter(|stand| stand.is_settled).map(|stand| stand.visit.place))
+    }
+
     pub fn parent(&self, place: Place) -> Option<Place> {
         self.at(place.spot).find(|visit| visit.place == place)?.parent
     }

@@ -131,12 +131,12 @@ impl<'a> Walker<'a> {
         })
     }
 
-    fn gait(&self) -> Gait<'_> {
+    pub(super) fn gait(&self) -> Gait<'_> {
         Gait { world: self.world, body: self.body, drop: self.drop, opens: &self.opens, avoids: &self.avoids }
     }
 
     /// The places next to a goal, on the floor or roof that is nearest to its height.
-    fn ends(&self, goal: DVec3) -> Result<Vec<Place>> {
+    pub(super) fn ends(&self, goal: DVec3) -> Result<Vec<Place>> {
         self.body.check()?;
         within("the drop", self.drop, 0.0..=f64::INFINITY)?;
         let cell = fixed::position(goal.truncate()).map_err(|error| error.at("the goal"))? >> 16;

@@ -27,8 +27,8 @@ use crate::solids::records::{
     GLOWING_SIDES, JAMBS, MIRROR_SIDES, MIRROR_TOP, OWN_SCALE, ROOF, Solid, Stack, TOPLESS, WALL,
 };
 use crate::style::{CLEARNESS_SHIFT, EMISSIVE, FACE_SHIFT, OPACITY_SHIFT};
-use crate::world::World;
 use crate::world::map::pictures::{NO_PICTURE, TilePictures};
+use crate::world::scenery::Scenery;
 
 /// Longer rays are left to the scalar walk, which skips runs of like cells.
 const MOST_CELLS: u32 = 1024;
@@ -219,7 +219,7 @@ fn sky<S: Simd>(view: &View, [x, y]: [Lanes<S>; 2], sheet: &mut Sheet) -> Span {
 }
 
 #[inline(always)]
-fn meets_sprites<S: Simd>(world: &World, packet: &Packet<S>) -> bool {
+fn meets_sprites<S: Simd>(world: &Scenery<'_>, packet: &Packet<S>) -> bool {
     let [x, y] = packet.landing().cell;
     let across = world.sprites.links().across;
     let list = (y.cast_unsigned() & (across - 1)) * across + (x.cast_unsigned() & (across - 1));

@@ -55,7 +55,7 @@ impl Bystanders {
             return;
         }
         let spread = i64::from(view.right_at(view.width - 1, ONE as u32)) + 2;
-        for (id, _) in sprites.slots().iter().filter(|&(id, _)| id != view.hidden) {
+        for id in sprites.ids().filter(|&id| id != view.hidden) {
             let sprite = &sprites.billboards()[slot_of(id)];
             let (depth, right) = view.ahead_and_right(sprite.position);
             let half_width = (i64::from(depth) * spread) >> 16;

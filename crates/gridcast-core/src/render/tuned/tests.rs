@@ -26,9 +26,10 @@ fn rooms_are_traced_in_lanes_and_only_bare_ones_painted_directly() {
         let mut world = room(&mut Rng::with_seed(1));
         let step = world.add_tile(Tile { floor_height: 0.1, ..Tile::default() }).unwrap();
         world.set_cell([4, 5], if has_step { step } else { TileId::EMPTY }).unwrap();
-        let view = Camera::new(Pose::new(3.3, 4.6, 25.0)).view(&world, UVec2::new(64, 48)).unwrap();
+        let view = Camera::new(Pose::new(3.3, 4.6, 25.0)).view(&(&world).into(), UVec2::new(64, 48)).unwrap();
         let (mut scratch, mut frame) = (Scratch::default(), Frame::new(64, 48).unwrap());
-        Scene { world: &world, light: None, view: &view, level }.draw_alone(&mut scratch, (&mut frame).into());
+        Scene { world: &(&world).into(), light: None, view: &view, level }
+            .draw_alone(&mut scratch, (&mut frame).into());
         assert_eq!(scratch.strips.iter().all(|strip| strip.is_direct), !has_step);
         assert!(scratch.builder.column.surfaces.is_empty(), "{level:?}: a column was traced alone");
     }
@@ -89,9 +90,9 @@ fn rays_that_meet_nothing_are_traced_in_lanes_and_give_the_reference_bytes() {
             "round {round}"
         );
 
-        let view = camera.view(&world, UVec2::new(75, 50)).unwrap();
+        let view = camera.view(&(&world).into(), UVec2::new(75, 50)).unwrap();
         let mut scratch = Scratch::default();
-        Scene { world: &world, light: None, view: &view, level: simd::level() }
+        Scene { world: &(&world).into(), light: None, view: &view, level: simd::level() }
             .draw_alone(&mut scratch, (&mut right).into());
         assert!(scratch.builder.column.surfaces.is_empty(), "round {round}");
     }
@@ -128,9 +129,9 @@ fn projected_sprites_and_smooth_textures_give_the_reference_bytes_in_any_planes(
             engine.render(&world, &camera, Target::new(size.x, size.y).unwrap().with_depth(&mut depth)).unwrap();
             assert!(depth == right.depth(), "round {round}, {engine}");
         }
-        let view = camera.view(&world, size).unwrap();
+        let view = camera.view(&(&world).into(), size).unwrap();
         let mut scratch = Scratch::default();
-        Scene { world: &world, light: None, view: &view, level: simd::level() }
+        Scene { world: &(&world).into(), light: None, view: &view, level: simd::level() }
             .draw_alone(&mut scratch, (&mut right).into());
         let is_bare = |strip: &&Strip| strip.surfaces.iter().all(|entry| entry.lanes == u32::MAX);
         projected += scratch.strips.iter().filter(is_bare).map(|strip| strip.layers.len()).sum::<usize>();

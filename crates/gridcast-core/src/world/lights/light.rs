@@ -5,6 +5,9 @@ use crate::error::{Result, finite, within};
 use crate::record::record;
 use crate::{fixed, limits};
 
+/// A radius, in cells.
+pub const SMALLEST_LIGHT: f64 = 0.125;
+
 /// A lamp's lengths have this many fraction bits.
 pub const LAMP_BITS: u32 = 10;
 /// In place of a lamp's height, until it is placed in its world.
@@ -102,7 +105,7 @@ impl Light {
     }
 
     pub(crate) fn compile(&self) -> Result<Lamp> {
-        let radius = within("the light's radius", self.radius, 0.125..=limits::LIGHT_RADIUS)?;
+        let radius = within("the light's radius", self.radius, SMALLEST_LIGHT..=limits::LIGHT_RADIUS)?;
         let intensity = within("the light's intensity", self.intensity, 0.0..=limits::LIGHT_INTENSITY)?;
         let spread = within("the light's spread", self.spread, 5.0..=360.0)?;
         let [red, green, blue] = strength(self.colour, intensity);

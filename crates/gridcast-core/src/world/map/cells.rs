@@ -81,6 +81,12 @@ impl Map {
         &self.census
     }
 
+    /// It grows with every change to a cell or a stack. Matters and solids are written only together with a stack.
+    #[inline]
+    pub fn revision(&self) -> u64 {
+        self.grid.cells.journal().cursor().edits + self.stacks.stacks.journal().cursor().edits
+    }
+
     pub fn reshapings(&self) -> &Reshapings {
         &self.reshapings
     }

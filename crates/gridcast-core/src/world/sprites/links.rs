@@ -7,7 +7,7 @@ use crate::slots::slot_of;
 use crate::tracked::Tracked;
 
 /// A list is found by its cell's coordinates modulo this, so a large map needs no large table.
-const MOST_LISTS_ACROSS: u32 = 256;
+pub const MOST_LISTS_ACROSS: u32 = 256;
 
 constants! {
     /// `Link::traits` has a bit for each quarter of the cell in which the sprite may show, row by row.

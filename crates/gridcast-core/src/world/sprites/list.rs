@@ -1,12 +1,13 @@
 //! Keeps each sprite, its billboard and its links in step with each other and with the map.
 
 use std::collections::BTreeSet;
+use std::ops::Deref;
 
 use glam::{BVec2, IVec2};
 
-use super::links::{Links, QUARTERS};
+use super::listing::Listing;
 use super::reach;
-use super::sprite::{Billboard, CLINGS, LIES, Sprite};
+use super::sprite::{Billboard, CLINGS, Sprite};
 use crate::art::atlas::Atlas;
 use crate::error::{Result, within};
 use crate::grid::check_inside;
@@ -14,8 +15,6 @@ use crate::limits;
 use crate::slots::{Ids, Slots, slot_of};
 use crate::solids::outline::cells_between;
 use crate::solids::records::{Solid, TOPLESS};
-use crate::tracked::Tracked;
-use crate::world::census::{Census, Feature, Usage};
 use crate::world::map::{Changed, FloorCell, Map};
 
 /// An edit changes the solids of the cells beside it, which the sprites listed beside those may touch.
@@ -24,13 +23,20 @@ const CELLS_ROUND_AN_EDIT: f64 = 2.0;
 #[derive(Clone, Debug, Default)]
 pub struct Sprites {
     slots: Slots<Sprite, { limits::SPRITES }>,
-    billboards: Tracked<Billboard>,
-    links: Links,
-    /// For each slot, what its sprite uses, and whether its links are just its footprint.
-    listed: Vec<(Usage, bool)>,
-    census: Census,
+    listing: Listing,
+    /// How often one has been added, changed or removed.
+    edits: u64,
     /// The cells in all their footprints.
     covered: usize,
+}
+
+impl Deref for Sprites {
+    type Target = Listing;
+
+    #[inline(always)]
+    fn deref(&self) -> &Listing {
+        &self.listing
+    }
 }
 
 impl Sprites {
@@ -47,36 +53,15 @@ impl Sprites {
         self.slots.get(id)
     }
 
-    #[inline(always)]
-    pub fn billboards(&self) -> &Tracked<Billboard> {
-        &self.billboards
-    }
-
-    #[inline(always)]
-    pub fn links(&self) -> &Links {
-        &self.links
-    }
-
-    pub fn census(&self) -> &Census {
-        &self.census
-    }
-
-    /// Whether a sprite touches no wall, and so shows just where rays cross it.
-    #[inline(always)]
-    pub fn stands_clear(&self, id: u32) -> bool {
-        self.listed[slot_of(id)].1
-    }
-
-    /// The ids of those that reach into a cell, and of some that come near it.
-    pub fn in_cell(&self, cell: IVec2) -> impl Iterator<Item = u32> {
-        self.links.in_cell(cell)
+    pub fn edits(&self) -> u64 {
+        self.edits
     }
 
     pub fn add(&mut self, sprite: Sprite, map: &Map, atlas: &Atlas) -> Result<u32> {
         let id = self.slots.next_id("the number of sprites")?;
         let billboard = self.admit(&sprite, 0, map, atlas)?;
         self.slots.insert(id, sprite);
-        self.list(id, billboard, false, map);
+        self.list(id, billboard, map);
         Ok(id)
     }
 
@@ -84,14 +69,14 @@ impl Sprites {
     pub fn replace(&mut self, id: u32, sprite: Sprite, map: &Map, atlas: &Atlas) -> Result<()> {
         let billboard = self.admit(&sprite, self.billboards[slot_of(id)].footprint().count(), map, atlas)?;
         self.slots.replace(id, sprite);
-        self.list(id, billboard, true, map);
+        self.list(id, billboard, map);
         Ok(())
     }
 
     pub fn remove(&mut self, id: u32) -> Option<Sprite> {
         let sprite = self.slots.remove(id)?;
-        self.links.unlink(id);
-        self.census.count(self.listed[slot_of(id)].0, -1);
+        self.listing.unlist(id);
+        self.edits += 1;
         self.covered -= self.billboards[slot_of(id)].footprint().count();
         Some(sprite)
     }
@@ -128,7 +113,7 @@ impl Sprites {
             Changed::Round(_) => return,
             Changed::Anywhere => self.slots.iter().map(|(id, _)| id).collect(),
         };
-        ids.into_iter().for_each(|id| self.list(id, self.billboards[slot_of(id)], true, map));
+        ids.into_iter().for_each(|id| self.list(id, self.billboards[slot_of(id)], map));
     }
 
     /// Checks a sprite, and counts its cells in place of `freed` others.
@@ -143,36 +128,10 @@ impl Sprites {
         Ok(billboard)
     }
 
-    fn list(&mut self, id: u32, mut billboard: Billboard, is_listed: bool, map: &Map) {
-        let slot = slot_of(id);
-        let Some(sprite) = self.slots.get(id) else { return };
-        billboard.traits = billboard.traits & !CLINGS | if reach::clings(sprite, map) { CLINGS } else { 0 };
-        let cells = reach::cells(sprite, &billboard, map);
-        let usage = Usage::up_to(billboard.top)
-            .with(Feature::Rich, sprite.is_rich())
-            .with(Feature::FixedSprites, sprite.is_fixed())
-            .with(Feature::Shadows, sprite.shadow)
-            .with(Feature::SolidSprites, sprite.solid_radius > 0.0)
-            .with(Feature::RepeatedLayers, cells.is_some() || billboard.traits & LIES != 0);
-        self.listed.resize(self.listed.len().max(slot + 1), Default::default());
-        let (old_usage, was_plain) = std::mem::replace(&mut self.listed[slot], (usage, cells.is_none()));
-        if !is_listed || usage != old_usage {
-            self.census.count(usage, 1);
-            if is_listed {
-                self.census.count(old_usage, -1);
-            }
+    fn list(&mut self, id: u32, billboard: Billboard, map: &Map) {
+        if let Some(sprite) = self.slots.get(id) {
+            self.listing.list(id, sprite, billboard, map);
+            self.edits += 1;
         }
-        if !(is_listed && was_plain && cells.is_none() && billboard.footprint().eq(self.billboards[slot].footprint())) {
-            if is_listed {
-                self.links.unlink(id);
-            }
-            match cells {
-                Some(cells) => {
-                    self.links.link(id, cells.into_iter().map(|(cell, traits)| (cell.into(), traits)), map.size())
-                }
-                None => self.links.link(id, billboard.footprint().map(|cell| (cell, QUARTERS)), map.size()),
-            }
-        }
-        self.billboards.update(slot, billboard);
     }
 }

@@ -2,7 +2,8 @@
 
 pub mod links;
 mod list;
-mod reach;
+pub mod listing;
+pub mod reach;
 pub mod sprite;
 
 pub use list::Sprites;

@@ -11,7 +11,7 @@ use glam::{DVec2, IVec2};
 use super::links::{ON_FACES, QUARTERS};
 use super::sprite::{Billboard, CLINGS, Placement, Sprite};
 use crate::fixed::{self, ONE};
-use crate::solids::outline::{Outline, cells_between};
+use crate::solids::outline::{HAIR, Outline, cells_between};
 use crate::solids::records::{SLOPED, Solid};
 use crate::world::map::Map;
 
@@ -42,16 +42,17 @@ pub fn cell_behind(decal: &Sprite) -> IVec2 {
 }
 
 /// The cells in which to list a sprite, with their links' traits; `None` for its footprint, with nothing to note.
-pub fn cells(sprite: &Sprite, billboard: &Billboard, map: &Map) -> Option<BTreeMap<[i32; 2], u32>> {
+pub fn cells(sprite: &Sprite, billboard: &Billboard, map: &Map) -> Option<Vec<(IVec2, u32)>> {
     if billboard.traits & CLINGS != 0 {
-        return Some(billboard.footprint().map(|cell| (cell.into(), ON_FACES | QUARTERS)).collect());
+        return Some(billboard.footprint().map(|cell| (cell, ON_FACES | QUARTERS)).collect());
     }
     let centre = sprite.position;
     // Low enough to meet a wall that the sprite towers over, and too high for a kerb.
     let knee = billboard.bottom + ((billboard.top - billboard.bottom) / 2).min(ONE / 4);
     let is_wall = |solid: &Solid| (solid.bottom..solid.top).contains(&knee);
     let aways = billboard.footprint().flat_map(|cell| outlines(map, cell, is_wall)).map(|wall| wall.away(centre));
-    let touched = Vec::from_iter(aways.filter(|away| !sprite.is_fixed() && away.length() < sprite.size.x / 2.0));
+    // A body as wide as its sprite rests against a wall to within rounding.
+    let touched = Vec::from_iter(aways.filter(|away| !sprite.is_fixed() && away.length() < sprite.size.x / 2.0 - HAIR));
     if touched.is_empty() || touched.contains(&DVec2::ZERO) {
         return None;
     }
@@ -81,7 +82,7 @@ pub fn cells(sprite: &Sprite, billboard: &Billboard, map: &Map) -> Option<BTreeM
             }
         }
     }
-    Some(cells)
+    Some(cells.into_iter().map(|(cell, traits)| (cell.into(), traits)).collect())
 }
 
 fn outlines(map: &Map, cell: IVec2, counts: impl Fn(&Solid) -> bool) -> impl Iterator<Item = Outline> {

@@ -21,6 +21,8 @@ constants! {
     PLAYS_ONCE = 8;
     /// It shows only on the face behind it.
     CLINGS = 16;
+    /// It is a face of a box: it has no back, and if it lies flat it does so at its own height.
+    BOX_FACE = 32;
 }
 
 /// How far a sprite on a wall stands out from it, so that rounding never hides it. A narrow one stands up
@@ -32,7 +34,7 @@ const SLANT: f64 = 0.383;
 const STEEPEST: f64 = 1.5 * limits::SLOPE;
 /// Q16.
 const ROUNDING_MARGIN: i32 = 8;
-const UNTINTED: [u8; 3] = [255; 3];
+pub const UNTINTED: [u8; 3] = [255; 3];
 
 /// A sprite in its world. Once the sprite is removed, its id names nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -165,7 +167,7 @@ impl Sprite {
         matches!(self.placement, Placement::Wall | Placement::Floor | Placement::Ceiling)
     }
 
-    pub(super) fn compile(&self, atlas: &Atlas) -> Result<Billboard> {
+    pub(in crate::world) fn compile(&self, atlas: &Atlas) -> Result<Billboard> {
         let side = |what: &str, side: f64| within(what, side, 1.0 / 256.0..=limits::SPRITE_SIZE).map(fixed::length);
         let width = side("the sprite's width", self.size.x)?;
         let height = side("the sprite's height", self.size.y)?;
@@ -253,7 +255,7 @@ record! {
 
 impl Billboard {
     /// The cells that it can reach as it turns.
-    pub(super) fn footprint(&self) -> impl Iterator<Item = IVec2> + Clone + use<> {
+    pub(in crate::world) fn footprint(&self) -> impl Iterator<Item = IVec2> + Clone + use<> {
         let low: IVec2 = (self.position - self.reach as i32) >> 16;
         let high: IVec2 = (self.position + self.reach as i32) >> 16;
         (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec2::new(x, y)))

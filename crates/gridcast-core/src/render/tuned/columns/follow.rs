@@ -19,7 +19,7 @@ use crate::render::tuned::strip::Strip;
 use crate::simd::product;
 use crate::solids::records::{BOTTOMLESS, MIRROR_TOP, SLOPED_BOTTOM, SLOPED_TOP, Solid, TOPLESS};
 use crate::solids::table::Solids;
-use crate::world::World;
+use crate::world::scenery::Scenery;
 
 /// From farther outside the map than this many cells, the scalar walk is quicker, since it leaps there.
 const FARTHEST_OUTSIDE: i32 = 64;
@@ -30,7 +30,7 @@ const BORDER: i32 = -1;
 #[inline(always)]
 pub fn trace<S: Simd>(
     simd: S,
-    world: &World,
+    world: &Scenery<'_>,
     camera: &View,
     first_column: u32,
     strip: &mut Strip,

@@ -16,7 +16,7 @@ use crate::render::tuned::sheet::Spans;
 use crate::render::tuned::strip::Strip;
 use crate::solids::records::Solid;
 use crate::solids::table::Solids;
-use crate::world::World;
+use crate::world::scenery::Scenery;
 
 /// With no more surfaces than this a column is not crowded, however many of its parts wait.
 const MOST_SURFACES: i32 = (CROWDED - COLUMN_FORKS * ENDING - 1) as i32;
@@ -99,7 +99,7 @@ impl<S: Simd> Shared<'_, S> {
 /// One part of each of sixteen rays.
 pub struct Tracers<'a, 's, S: Simd> {
     pub simd: S,
-    pub world: &'a World,
+    pub world: &'a Scenery<'a>,
     pub view: &'a View,
     pub lens: u32,
     pub first_column: u32,
