@@ -34,10 +34,10 @@ impl Listed {
 /// The billboards and the listed have an item for each slot.
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
-    pub(in crate::world) billboards: Tracked<Billboard>,
-    pub(in crate::world) links: Links,
-    pub(in crate::world) listed: Vec<Listed>,
-    pub(in crate::world) census: Census,
+    pub(crate) billboards: Tracked<Billboard>,
+    pub(crate) links: Links,
+    pub(crate) listed: Vec<Listed>,
+    pub(crate) census: Census,
 }
 
 impl Listing {

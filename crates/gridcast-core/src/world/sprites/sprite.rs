@@ -167,7 +167,7 @@ impl Sprite {
         matches!(self.placement, Placement::Wall | Placement::Floor | Placement::Ceiling)
     }
 
-    pub(in crate::world) fn compile(&self, atlas: &Atlas) -> Result<Billboard> {
+    pub(crate) fn compile(&self, atlas: &Atlas) -> Result<Billboard> {
         let side = |what: &str, side: f64| within(what, side, 1.0 / 256.0..=limits::SPRITE_SIZE).map(fixed::length);
         let width = side("the sprite's width", self.size.x)?;
         let height = side("the sprite's height", self.size.y)?;
@@ -255,7 +255,7 @@ record! {
 
 impl Billboard {
     /// The cells that it can reach as it turns.
-    pub(in crate::world) fn footprint(&self) -> impl Iterator<Item = IVec2> + Clone + use<> {
+    pub(crate) fn footprint(&self) -> impl Iterator<Item = IVec2> + Clone + use<> {
         let low: IVec2 = (self.position - self.reach as i32) >> 16;
         let high: IVec2 = (self.position + self.reach as i32) >> 16;
         (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec2::new(x, y)))
