@@ -110,7 +110,7 @@ pub struct Env {
     /// To the target.
     field: Field,
     pub lead: Lead,
-    /// The height of the floor under the agent.
+    /// The height of the floor under the agent. That of a made maze is zero.
     ground: f64,
     most_steps: u32,
 }
@@ -200,7 +200,7 @@ impl Env {
 
     fn look_ahead(&mut self, stage: &Stage) {
         self.lead = self.lead_from(stage, self.pose().position);
-        self.ground = self.level.world(stage).floor_height(self.pose().position);
+        self.ground = stage.map.as_ref().map_or(0.0, |map| map.world.floor_height(self.pose().position));
     }
 
     /// After an episode's last step, the next begins another, and its action is ignored.
@@ -257,14 +257,19 @@ impl Env {
     fn walk(&mut self, stage: &Stage, action: Action) -> Result<bool> {
         let [speed, turn, side] = [action.speed, action.turn, action.side].map(|part| f64::from(part.clamp(-1.0, 1.0)));
         let drive = Drive { forward: speed * stage.stride, side: -side * stage.stride, turn: -turn * stage.turn };
-        let world = self.level.world(stage);
         let from = self.pose().position;
-        // It keeps to floor 0, and so has no height of its own to remember.
-        let body = body_at(world, from, stage.radius);
         let mut agent = self.agent(stage);
-        agent.feet = body.feet;
-        agent.size.y = body.height;
-        let is_hindered = agent.drive(world, drive, 0.0)?;
+        // A turn on the spot then reads nothing of the world, which is seldom in the cache.
+        let is_hindered = if speed == 0.0 && side == 0.0 {
+            agent.yaw = (agent.yaw + drive.turn).rem_euclid(360.0);
+            false
+        } else {
+            // It keeps to floor 0, and so has no height of its own to remember.
+            let body = body_at(self.level.world(stage), from, stage.radius);
+            agent.feet = body.feet;
+            agent.size.y = body.height;
+            agent.drive(self.level.world(stage), drive, 0.0)?
+        };
         let mut to = agent.position;
         let people = self.people.iter().map(|person| person.position(self.state.steps));
         let mut touched = people.filter(|person| person.distance(to) < 2.0 * stage.radius).peekable();

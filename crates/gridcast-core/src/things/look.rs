@@ -16,8 +16,9 @@ use crate::world::sprites::sprite::{Placement, Sprite, SpriteId};
 use crate::{fixed, limits};
 
 /// A batch is drawn in parts that read about this much memory, so that it is still in the cache when their views are drawn.
-const BYTES_A_PART: usize = 2 << 20;
+const BYTES_A_PART: usize = 1 << 20;
 const BYTES_A_WORLD: usize = 4 << 10;
+const CACHE_LINE: usize = 64;
 const BYTES_A_GUEST: usize = 160;
 /// Each thread gets some environments, however large their worlds' own lists of sprites are.
 const FEWEST_ENVS_A_PART: usize = 16;
@@ -56,6 +57,21 @@ struct Staged<'a> {
     cameras: &'a mut [Camera],
     /// The length of a cell.
     cell: f64,
+}
+
+/// Brings a small world's tables into the cache. Nothing waits on these reads, so they overlap, as a ray's cannot.
+#[inline]
+fn read_ahead(world: &World) {
+    let stacks = world.map.stacks();
+    let tables: [&[u8]; 4] = [
+        bytemuck::cast_slice(&world.grid().cells),
+        bytemuck::cast_slice(&stacks.stacks),
+        bytemuck::cast_slice(&stacks.solids.items),
+        bytemuck::cast_slice(&world.pictures.rows),
+    ];
+    for table in tables.into_iter().filter(|table| table.len() <= BYTES_A_WORLD) {
+        std::hint::black_box(table.iter().step_by(CACHE_LINE).fold(0, |all, byte| all | byte));
+    }
 }
 
 /// The sprites that a thing takes. A box's lid is its first.
@@ -155,6 +171,7 @@ impl Things<'_> {
             let mut first = 0;
             while first < self.count() && rows > 0 {
                 let count = self.part_from(first, worlds);
+                worlds.get(first..first + count).into_iter().flatten().for_each(|world| read_ahead(world));
                 guests.resize_with(guests.len().max(count), Guests::default);
                 let [things, labels] =
                     [&mut tags.things, &mut tags.labels].map(|plane| plane.as_mut()?.split_off_mut(..count * pixels));
