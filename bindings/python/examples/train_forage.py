@@ -105,7 +105,7 @@ def plot(curve: dict[int, float], random: float, path: Path) -> None:
     axes.set(xlim=(0, None), ylim=(0, 8))
     axes.xaxis.set_major_formatter(EngFormatter())
     axes.grid(alpha=0.3)
-    axes.legend(loc="center right")
+    axes.legend(loc="upper left")
     figure.savefig(path, dpi=100)
 
 

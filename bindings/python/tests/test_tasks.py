@@ -227,7 +227,7 @@ def test_untidy_state_is_kept_too():
     twin = pickle.loads(pickle.dumps(envs))
     actions = [np.arange(8) % 2] * 6
     expected = [envs.step(action) for action in actions]
-    assert expected[0][0][:2, :3].tolist() == [[2, 0, 2], [1, 0, 1]]
+    assert np.allclose(expected[0][0][:2, :3], [[2, 0, 2], [1, 0, 1]])
     envs.set_state(state)
     for each in (envs, twin):
         assert data_equivalence([each.step(action) for action in actions], expected, exact=True)

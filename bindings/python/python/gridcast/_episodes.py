@@ -77,6 +77,10 @@ class Episodes(Driver):
             for space in (self.agent_observations, self.agent_actions)
         )
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Ray hands arrays over read-only.
+        vars(self).update(state, progress=copy.deepcopy(state["progress"]))
+
     def _key_streams(self, envs: NDArray[np.intp] | slice, is_observing: bool = False) -> None:
         """A call's numbers then depend on no earlier call, which may have drawn for another environment's sake."""
         calls = 2 * self.task.steps[envs].astype(np.uint64) + np.uint64(is_observing)

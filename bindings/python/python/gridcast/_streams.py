@@ -27,6 +27,10 @@ class Streams:
         keys[:, 0] = np.arange(count, dtype=np.uint64) + np.uint64(first)
         self._states = _native.keyed_streams(keys)
 
+    def __setstate__(self, state: dict[str, NDArray[np.uint64]]) -> None:
+        # Ray hands arrays over read-only.
+        self._states = state["_states"].copy()
+
     def __len__(self) -> int:
         return len(self._states)
 

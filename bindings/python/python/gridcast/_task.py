@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 import sys
 from collections.abc import Mapping, Sequence
@@ -117,7 +118,8 @@ class Task:
         return {name: value for name, value in vars(self).items() if name not in views}, views
 
     def __setstate__(self, state: tuple[dict[str, Any], dict[str, View]]) -> None:
-        attributes, views = state
+        # Ray hands arrays over read-only.
+        attributes, views = copy.deepcopy(state, {id(self): self})
         vars(self).update(attributes, **{name: view.of(attributes) for name, view in views.items()})
 
     @classmethod

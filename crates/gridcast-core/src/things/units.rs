@@ -33,6 +33,7 @@ impl Units {
     }
 
     /// A turn to the right, in degrees, as a turn of theirs.
+    #[cfg(feature = "paths")]
     pub fn turn(self, degrees: f64) -> f64 {
         if self.0.is_some() { -degrees.to_radians() } else { degrees }
     }

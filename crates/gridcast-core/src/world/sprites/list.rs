@@ -53,6 +53,7 @@ impl Sprites {
         self.slots.get(id)
     }
 
+    #[cfg(feature = "paths")]
     pub fn edits(&self) -> u64 {
         self.edits
     }
