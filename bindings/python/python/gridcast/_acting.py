@@ -126,8 +126,7 @@ class Acting(ABC):
             pitch: Degrees above the horizontal.
             eye: Its height above the feet; the world's eye height unless given.
             planes: Gives a dictionary of these instead: "colour", and of shape (N, A, h, w) "depth", "thing" (its
-                index) and
-                "label". Where a pixel shows no thing, the last two have -1.
+                index) and "label". Where a pixel shows no thing, the last two have -1.
             out: Takes the colours.
         """
         call = self._call(things, which, envs)

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use glam::DVec3;
+
 use super::thing::Thing;
 use super::units::Units;
 use crate::batch::total;
@@ -9,6 +11,7 @@ use crate::engine::Engine;
 use crate::error::{Error, Result, invalid, within};
 use crate::limits;
 use crate::world::World;
+use crate::world::map::FloorCell;
 
 /// The same number of [`Thing`]s in each of some environments. You own them, and lend them for calls.
 ///
@@ -43,6 +46,27 @@ pub struct Env<'a> {
     /// As they were given, and in cells and degrees.
     pub given: &'a [Thing],
     pub things: Cow<'a, [Thing]>,
+}
+
+impl Env<'_> {
+    /// A height is above the feet, in the batch's units. Without one it is the world's eye height.
+    #[inline]
+    pub fn eye(&self, index: usize, height: Option<f64>) -> DVec3 {
+        let height = height.map_or(self.world.atmosphere().eye_height, |height| height / self.units.cell());
+        self.things[index].position.extend(self.things[index].feet + height)
+    }
+
+    pub fn cell_under(&self, index: usize) -> FloorCell {
+        let thing = &self.things[index];
+        let floor = self.world.floor_at(thing.position.extend(thing.feet));
+        FloorCell { cell: thing.position.floor().as_ivec2(), floor }
+    }
+}
+
+/// The world of the environment at a place in the batch, from one that all share or one for each.
+#[inline]
+pub fn world_at<'a>(worlds: &[&'a World], place: usize) -> &'a World {
+    worlds[place.min(worlds.len() - 1)]
 }
 
 /// Says which thing an error is about.
@@ -112,7 +136,7 @@ impl<'a> Things<'a> {
     #[inline]
     pub(super) fn env<'e>(&'e self, worlds: &[&'e World], place: usize) -> Result<Env<'e>> {
         let (number, given) = (self.envs[place].0, &*self.envs[place].1);
-        let world = worlds[place.min(worlds.len() - 1)];
+        let world = world_at(worlds, place);
         check(number, given)?;
         let units = Units::of(world, self.is_metric)?;
         Ok(Env { number, world, units, given, things: units.in_cells(given) })

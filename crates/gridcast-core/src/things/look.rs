@@ -1,6 +1,6 @@
 //! What things see. Each environment's things are guests in its world, which is neither copied nor changed.
 
-use super::batch::{Env, Things, blame};
+use super::batch::{Env, Things, blame, world_at};
 use super::thing::Thing;
 use crate::batch::total;
 use crate::engine::Engine;
@@ -119,10 +119,9 @@ impl Staged<'_> {
             counted = (index, id + env.things[from..index].iter().map(sprites_of).sum::<usize>() as u32);
             let thing = &env.things[index];
             let Eye { fov, pitch, height } = eye(number);
-            let height = height.map_or(env.world.atmosphere().eye_height, |height| height / self.cell);
             let own_sprite = thing.visible.then_some(SpriteId(counted.1));
             let level = Camera::new(Pose { position: thing.position, yaw: thing.yaw });
-            *camera = Camera { fov, pitch, eye: Some(thing.feet + height), own_sprite, ..level };
+            *camera = Camera { fov, pitch, eye: Some(env.eye(index, height).z), own_sprite, ..level };
         }
         Ok(())
     }
@@ -192,7 +191,7 @@ impl Things<'_> {
     fn part_from(&self, first: usize, worlds: &[&World]) -> usize {
         let mut bytes = 0;
         let fitting = (first..self.count()).take_while(|&place| {
-            bytes += BYTES_A_WORLD + Guests::bytes_for(worlds[place.min(worlds.len() - 1)]) + self.each * BYTES_A_GUEST;
+            bytes += BYTES_A_WORLD + Guests::bytes_for(world_at(worlds, place)) + self.each * BYTES_A_GUEST;
             bytes <= BYTES_A_PART
         });
         fitting.count().max(FEWEST_ENVS_A_PART).min(self.count() - first)
@@ -230,7 +229,7 @@ impl Part<'_> {
         })?;
         let staged = Vec::from_iter(staged.into_iter().map(|staged| (staged.lamps, staged.cell)));
         let scenery = Vec::from_iter(guests.iter().zip(&staged).zip(first..).map(|((guests, (lamps, _)), place)| {
-            Scenery::with_guests(worlds[place.min(worlds.len() - 1)], guests, lamps.as_ref())
+            Scenery::with_guests(world_at(worlds, place), guests, lamps.as_ref())
         }));
         let mut planes = target.reborrow();
         if let Some(ids) = tags.things.as_deref_mut().or(tags.labels.as_deref_mut()) {

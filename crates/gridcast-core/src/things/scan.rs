@@ -29,8 +29,7 @@ impl Things<'_> {
             ));
         }
         let floors = self.each_row(engine, worlds, &Vec::from_iter(0..self.each), |env, _, index| {
-            let thing = &env.things[index];
-            Ok(if env.world.floors().len() == 1 { 0 } else { env.world.floor_at(thing.position.extend(thing.feet)) })
+            Ok(if env.world.floors().len() == 1 { 0 } else { env.cell_under(index).floor })
         })?;
         let floors = Vec::from_iter(floors.chunks(self.each));
         let used = BTreeSet::from_iter(floors.iter().flat_map(|floors| which.iter().map(|&index| floors[index])));

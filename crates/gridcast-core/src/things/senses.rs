@@ -16,13 +16,6 @@ use crate::world::World;
 use crate::world::map::FloorCell;
 
 impl Env<'_> {
-    /// A height is above the feet, in the batch's units. Without one it is the world's eye height.
-    #[inline]
-    fn eye(&self, index: usize, height: Option<f64>) -> DVec3 {
-        let height = height.map_or(self.world.atmosphere().eye_height, |height| height / self.units.cell());
-        self.things[index].position.extend(self.things[index].feet + height)
-    }
-
     /// What blocks movement within some cells ahead of a thing's eye.
     fn ahead(&self, index: usize, eye: DVec3, cells: f64) -> Result<Option<Contact>> {
         let end = eye + (fixed::unit(self.things[index].yaw) * cells).extend(0.0);
@@ -130,11 +123,7 @@ impl Things<'_> {
 
     /// The tile of the floor that each listed thing is on; `None` where a further floor has nothing.
     pub fn underfoot(&self, engine: &Engine, worlds: &[&World], which: &[usize]) -> Result<Vec<Option<TileId>>> {
-        self.each_row(engine, worlds, which, |env, _, index| {
-            let thing = &env.things[index];
-            let floor = env.world.floor_at(thing.position.extend(thing.feet));
-            Ok(env.world.holds(FloorCell { cell: thing.position.floor().as_ivec2(), floor }))
-        })
+        self.each_row(engine, worlds, which, |env, _, index| Ok(env.world.holds(env.cell_under(index))))
     }
 
     /// The cell of the door that each listed thing stands in, or else of what it faces within `reach`. Hand it to
@@ -148,9 +137,7 @@ impl Things<'_> {
     ) -> Result<Vec<Option<FloorCell>>> {
         within("the reach", reach, 0.0..=crate::limits::COORDINATE)?;
         self.each_row(engine, worlds, which, |env, _, index| {
-            let thing = &env.things[index];
-            let floor = env.world.floor_at(thing.position.extend(thing.feet));
-            let own = FloorCell { cell: thing.position.floor().as_ivec2(), floor };
+            let own = env.cell_under(index);
             if env.world.door(own).is_some() {
                 return Ok(Some(own));
             }

@@ -1,7 +1,7 @@
 //! Sprites and lamps that are drawn in a world without being part of it, so that many batches of them can share one world.
 
 use super::lights::light::{Lamp, Light};
-use super::sprites::links::{Link, MOST_LISTS_ACROSS, QUARTERS, pack_cell};
+use super::sprites::links::{Link, MOST_LISTS_ACROSS, QUARTERS, pack_cell, unpack_cell};
 use super::sprites::listing::{Listed, Listing};
 use super::sprites::reach;
 use super::sprites::sprite::{BOX_FACE, Billboard, Sprite};
@@ -67,11 +67,12 @@ impl Guests {
         let Listing { billboards, links, listed, .. } = &mut self.listing;
         billboards.edit_all().truncate(self.own_slots);
         listed.truncate(self.own_slots);
-        let last = links.across - 1;
-        let heads = links.heads.edit_all();
-        for link in links.links.edit_all().drain(self.own_links..).rev() {
-            heads[((link.cell >> 16 & last) * links.across + (link.cell & last)) as usize] = link.next;
+        for index in (self.own_links..links.links.len()).rev() {
+            let Link { cell, next, .. } = links.links[index];
+            let list = links.list(unpack_cell(cell));
+            links.heads.edit_all()[list] = next;
         }
+        links.links.edit_all().truncate(self.own_links);
     }
 
     /// The id of the first guest. Those of the others follow it.

@@ -32,6 +32,10 @@ pub fn pack_cell(cell: IVec2) -> u32 {
     cell.x as u32 & 0xffff | (cell.y as u32) << 16
 }
 
+pub fn unpack_cell(cell: u32) -> IVec2 {
+    IVec2::new((cell & 0xffff) as i32, (cell >> 16) as i32)
+}
+
 /// What lets a sprite leave its lists without a search through all that share its cells.
 #[derive(Clone, Copy, Debug, Default)]
 struct Thread {
