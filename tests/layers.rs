@@ -11,7 +11,7 @@ const CRATES: [(&str, &str); 6] = [
     ),
     (
         "crates/gridcast-formats/src",
-        "xpm text_or files allowance source images shapes options cells reading scenery fields idle picture plain moving_ai ros cub level editor tiled ldtk bundle detect lib",
+        "xpm text_or files allowance source images shapes cells key options reading scenery fields idle picture plain moving_ai ros cub level editor tiled ldtk bundle detect choice archive lib",
     ),
     ("crates/gridcast-envs/src", "settings art paths maze survey stage people level episode expert observe batch lib"),
     (

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{DVec2, IVec2};
 use gridcast_core::support::check_size;
-use gridcast_core::{Axis, FloorCell, Result, Shape, Terrain, TileId, World};
+use gridcast_core::{Axis, FloorCell, Result, Shape, Terrain, Tile, TileId, World};
 
 pub fn new_world(width: usize, height: usize) -> Result<World> {
     let size = check_size(width as u64, height as u64)?;
@@ -70,6 +70,19 @@ impl<T: Copy> Lookup<T> {
     }
 }
 
+/// The way that a door or thin wall must run to join the solid neighbours of its cell.
+pub fn fitting_axis(world: &World, cell: FloorCell) -> Axis {
+    let is_solid = |step: &IVec2| world.tile_at(cell.beside(*step)).shape != Shape::Open;
+    let support = |step: IVec2| [-step, step].into_iter().filter(is_solid).count();
+    if support(IVec2::Y) > support(IVec2::X) { Axis::NorthSouth } else { Axis::EastWest }
+}
+
+pub fn turn(tile: &mut Tile, to: Axis) {
+    if let Shape::Door(axis) | Shape::Thin(axis) = &mut tile.shape {
+        *axis = to;
+    }
+}
+
 /// Turns doors and thin walls that were placed without an axis to join their solid neighbours.
 /// The tiles in `loose` run east-west.
 pub fn turn_to_fit(world: &mut World, loose: &[TileId]) -> Result<()> {
@@ -79,23 +92,20 @@ pub fn turn_to_fit(world: &mut World, loose: &[TileId]) -> Result<()> {
     let mut is_loose = vec![false; world.tiles().count()];
     loose.iter().for_each(|tile| is_loose[tile.index()] = true);
     let mut turned = Lookup::default();
-    let mut turn = |world: &mut World, cell: FloorCell| {
+    let mut fit = |world: &mut World, cell: FloorCell| {
         let Some(id) = world.holds(cell) else { return Ok(None) };
-        let is_solid = |step: &IVec2| world.tile_at(cell.beside(*step)).shape != Shape::Open;
-        let support = |step: IVec2| [-step, step].into_iter().filter(is_solid).count();
-        if !is_loose[id.index()] || support(IVec2::Y) <= support(IVec2::X) {
+        if !is_loose[id.index()] || fitting_axis(world, cell) == Axis::EastWest {
             return Ok(Some(id));
         }
         let made = turned.get_or_make(id.index() as u64, || {
             let mut tile = world.tile_at(cell).clone();
-            let shape = if matches!(tile.shape, Shape::Door(_)) { Shape::Door } else { Shape::Thin };
-            tile.shape = shape(Axis::NorthSouth);
+            turn(&mut tile, Axis::NorthSouth);
             world.add_tile(tile)
         });
         made.map(Some)
     };
     (0..world.floors().len())
-        .try_for_each(|floor| world.try_fill(floor, |world, cell| turn(world, FloorCell { cell, floor })))
+        .try_for_each(|floor| world.try_fill(floor, |world, cell| fit(world, FloorCell { cell, floor })))
 }
 
 /// Where a sprite stands unless it says otherwise: on its floor, a box there, or a wall that has a roof.

@@ -5,27 +5,29 @@ use std::path::Path;
 use gridcast_core::support::invalid;
 use gridcast_core::{Result, World};
 
+use super::options::Loaded;
 use super::reading::Reading;
 use super::{cub, files, ldtk, level, moving_ai, picture, plain, ros, tiled};
 
-pub fn read_map(path: &Path, reading: &mut Reading) -> Result<World> {
-    let bytes = reading.bytes(path)?;
+/// Reads the map in `bytes`, which came from `path`.
+pub fn read_map(path: &Path, bytes: Vec<u8>, mut reading: Reading) -> Result<Loaded> {
+    read_world(path, bytes, &mut reading).and_then(|world| reading.finish(world))
+}
+
+pub fn extension_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn read_world(path: &Path, bytes: Vec<u8>, reading: &mut Reading) -> Result<World> {
     if bytes.is_empty() {
         return Err(invalid!("the file is empty"));
     }
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let extension = extension_of(path);
     if picture::is_picture(&extension, &bytes) {
         return picture::read(bytes, reading);
     }
     let text = files::decode(bytes);
-    let format = match extension.as_str() {
-        known if EXTENSIONS.contains(&known) => known,
-        _ if tiled::is_lua_export(&text) && text.contains("layers") => "tmx",
-        _ if tiled::is_lua_export(&text) => "tsx",
-        "lua" => "txt",
-        _ => guess_extension(&text),
-    };
-    let read = match format {
+    let read = match format_of(&extension, &text) {
         "toml" => level::read,
         "tmx" | "tmj" => tiled::read,
         "js" => tiled::read_script,
@@ -40,6 +42,17 @@ pub fn read_map(path: &Path, reading: &mut Reading) -> Result<World> {
         _ => plain::read,
     };
     read(&text, reading)
+}
+
+/// The usual extension for the format of a text.
+pub fn format_of<'a>(extension: &'a str, text: &str) -> &'a str {
+    match extension {
+        known if EXTENSIONS.contains(&known) => known,
+        _ if tiled::is_lua_export(text) && text.contains("layers") => "tmx",
+        _ if tiled::is_lua_export(text) => "tsx",
+        "lua" => "txt",
+        _ => guess_extension(text),
+    }
 }
 
 /// The extensions that leave no doubt. `.map`, `.json`, `.lua` and `.txt` hold more than one format.

@@ -4,8 +4,10 @@ use std::io::Cursor;
 
 use gridcast_core::support::{check_size, check_texture_size, invalid, within};
 use gridcast_core::{Error, Result, Texture, limits};
-use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageError, ImageReader, Rgba, RgbaImage};
+use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageError, ImageFormat, ImageReader, Rgba, RgbaImage};
 use image_extras::xpm::XpmDecoder;
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::files::excerpt;
 use super::xpm;
@@ -53,7 +55,20 @@ pub fn decode(bytes: &[u8], purpose: Purpose) -> Result<DynamicImage> {
     }
     let format = image::guess_format(bytes).ok().filter(|format| format.reading_enabled());
     let format = format.ok_or_else(|| invalid!("this is not a PNG, JPEG, GIF, BMP, PNM or XPM image"))?;
-    checked(ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)?, purpose)
+    let image =
+        checked(ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)?, purpose)?;
+    if format == ImageFormat::Jpeg && is_cut_jpeg(bytes) {
+        return Err(invalid!("the image is cut short"));
+    }
+    Ok(image)
+}
+
+/// `image` fills in what a JPEG lacks with grey. Its decoder tells of that only if it expects more to come.
+fn is_cut_jpeg(bytes: &[u8]) -> bool {
+    let any_size = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
+    let mut decoder = JpegDecoder::new_with_options(Cursor::new(bytes), any_size.set_strict_mode(false));
+    decoder.set_incremental_mode(true);
+    decoder.decode().is_err_and(|cause| cause.is_recoverable_eof())
 }
 
 fn checked(decoder: impl ImageDecoder, purpose: Purpose) -> Result<DynamicImage> {

@@ -12,8 +12,10 @@
 #![forbid(unsafe_code)]
 
 mod allowance;
+mod archive;
 mod bundle;
 mod cells;
+mod choice;
 mod cub;
 mod detect;
 mod editor;
@@ -22,6 +24,7 @@ pub mod fields;
 mod files;
 mod idle;
 mod images;
+mod key;
 mod ldtk;
 mod level;
 mod moving_ai;
@@ -45,8 +48,11 @@ use glam::IVec2;
 use gridcast_core::support::folder_of;
 use gridcast_core::{Error, Result, Texture, TileId, World};
 
+pub use archive::{is_clutter, unzip};
 pub use bundle::{from_bytes, to_bytes};
+pub use choice::Choice;
 pub use gridcast_core::support::{printable, write_whole};
+pub use key::Key;
 pub use options::{Loaded, Options};
 use reading::Reading;
 pub use ros::wall_in_unexplored;
@@ -77,11 +83,25 @@ impl Options {
         self.read(&reading::resolve(Path::new(""), name), Source::Caller(&mut read))
     }
 
+    /// Tells which of the files of a folder is its map, as is done for an archive. `read` is as for [`Self::load_from`].
+    pub fn choose<'a>(
+        &self,
+        names: &[&'a str],
+        mut read: impl FnMut(&str) -> io::Result<Vec<u8>>,
+    ) -> Option<Choice<'a>> {
+        choice::choose(names, self, &mut read)
+    }
+
     fn read<'a>(&'a self, path: &'a Path, source: Source<'a>) -> Result<Loaded> {
         let mut reading = Reading::new(self, folder_of(path), source);
-        detect::read_map(path, &mut reading)
-            .and_then(|world| reading.finish(world))
-            .map_err(|error| error.in_file(path))
+        let loaded = reading.bytes(path).and_then(|bytes| {
+            if archive::is_zip(&bytes) {
+                archive::read(path, &bytes, self)
+            } else {
+                detect::read_map(path, bytes, reading)
+            }
+        });
+        loaded.map_err(|error| error.in_file(path))
     }
 }
 

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use gridcast_core::World;
 
+use super::key::Key;
+
 /// Choices for maps that leave something open. Start from `Options::default()`.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -30,4 +32,6 @@ pub struct Loaded {
     pub warnings: Vec<String>,
     /// Every file that was read or looked for in vain, the map first: the ones to watch for changes.
     pub files: Vec<PathBuf>,
+    /// What can be painted on it: a level file's legend, or for any other map its tiles.
+    pub legend: Vec<Key>,
 }

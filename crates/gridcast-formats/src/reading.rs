@@ -11,6 +11,7 @@ use image::{RgbaImage, imageops};
 use super::allowance::Allowance;
 use super::files;
 use super::images::{self, Purpose};
+use super::key::Key;
 use super::options::{Loaded, Options};
 use super::source::Source;
 
@@ -34,6 +35,8 @@ pub struct Reading<'a> {
     pub allowance: Allowance,
     /// The numbers of the editor's objects that properties refer to.
     pub linked: BTreeSet<u64>,
+    /// Empty unless the format has keys of its own.
+    pub legend: Vec<Key>,
     warnings: Vec<String>,
     files: Vec<PathBuf>,
     known_files: HashSet<PathBuf>,
@@ -54,6 +57,7 @@ impl<'a> Reading<'a> {
             known_missing: HashSet::new(),
             allowance: Allowance::default(),
             linked: BTreeSet::new(),
+            legend: Vec::new(),
             warnings: Vec::new(),
             files: Vec::new(),
             known_files: HashSet::new(),
@@ -75,7 +79,8 @@ impl<'a> Reading<'a> {
             }
         }
         world.share_textures();
-        Ok(Loaded { world, warnings: self.warnings, files: self.files })
+        let legend = if self.legend.is_empty() { Key::for_each_tile(&world) } else { self.legend };
+        Ok(Loaded { world, warnings: self.warnings, files: self.files, legend })
     }
 
     /// The first file that was read.

@@ -73,7 +73,7 @@ impl Source<'_> {
 }
 
 /// Archives and tables of files know neither `..` nor backslashes.
-fn plain_name(path: &Path) -> String {
+pub fn plain_name(path: &Path) -> String {
     let mut kept = PathBuf::new();
     for part in path.components() {
         match part {

@@ -11,9 +11,9 @@ use super::patch::Patch;
 use super::textures::Textures;
 use crate::allowance::Allowance;
 use crate::cells::Lookup;
-use crate::fields::Form;
 use crate::files::excerpt;
 use crate::idle::IdleKeys;
+use crate::key::{Key, Meaning};
 
 /// Three characters fit one number, and name more tiles than a world can hold.
 const LONGEST_KEY: usize = 3;
@@ -156,7 +156,7 @@ impl<'a> Legend<'a> {
         let patch = &self.patches[index];
         let id =
             patch.tile(&self.ground).and_then(|tile| world.add_tile(tile)).map_err(|error| self.blame(index, error))?;
-        if patch.axis.is_none() && matches!(patch.form, Some(Form::Thin | Form::Door)) {
+        if patch.is_loose() {
             self.loose.push(id);
         }
         self.tiles[index] = Some(id);
@@ -186,6 +186,16 @@ impl<'a> Legend<'a> {
                 keys.note_tile(tile, |key| patch.place(key).or_else(|| inherited(key)));
             }
         }
+    }
+
+    pub fn into_keys(self) -> Vec<Key> {
+        let entries = self.keys.into_iter().zip(self.patches).zip(self.tiles);
+        let keys = entries.map(|((key, patch), tile)| {
+            let name = key.map_or_else(|| ".".repeat(self.key_length), |key| key.get_ref().clone());
+            let is_loose = patch.is_loose();
+            Key::new(name, tile.map_or_else(|| patch.into_overlay(), Meaning::Tile), is_loose)
+        });
+        keys.collect()
     }
 
     /// The index of the mixture that the entry `over` makes of `base`.

@@ -9,6 +9,7 @@ use super::model::Entry;
 use super::textures::Textures;
 use crate::allowance::VALUE_BYTES;
 use crate::fields::{Form, Record, inherited_from};
+use crate::key::{Meaning, Setter};
 
 /// The fields that an entry sets.
 pub struct Patch {
@@ -76,6 +77,25 @@ impl Patch {
         let mut laid = self.over(base);
         laid.values.boxes = [&base.values.boxes[..], &self.values.boxes].concat();
         laid
+    }
+
+    /// Whether it is a door or thin wall that was given no axis.
+    pub fn is_loose(&self) -> bool {
+        self.axis.is_none() && matches!(self.form, Some(Form::Thin | Form::Door))
+    }
+
+    /// What [`Self::laid_over`] does, for a finished tile.
+    pub fn into_overlay(self) -> Meaning {
+        let add_boxes: Setter = |tile, from| tile.boxes.extend_from_slice(&from.boxes);
+        let given = Tile::FIELDS.iter().zip(self.places).filter(|(_, place)| place.is_some());
+        let mut setters =
+            Vec::from_iter(given.map(|(field, _)| if field.key == "boxes" { add_boxes } else { field.copy }));
+        let mut values = Box::new(self.values);
+        if let Some(form) = self.form {
+            values.shape = form.shape(self.axis, self.corner);
+            setters.push(|tile, from| tile.shape = from.shape);
+        }
+        Meaning::Overlay(values, setters)
     }
 
     /// The bytes that are copied to lay this over `base`. Properties that only one of them has are shared.

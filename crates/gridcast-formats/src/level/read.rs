@@ -60,6 +60,7 @@ pub fn read_with_ids(
         launch(&mut world, entry.get_ref(), under).map_err(source.blame(entry))?;
     }
     warn_of_idle_keys(&world, &level, &legend, reading, text);
+    reading.legend = legend.into_keys();
     Ok(world)
 }
 

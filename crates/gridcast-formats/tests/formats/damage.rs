@@ -70,3 +70,29 @@ fn deep_nesting_is_refused() {
         assert_refused(folder.write(name, start.to_owned() + &step.repeat(100_000)), &["line"]);
     }
 }
+
+#[test]
+fn an_image_that_is_cut_short_is_refused_or_whole() {
+    use image::ImageFormat::{Bmp, Gif, Jpeg, Png, Pnm};
+    let mut random = fastrand::Rng::with_seed(1);
+    let noise = image::RgbImage::from_fn(19, 21, |_, _| [random.u8(..), random.u8(..), 9].into());
+    let encoded = [Png, Jpeg, Gif, Bmp, Pnm].map(|format| {
+        let mut bytes = Vec::new();
+        noise.write_to(&mut std::io::Cursor::new(&mut bytes), format).unwrap();
+        bytes
+    });
+    let others = ["wall.xpm", "progressive.jpg"].map(|name| fs::read(fixture(name)).unwrap());
+    for (number, bytes) in encoded.iter().chain(&others).enumerate() {
+        let whole = formats::decode_texture(bytes).unwrap();
+        for length in 0..bytes.len() {
+            let cut = formats::decode_texture(&bytes[..length]);
+            assert!(
+                cut.ok().is_none_or(|cut| cut.rgba() == whole.rgba()),
+                "image {number}, {length} of {}",
+                bytes.len()
+            );
+        }
+        let followed = formats::decode_texture(&[bytes, &b"\n\xff\xda and more"[..]].concat());
+        assert!(followed.unwrap().rgba() == whole.rgba());
+    }
+}

@@ -1,5 +1,6 @@
 //! Every map format, through the public API.
 
+mod archives;
 mod common;
 mod cub;
 mod damage;
@@ -7,6 +8,7 @@ mod editors;
 mod errors;
 mod files;
 mod height;
+mod keys;
 mod ldtk;
 mod level;
 mod light;
