@@ -6,7 +6,7 @@ use glam::{IVec2, UVec2};
 
 use super::play::Play;
 use crate::app::draw::canvas::{Canvas, Colour, INK, LETTER, MARGIN};
-use crate::app::draw::floor::OUTSIDE;
+use crate::app::draw::floor::{FloorView, OUTSIDE};
 use crate::app::draw::plan::{MARKER, Plan};
 
 pub const ALARM: Colour = [255, 130, 120, 255];
@@ -30,10 +30,13 @@ Tab              the lab            H      this help
 Esc              free mouse, quit   Drop a file to open it";
 
 const LAB_HELP: &str = "\
-Mouse        move the query    Wheel        radius
-Left button  paint or erase    Right click  blast
-Space, 1-6   method            W A S D      pan
-Tab          back to the view  H            this help";
+Mouse        move the query    P            pin the query
+Wheel        radius            Space, 1-6   method
+Left button  paint or erase    Z, Y         undo, redo
+Right click  blast             V            sight, blast or tiles
+W A S D      pan               - =          zoom
+PgUp, PgDn   floor             H            this help
+Tab          back to the view";
 
 pub fn help(in_lab: bool, zoom: u32) -> Result<Canvas> {
     let lines = if in_lab { LAB_HELP } else { HELP }.lines().map(|line| (line.to_owned(), INK));
@@ -58,9 +61,15 @@ pub fn crosshair(zoom: u32) -> Result<Canvas> {
     Ok(canvas)
 }
 
-/// The floor that the player is on, with the player and the rays of some of a frame's `columns`.
-pub fn minimap(play: &Play, mut plan: Plan, columns: u32, only_seen: bool, zoom: u32) -> Result<Canvas> {
-    let floor = play.floor_view()?;
+/// A floor with the player, and if they are on it the rays of some of a frame's `columns`.
+pub fn minimap(
+    play: &Play,
+    floor: FloorView<'_>,
+    mut plan: Plan,
+    columns: u32,
+    only_seen: bool,
+    zoom: u32,
+) -> Result<Canvas> {
     let (world, camera, eye) = (&play.world, &play.camera, play.camera.pose.position);
     let cells_across = f64::from(plan.canvas.size().max_element().max(1)) / plan.scale;
     let is_known = |cell: IVec2| !only_seen || play.explored[floor.number].contains(cell);
@@ -80,7 +89,9 @@ pub fn minimap(play: &Play, mut plan: Plan, columns: u32, only_seen: bool, zoom:
         let hit = Ray::new(eye, way, Stops::Sight).ok()?.with_range(farthest).ok()?.cast(floor.grid);
         Some((eye, hit.map_or(eye + way.normalize() * farthest, |hit| hit.point())))
     };
-    plan.lines((0..shown).filter_map(end), [255, 205, 90, 60]);
+    if floor.number == play.floor() {
+        plan.lines((0..shown).filter_map(end), [255, 205, 90, 60]);
+    }
     let places = floor.things().filter(|&(id, _)| Some(id) != camera.own_sprite).map(|(_, sprite)| sprite.position);
     let near = places.filter(|place| place.distance(eye) < farthest);
     let known = near.filter(|place| world.contains(place.as_ivec2()) && is_known(place.as_ivec2()));
@@ -100,7 +111,8 @@ mod tests {
             let mut camera = Camera::new(Pose::new(41.5, 15.5, yaw));
             camera.eye = Some(2.75);
             let plan = Plan::new(UVec2::splat(64), camera.pose.position, 4.0).unwrap();
-            minimap(&Play::new(crate::builtin_level().unwrap(), camera), plan, 320, false, 1).unwrap().0
+            let play = Play::new(crate::builtin_level().unwrap(), camera);
+            minimap(&play, FloorView::new(&play.world, play.floor()).unwrap(), plan, 320, false, 1).unwrap().0
         });
         assert!(east.pixel(50, 32).unwrap().red() > north.pixel(50, 32).unwrap().red());
     }

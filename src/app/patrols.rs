@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use crate::{Body, FloorCell, Handle, SpriteId, Walker, World};
 
@@ -20,6 +21,15 @@ pub struct Patrol {
     corners: Vec<DVec3>,
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct Progress {
+    feet: [f64; 3],
+    yaw: f64,
+    frames_per_second: f64,
+    /// The stop that it is walking to.
+    goal: Option<[f64; 3]>,
+}
+
 pub fn find_patrols(world: &World) -> Vec<Patrol> {
     let patrols = world.sprites().filter_map(|(id, sprite)| {
         let handle = Handle(sprite.properties.get("patrol")?.as_integer()?.try_into().ok()?);
@@ -34,6 +44,35 @@ pub fn find_patrols(world: &World) -> Vec<Patrol> {
 }
 
 impl Patrol {
+    pub fn progress(&self, world: &World) -> Progress {
+        let sprite = world.sprite(self.sprite);
+        Progress {
+            feet: self.body.position.extend(self.body.feet).into(),
+            yaw: sprite.map_or(0.0, |sprite| sprite.yaw),
+            frames_per_second: sprite.map_or(0.0, |sprite| sprite.frames_per_second),
+            goal: if self.corners.is_empty() { self.stops.first() } else { self.stops.last() }.map(DVec3::to_array),
+        }
+    }
+
+    pub fn restore(&mut self, world: &mut World, progress: &Progress) -> Result<()> {
+        let feet = DVec3::from(progress.feet);
+        self.place_sprite(world, feet, progress.yaw, progress.frames_per_second)?;
+        self.body.position = feet.truncate();
+        self.body.feet = feet.z;
+        let passed = self.stops.iter().position(|stop| Some(stop.to_array()) == progress.goal);
+        self.stops.rotate_left(passed.unwrap_or(0));
+        Ok(())
+    }
+
+    fn place_sprite(&self, world: &mut World, feet: DVec3, yaw: f64, frames_per_second: f64) -> Result<()> {
+        Ok(world.edit_sprite(self.sprite, |sprite| {
+            sprite.position = feet.truncate();
+            sprite.bottom = feet.z;
+            sprite.yaw = yaw;
+            sprite.frames_per_second = frames_per_second;
+        })?)
+    }
+
     pub fn walk(&mut self, world: &mut World, player: &Body, seconds: f64) -> Result<()> {
         if world.sprite(self.sprite).is_none_or(|sprite| !sprite.properties.contains_key("patrol")) {
             return Ok(());
@@ -46,12 +85,7 @@ impl Patrol {
         world.open_door(FloorCell::new(ahead.floor().as_ivec2(), world.floor_at(ahead.extend(self.body.feet))))?;
         self.body.slide_among(world, way.clamp_length_max(PACE * unit.abs() * seconds), &[*player])?;
         self.body.fall(world, GRAVITY * unit, seconds)?;
-        Ok(world.edit_sprite(self.sprite, |sprite| {
-            sprite.position = self.body.position;
-            sprite.bottom = self.body.feet;
-            sprite.yaw = way.to_angle().to_degrees();
-            sprite.frames_per_second = STEPS_A_SECOND;
-        })?)
+        self.place_sprite(world, self.body.position.extend(self.body.feet), way.to_angle().to_degrees(), STEPS_A_SECOND)
     }
 
     /// A stop that cannot be reached is given up.

@@ -4,10 +4,14 @@ use anyhow::Result;
 use glam::DVec2;
 
 use super::blasts::{Blasts, Charge, unit};
-use super::draw::floor::FloorView;
+use super::daylight::Daylight;
+use super::deeds::Deeds;
 use super::patrols::{Patrol, find_patrols};
+use super::places::Stance;
+use super::refuge;
+use super::scenes::first_sun;
 use crate::{
-    Body, Camera, Engine, Explored, Face, FloorCell, Light, LightId, Ray, Seen, Sight, Sprite, SpriteId, Stops,
+    Body, Camera, Engine, Explored, Face, FloorCell, Light, LightId, Ray, Seen, Sight, Sprite, SpriteId, Stops, Sun,
     Terrain, Texture, World, cells_along, limits,
 };
 
@@ -32,7 +36,7 @@ const LONG_FALL: f64 = 1000.0;
 /// What the keys ask for.
 #[derive(Clone, Copy, Default)]
 pub struct Wish {
-    /// Forward, and to the right.
+    /// Forward, and to the right. With a length under 1 the player walks that much slower.
     pub movement: DVec2,
     /// Yaw and pitch.
     pub turn: DVec2,
@@ -51,8 +55,10 @@ pub struct Play {
     stature: f64,
     seen: Seen,
     lantern: Option<LightId>,
-    blasts: Blasts,
-    patrols: Vec<Patrol>,
+    pub daylight: Daylight,
+    pub deeds: Deeds,
+    pub(super) blasts: Blasts,
+    pub(super) patrols: Vec<Patrol>,
 }
 
 /// The height of what someone stands on whose eye is at a height.
@@ -83,6 +89,8 @@ impl Play {
         Self {
             patrols: find_patrols(&world),
             explored: vec![Explored::new(&world); world.floors().len()],
+            daylight: Daylight::new(&world),
+            deeds: Deeds::default(),
             world,
             camera,
             body,
@@ -97,19 +105,50 @@ impl Play {
         self.body.feet
     }
 
-    /// Moves the player up or down. They then fall, or are set on the floor that they are in.
-    pub fn stand_at(&mut self, feet: f64) {
-        self.body.feet = feet;
-        self.camera.eye = Some((feet + self.stature).clamp(-limits::HEIGHT, limits::HEIGHT));
+    pub fn stance(&self) -> Stance {
+        Stance { pose: self.camera.pose, pitch: self.camera.pitch, feet: Some(self.body.feet) }
+    }
+
+    /// Puts the player somewhere, or if that is within something, beside it.
+    pub fn stand(&mut self, Stance { pose, pitch, feet }: Stance) -> Result<()> {
+        self.camera.pose = pose;
+        self.camera.pitch = pitch;
+        self.turn(0.0, 0.0);
+        self.body = Body::new(&self.world, pose.position);
+        self.body.feet = feet.unwrap_or(self.body.feet);
+        if refuge::is_buried(&self.world, &self.body) {
+            self.seek_refuge();
+        }
+        self.walk(Wish::default(), 0.0)?;
+        self.camera.eye = Some(self.eye_at_rest().clamp(-limits::HEIGHT, limits::HEIGHT));
+        self.carry(false)
+    }
+
+    /// After an edit of the level: the player steps out of a wall, and lands on what is now beneath them.
+    pub fn step_aside(&mut self, was_on_the_map: bool) -> Result<()> {
+        if was_on_the_map && !self.is_on_the_map() {
+            self.seek_refuge();
+        }
+        self.stand(self.stance())?;
+        self.body.fall(&self.world, 1.0, LONG_FALL)?;
+        self.stand(self.stance())
+    }
+
+    pub fn is_on_the_map(&self) -> bool {
+        self.world.contains(self.camera.pose.cell())
+    }
+
+    fn seek_refuge(&mut self) {
+        if let Some(place) = refuge::nearest(&self.world, &self.body) {
+            self.body.position = place.truncate();
+            self.body.feet = place.z;
+            self.camera.pose.position = self.body.position;
+        }
     }
 
     /// The number of the floor that the player is on.
     pub fn floor(&self) -> usize {
         self.world.floor_at(self.body.position.extend(self.body.feet))
-    }
-
-    pub fn floor_view(&self) -> Result<FloorView<'_>> {
-        FloorView::new(&self.world, self.floor())
     }
 
     fn cell(&self) -> FloorCell {
@@ -142,7 +181,9 @@ impl Play {
             self.world.advance(seconds / steps)?;
             self.walk(wish, seconds / steps)?;
         }
-        self.patrols.iter_mut().try_for_each(|patrol| patrol.walk(&mut self.world, &self.body, seconds))?;
+        if seconds > 0.0 {
+            self.patrols.iter_mut().try_for_each(|patrol| patrol.walk(&mut self.world, &self.body, seconds))?;
+        }
         let pose = self.camera.pose;
         let cell = self.cell();
         if self.world.tile_at(cell).shuts_after.is_some() && self.world.door(cell) > Some(0.0) {
@@ -155,7 +196,7 @@ impl Play {
             sight.compute(self.world.floor_grid(cell.floor)?, &mut self.seen)?;
             self.explored[cell.floor].add(&self.seen);
         }
-        self.blasts.advance(&mut self.world, seconds, engine)
+        self.blasts.advance(&mut self.world, &mut self.deeds, seconds, engine)
     }
 
     /// Takes the lantern and the player's figure along.
@@ -186,19 +227,24 @@ impl Play {
         let pace = WALK * unit * if wish.crouch { 0.5 } else { upright_gait };
         let share = if wish.crouch || !self.has_headroom(standing) { CROUCHED } else { 1.0 };
         self.body.height = standing * share;
-        let way = self.camera.pose.direction().rotate(wish.movement.normalize_or_zero());
+        let way = self.camera.pose.direction().rotate(wish.movement.clamp_length_max(1.0));
         self.body.slide(&self.world, way * pace * seconds)?;
         if self.body.fall(&self.world, GRAVITY * unit, seconds)? && wish.jump {
             self.body.vertical_speed = JUMP * unit;
         }
         self.camera.pose.position = self.body.position;
         // The eye trails the feet a little, which smooths stairs.
-        let wanted = self.body.feet + self.stature * share;
+        let wanted = self.eye_at_rest();
         let [lowest, highest] =
             [wanted - TRAILING[0] * unit, self.body.feet + self.stature.max(0.0) + TRAILING[1] * unit];
         let trailing = |eye: f64| (wanted + (eye - wanted) * (-25.0 * seconds).exp()).clamp(lowest, highest);
         self.camera.eye = self.camera.eye.map(|eye| trailing(eye).clamp(-limits::HEIGHT, limits::HEIGHT));
         Ok(())
+    }
+
+    fn eye_at_rest(&self) -> f64 {
+        let is_crouched = self.body.height < Body::new(&self.world, self.body.position).height;
+        self.body.feet + self.stature * if is_crouched { CROUCHED } else { 1.0 }
     }
 
     /// Whether the player could be this tall where they are.
@@ -224,10 +270,23 @@ impl Play {
             way.iter().flat_map(|&cell| (0..self.world.floors().len()).map(move |floor| FloorCell { cell, floor }));
         let mover = door.or(shafts.into_iter().find(|&cell| self.world.lift(cell).is_some()));
         let wall = hit.map(|hit| (FloorCell::new(hit.cell, floor), hit.face));
-        if let Some((cell, face)) = mover.map(|cell| (cell, Face::Inside)).or(wall) {
-            self.world.activate(cell, face)?;
+        mover.map(|cell| (cell, Face::Inside)).or(wall).map_or(Ok(()), |(cell, face)| self.activate(cell, face))
+    }
+
+    pub fn activate(&mut self, cell: FloorCell, face: Face) -> Result<()> {
+        if self.world.activate(cell, face)? && self.world.moving_wall(cell).is_some() {
+            self.deeds.note_push(cell, face);
         }
         Ok(())
+    }
+
+    /// A level that has no sun gets one.
+    pub fn edit_sun(&mut self, edit: impl FnOnce(&mut Sun)) -> Result<()> {
+        Ok(self.world.edit_atmosphere(|air| edit(air.sun.get_or_insert(first_sun())))?)
+    }
+
+    pub fn has_lantern(&self) -> bool {
+        self.lantern.is_some()
     }
 
     pub fn switch_lantern(&mut self) -> Result<()> {
@@ -244,99 +303,13 @@ impl Play {
 
     /// Sets off a blast at the crosshair.
     pub fn shoot(&mut self, engine: &mut Engine) -> Result<()> {
-        self.blasts.shoot(&mut self.world, &self.camera, engine)
+        self.blasts.shoot(&mut self.world, &mut self.deeds, &self.camera, engine)
     }
 
-    pub fn explode(&mut self, place: DVec2, floor: usize, radius: u32, engine: &mut Engine) -> Result<()> {
-        self.blasts.explode(&mut self.world, Charge { place, floor, radius }, engine)
+    pub fn explode(&mut self, charge: Charge, engine: &mut Engine) -> Result<()> {
+        self.blasts.explode(&mut self.world, &mut self.deeds, charge, engine)
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use crate::{Backend, Pose, Walker};
-
-    use super::*;
-
-    fn play_at(pose: Pose) -> (Play, Engine) {
-        (Play::new(crate::builtin_level().unwrap(), Camera::new(pose)), Engine::new(Backend::Cpu).unwrap())
-    }
-
-    #[test]
-    fn a_second_of_walking_ends_in_the_same_place_at_any_frame_rate() {
-        let ends = [10, 30, 144].map(|rate| {
-            let (mut play, mut engine) = play_at(Pose::new(2.5, 11.5, 0.0));
-            let wish = Wish { movement: DVec2::X, turn: DVec2::X * 0.1, ..Wish::default() };
-            (0..rate).for_each(|_| play.update(wish, 1.0 / f64::from(rate), &mut engine).unwrap());
-            play.camera.pose.position
-        });
-        assert!(ends[0].x > 5.0 && ends.iter().all(|end| end.distance(ends[0]) < 0.01), "{ends:?}");
-    }
-
-    #[test]
-    fn a_shot_leaves_a_mark() {
-        let (mut play, mut engine) = play_at(Pose::new(3.2, 11.5, 180.0));
-        let sprites = play.world.sprites().count();
-        play.shoot(&mut engine).unwrap();
-        play.update(Wish::default(), 0.6, &mut engine).unwrap();
-        assert_eq!(play.world.sprites().count(), sprites + 1);
-    }
-
-    #[test]
-    fn the_carpet_leads_straight_over_the_bridge_to_the_town() {
-        let (mut play, mut engine) = play_at(crate::builtin_level().unwrap().start().unwrap());
-        play.update(Wish { movement: DVec2::X, ..Wish::default() }, 14.0, &mut engine).unwrap();
-        assert!(play.body.position.x > 44.0 && play.feet() == 0.0, "{:?}", play.body);
-    }
-
-    #[test]
-    fn there_are_ways_to_the_galleries_the_inns_upstairs_and_the_top_of_the_tower() {
-        let (mut play, mut engine) = play_at(crate::builtin_level().unwrap().start().unwrap());
-        for (goal, floor) in [([4.5, 14.5, 1.125], 1), ([51.5, 4.5, 1.125], 1), ([58.5, 10.0, 5.625], 5)] {
-            let corners = Walker::new(&play.world, &play.body).path(goal).unwrap().unwrap();
-            for corner in corners {
-                for _ in 0..3000 {
-                    let way = corner.truncate() - play.body.position;
-                    let seconds = (way.length() / (WALK * play.unit())).min(LONGEST_STEP);
-                    play.camera.pose.yaw = way.to_angle().to_degrees();
-                    play.world.set_door([50, 6], 1.0).unwrap();
-                    play.walk(Wish { movement: DVec2::X, ..Wish::default() }, seconds).unwrap();
-                    if way.length() < 1e-3 {
-                        break;
-                    }
-                }
-            }
-            play.update(Wish::default(), 0.5, &mut engine).unwrap();
-            assert_eq!((play.feet(), play.floor()), (goal[2], floor), "{:?}", play.body);
-        }
-    }
-
-    #[test]
-    fn the_lift_takes_the_player_up_the_tower_and_can_be_called_from_any_floor() {
-        let (mut play, mut engine) = play_at(Pose::new(60.5, 12.5, 180.0));
-        play.use_ahead().and_then(|()| play.update(Wish::default(), 4.0, &mut engine)).unwrap();
-        play.update(Wish { movement: DVec2::X, ..Wish::default() }, 0.35, &mut engine).unwrap();
-        assert_eq!((play.feet(), play.floor()), (5.625, 5));
-        play.turn(180.0, 0.0);
-        play.use_ahead().and_then(|()| play.update(Wish::default(), 4.0, &mut engine)).unwrap();
-        assert_eq!((play.feet(), play.world.lift([60, 12])), (5.625, Some(0.0)));
-    }
-
-    #[test]
-    fn the_ramp_leads_a_patrol_onto_the_terrace() {
-        let (mut play, mut engine) = play_at(Pose::new(3.2, 11.5, 0.0));
-        let is_up = |play: &Play| play.world.sprites().any(|(_, sprite)| sprite.bottom == 2.25 && sprite.tint[0] < 255);
-        assert!((0..400).any(|_| play.update(Wish::default(), 0.1, &mut engine).map(|()| is_up(&play)).unwrap()));
-    }
-
-    #[test]
-    fn shooting_the_barrels_opens_the_cracked_wall() {
-        let (mut play, mut engine) = play_at(Pose::new(2.5, 2.9, 0.0));
-        play.camera.pitch = -3.0;
-        assert!(play.world.material([8, 2].into()).is_solid());
-        play.shoot(&mut engine).unwrap();
-        (0..20).for_each(|_| play.update(Wish::default(), 0.1, &mut engine).unwrap());
-        assert!(!play.world.material([8, 2].into()).is_solid());
-        assert!(!play.is_busy());
-    }
-}
+mod tests;

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::checks::{self, KERNELS, Kernel};
 use super::scenes::{FEATURES, random_world, stir};
-use crate::{Backend, Engine, Result, World};
+use crate::{Backend, Engine, Error, Result, World};
 
 /// Named worlds with no feature, with each alone, and with mixtures.
 pub fn random_worlds() -> Result<Vec<(String, World)>> {
@@ -29,17 +29,26 @@ pub struct Verdict {
     first_fault: Option<String>,
 }
 
+/// What one engine has shown.
+pub struct Record {
+    engine: Engine,
+    pub verdicts: [Verdict; KERNELS.len()],
+    /// Why its device stopped. That says nothing of its results, and it is asked for no more.
+    pub failure: Option<String>,
+}
+
 pub struct Verifier {
     reference: Engine,
-    engines: Vec<(Engine, [Verdict; KERNELS.len()])>,
+    records: Vec<Record>,
     fingerprints: [Crc; KERNELS.len()],
     rounds: u64,
 }
 
 impl Verifier {
     pub fn new(engines: Vec<Engine>) -> Result<Self> {
-        let engines = engines.into_iter().map(|engine| (engine, Default::default())).collect();
-        Ok(Self { reference: Engine::new(Backend::Reference)?, engines, fingerprints: Default::default(), rounds: 0 })
+        let records = engines.into_iter().map(|engine| Record { engine, verdicts: Default::default(), failure: None });
+        let records = records.collect();
+        Ok(Self { reference: Engine::new(Backend::Reference)?, records, fingerprints: Default::default(), rounds: 0 })
     }
 
     /// `run` is [`checks::run`], unless a test wants the engines to be wrong.
@@ -54,11 +63,16 @@ impl Verifier {
             for (index, kernel) in KERNELS.into_iter().enumerate() {
                 let expected = checks::run(kernel, &mut self.reference, &world, seed).await?;
                 self.fingerprints[index].update(bytemuck::cast_slice(&expected));
-                for (engine, verdicts) in &mut self.engines {
-                    let fault = run(kernel, engine, &world, seed)
-                        .await
-                        .map_or_else(|error| Some(error.to_string()), |found| checks::difference(&found, &expected));
-                    let Verdict { compared, first_fault } = &mut verdicts[index];
+                for record in self.records.iter_mut().filter(|record| record.failure.is_none()) {
+                    let fault = match run(kernel, &mut record.engine, &world, seed).await {
+                        Ok(found) => checks::difference(&found, &expected),
+                        Err(Error::Gpu(cause)) => {
+                            record.failure = Some(cause);
+                            continue;
+                        }
+                        Err(error) => Some(error.to_string()),
+                    };
+                    let Verdict { compared, first_fault } = &mut record.verdicts[index];
                     *compared += expected.len();
                     *first_fault = first_fault.take().or(fault.map(|fault| format!("DIFFERS on {name}: {fault}")));
                 }
@@ -69,9 +83,9 @@ impl Verifier {
         Ok(())
     }
 
-    /// Each engine's verdict on each kernel.
-    pub fn verdicts(&self) -> impl Iterator<Item = &[Verdict; KERNELS.len()]> {
-        self.engines.iter().map(|(_, verdicts)| verdicts)
+    /// One for each engine.
+    pub fn records(&self) -> &[Record] {
+        &self.records
     }
 
     /// A checksum of the reference's results for each kernel, by which platforms can be compared.
@@ -81,16 +95,17 @@ impl Verifier {
 
     /// The kernels that have differed, counted once for each engine.
     pub fn faults(&self) -> usize {
-        self.engines.iter().flat_map(|(_, verdicts)| verdicts).filter(|verdict| verdict.first_fault.is_some()).count()
+        self.records.iter().flat_map(|record| &record.verdicts).filter(|verdict| verdict.first_fault.is_some()).count()
     }
 }
 
 impl fmt::Display for Verifier {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (engine, verdicts) in &self.engines {
+        for Record { engine, verdicts, failure } in &self.records {
             writeln!(out, "{engine}")?;
             for (kernel, Verdict { compared, first_fault }) in KERNELS.iter().zip(verdicts) {
-                let verdict = first_fault.clone().unwrap_or_else(|| format!("ok, {compared} values equal"));
+                let stopped = failure.as_ref().map(|cause| format!("UNFINISHED: {cause}"));
+                let verdict = first_fault.clone().or(stopped).unwrap_or_else(|| format!("ok, {compared} values equal"));
                 writeln!(out, "  {:<7} {verdict}", kernel.name())?;
             }
         }

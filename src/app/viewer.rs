@@ -5,22 +5,25 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use glam::{DVec2, UVec2};
+use glam::{DVec2, IVec2, UVec2};
 
 use super::draw::canvas::Canvas;
+use super::draw::floor::FloorView;
 use super::draw::plan::Plan;
 use super::hud;
-use super::lab::{Method, Trial};
+use super::lab::Method;
+use super::painting::Painter;
 use super::play::{Play, Wish};
 use super::present::Scene;
-use super::scenes::first_sun;
-use super::workbench::Workbench;
-use crate::{Camera, Engine, Terrain, World, limits};
+use super::workbench::{LabPicture, Showing, Workbench};
+use crate::{Camera, Engine, FloorCell, Terrain, World, limits};
 
 pub const SCALES: [f64; 7] = [0.125, 0.25, 1.0 / 3.0, 0.5, 0.75, 1.0, 2.0];
 const FULL_SCALE: usize = 5;
-/// Of the lab's query, in cells.
-const FIRST_RADIUS: u32 = 12;
+/// What a key zooms the lab by.
+pub const ZOOM_STEP: f64 = 1.5;
+/// How fast the keys pan the lab, in its picture's shorter sides a second.
+const PAN_SPEED: f64 = 0.75;
 /// After a pause this long, such as a drag of the window, the world does not leap ahead.
 const LONGEST_FRAME: f64 = 0.5;
 /// Degrees a second, round and up.
@@ -50,6 +53,8 @@ pub struct Viewer {
     pub in_lab: bool,
     pub minimap: Minimap,
     pub only_seen: bool,
+    /// The floor that the minimap and the lab show, if not the player's.
+    pub chosen_floor: Option<usize>,
     /// One of the [`SCALES`].
     pub scale: usize,
     /// Each way for each pixel, as far as the largest frame allows.
@@ -60,22 +65,45 @@ impl Viewer {
     pub fn new(world: World, camera: Camera) -> Self {
         Self {
             play: Play::new(world, camera),
-            workbench: Workbench::with_radius(FIRST_RADIUS),
+            workbench: Workbench::default(),
             held: HashSet::new(),
             stick: DVec2::ZERO,
             in_lab: false,
             minimap: Minimap::Overlay,
             only_seen: false,
+            chosen_floor: None,
             scale: FULL_SCALE,
             samples: 1,
         }
     }
 
     /// Goes to another level, with the same settings.
-    pub fn enter(&mut self, world: World, camera: Camera) {
+    pub fn enter(&mut self, world: World, camera: Camera, painter: Painter) {
         self.play = Play::new(world, camera);
-        self.workbench.brush = None;
-        self.workbench.painting.clear();
+        self.chosen_floor = None;
+        self.workbench.forget_places();
+        self.workbench.take_up(painter);
+    }
+
+    /// Goes to a new version of the level. The player stays put unless it walls them in, and the time of day stays
+    /// unless its atmosphere has changed.
+    pub fn reenter(&mut self, world: World, camera: Camera, painter: Painter) -> Result<()> {
+        let old = std::mem::replace(&mut self.play, Play::new(world, camera));
+        let play = &mut self.play;
+        self.workbench.take_up(painter);
+        if old.daylight.own == play.daylight.own {
+            play.daylight.set_hour(&mut play.world, old.daylight.hour())?;
+        }
+        if old.has_lantern() {
+            play.switch_lantern()?;
+        }
+        play.stand(old.stance())?;
+        play.step_aside(old.is_on_the_map())
+    }
+
+    /// The floor that the minimap and the lab show.
+    pub fn floor(&self) -> usize {
+        self.chosen_floor.filter(|&floor| floor < self.play.world.floors().len()).unwrap_or_else(|| self.play.floor())
     }
 
     pub fn hold(&mut self, key: &str, is_down: bool) {
@@ -90,7 +118,7 @@ impl Viewer {
     pub fn let_go(&mut self) {
         self.held.clear();
         self.stick = DVec2::ZERO;
-        self.workbench.brush = None;
+        self.workbench.painter.end();
     }
 
     /// Whether the player, or something that they set off, is changing the picture.
@@ -111,19 +139,63 @@ impl Viewer {
         self.play.camera.fov = degrees.clamp(10.0, 170.0);
     }
 
+    /// In the lab, a click beside the map does nothing.
     pub fn click(&mut self, is_left: bool, engine: &mut Engine) -> Result<()> {
-        let bench = &mut self.workbench;
         match (self.in_lab, is_left) {
-            (true, true) => bench.start_stroke(&mut self.play),
-            (true, false) => self.play.explode(bench.cell.as_dvec2() + 0.5, self.play.floor(), bench.radius(), engine),
+            (true, _) => self.workbench.pointed().map_or(Ok(()), |cell| self.act_on(cell, is_left, engine)),
             (false, true) => self.play.shoot(engine),
             (false, false) => self.play.use_ahead(),
         }
     }
 
+    /// Starts a stroke in a cell of the lab, or else sets off a blast there.
+    pub fn act_on(&mut self, cell: IVec2, paints: bool, engine: &mut Engine) -> Result<()> {
+        // A stroke may move the player to another floor, and the picture must not follow.
+        let floor = self.floor();
+        let cell = FloorCell { cell, floor };
+        if paints {
+            self.workbench.start_stroke(&mut self.play, cell)?;
+        } else {
+            self.workbench.explode(&mut self.play, cell, engine)?;
+        }
+        self.chosen_floor = self.chosen_floor.or((self.floor() != floor).then_some(floor));
+        Ok(())
+    }
+
+    /// About a pixel of the lab's picture, or else its middle.
+    pub fn zoom(&mut self, factor: f64, pixel: Option<DVec2>) {
+        let sheet = self.workbench.sheet(&self.play);
+        self.workbench.chart.zoom(sheet, factor, pixel.unwrap_or(sheet.pixels.as_dvec2() / 2.0));
+    }
+
+    /// Moves the map under the lab's picture.
+    pub fn drag(&mut self, pixels: DVec2) {
+        self.workbench.chart.drag(self.workbench.sheet(&self.play), pixels);
+    }
+
+    fn press_in_lab(&mut self, key: &str) -> Result<()> {
+        let bench = &mut self.workbench;
+        match key {
+            "Space" => bench.next_method(),
+            "KeyP" => bench.is_pinned ^= true,
+            "KeyZ" => bench.undo(&mut self.play)?,
+            "KeyY" => bench.redo(&mut self.play)?,
+            "KeyV" => bench.showing = Showing::ALL[(bench.showing as usize + 1) % Showing::ALL.len()],
+            "PageUp" => self.chosen_floor = Some((self.floor() + 1).min(self.play.world.floors().len() - 1)),
+            "PageDown" => self.chosen_floor = Some(self.floor().saturating_sub(1)),
+            "Minus" => self.zoom(ZOOM_STEP.recip(), None),
+            "Equal" => self.zoom(ZOOM_STEP, None),
+            _ => {
+                let chosen = Method::ALL.into_iter().zip(1..).find(|(_, digit)| key == format!("Digit{digit}"));
+                bench.method = chosen.map_or(bench.method, |(method, _)| method);
+            }
+        }
+        Ok(())
+    }
+
     pub fn press(&mut self, key: &str) -> Result<()> {
         match key {
-            "Space" if self.in_lab => self.workbench.next_method(),
+            _ if self.in_lab => self.press_in_lab(key)?,
             "KeyE" => self.play.use_ahead()?,
             "KeyL" => self.play.switch_lantern()?,
             "KeyM" => self.minimap = Minimap::ALL[(self.minimap as usize + 1) % Minimap::ALL.len()],
@@ -136,10 +208,7 @@ impl Viewer {
             "BracketRight" => self.set_fov(self.play.camera.fov + 5.0),
             "Minus" => self.scale = self.scale.saturating_sub(1),
             "Equal" => self.scale = (self.scale + 1).min(SCALES.len() - 1),
-            _ => {
-                let chosen = Method::ALL.into_iter().zip(1..).find(|(_, digit)| key == format!("Digit{digit}"));
-                self.workbench.method = chosen.map_or(self.workbench.method, |(method, _)| method);
-            }
+            _ => {}
         }
         Ok(())
     }
@@ -157,16 +226,7 @@ impl Viewer {
         DVec2::new(self.axis(&["Period"], &["Comma"]), self.axis(&["Quote"], &["Semicolon"]))
     }
 
-    /// A level that has no sun gets one.
-    fn move_sun(&mut self, degrees: DVec2) -> Result<()> {
-        Ok(self.play.world.edit_atmosphere(|air| {
-            let sun = air.sun.get_or_insert(first_sun());
-            sun.yaw = (sun.yaw + degrees.x).rem_euclid(360.0);
-            sun.pitch = (sun.pitch + degrees.y).clamp(0.0, 90.0);
-        })?)
-    }
-
-    fn wish(&self) -> Wish {
+    pub fn wish(&self) -> Wish {
         let down = |keys: &[&str]| self.is_down(keys);
         let axis = |more: &[&str], less: &[&str]| self.axis(more, less);
         let forward = axis(&["KeyW", "ArrowUp"], &["KeyS", "ArrowDown"]);
@@ -183,11 +243,18 @@ impl Viewer {
         let mut wish = self.wish();
         let seconds = seconds.min(LONGEST_FRAME);
         if self.sun_way() != DVec2::ZERO {
-            self.move_sun(self.sun_way() * SUN_SPEED * seconds)?;
+            let degrees = self.sun_way() * SUN_SPEED * seconds;
+            self.play.edit_sun(|sun| {
+                sun.yaw = (sun.yaw + degrees.x).rem_euclid(360.0);
+                sun.pitch = (sun.pitch + degrees.y).clamp(0.0, 90.0);
+            })?;
         }
+        self.workbench.advance(seconds);
         if self.in_lab {
             let way = DVec2::new(wish.movement.y + wish.turn.x, -wish.movement.x);
-            self.workbench.pan += way * seconds * f64::from(self.workbench.radius().max(16) * 3);
+            if way != DVec2::ZERO {
+                self.drag(-way * seconds * PAN_SPEED * f64::from(self.workbench.pixels.min_element()));
+            }
             wish = Wish::default();
         }
         self.play.update(wish, seconds, engine)
@@ -219,16 +286,12 @@ impl Viewer {
             }
             Minimap::Off => return Ok(None),
         };
-        hud::minimap(&self.play, plan, scene.size.x, self.only_seen, zoom).map(Some)
+        let floor = FloorView::new(&self.play.world, self.floor())?;
+        hud::minimap(&self.play, floor, plan, scene.size.x, self.only_seen, zoom).map(Some)
     }
 
-    /// The lab's picture without its legend, and the trial that it shows.
-    pub fn lab(&mut self, size: UVec2, zoom: u32) -> Result<(Canvas, Trial)> {
-        let (centre, scale) = self.workbench.aim(&mut self.play, size)?;
-        let mut plan = Plan::new(size, centre, scale)?;
-        let floor = self.play.floor_view()?;
-        let trial = Trial::run(floor.grid, self.workbench.method, self.workbench.cell, self.workbench.radius(), 1)?;
-        trial.draw(floor, &mut plan, zoom);
-        Ok((plan.canvas, trial))
+    pub fn lab(&mut self, size: UVec2, zoom: u32) -> Result<LabPicture> {
+        self.workbench.pixels = size;
+        self.workbench.picture(&self.play, self.floor(), zoom)
     }
 }

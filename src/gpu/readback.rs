@@ -3,7 +3,7 @@
 use futures_channel::oneshot;
 use gridcast_core::Result;
 
-use super::submitter::Submitter;
+use super::submitter::{LOST, Submitter};
 
 /// An output buffer and its twin that the host can read.
 #[derive(Debug)]
@@ -77,7 +77,8 @@ impl Readback {
         self.submitter.wait(flight.submission)?;
         // In a browser that returned at once, and this is what waits.
         for mapping in flight.mappings {
-            mapping.await.unwrap_or(Err(wgpu::BufferAsyncError)).map_err(|cause| self.submitter.fail(cause))?;
+            // Any other cause has been reported by now, but a browser may tell of a loss only later.
+            mapping.await.unwrap_or(Err(wgpu::BufferAsyncError)).map_err(|_| self.submitter.fail(LOST))?;
         }
         self.submitter.check()?;
         let (last, mut flag) = (flight.outputs.len() - 1, false);

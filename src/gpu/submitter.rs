@@ -12,6 +12,7 @@ use super::context::Context;
 use super::shaders::TICKET_SOURCE;
 use super::waiting::CAN_BLOCK;
 
+pub const LOST: &str = "the device was lost";
 /// How long to wait for one submission.
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -39,7 +40,7 @@ impl Submitter {
         let on_loss = Arc::clone(&failure);
         context.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
         context.device.set_device_lost_callback(move |reason, detail| {
-            drop(on_loss.set(format!("the device was lost ({reason:?}) {detail}")));
+            drop(on_loss.set(format!("{LOST} ({reason:?}) {detail}")));
             // wgpu's next act in a wait is to panic. Unwinding first prints nothing.
             if IS_WAITING.get() && reason != wgpu::DeviceLostReason::Destroyed {
                 resume_unwind(Box::new(()));
@@ -87,7 +88,7 @@ impl Submitter {
             IS_WAITING.set(true);
             let polled = catch_unwind(AssertUnwindSafe(poll));
             IS_WAITING.set(false);
-            polled.map_err(|_| self.fail("the device was lost"))?.map_err(|cause| self.fail(cause))?;
+            polled.map_err(|_| self.fail(LOST))?.map_err(|cause| self.fail(cause))?;
         }
         self.check()
     }

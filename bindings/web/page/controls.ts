@@ -1,79 +1,104 @@
-// The controls of the walk and the lab. They follow the stage, which keys and the wheel also change.
+// The controls that name one of the stage's settings in their `data-setting`. They follow the stage, which keys also change.
 
-import { methodTitles, renderScales, type Settings, type Shown } from "#gridcast";
+import { methods, renderScales, type Settings } from "#gridcast";
 import { BACKENDS, type Display } from "./display.ts";
-import { element, make, onClick, setText, setValue } from "./dom.ts";
+import { attempt, element, onClick, onInput, setText, setValue } from "./dom.ts";
 import { switchFullscreen } from "./keys.ts";
+import type { Workshop } from "./workshop.ts";
 
-/** Each is the id of its control, and its name in a link. */
-export const SETTINGS = ["fov", "shading", "scale", "minimap", "method", "radius"] as const;
+type Field = HTMLInputElement | HTMLSelectElement;
+
 const MINIMAP_BESIDE = 1;
 const MINIMAP_OFF = 2;
+/** For the player's own floor, and the level's own light. */
+const UNSET = -1;
+const MINUTES_AN_HOUR = 60;
 
-function control(name: keyof Settings): HTMLInputElement | HTMLSelectElement {
-  const found = element(name, HTMLElement);
-  return found instanceof HTMLInputElement ? found : element(name, HTMLSelectElement);
+function isCheckbox(field: Field): field is HTMLInputElement & { type: "checkbox" } {
+  return field.type === "checkbox";
 }
 
-function isCheckbox(field: HTMLElement): field is HTMLInputElement & { type: "checkbox" } {
-  return field instanceof HTMLInputElement && field.type === "checkbox";
+function settingOf(field: Field): keyof Settings {
+  return field.dataset.setting as keyof Settings;
 }
 
-function fill(id: string, titles: string[]): void {
-  element(id, HTMLSelectElement).replaceChildren(...titles.map((title, number) => new Option(title, `${number}`)));
+function fill(id: string, titles: string[], first = 0): void {
+  const options = titles.map((title, number) => new Option(title, `${first + number}`));
+  element(id, HTMLSelectElement).replaceChildren(...options);
 }
 
-function showSettings(settings: Settings): void {
-  for (const name of SETTINGS) {
-    const field = control(name);
-    if (isCheckbox(field)) {
-      field.checked = settings[name] !== 0;
-    } else {
-      setValue(field, `${settings[name]}`);
-    }
-  }
-  setText("fov-value", `${Math.round(settings.fov)}°`);
-  setText("radius-value", `${settings.radius}`);
+function clock(hour: number): string {
+  const minutes = Math.round(hour * MINUTES_AN_HOUR);
+  return `${Math.floor(minutes / MINUTES_AN_HOUR)}:${`${minutes % MINUTES_AN_HOUR}`.padStart(2, "0")}`;
 }
 
-function showLegend({ cell, legend }: Shown): void {
-  setText("legend-title", `From cell ${cell.join(", ")}`);
-  const rows = legend.map(([count, label, [red, green, blue]]) => {
-    const swatch = make("span", "swatch");
-    swatch.style.background = `rgb(${red} ${green} ${blue})`;
-    return make("tr", "", make("th", "", swatch, label), make("td", "", count.toLocaleString("en")));
-  });
-  element("legend-rows", HTMLElement).replaceChildren(...rows);
-}
-
-export function connectControls(display: Display): void {
+export function connectControls(display: Display, workshop: Workshop): void {
   const { stage } = display;
-  const backend = element("backend", HTMLSelectElement);
-  fill("method", methodTitles());
-  const percentages = Array.from(renderScales(), (scale) => `${Math.round(scale * 100)}%`);
-  fill("scale", percentages);
-  for (const name of SETTINGS) {
-    const field = control(name);
-    field.addEventListener("input", () => {
-      stage.apply({ ...stage.settings(), [name]: Number(isCheckbox(field) ? field.checked : field.value) });
-      display.redraw();
-    });
-  }
-  backend.addEventListener("input", () => display.choose(BACKENDS[backend.selectedIndex] ?? "auto"));
-  onClick("screenshot", () => display.screenshot());
-  onClick("lab-screenshot", () => display.screenshot());
-  onClick("fullscreen", () => switchFullscreen(display));
-  element("fullscreen", HTMLElement).hidden = !document.fullscreenEnabled;
+  const fields = document.querySelectorAll<Field>("[data-setting]");
+  const usual = stage.settings();
+  let sights = stage.sights();
 
-  display.onShown = (shown: Shown): void => {
+  function offerSights(): void {
+    sights = stage.sights();
+    const floors = sights.floors.map((height, number) => `Floor ${number}, at height ${height}`);
+    for (const id of ["minimap-floor", "lab-floor"]) {
+      fill(id, ["Where you are", ...floors], UNSET);
+      element(id, HTMLSelectElement).disabled = floors.length < 2;
+    }
+    fill("place", ["A place…", ...sights.places.map(([name]) => name)], UNSET);
+    element("hour", HTMLInputElement).disabled = sights.ownHour === null;
+    showSettings();
+  }
+
+  function showSettings(): void {
     const settings = stage.settings();
-    const isLab = shown.legend.length > 0;
-    showSettings(settings);
-    setValue(backend, display.backend);
+    const hour = settings.hour === UNSET ? sights.ownHour : settings.hour;
+    for (const field of fields) {
+      const value = settingOf(field) === "hour" ? hour : settings[settingOf(field)];
+      if (isCheckbox(field)) {
+        field.checked = value !== 0;
+      } else {
+        setValue(field, `${value}`);
+      }
+    }
+    setText("fov-value", `${Math.round(settings.fov)}°`);
+    setText("hour-value", hour === null ? "No sky" : clock(hour));
+    element("hour", HTMLElement).ariaValueText = hour === null ? null : clock(hour);
+    element("reset-fov", HTMLButtonElement).disabled = settings.fov === usual.fov;
+    element("reset-hour", HTMLButtonElement).disabled = settings.hour === UNSET;
+    setValue(element("backend", HTMLSelectElement), display.backend);
+    const isLab = document.body.dataset.view === "lab";
     display.screen.classList.toggle("beside", settings.minimap === MINIMAP_BESIDE && !isLab);
     element("minimap-canvas", HTMLElement).hidden = settings.minimap === MINIMAP_OFF;
-    if (isLab) {
-      showLegend(shown);
-    }
-  };
+  }
+
+  function goTo(choice: number): void {
+    stage.stand(Float64Array.from(sights.places[choice]?.[1] ?? []));
+    display.redraw();
+  }
+
+  fill(
+    "method",
+    methods().map(([title]) => title),
+  );
+  fill(
+    "scale",
+    Array.from(renderScales(), (scale) => `${Math.round(scale * 100)}%`),
+  );
+  for (const field of fields) {
+    const value = (): number => Number(isCheckbox(field) ? field.checked : field.value);
+    field.addEventListener("input", () => attempt(() => display.set({ [settingOf(field)]: value() })));
+  }
+  onInput("place", (choice) => goTo(Number(choice)));
+  // Once the player has walked off, the same place can be chosen again.
+  display.onWake.push(() => setValue(element("place", HTMLSelectElement), `${UNSET}`));
+  onInput("backend", (name) => display.choose(BACKENDS.find((backend) => backend === name) ?? "auto"));
+  onClick("reset-fov", () => display.set({ fov: usual.fov }));
+  onClick("reset-hour", () => display.set({ hour: UNSET }));
+  onClick("screenshot", () => display.screenshot());
+  onClick("restart", () => workshop.restart());
+  onClick("fullscreen", () => switchFullscreen(display));
+  element("fullscreen", HTMLElement).hidden = !document.fullscreenEnabled;
+  workshop.onChange.push(offerSights);
+  display.onShown.push(showSettings);
 }

@@ -1,8 +1,9 @@
 // Draws the stage on the chosen backend, and only while its picture can change.
 
-import { GpuScreen, type Shown, Stage } from "#gridcast";
+import { GpuScreen, type Settings, type Shown, Stage } from "#gridcast";
 import { type Adapter, NO_ADAPTER, title } from "./adapter.ts";
 import { attempt, download, element, messageOf, notify, setText } from "./dom.ts";
+import { hideProgress, showProgress } from "./loading.ts";
 
 export const BACKENDS = ["auto", "gpu", "cpu"] as const;
 export type Backend = (typeof BACKENDS)[number];
@@ -30,11 +31,15 @@ export class Display {
   private readonly gpuCanvas = element("gpu-canvas", HTMLCanvasElement);
   private readonly cpuCanvas = element("cpu-canvas", HTMLCanvasElement);
   readonly stage = new Stage(plainContext(this.cpuCanvas), plainContext(element("minimap-canvas", HTMLCanvasElement)));
-  onShown: (shown: Shown) => void = () => {};
+  readonly onShown: ((shown: Shown) => void)[] = [];
+  readonly onWake: (() => void)[] = [];
   backend: Backend = "auto";
   private gpu: "shut" | "opening" | "open" = "shut";
   private gpuFailure = "";
   private watchedDevice: GPUDevice | undefined;
+  /** Until a device has drawn its first frame, for which it compiles the kernels. */
+  private isCompiling = false;
+  private isStarted = false;
   private isVisible = false;
   private isRequested = false;
   private awakeUntil = 0;
@@ -44,6 +49,19 @@ export class Display {
 
   constructor(private readonly adapter: Adapter | null) {
     new ResizeObserver(([entry]) => entry && this.resize(entry)).observe(this.screen);
+  }
+
+  /** Nothing is drawn before this, so the first frame is of the right level, place and backend. */
+  start(): void {
+    showProgress("Drawing the first frame…");
+    this.isStarted = true;
+    this.screen.focus({ preventScroll: true });
+    this.redraw();
+  }
+
+  set(change: Partial<Settings>): void {
+    this.stage.apply({ ...this.stage.settings(), ...change });
+    this.redraw();
   }
 
   private resize(entry: ResizeObserverEntry): void {
@@ -77,13 +95,14 @@ export class Display {
 
   private loseGpu(cause: string): void {
     this.gpu = "shut";
+    this.isCompiling = false;
     this.gpuFailure = `WebGPU stopped, so the CPU is drawing (${cause}).`;
     notify(this.gpuFailure);
   }
 
   /** Draws once, and lets no time pass. */
   redraw(): void {
-    if (!this.isRequested) {
+    if (this.isStarted && !this.isRequested) {
       this.isRequested = true;
       requestAnimationFrame((now) => attempt(() => this.frame(now)));
     }
@@ -91,6 +110,9 @@ export class Display {
 
   wake(): void {
     element("invitation", HTMLElement).hidden = true;
+    for (const listener of this.onWake) {
+      listener();
+    }
     this.awakeUntil = performance.now() + LINGER_MS;
     this.redraw();
   }
@@ -99,6 +121,9 @@ export class Display {
     const last = this.lastFrame;
     this.isRequested = false;
     this.lastFrame = undefined;
+    if (!this.isCompiling) {
+      hideProgress();
+    }
     if (!this.isVisible) {
       return;
     }
@@ -138,16 +163,28 @@ export class Display {
     setText("in-use", shown.onGpu ? `WebGPU${this.adapter?.isSoftware ? " (software)" : ""}` : "CPU");
     setText("rate", `${shown.size.join("×")}${this.counting.rate}${shown.overflowed ? " · too much in view" : ""}`);
     setText("backend-reason", this.reason());
-    this.onShown(shown);
+    for (const listener of this.onShown) {
+      listener(shown);
+    }
+    if (shown.lab && shown.lab.progress < 1) {
+      this.redraw();
+    }
     return shown.onGpu ? this.gpuCanvas : this.cpuCanvas;
   }
 
   /** A device that is lost at rest blanks its canvas, and only a frame finds that out. */
   private watchDevice(): void {
     const device = this.gpuCanvas.getContext("webgpu")?.getConfiguration?.()?.device;
-    if (device !== this.watchedDevice) {
+    if (device && device !== this.watchedDevice) {
       this.watchedDevice = device;
-      device?.lost.then(() => this.redraw());
+      device.lost.then(() => this.redraw());
+      this.isCompiling = true;
+      showProgress("Compiling the kernels for your GPU…");
+      const finish = (): void => {
+        this.isCompiling = false;
+        hideProgress();
+      };
+      device.queue.onSubmittedWorkDone().then(finish, finish);
     }
   }
 

@@ -22,6 +22,27 @@ export function make<K extends keyof HTMLElementTagNameMap>(
   return made;
 }
 
+export function button(title: string, action: () => unknown): HTMLButtonElement {
+  const made = make("button", "", title);
+  made.type = "button";
+  made.addEventListener("click", () => attempt(action));
+  return made;
+}
+
+export function canvasOf(picture: ImageData): HTMLCanvasElement {
+  const canvas = make("canvas", "");
+  canvas.width = picture.width;
+  canvas.height = picture.height;
+  canvas.getContext("2d")?.putImageData(picture, 0, 0);
+  return canvas;
+}
+
+/** `action` is told the field's value. */
+export function onInput(id: string, action: (value: string) => unknown): void {
+  const field = element(id, HTMLElement) as HTMLInputElement | HTMLSelectElement;
+  field.addEventListener("input", () => attempt(() => action(field.value)));
+}
+
 export function onClick(id: string, action: () => unknown): void {
   element(id, HTMLButtonElement).addEventListener("click", () => attempt(action));
 }

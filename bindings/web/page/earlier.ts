@@ -1,42 +1,73 @@
 // The list of earlier edits.
 
-import { element, notify, onClick } from "./dom.ts";
-import { fetchWork, forget, type Label, labels } from "./shelf.ts";
+import { attempt, button, canvasOf, element, make, notify } from "./dom.ts";
+import { paintingOf, withLevel } from "./project.ts";
+import { fetchWork, forget, type Label, labels, picturesOf, type Work } from "./shelf.ts";
 import type { Workshop } from "./workshop.ts";
 
-export function connectEarlier(workshop: Workshop): void {
-  const list = element("earlier-list", HTMLSelectElement);
-  let shown: Label[] = [];
-
-  async function refresh(): Promise<void> {
-    const all = await labels().catch(() => []);
-    shown = all.filter(([, unique, , isEdited]) => isEdited && unique !== workshop.label?.[1]);
-    const when = (time: number): string =>
-      new Date(time).toLocaleString([], { dateStyle: "short", timeStyle: "short" });
-    list.replaceChildren(...shown.map(([time, , name]) => new Option(`${name}, ${when(time)}`)));
-    element("earlier", HTMLElement).hidden = shown.length === 0;
+function draw({ draft, good }: Work): ImageData[] {
+  for (const project of [draft, good]) {
+    const pictures = withLevel(project, (level) => (level.reading().error ? [] : level.pictures(paintingOf(project))));
+    if (pictures.length > 0) {
+      return pictures;
+    }
   }
+  return [];
+}
 
-  function onChosen(id: string, action: (label: Label) => Promise<void>): void {
-    onClick(id, async () => {
-      const label = shown[list.selectedIndex];
-      // The button may go with the last of the list.
-      element("map-name", HTMLElement).focus();
-      await (label && action(label));
+export function connectEarlier(workshop: Workshop): void {
+  const list = element("earlier-list", HTMLElement);
+  let cards = new Map<string, HTMLElement>();
+
+  /** The button goes with its card, so the focus moves first. */
+  function action(title: string, act: () => Promise<unknown>): HTMLElement {
+    return button(title, async () => {
+      element("map-name", HTMLElement).focus({ preventScroll: true });
+      await act();
       await refresh();
     });
   }
 
-  onChosen("open-earlier", async (label) => {
+  async function bringBack(label: Label): Promise<void> {
     const work = await fetchWork(label);
-    if (!work) {
-      return notify("Another tab has changed that since. The list is now up to date.");
+    return work
+      ? workshop.switchTo(work, label)
+      : notify("Another tab has changed that since. The list is now up to date.");
+  }
+
+  function cardFor(label: Label): HTMLElement {
+    const [time, , name] = label;
+    const pictures = make("div", "pictures");
+    const when = make("time", "aside", new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" }));
+    const remove = async (): Promise<unknown> => confirm(`Delete your edits of ${name}?`) && forget(() => [label]);
+    const buttons = make(
+      "div",
+      "buttons",
+      action("Bring back", () => bringBack(label)),
+      action("Delete", remove),
+    );
+    // Drawing means reading the map, so it waits until the card is seen.
+    const watcher = new IntersectionObserver((entries) => {
+      if (entries.some(({ isIntersecting }) => isIntersecting)) {
+        watcher.disconnect();
+        attempt(async () => pictures.append(...(await picturesOf(label, draw)).map(canvasOf)));
+      }
+    });
+    watcher.observe(pictures);
+    return make("li", "card", pictures, make("div", "", make("p", "", name), when), buttons);
+  }
+
+  async function refresh(): Promise<void> {
+    const all = await labels().catch(() => []);
+    const inUse = [workshop.label?.[1], workshop.origin?.[1]];
+    const shown = all.filter(([, unique, , isEdited]) => isEdited && !inUse.includes(unique));
+    if (shown.map(([, unique]) => unique).join() !== [...cards.keys()].join()) {
+      cards = new Map(shown.map((label) => [label[1], cards.get(label[1]) ?? cardFor(label)]));
+      list.replaceChildren(...cards.values());
     }
-    workshop.switchTo(work, [], label);
-  });
-  onChosen("forget-earlier", async (label) =>
-    confirm(`Delete your edits of ${label[2]}?`) ? forget(label) : undefined,
-  );
+    element("earlier", HTMLElement).hidden = shown.length === 0;
+  }
+
   workshop.onSaved = refresh;
   addEventListener("focus", refresh);
   refresh();

@@ -1,13 +1,11 @@
 // Reads what the user picks or drops: files, folders and zip archives.
 
-import { unzip } from "#gridcast";
+import { isClutter, unzip } from "#gridcast";
 import { messageOf } from "./dom.ts";
 import type { Files } from "./project.ts";
 
 const MOST_BYTES = 128 << 20;
 const MOST_FILES = 5000;
-/** Hidden files, and the twins that macOS puts into archives. */
-const CLUTTER = /(^|\/)(\.[^./]|__MACOSX\/)/;
 
 type Found = [name: string, file: File];
 
@@ -19,7 +17,7 @@ function checkCount(count: number): void {
 
 async function walk(entry: FileSystemEntry, found: Found[]): Promise<void> {
   const name = entry.fullPath.slice(1);
-  if (CLUTTER.test(name)) {
+  if (isClutter(name)) {
     return;
   }
   if (entry.isFile) {
@@ -51,9 +49,7 @@ async function readAll(found: Found[]): Promise<Files> {
         if (files.has(part)) {
           throw new Error(`two files are called ${part}`);
         }
-        if (!CLUTTER.test(part)) {
-          files.set(part, contents);
-        }
+        files.set(part, contents);
       }
     } catch (error) {
       throw new Error(`${name}: ${messageOf(error)}`);
@@ -68,7 +64,7 @@ async function readAll(found: Found[]): Promise<Files> {
 
 export function gatherPicked(picked: FileList): Promise<Files> {
   const found = Array.from(picked, (file): Found => [file.webkitRelativePath || file.name, file]);
-  return readAll(found.filter(([name]) => !CLUTTER.test(name)));
+  return readAll(found.filter(([name]) => !isClutter(name)));
 }
 
 export async function gatherDropped(dropped: DataTransfer): Promise<Files> {

@@ -2,10 +2,12 @@
 
 import { type Adapter, NO_ADAPTER } from "./adapter.ts";
 import { copy, element, make, onClick } from "./dom.ts";
+import { type Project, titleOf } from "./project.ts";
 import { asHtml, asMarkdown, chart, checkedTable, type Table, timedTable } from "./report.ts";
 import type { News, Order, Task } from "./worker.ts";
 import type { Workshop } from "./workshop.ts";
 
+const OLD = "These results are old: the map has changed since.";
 const SOFTWARE = "This is a software adapter: the CPU imitating a GPU. Its times say nothing about real ones.";
 
 export function connectMeasuring(module: WebAssembly.Module, adapter: Adapter | null, workshop: Workshop): void {
@@ -16,7 +18,10 @@ export function connectMeasuring(module: WebAssembly.Module, adapter: Adapter | 
   const gpu = adapter ? [adapter.isSoftware ? "Software GPU" : "GPU"] : [];
   const about = adapter ? `Adapter: ${adapter.name}.` : `${NO_ADAPTER}, so only the CPU can be checked and timed.`;
   const caveats = adapter?.isSoftware ? [SOFTWARE] : [];
-  const tables = new Map<string, Table>();
+  /** By the id of the place where each shows, with the map that it is of. */
+  const results = new Map<string, { table: Table; map: Project }>();
+  /** The map that the outcome speaks of, if it is a verdict. */
+  let judged: Project | undefined;
   let running: { worker: Worker; kind: Task["kind"] } | undefined;
 
   function say(text: string, className: string): void {
@@ -36,37 +41,62 @@ export function connectMeasuring(module: WebAssembly.Module, adapter: Adapter | 
     starter?.focus();
   }
 
-  function showTable(id: string, table: Table, ...more: HTMLElement[]): void {
-    tables.set(id, table);
-    element(id, HTMLElement).replaceChildren(asHtml(table), ...more);
-    element("copy-results", HTMLElement).hidden = false;
+  function isOld(map: Project): boolean {
+    return map !== workshop.work.good;
   }
 
-  function hear(news: News, map: string): void {
+  function markOld(): void {
+    for (const [id, { map }] of results) {
+      element(id, HTMLElement).classList.toggle("old", isOld(map));
+    }
+    if (judged && isOld(judged)) {
+      judged = undefined;
+      say("", "");
+    }
+  }
+
+  function showTable(id: string, table: Table, map: Project, ...more: HTMLElement[]): void {
+    results.set(id, { table, map });
+    element(id, HTMLElement).replaceChildren(make("p", "caution if-old", OLD), ...asHtml(table), ...more);
+    element("copy-results", HTMLElement).hidden = false;
+    judged = map;
+  }
+
+  function hear(news: News, map: Project): void {
     if ("share" in news) {
       progress.value = news.share;
     } else if ("checked" in news) {
       const faults = news.checked.flatMap(({ verdicts }) => verdicts).filter(({ first_fault }) => first_fault).length;
       const where = adapter ? "the CPU and by WebGPU" : "the CPU. No GPU was checked";
-      showTable("verified", checkedTable(news.checked, map, gpu));
+      showTable("verified", checkedTable(news.checked, titleOf(map), gpu), map);
       if (faults > 0) {
         stop(`${faults} of the kernels differ from the reference.`, "bad");
       } else {
         stop(`Every kernel gives the reference's bytes, on ${where}.`, "good");
       }
     } else if ("timed" in news) {
-      showTable("timed", timedTable(news.timed, map, gpu), chart(news.timed, gpu));
+      showTable("timed", timedTable(news.timed, titleOf(map), gpu), map, chart(news.timed, gpu));
       stop("The benchmark is done.", "good");
+    } else if (news.failure.startsWith("the device was lost")) {
+      stop("The device was lost, so the run could not finish. That says nothing of its results: try again.", "bad");
     } else {
       stop(`It failed: ${news.failure}`, "bad");
     }
+    markOld();
   }
 
   function start(task: Task, text: string): void {
+    workshop.settle();
     const { good } = workshop.work;
+    const id = task.kind === "verify" ? "verified" : "timed";
+    // If the run fails, the last one's results must not pass for its own.
+    element(id, HTMLElement).replaceChildren();
+    results.delete(id);
+    element("copy-results", HTMLElement).hidden = results.size === 0;
+    judged = undefined;
     const order: Order = { task, module, world: workshop.level.toBytes(workshop.painting), withGpu: adapter !== null };
     const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-    worker.addEventListener("message", ({ data }: MessageEvent<News>) => hear(data, good.name));
+    worker.addEventListener("message", ({ data }: MessageEvent<News>) => hear(data, good));
     worker.addEventListener("error", () => stop("It failed: its worker could not run.", "bad"));
     worker.postMessage(order);
     running = { worker, kind: task.kind };
@@ -81,9 +111,11 @@ export function connectMeasuring(module: WebAssembly.Module, adapter: Adapter | 
     const [width = 0, height = 0] = element("frame-size", HTMLSelectElement).value.split("x").map(Number);
     start({ kind: "bench", width, height }, "Timing… Leave this page in front, and the machine quiet.");
   });
+  workshop.onChange.push(markOld);
   onClick("cancel", () => stop("Cancelled.", ""));
   onClick("copy-results", () => {
     const heading = [`gridcast in ${navigator.userAgent}`, about, ...caveats];
-    return copy([...heading, ...Array.from(tables.values(), asMarkdown)].join("\n\n"), "Copied the results.");
+    const tables = [...results.values()].flatMap(({ table, map }) => [...(isOld(map) ? [OLD] : []), asMarkdown(table)]);
+    return copy([...heading, ...tables].join("\n\n"), "Copied the results.");
   });
 }

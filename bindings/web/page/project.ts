@@ -1,6 +1,6 @@
-// A set of the user's files, the map chosen among them, and what has been typed over them.
+// A set of the user's files, the map chosen among them, and what has been typed and painted over them.
 
-import { builtinText, Level, type Reading, type ReadOptions } from "#gridcast";
+import { builtinText, Level, type Painting, type ReadOptions } from "#gridcast";
 
 export type Bytes = Uint8Array<ArrayBuffer>;
 export type Files = Map<string, Bytes>;
@@ -12,21 +12,18 @@ export interface Project {
   edits: Map<string, string>;
   options: ReadOptions;
   /** The lab's, for each map and level among the files. */
-  paintings: Map<string, Int32Array>;
+  paintings: Map<string, Painting>;
 }
 
-export const USUAL_OPTIONS: ReadOptions = { walls: "", level: "", wallSymbols: "", unknownSolid: false };
+export const USUAL_OPTIONS: ReadOptions = {
+  walls: "",
+  level: "",
+  wallSymbols: "",
+  emptyTiles: "",
+  unknownSolid: false,
+};
 const BUILTIN_NAME = "castle.toml";
 const LONGEST_TEXT = 2 << 20;
-
-/** What may be a map, the likeliest first. An image beside another kind of map is one of its textures. */
-const MAP_NAMES = [
-  /\.(toml|tmx|tmj|ldtk|cub|ya?ml|map)$/i,
-  /^(?!.*(^|\/)(readme|licen[cs]e|vacant-ids|gridcast-manifest)).*\.(json|txt|csv|js|lua)$/i,
-  /\.(png|pgm|pbm|ppm|pnm|bmp|gif|jpe?g)$/i,
-];
-const IMAGES = 2;
-const MOST_TRIED = 8;
 
 export function newProject(files: Files | null, name: string): Project {
   return { files, name, edits: new Map(), options: USUAL_OPTIONS, paintings: new Map() };
@@ -35,48 +32,44 @@ export function newProject(files: Files | null, name: string): Project {
 /** Projects are never changed in place, so one serves for every visit. */
 export const BUILTIN = newProject(null, BUILTIN_NAME);
 
-function opens(project: Project): boolean {
-  const level = read(project);
-  const { error } = level.reading();
-  level.free();
-  return error === null;
-}
-
-/** Chooses the first map of the likeliest kind that opens. */
-export function projectOf(files: Files): Project {
-  const [first = "", ...others] = mapsAmong(files);
-  const rivals = others.filter((name) => rank(name) === rank(first)).slice(0, MOST_TRIED);
-  const chosen = rivals.length > 0 ? [first, ...rivals].find((name) => opens(newProject(files, name))) : first;
-  return newProject(files, chosen ?? first);
-}
-
-/** The project with files that it asked for added or renewed. Null if there are none, or another map is among them. */
-export function withParts(project: Project, files: Files, { used, missing }: Reading): Project | null {
-  const wanted = [...used.filter((name) => name !== project.name), ...missing];
-  const parts = filesOf({ ...project, edits: new Map() });
-  let isPart = false;
-  for (const [name, bytes] of files) {
-    const places = wanted.includes(name) ? [name] : wanted.filter((place) => leaf(place) === leaf(name));
-    if (places.length === 0 && rank(name) < IMAGES) {
-      return null;
-    }
-    isPart ||= places.length > 0;
-    // Which of two places a file is meant for is not guessed.
-    parts.set(places.length === 1 ? (places[0] ?? name) : name, bytes);
-  }
-  return isPart ? { ...project, files: parts } : null;
-}
-
 function mapKey({ name, options }: Project): string {
   return JSON.stringify([name, options.level]);
 }
 
-export function paintingOf(project: Project): Int32Array {
-  return project.paintings.get(mapKey(project)) ?? new Int32Array();
+export function paintingOf(project: Project): Painting | undefined {
+  return project.paintings.get(mapKey(project));
 }
 
-export function withPainting(project: Project, painting: Int32Array): Project {
-  return { ...project, paintings: new Map(project.paintings).set(mapKey(project), painting) };
+export function withPainting(project: Project, painting: Painting | undefined): Project {
+  const paintings = new Map(project.paintings);
+  if (painting) {
+    paintings.set(mapKey(project), painting);
+  } else {
+    paintings.delete(mapKey(project));
+  }
+  return { ...project, paintings };
+}
+
+/** The project without what was typed over some files, or painted on them. */
+export function withoutEditsOf(project: Project, names: string[]): Project {
+  const edits = new Map([...project.edits].filter(([name]) => !names.includes(name)));
+  const paintings = new Map([...project.paintings].filter(([key]) => !names.includes(JSON.parse(key)[0])));
+  return { ...project, edits, paintings };
+}
+
+export function hasEdits({ edits, paintings }: Project): boolean {
+  return edits.size > 0 || [...paintings.values()].some(({ strokes }) => strokes.length > 0);
+}
+
+export function paintedCells(project: Project): number {
+  const strokes = paintingOf(project)?.strokes ?? [];
+  return new Set(strokes.flatMap(({ floor, cells }) => cells.map((cell) => `${cell},${floor}`))).size;
+}
+
+/** Its map's name, and whether that is no longer as it came. */
+export function titleOf(project: Project): string {
+  const changes = [project.edits.size > 0 && "edited", paintedCells(project) > 0 && "painted"].filter(Boolean);
+  return changes.length > 0 ? `${project.name} as ${changes.join(" and ")}` : project.name;
 }
 
 /** A file's name without its folders. */
@@ -88,30 +81,22 @@ export function encode(text: string): Bytes {
   return new TextEncoder().encode(text);
 }
 
-export function filesOf({ files, edits }: Project): Files {
-  const all: Files = new Map(files ?? [[BUILTIN_NAME, encode(builtinText())]]);
-  for (const [name, text] of edits) {
-    all.set(name, encode(text));
-  }
-  return all;
+/** As they came. */
+export function originalsOf({ files }: Project): Files {
+  return files ?? new Map([[BUILTIN_NAME, encode(builtinText())]]);
 }
 
-function rank(name: string): number {
-  const found = MAP_NAMES.findIndex((pattern) => pattern.test(name));
-  return found < 0 ? MAP_NAMES.length : found;
-}
-
-export function mapsAmong(files: Files): string[] {
-  const depth = (name: string): number => name.split("/").length;
-  return [...files.keys()].sort(
-    (a, b) => rank(a) - rank(b) || depth(a) - depth(b) || a.localeCompare(b, "en", { numeric: true }),
-  );
+export function filesOf(project: Project): Files {
+  const typed = Array.from(project.edits, ([name, text]): [string, Bytes] => [name, encode(text)]);
+  return new Map([...originalsOf(project), ...typed]);
 }
 
 /** Null unless the file is text, and short enough to edit. */
-export function textOf(bytes: Bytes | undefined): string | null {
-  if (!bytes || bytes.length > LONGEST_TEXT || bytes.includes(0)) {
-    return null;
+export function textOf(project: Project, name: string): string | null {
+  const typed = project.edits.get(name);
+  const bytes = originalsOf(project).get(name);
+  if (typed !== undefined || !bytes || bytes.length > LONGEST_TEXT || bytes.includes(0)) {
+    return typed ?? null;
   }
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
@@ -126,4 +111,13 @@ export function isSameMap(one: Project, other: Project): boolean {
 
 export function read(project: Project): Level {
   return new Level(filesOf(project), project.name, project.options);
+}
+
+export function withLevel<T>(project: Project, use: (level: Level) => T): T {
+  const level = read(project);
+  try {
+    return use(level);
+  } finally {
+    level.free();
+  }
 }

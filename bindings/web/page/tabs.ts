@@ -21,7 +21,7 @@ export class Tabs {
         this.show(view);
         // After a real click the keys go to the picture. From the keyboard they stay with the tabs.
         if (clicks > 0) {
-          element("screen", HTMLElement).focus();
+          element("screen", HTMLElement).focus({ preventScroll: true });
         }
       });
       tab.addEventListener("keydown", ({ key }) => {
@@ -35,6 +35,9 @@ export class Tabs {
   }
 
   show(chosen: View): void {
+    if (chosen !== this.view) {
+      scrollTo(0, 0);
+    }
     this.view = chosen;
     document.body.dataset.view = chosen;
     for (const view of VIEWS) {

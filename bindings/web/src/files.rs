@@ -1,12 +1,14 @@
 //! The user's files, as the readers ask for them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Cursor, Read};
+use std::io;
 
+use gridcast::formats::{self, Options};
 use js_sys::{Map, Uint8Array};
+use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use crate::values::{Result, thrown};
+use crate::values::{Result, to_js};
 
 pub struct Files<'a> {
     all: &'a Map,
@@ -42,19 +44,31 @@ impl<'a> Files<'a> {
 /// The files of a zip archive, unless they come to more than `most_bytes`.
 #[wasm_bindgen(unchecked_return_type = "Map<string, Uint8Array<ArrayBuffer>>")]
 pub fn unzip(bytes: &[u8], most_bytes: u32) -> Result<Map> {
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|_| thrown("it is not a whole zip archive"))?;
     let files = Map::new();
-    let mut left = u64::from(most_bytes);
-    for index in 0..archive.len() {
-        let file = archive.by_index(index)?;
-        let name = file.name()?.replace('\\', "/");
-        let mut bytes = Vec::new();
-        let length = file.take(left + 1).read_to_end(&mut bytes).map_err(|cause| thrown(format!("{name}: {cause}")))?;
-        let too_much = || thrown(format!("its files come to more than {} MB", most_bytes >> 20));
-        left = left.checked_sub(length as u64).ok_or_else(too_much)?;
-        if !name.ends_with('/') {
-            files.set(&name.into(), &Uint8Array::from(&bytes[..]));
-        }
+    for (name, bytes) in formats::unzip(bytes, most_bytes.into())? {
+        files.set(&name.into(), &Uint8Array::from(&bytes[..]));
     }
     Ok(files)
+}
+
+#[wasm_bindgen(js_name = isClutter)]
+pub fn is_clutter(name: &str) -> bool {
+    formats::is_clutter(name)
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Choice<'a> {
+    name: &'a str,
+    is_sure: bool,
+}
+
+/// The likeliest map among some files, and whether it is more than an image or a guess.
+#[wasm_bindgen(js_name = chooseMap, unchecked_return_type = "{ name: string; isSure: boolean }")]
+pub fn choose_map(#[wasm_bindgen(unchecked_param_type = "Map<string, Uint8Array>")] files: &Map) -> Result<JsValue> {
+    let names = Vec::from_iter(files.keys().into_iter().filter_map(|name| name.ok()?.as_string()));
+    let names = Vec::from_iter(names.iter().map(String::as_str));
+    let choice = Options::default().choose(&names, |wanted| Files::new(files).read(wanted));
+    let (name, is_sure) = choice.map_or(("", false), |choice| (choice.name, choice.is_sure));
+    to_js(&Choice { name, is_sure })
 }

@@ -1,20 +1,22 @@
 //! A map that has been read, or the reason why not.
 
-use gridcast::app::workbench::repaint;
-use gridcast::formats::{self, Options};
+use gridcast::app::painting::Painter;
+use gridcast::formats::{self, Loaded, Options};
 use gridcast::{Terrain, World};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 use crate::files::Files;
-use crate::values::{Result, thrown, to_js, unpack_painting};
+use crate::values::{JsPainting, Result, from_js, thrown, to_js};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
-export interface ReadOptions { walls: string; level: string; wallSymbols: string; unknownSolid: boolean }
+export interface ReadOptions {
+  walls: string; level: string; wallSymbols: string; emptyTiles: string; unknownSolid: boolean;
+}
 export interface Reading {
-  error: string | null; line: number | null; size: [number, number]; start: number[];
-  warnings: string[]; used: string[]; missing: string[];
+  error: string | null; size: [number, number]; start: number[];
+  warnings: string[]; used: string[]; missing: string[]; keys: string[];
 }";
 
 /// An empty text leaves the choice to the reader.
@@ -24,36 +26,43 @@ struct ReadOptions {
     walls: String,
     level: String,
     wall_symbols: String,
+    empty_tiles: String,
     unknown_solid: bool,
 }
 
-impl From<ReadOptions> for Options {
-    fn from(chosen: ReadOptions) -> Self {
+impl TryFrom<ReadOptions> for Options {
+    type Error = String;
+
+    fn try_from(chosen: ReadOptions) -> Result<Self, String> {
         let given = |text: String| (!text.is_empty()).then_some(text);
+        let words = chosen.empty_tiles.split([',', ';', ' ']).filter(|word| !word.is_empty());
+        let number =
+            |word: &str| word.parse().map_err(|_| format!("in --empty-tiles, {word:?} is not a tile's number"));
         let mut options = Self::default();
+        options.empty_tiles = words.map(number).collect::<Result<_, String>>()?;
         options.walls = given(chosen.walls);
         options.level = given(chosen.level);
         options.wall_symbols = given(chosen.wall_symbols);
         options.unknown_is_solid = chosen.unknown_solid;
-        options
+        Ok(options)
     }
 }
 
 #[derive(Default, Serialize)]
 struct Reading {
     error: Option<String>,
-    /// The error's line, if it is in the map itself.
-    line: Option<usize>,
     size: [u32; 2],
-    start: [f64; 3],
+    start: Vec<f64>,
     warnings: Vec<String>,
     used: Vec<String>,
     missing: Vec<String>,
+    /// Those of its legend.
+    keys: Vec<String>,
 }
 
 #[wasm_bindgen]
 pub struct Level {
-    world: Option<World>,
+    loaded: Option<Loaded>,
     reading: Reading,
 }
 
@@ -65,27 +74,25 @@ impl Level {
         name: &str,
         #[wasm_bindgen(unchecked_param_type = "ReadOptions")] options: JsValue,
     ) -> Result<Self> {
-        let options: ReadOptions = serde_wasm_bindgen::from_value(options).map_err(thrown)?;
         let mut files = Files::new(files);
-        let loaded = Options::from(options).load_from(name, |wanted| files.read(wanted));
+        let loaded = Options::try_from(from_js::<ReadOptions>(options)?).and_then(|options| {
+            let loaded = options.load_from(name, |wanted| files.read(wanted)).map_err(|error| error.to_string())?;
+            let start = loaded.world.start().ok_or_else(|| format!("{name}: no cell is open to start in"))?;
+            Ok((loaded, start))
+        });
         let used = files.used.into_keys().collect();
         let mut reading = Reading { used, missing: files.missing.into_iter().collect(), ..Reading::default() };
-        let mut world = None;
         match loaded {
-            Ok(loaded) => {
+            Ok((loaded, start)) => {
                 reading.size = loaded.world.size().into();
-                let start = loaded.world.start().unwrap_or_default();
-                reading.start = [start.position.x, start.position.y, start.yaw];
-                reading.warnings = loaded.warnings;
-                world = Some(loaded.world).filter(|world| world.start().is_some());
-                reading.error = world.is_none().then(|| format!("{name}: no cell is open to start in"));
+                reading.start = vec![start.position.x, start.position.y, start.yaw];
+                reading.start.extend(loaded.world.start_height());
+                reading.warnings.clone_from(&loaded.warnings);
+                reading.keys = loaded.legend.iter().map(|key| key.name().to_owned()).collect();
+                Ok(Self { loaded: Some(loaded), reading })
             }
-            Err(error) => {
-                reading.line = error.line().filter(|_| error.path() == Some(name.as_ref()));
-                reading.error = Some(error.to_string());
-            }
+            Err(error) => Ok(Self { loaded: None, reading: Reading { error: Some(error), ..reading } }),
         }
-        Ok(Self { world, reading })
     }
 
     #[wasm_bindgen(unchecked_return_type = "Reading")]
@@ -95,16 +102,22 @@ impl Level {
 
     /// A zip archive of the painted world's level file and its textures.
     #[wasm_bindgen(js_name = toBytes)]
-    pub fn to_bytes(&self, painting: &[i32]) -> Result<Vec<u8>> {
-        Ok(formats::to_bytes(&self.painted(painting)?)?)
+    pub fn to_bytes(&self, painting: JsPainting) -> Result<Vec<u8>> {
+        Ok(formats::to_bytes(&self.painted(painting)?.0)?)
     }
 }
 
 impl Level {
-    pub fn painted(&self, painting: &[i32]) -> Result<World> {
-        let mut world = self.world.clone().ok_or_else(|| thrown("the map could not be read"))?;
-        repaint(&mut world, &unpack_painting(painting)).map_err(thrown)?;
-        Ok(world)
+    pub fn loaded(&self) -> Result<&Loaded> {
+        self.loaded.as_ref().ok_or_else(|| thrown("the map could not be read"))
+    }
+
+    pub fn painted(&self, painting: JsPainting) -> Result<(World, Painter)> {
+        let loaded = self.loaded()?;
+        let mut world = loaded.world.clone();
+        let painting = from_js::<Option<_>>(painting.into())?.unwrap_or_default();
+        let painter = Painter::new(&mut world, loaded.legend.clone(), painting);
+        Ok((world, painter))
     }
 }
 

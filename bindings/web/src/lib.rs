@@ -3,8 +3,11 @@
 #![cfg(target_arch = "wasm32")]
 
 mod files;
+mod lab;
 mod level;
 mod measure;
+mod previews;
 mod screen;
+mod settings;
 mod stage;
 mod values;

@@ -4,7 +4,7 @@ use gridcast::app::bench::{Job, Work};
 use gridcast::app::checks::{self, KERNELS};
 use gridcast::app::verify::{Verdict, Verifier, random_worlds};
 use gridcast::gpu::Headless;
-use gridcast::{Camera, Engine, formats};
+use gridcast::{Camera, Engine, Error, formats};
 use js_sys::Function;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -55,12 +55,15 @@ pub async fn verify(
     let mut verifier = Verifier::new(engines(with_gpu).await?)?;
     for ((name, world), done) in worlds.into_iter().zip(1..) {
         verifier.check(&name, world, checks::run).await?;
+        if let Some(cause) = verifier.records().iter().find_map(|record| record.failure.as_ref()) {
+            return Err(thrown(cause));
+        }
         report(&progress, done, count)?;
     }
     let checked = verifier.fingerprints().into_iter().enumerate().map(|(index, fingerprint)| Checked {
         kernel: KERNELS[index].name(),
         fingerprint,
-        verdicts: verifier.verdicts().map(|verdicts| &verdicts[index]).collect(),
+        verdicts: verifier.records().iter().map(|record| &record.verdicts[index]).collect(),
     });
     to_js(&Vec::from_iter(checked))
 }
@@ -81,7 +84,10 @@ pub async fn bench(
     for job in Job::ALL {
         let mut work = Work::new(job, &world, camera, job.is_one_frame().then_some([frame_width, frame_height].into()));
         for (backend, engine) in ["cpu", "gpu"].into_iter().zip(&mut engines) {
-            rows.push(work.measure(backend, engine).await?);
+            rows.push(work.measure(backend, engine).await.map_err(|error| match error {
+                Error::Gpu(cause) => thrown(cause),
+                other => thrown(other),
+            })?);
             report(&progress, rows.len(), count)?;
         }
     }

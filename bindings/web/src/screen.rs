@@ -8,7 +8,7 @@ use wasm_bindgen::Clamped;
 use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
 
-use crate::values::{Result, thrown};
+use crate::values::{Fault, Result, thrown};
 
 /// A device, and the canvas that it draws on with no readback.
 #[wasm_bindgen]
@@ -37,6 +37,15 @@ impl GpuScreen {
     }
 }
 
+fn too_large(size: UVec2) -> Fault {
+    thrown(format!("this browser cannot show a picture of {}x{}", size.x, size.y))
+}
+
+/// A copy, which outlasts the module's memory.
+pub fn image(pixels: &[u8], size: UVec2) -> Result<ImageData> {
+    ImageData::new_with_js_u8_clamped_array(&pixels.into(), size.x).map_err(|_| too_large(size))
+}
+
 pub fn put_pixels(context: &CanvasRenderingContext2d, pixels: &[u8], size: UVec2) -> Result {
     if let Some(canvas) = context.canvas().filter(|canvas| UVec2::new(canvas.width(), canvas.height()) != size) {
         canvas.set_width(size.x);
@@ -44,5 +53,5 @@ pub fn put_pixels(context: &CanvasRenderingContext2d, pixels: &[u8], size: UVec2
     }
     ImageData::new_with_u8_clamped_array(Clamped(pixels), size.x)
         .and_then(|image| context.put_image_data(&image, 0.0, 0.0))
-        .map_err(|_| thrown(format!("this browser cannot show a picture of {}x{}", size.x, size.y)))
+        .map_err(|_| too_large(size))
 }

@@ -1,35 +1,38 @@
 //! The viewer and the lab, on the page's canvases.
 
-use gridcast::app::draw::canvas::Colour;
-use gridcast::app::lab::Method;
-use gridcast::app::viewer::{Minimap, SCALES, Viewer};
-use gridcast::glam::{DVec2, IVec2, UVec2};
+use gridcast::app::lab::Count;
+use gridcast::app::places::{Stance, places};
+use gridcast::app::snapshot::Snapshot;
+use gridcast::app::viewer::Viewer;
+use gridcast::app::workbench::LabPicture;
+use gridcast::glam::{DVec2, UVec2};
 use gridcast::{Backend, Camera, Engine, Error, Frame, Pose, World, limits};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::CanvasRenderingContext2d;
 
 use crate::level::Level;
 use crate::screen::{GpuScreen, put_pixels};
-use crate::values::{Result, pack_painting, thrown, to_js, unpack_painting};
+use crate::values::{JsPainting, Result, from_js, to_js};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
-export interface Settings { fov: number; shading: number; scale: number; minimap: number; method: number; radius: number }
+export interface Count { count: number; colour: number[]; label: string; meaning: string }
+export interface LabShown {
+  counts: Count[]; progress: number; history: [undoable: number, redoable: number]; resistance: number | null;
+}
 export interface Shown {
-  size: [number, number]; onGpu: boolean; gpuFailure: string | null; overflowed: boolean;
-  cell: [number, number]; legend: [count: number, label: string, colour: number[]][];
-}";
+  size: [number, number]; onGpu: boolean; gpuFailure: string | null; overflowed: boolean; hasLantern: boolean;
+  isCrouching: boolean; lab: LabShown | null;
+}
+export interface Sights { places: [name: string, pose: number[]][]; floors: number[]; ownHour: number | null }";
 
-/// A choice is its number in its list. Any number is taken as the nearest that is allowed.
-#[derive(Serialize, Deserialize)]
-struct Settings {
-    fov: f64,
-    shading: f64,
-    scale: f64,
-    minimap: f64,
-    method: f64,
-    radius: f64,
+#[derive(Serialize)]
+struct LabShown {
+    counts: Vec<Count>,
+    progress: f64,
+    history: [usize; 2],
+    resistance: Option<f64>,
 }
 
 #[derive(Default, Serialize)]
@@ -39,24 +42,35 @@ struct Shown {
     on_gpu: bool,
     gpu_failure: Option<String>,
     overflowed: bool,
-    cell: [i32; 2],
-    legend: Vec<(usize, &'static str, Colour)>,
+    has_lantern: bool,
+    is_crouching: bool,
+    lab: Option<LabShown>,
+}
+
+/// What the level that is up has to show.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Sights<'a> {
+    places: Vec<(&'a str, Vec<f64>)>,
+    floors: &'a [f64],
+    /// None if nothing is under the sky.
+    own_hour: Option<f64>,
 }
 
 #[wasm_bindgen]
 pub struct Stage {
-    viewer: Viewer,
-    cpu: Engine,
+    pub(crate) viewer: Viewer,
+    pub(crate) cpu: Engine,
     gpu: Option<GpuScreen>,
+    /// Finding one for a map that gives none takes a while.
+    start: Stance,
     frame: Frame,
     view: CanvasRenderingContext2d,
     minimap: CanvasRenderingContext2d,
-    /// In the screen's own pixels.
-    size: UVec2,
 }
 
-fn choose<T: Copy>(list: &[T], number: f64) -> T {
-    list[(number as usize).min(list.len() - 1)]
+fn numbers_of(Stance { pose, pitch, feet }: Stance) -> Vec<f64> {
+    [pose.position.x, pose.position.y, pose.yaw, pitch].into_iter().chain(feet).collect()
 }
 
 #[wasm_bindgen]
@@ -64,8 +78,8 @@ impl Stage {
     #[wasm_bindgen(constructor)]
     pub fn new(view: CanvasRenderingContext2d, minimap: CanvasRenderingContext2d) -> Result<Self> {
         let viewer = Viewer::new(World::new(1, 1)?, Camera::new(Pose::default()));
-        let cpu = Engine::new(Backend::Auto)?;
-        Ok(Self { viewer, cpu, gpu: None, frame: Frame::new(1, 1)?, view, minimap, size: UVec2::ONE })
+        let start = viewer.play.stance();
+        Ok(Self { viewer, cpu: Engine::new(Backend::Auto)?, gpu: None, start, frame: Frame::new(1, 1)?, view, minimap })
     }
 
     #[wasm_bindgen(js_name = useGpu)]
@@ -73,59 +87,63 @@ impl Stage {
         self.gpu = Some(gpu);
     }
 
-    /// `pose` is as [`Self::pose`] gives it; with any other the player goes to the start.
-    pub fn enter(&mut self, level: &Level, painting: &[i32], pose: &[f64]) -> Result {
-        let world = level.painted(painting)?;
+    fn next_camera(&self) -> Camera {
         let mut camera = self.viewer.play.camera;
         camera.eye = None;
-        let (pose, pitch, feet) = match *pose {
-            [x, y, yaw, pitch, ref feet @ ..] if pose.iter().all(|part| part.abs() <= limits::COORDINATE) => {
-                (Pose::new(x, y, yaw), pitch, feet.first().copied())
-            }
-            _ => (world.start().unwrap_or_default(), 0.0, world.start_height()),
-        };
-        camera.pose = pose;
-        camera.pitch = pitch;
-        self.viewer.enter(world, camera);
-        feet.into_iter().for_each(|feet| self.viewer.play.stand_at(feet));
-        self.viewer.play.turn(0.0, 0.0);
-        self.viewer.workbench.painting = unpack_painting(painting);
-        Ok(())
+        camera
+    }
+
+    /// Goes to the start of a level.
+    pub fn enter(&mut self, level: &Level, painting: JsPainting) -> Result {
+        let (world, painter) = level.painted(painting)?;
+        self.start = Stance::at_start(&level.loaded()?.world);
+        self.viewer.enter(world, self.next_camera(), painter);
+        Ok(self.viewer.play.stand(self.start)?)
+    }
+
+    /// Stays put in a new version of the level, in which nothing has been blasted or opened.
+    pub fn reenter(&mut self, level: &Level, painting: JsPainting) -> Result {
+        let (world, painter) = level.painted(painting)?;
+        Ok(self.viewer.reenter(world, self.next_camera(), painter)?)
     }
 
     /// x, y, yaw, pitch, and the height of the feet.
     pub fn pose(&self) -> Vec<f64> {
-        let Camera { pose, pitch, .. } = self.viewer.play.camera;
-        vec![pose.position.x, pose.position.y, pose.yaw, pitch, self.viewer.play.feet()]
+        numbers_of(self.viewer.play.stance())
     }
 
-    pub fn painting(&self) -> Vec<i32> {
-        pack_painting(&self.viewer.workbench.painting)
+    /// With other numbers than [`Self::pose`] gives, nothing happens.
+    pub fn stand(&mut self, pose: &[f64]) -> Result {
+        match *pose {
+            [x, y, yaw, pitch, ref feet @ ..] if pose.iter().all(|part| part.abs() <= limits::COORDINATE) => {
+                let feet = feet.first().copied().filter(|feet| feet.abs() < limits::HEIGHT);
+                Ok(self.viewer.play.stand(Stance { pose: Pose::new(x, y, yaw), pitch, feet })?)
+            }
+            _ => Ok(()),
+        }
     }
 
-    #[wasm_bindgen(unchecked_return_type = "Settings")]
-    pub fn settings(&self) -> Result<JsValue> {
-        let Viewer { play, workbench, .. } = &self.viewer;
-        to_js(&Settings {
-            fov: play.camera.fov,
-            shading: play.camera.depth_shading.into(),
-            scale: self.viewer.scale as f64,
-            minimap: (self.viewer.minimap as u8).into(),
-            method: (workbench.method as u8).into(),
-            radius: workbench.radius().into(),
+    #[wasm_bindgen(unchecked_return_type = "Sights")]
+    pub fn sights(&self) -> Result<JsValue> {
+        let world = &self.viewer.play.world;
+        let has_sky = world.tiles().any(|(_, tile)| tile.ceiling.is_none());
+        let places = [("The start", self.start)].into_iter().chain(places(world));
+        to_js(&Sights {
+            places: places.map(|(name, stance)| (name, numbers_of(stance))).collect(),
+            floors: world.floors(),
+            own_hour: has_sky.then(|| self.viewer.play.daylight.own_hour()),
         })
     }
 
-    pub fn apply(&mut self, #[wasm_bindgen(unchecked_param_type = "Settings")] settings: JsValue) -> Result {
-        let settings: Settings = serde_wasm_bindgen::from_value(settings).map_err(thrown)?;
-        let viewer = &mut self.viewer;
-        viewer.set_fov(settings.fov);
-        viewer.play.camera.depth_shading = settings.shading != 0.0;
-        viewer.scale = (settings.scale as usize).min(SCALES.len() - 1);
-        viewer.minimap = choose(&Minimap::ALL, settings.minimap);
-        viewer.workbench.method = choose(&Method::ALL, settings.method);
-        viewer.workbench.set_radius(settings.radius as u32);
-        Ok(())
+    /// What play has changed.
+    #[wasm_bindgen(unchecked_return_type = "unknown")]
+    pub fn snapshot(&self) -> Result<JsValue> {
+        to_js(&Snapshot::of(&self.viewer.play))
+    }
+
+    /// The level must just have been entered.
+    pub fn restore(&mut self, #[wasm_bindgen(unchecked_param_type = "unknown")] snapshot: JsValue) -> Result {
+        Ok(from_js::<Snapshot>(snapshot)?.restore(&mut self.viewer.play)?)
     }
 
     #[wasm_bindgen(js_name = showLab)]
@@ -133,8 +151,9 @@ impl Stage {
         self.viewer.in_lab = in_lab;
     }
 
+    /// In the screen's own pixels.
     pub fn resize(&mut self, width: u32, height: u32) {
-        self.size = UVec2::new(width, height).max(UVec2::ONE);
+        self.viewer.workbench.pixels = UVec2::new(width, height).max(UVec2::ONE);
     }
 
     pub fn hold(&mut self, key: &str, is_down: bool) {
@@ -142,7 +161,7 @@ impl Stage {
     }
 
     pub fn press(&mut self, key: &str) -> Result {
-        self.viewer.press(key).map_err(thrown)
+        Ok(self.viewer.press(key)?)
     }
 
     #[wasm_bindgen(js_name = letGo)]
@@ -163,54 +182,37 @@ impl Stage {
     }
 
     pub fn click(&mut self, is_left: bool) -> Result {
-        self.viewer.click(is_left, &mut self.cpu).map_err(thrown)
-    }
-
-    #[wasm_bindgen(js_name = endStroke)]
-    pub fn end_stroke(&mut self) {
-        self.viewer.workbench.brush = None;
-    }
-
-    /// Moves the lab's query to a place on the stage, given from 0 to 1 on each axis.
-    pub fn point(&mut self, across: f64, down: f64) -> Result {
-        self.viewer.workbench.cursor = Some(DVec2::new(across, down) * self.size.as_dvec2());
-        self.aim()
-    }
-
-    /// Moves the lab's query by cells.
-    pub fn nudge(&mut self, east: i32, south: i32) -> Result {
-        self.viewer.workbench.nudge(&self.viewer.play, IVec2::new(east, south));
-        self.aim()
-    }
-
-    fn aim(&mut self) -> Result {
-        self.viewer.workbench.aim(&mut self.viewer.play, self.size).map(drop).map_err(thrown)
+        Ok(self.viewer.click(is_left, &mut self.cpu)?)
     }
 
     /// Says whether the picture is still changing.
     pub fn update(&mut self, seconds: f64) -> Result<bool> {
-        self.viewer.update(seconds, &mut self.cpu).map_err(thrown)?;
+        self.viewer.update(seconds, &mut self.cpu)?;
         Ok(self.viewer.is_busy())
     }
 
     /// If the GPU fails, it is let go and the CPU draws.
     #[wasm_bindgen(unchecked_return_type = "Shown")]
     pub fn draw(&mut self, zoom: u32, wants_gpu: bool) -> Result<JsValue> {
-        to_js(&if self.viewer.in_lab { self.draw_lab(zoom)? } else { self.draw_view(zoom, wants_gpu)? })
+        let size = self.viewer.workbench.pixels;
+        let shown = if self.viewer.in_lab { self.draw_lab(size, zoom) } else { self.draw_view(size, zoom, wants_gpu) };
+        to_js(&Shown { has_lantern: self.viewer.play.has_lantern(), is_crouching: self.viewer.wish().crouch, ..shown? })
     }
 
-    fn draw_lab(&mut self, zoom: u32) -> Result<Shown> {
-        let (canvas, trial) = self.viewer.lab(self.size, zoom).map_err(thrown)?;
+    fn draw_lab(&mut self, size: UVec2, zoom: u32) -> Result<Shown> {
+        let LabPicture { canvas, legend, progress } = self.viewer.lab(size, zoom)?;
         put_pixels(&self.view, canvas.0.data(), canvas.size())?;
-        let cell = self.viewer.workbench.cell.into();
-        Ok(Shown { size: self.size.into(), cell, legend: trial.legend().into(), ..Shown::default() })
+        let painter = &self.viewer.workbench.painter;
+        let resistance = painter.painting().resistance;
+        let lab = LabShown { counts: legend.counts, progress, history: painter.history(), resistance };
+        Ok(Shown { size: size.into(), lab: Some(lab), ..Shown::default() })
     }
 
-    fn draw_view(&mut self, zoom: u32, wants_gpu: bool) -> Result<Shown> {
-        if let Some(minimap) = self.viewer.minimap(self.size, zoom).map_err(thrown)? {
+    fn draw_view(&mut self, size: UVec2, zoom: u32, wants_gpu: bool) -> Result<Shown> {
+        if let Some(minimap) = self.viewer.minimap(size, zoom)? {
             put_pixels(&self.minimap, minimap.0.data(), minimap.size())?;
         }
-        let scene = self.viewer.scene(self.size);
+        let scene = self.viewer.scene(size);
         let mut shown = Shown { size: scene.size.into(), ..Shown::default() };
         if let Some(gpu) = self.gpu.as_mut().filter(|_| wants_gpu) {
             match gpu.show(scene) {
@@ -222,14 +224,4 @@ impl Stage {
         shown.overflowed = scene.render(&mut self.cpu, &mut self.frame)?.overflowed;
         put_pixels(&self.view, self.frame.colour().as_flattened(), scene.size).map(|()| shown)
     }
-}
-
-#[wasm_bindgen(js_name = methodTitles)]
-pub fn method_titles() -> Vec<String> {
-    Method::ALL.map(|method| method.title().to_owned()).into()
-}
-
-#[wasm_bindgen(js_name = renderScales)]
-pub fn render_scales() -> Vec<f64> {
-    SCALES.into()
 }

@@ -2,30 +2,47 @@
 
 use std::fmt::Display;
 
-use gridcast::FloorCell;
-use gridcast::app::workbench::Painting;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
-pub type Result<T = ()> = std::result::Result<T, JsError>;
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = "
+export type Brush = 'wall' | 'erase' | 'clear' | { key: string };
+export interface Stroke { brush: Brush; floor: number; cells: [number, number][] }
+export interface Painting { strokes: Stroke[]; resistance: number | null }";
 
-pub fn thrown(error: impl Display) -> JsError {
-    JsError::new(&error.to_string())
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(typescript_type = "Painting | undefined")]
+    pub type JsPainting;
+}
+
+/// Any error, which reaches JavaScript as an `Error` with its message.
+pub struct Fault(String);
+
+impl<E: Into<anyhow::Error>> From<E> for Fault {
+    fn from(error: E) -> Self {
+        thrown(error.into())
+    }
+}
+
+impl From<Fault> for JsValue {
+    fn from(Fault(message): Fault) -> Self {
+        JsError::new(&message).into()
+    }
+}
+
+pub type Result<T = (), E = Fault> = std::result::Result<T, E>;
+
+pub fn thrown(error: impl Display) -> Fault {
+    Fault(error.to_string())
 }
 
 pub fn to_js(value: &impl Serialize) -> Result<JsValue> {
     value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).map_err(thrown)
 }
 
-/// The page keeps a painting as three numbers a cell: x, y, and twice its floor plus 1 if it is a wall.
-pub fn unpack_painting(numbers: &[i32]) -> Painting {
-    let painted = |&[x, y, code]: &[i32; 3]| (FloorCell::new([x, y], code as usize / 2), code % 2 != 0);
-    numbers.as_chunks().0.iter().map(painted).collect()
-}
-
-pub fn pack_painting(painting: &Painting) -> Vec<i32> {
-    painting
-        .iter()
-        .flat_map(|(&FloorCell { cell, floor }, &is_wall)| [cell.x, cell.y, 2 * floor as i32 + i32::from(is_wall)])
-        .collect()
+pub fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T> {
+    serde_wasm_bindgen::from_value(value).map_err(thrown)
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
-import { CHECKOUT, copied, drop, open, tab, test } from "./site.ts";
+import { CHECKOUT, click, copied, drop, open, tab, test } from "./site.ts";
 
 const LONG = { timeout: 1_140_000 };
 
@@ -42,6 +42,55 @@ test("a device that gives wrong bytes fails @webgpu", async ({ page, context }) 
   await finish(page, "Verify");
   await expect(page.locator("#outcome")).toHaveText("6 of the kernels differ from the reference.");
   await expect(page.locator("#verified .bad")).toHaveText(Array(6).fill(/^DIFFERS on this map: \d+ (of \d+ )?values/));
+});
+
+test("a device that is lost during a check is called lost, and not wrong @webgpu", async ({ page, context }) => {
+  await context.route("**/worker.js", async (route) => {
+    const lose = `const create = GPUDevice.prototype.createCommandEncoder;
+      let encoders = 0;
+      GPUDevice.prototype.createCommandEncoder = function (...all) {
+        if (++encoders === 3) setTimeout(() => this.destroy());
+        return create.apply(this, all);
+      };`;
+    const response = await route.fetch();
+    await route.fulfill({ response, body: lose + (await response.text()) });
+  });
+  await open(page, "view=map");
+  await click(page, "New grid");
+  await tab(page, "Your GPU");
+  for (const button of ["Verify", "Benchmark"]) {
+    await finish(page, button);
+    await expect(page.locator("#outcome")).toContainText("The device was lost");
+    await expect(page.locator("#gpu")).not.toContainText(/differ/i);
+  }
+});
+
+test("results are marked once the map has changed, and new ones name it as painted", async ({ page }) => {
+  const mark = page.locator("#verified").getByText("These results are old");
+  await open(page, "view=map");
+  await click(page, "New grid");
+  await tab(page, "Your GPU");
+  await finish(page, "Verify");
+  await expect(page.locator("#verified h3")).toContainText("on grid.txt and");
+  await tab(page, "Lab");
+  await page.keyboard.press("ArrowRight");
+  await tab(page, "Your GPU");
+  await expect(mark).toBeHidden();
+
+  await tab(page, "Lab");
+  await page.keyboard.press("Enter");
+  await tab(page, "Your GPU");
+  await expect(mark).toBeVisible();
+  await expect(page.locator("#outcome")).toBeEmpty();
+  expect(await copied(page, "Copy the results")).toContain("These results are old");
+  await finish(page, "Verify");
+  await expect(mark).toBeHidden();
+  await expect(page.locator("#verified h3")).toContainText("on grid.txt as painted and");
+
+  await tab(page, "Your map");
+  await click(page, "Slopes");
+  await tab(page, "Your GPU");
+  await expect(mark).toBeVisible();
 });
 
 test("WebGPU opens in a browser that lacks the newest limits @webgpu", async ({ page }) => {
@@ -87,6 +136,8 @@ test("the benchmark gives a table, a chart and text @both", async ({ page }) => 
     /sights/,
     /blasts/,
   ]);
+  const labels = await page.locator("#timed tbody th, #timed thead th:not(:first-child)").allTextContents();
+  expect(new Set(await page.locator("#timed dt").allTextContents())).toEqual(new Set(labels));
   const bars = await page.locator("#timed .bar").allTextContents();
   expect(bars.filter((text) => Number.parseFloat(text) > 0)).toHaveLength(hasGpu() ? 18 : 6);
   const text = await copied(page, "Copy the results");

@@ -1,15 +1,17 @@
 // Serves the built page as a careless host would, and fails any test in which it logs an error or asks elsewhere.
 
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { extname, join } from "node:path";
+import { dirname, extname, join } from "node:path";
 import { test as base, expect, type Page } from "@playwright/test";
 import { PNG } from "pngjs";
 
 export const CHECKOUT = join(import.meta.dirname, "../../..");
 export const SAMPLES = join(CHECKOUT, "crates/gridcast-formats/tests/formats/fixtures");
+export const ROOM = "#######\n#.....#\n#P..#.#\n#.....#\n#######\n";
+export const PHONE = { viewport: { width: 360, height: 720 }, deviceScaleFactor: 2, hasTouch: true, isMobile: true };
 const BUILD = process.env.GRIDCAST_BUILD;
 const FOLDER = "/some/deep path/";
 /** The module's type is left out on purpose. */
@@ -31,7 +33,11 @@ export const test = base.extend({
   },
   context: async ({ context, baseURL }, use) => {
     const faults = [];
-    context.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+    const isExpected = (message) => test.info().tags.includes("@offline") && /Failed to load/.test(message.text());
+    context.on(
+      "console",
+      (message) => message.type() === "error" && !isExpected(message) && faults.push(message.text()),
+    );
     context.on("weberror", (error) => faults.push(error.error().message));
     context.on("request", (request) => {
       const isOwn = request.url().startsWith(baseURL) || request.url().startsWith("blob:");
@@ -39,7 +45,9 @@ export const test = base.extend({
         faults.push(`${request.method()} ${request.url()}`);
       }
     });
-    await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+    if (test.info().project.name !== "firefox") {
+      await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+    }
     await use(context);
     expect(faults).toEqual([]);
   },
@@ -61,6 +69,58 @@ export async function open(page: Page, settings = "") {
   }
 }
 
+export async function reload(page: Page) {
+  await page.reload();
+  await ready(page);
+}
+
+export function click(page: Page, name: string) {
+  return page.getByRole("button", { name, exact: true }).click();
+}
+
+export function expectMessage(page: Page, text: string | RegExp) {
+  return expect(page.locator("#messages")).toContainText(text);
+}
+
+export function samples(...names: string[]) {
+  return names.map((name) => [name, readFileSync(join(SAMPLES, name))]);
+}
+
+export function saved(name: string, contents) {
+  const path = test.info().outputPath(name);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, contents);
+  return path;
+}
+
+export async function holdUntil(page: Page, key: string, isThere) {
+  await page.keyboard.down(key);
+  await expect.poll(async () => isThere(await pose(page))).toBe(true);
+  await page.keyboard.up(key);
+}
+
+/** Waits until the world's time stands still. */
+export async function rest(page: Page) {
+  const link = () => copied(page, "Copy link");
+  await expect.poll(async () => (await link()) === (await page.waitForTimeout(400).then(link))).toBe(true);
+}
+
+/** Gives a function that puts fingers down, moves them or lifts them. */
+export async function fingers(page: Page) {
+  const session = await page.context().newCDPSession(page);
+  return (type, ...touchPoints) => session.send("Input.dispatchTouchEvent", { type, touchPoints });
+}
+
+/** The lab's, as "x,y". */
+export async function query(page: Page) {
+  await frames(page);
+  return (await page.locator("#legend-title").textContent()).match(/\d+, \d+/)[0].replace(" ", "");
+}
+
+export function differingBytes(one: PNG, other: PNG) {
+  return one.data.filter((byte, index) => byte !== other.data[index]).length;
+}
+
 export function frames(page: Page) {
   return page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
 }
@@ -78,7 +138,7 @@ export async function copied(page: Page, button: string) {
   return read();
 }
 
-/** x, y, yaw and pitch. */
+/** x, y, yaw, pitch, and the height of the feet. */
 export async function pose(page: Page) {
   const link = new URL(await copied(page, "Copy link"));
   return new URLSearchParams(link.hash.slice(1)).get("pose").split("_").map(Number);
@@ -117,8 +177,7 @@ export async function picture(page: Page) {
 export function expectReference(found: PNG, ...words: string[]) {
   const path = test.info().outputPath("reference.png");
   gridcast("render", ...words, "--backend=reference", `--size=${found.width}x${found.height}`, "-o", path);
-  const expected = PNG.sync.read(readFileSync(path)).data;
-  expect(found.data.filter((byte, index) => byte !== expected[index]).length).toBe(0);
+  expect(differingBytes(found, PNG.sync.read(readFileSync(path)))).toBe(0);
 }
 
 /** `files` are pairs of a name and its text or bytes. */

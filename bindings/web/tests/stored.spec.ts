@@ -1,9 +1,11 @@
-// What format 2 kept in the browser opens whole. The record here never changes.
+// What format 2 kept in the browser, or put into a link, opens whole. The record and the link here never change.
 
 import { expect } from "@playwright/test";
-import { downloaded, gridcast, open, ready, test } from "./site.ts";
+import { click, downloaded, gridcast, open, reload, saved, test } from "./site.ts";
 
 const TYPED = "XXXXXX\nX....X\nX....X\nXXXXXX\n";
+const LINK =
+  "view=map&pose=1.5_1.5_0_0&fov=66&shading=1&scale=5&minimap=0&method=4&radius=12&name=cell.txt&map=eJxNjsEKwkAMRP9lzkvRgpf9jV4W6h7WGmUxzRYabaX0343VQyeHGd4wkAWSeoJHR8yVzgoHpVlH-Lbdw7DpLKEy7f3PEaNDGTQXse2CKTFbgE2ZXsS_-KXNu7-UrQtGnvKQMklTOF_hb4lHWh2GlEWz3O2L2h3tTq52h7h-AGO1N9E";
 
 function keep(typed) {
   const draft = {
@@ -26,10 +28,24 @@ function keep(typed) {
 test("edits that format 2 kept are opened", async ({ page }) => {
   await open(page, "view=map");
   await page.evaluate(keep, TYPED);
-  await page.reload();
-  await ready(page);
+  await reload(page);
   await expect(page.getByLabel("The map's text")).toHaveValue(TYPED);
   await expect(page.locator("#messages p")).toHaveText([/cell.txt is open/, /painted.*: 1/]);
   const level = await downloaded(page, "Download as a level");
   expect(JSON.parse(gridcast("info", level, "--json"))).toMatchObject({ width: 6, height: 4, solid: 17 });
+
+  await click(page, "New grid");
+  await page.locator("#earlier li").scrollIntoViewIfNeeded();
+  await expect(page.locator("#earlier canvas")).toHaveCount(2);
+  await click(page, "Bring back");
+  await expect(page.getByLabel("The map's text")).toHaveValue(TYPED);
+});
+
+test("a link of format 2 is opened, with its painted and its erased cell", async ({ page }) => {
+  await open(page, LINK);
+  await expect(page.getByLabel("The map's text")).toHaveValue(TYPED);
+  await expect(page.locator("#messages p")).toHaveText([/cell.txt is open/, /painted.*: 2/]);
+  const level = await downloaded(page, "Download as a level");
+  const hits = gridcast("cast", level, "--rays", saved("rays.csv", "1.5,1.5,1,0\n1.5,2.5,1,0"));
+  expect(hits).toMatch(/\n1,2,1,west.*\n0,/);
 });

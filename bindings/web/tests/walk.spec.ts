@@ -1,15 +1,23 @@
 import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
 import { PNG } from "pngjs";
-import { downloaded, expectReference, frames, open, picture, pose, ready, tab, test } from "./site.ts";
+import {
+  click,
+  differingBytes,
+  downloaded,
+  expectReference,
+  frames,
+  holdUntil,
+  open,
+  picture,
+  pose,
+  query,
+  ready,
+  tab,
+  test,
+} from "./site.ts";
 
 const SMALL = "scale=1";
-
-async function holdUntil(page, key, isThere) {
-  await page.keyboard.down(key);
-  await expect.poll(async () => isThere(await pose(page))).toBe(true);
-  await page.keyboard.up(key);
-}
 
 test("the canvas and a screenshot are the native reference's pixels @both", async ({ page }) => {
   await open(page);
@@ -125,40 +133,83 @@ test("the keyboard reaches every view, and is never trapped in the picture", asy
     await page.keyboard.press("ArrowRight");
     await expect(page.getByRole("tabpanel", { name })).toBeVisible();
   }
-  for (const id of ["copy-link", "screen", "fov"]) {
+  for (const id of ["copy-link", "screen", "place", "hour"]) {
     await page.keyboard.press("Tab");
     await expect(page.locator(`#${id}`)).toBeFocused();
   }
+  await page.keyboard.press("ArrowRight");
+  await expect(page.locator("#hour-value")).toHaveText("14:12");
+  await holdUntil(page, "KeyW", ([x]) => x > 3.3);
+  await expect(page.locator("#hour")).toBeFocused();
 });
 
-test.describe("on a phone", () => {
-  test.use({ viewport: { width: 360, height: 720 }, deviceScaleFactor: 2, hasTouch: true, isMobile: true });
-
-  test("one finger walks while another looks", async ({ page }) => {
-    await open(page);
-    await expect(page.locator("#rate")).toHaveText(/^720×/);
-    const session = await page.context().newCDPSession(page);
-    const touch = (type, ...touchPoints) => session.send("Input.dispatchTouchEvent", { type, touchPoints });
-    const stick = await page.locator("#stick").boundingBox();
-    const thumb = { id: 0, x: stick.x + stick.width / 2, y: stick.y + 10 };
-    await touch("touchStart", thumb);
-    await expect.poll(async () => (await pose(page))[0]).toBeGreaterThan(4);
-    await touch("touchStart", thumb, { id: 1, x: 180, y: 250 });
-    await touch("touchMove", thumb, { id: 1, x: 280, y: 250 });
-    await expect.poll(async () => (await pose(page))[2]).toBeCloseTo(35);
-    await touch("touchEnd");
-    await frames(page);
-    const place = await pose(page);
-    await page.waitForTimeout(200);
-    expect(await pose(page)).toEqual(place);
-  });
-
-  test("no view is wider than the screen", async ({ page }) => {
-    await open(page);
-    for (const name of ["Walk", "Lab", "Your map", "Your GPU"]) {
-      await tab(page, name);
-      const widths = await page.locator("html, #panels").evaluateAll((all) => all.map((each) => each.scrollWidth));
-      expect(widths).toEqual([360, 360]);
+test("after any control is used with the mouse, keys move the player and the query", async ({ page }) => {
+  await open(page, SMALL);
+  for (const id of ["fov", "hour", "shading", "samples", "screenshot", "copy-link", "restart"]) {
+    await page.locator(`#${id}`).click();
+    if (id === "samples") {
+      await page.keyboard.press("Escape");
     }
-  });
+    const [before] = await pose(page);
+    await holdUntil(page, id === "fov" ? "ArrowUp" : "KeyW", ([x]) => x > before);
+  }
+  await tab(page, "Lab");
+  for (const id of ["force", "pinned", "method", "zoom-in", "brushes summary"]) {
+    await page.locator(`#${id}`).click();
+    if (id === "method") {
+      await page.keyboard.press("Escape");
+    }
+    const [x, y] = (await query(page)).split(",").map(Number);
+    await page.keyboard.press("ArrowRight");
+    expect(await query(page)).toBe(`${x + 1},${y}`);
+  }
+  await expect(page.getByLabel("Method")).toHaveValue("4");
+});
+
+test("the wheel over the view is the page's until the view has the mouse, and the field of view can be reset", async ({
+  page,
+}) => {
+  await open(page, SMALL);
+  const fov = page.getByLabel("Field of view");
+  await page.mouse.move(300, 300);
+  await page.mouse.wheel(0, 100);
+  await expect.poll(() => page.evaluate(() => scrollY)).toBeGreaterThan(0);
+  await expect(fov).toHaveValue("66");
+  await page.mouse.click(300, 300);
+  await expect.poll(() => page.evaluate(() => document.pointerLockElement?.id)).toBe("screen");
+  const zoom = (screen) =>
+    screen.dispatchEvent(new WheelEvent("wheel", { deltaY: 100, ctrlKey: true, cancelable: true }));
+  expect(await page.locator("#screen").evaluate(zoom), "the browser may zoom").toBe(true);
+  await page.dispatchEvent("#screen", "wheel", { deltaY: 100 });
+  await expect(fov).toHaveValue("69");
+  await page.evaluate(() => document.exitPointerLock());
+  await click(page, "Back to the usual view");
+  await expect(fov).toHaveValue("66");
+});
+
+test("places, the time of day and samples change the picture @both", async ({ page }) => {
+  await open(page);
+  expect(await page.locator("#place option").count()).toBeGreaterThan(8);
+  await page.getByLabel("Go to").selectOption("The top of the tower");
+  const camera = ["--pose=58.5,11,180", "--pitch=-22", "--eye=6.125"];
+  const byDay = await picture(page);
+  await page.getByLabel("Time of day").fill("23");
+  const brightness = ({ data }) => data.reduce((sum, byte, index) => sum + (index % 4 < 3 ? byte : 0), 0);
+  expect(brightness(await picture(page))).toBeLessThan(brightness(byDay) * 0.7);
+  await click(page, "Back to the level’s own light");
+  expect(differingBytes(await picture(page), byDay)).toBe(0);
+  await page.getByLabel("Samples").selectOption({ index: 1 });
+  expectReference(await picture(page), ...camera, "--samples=2");
+});
+
+test("the minimap shows the floor that is chosen, or else the player's", async ({ page }) => {
+  await open(page, SMALL);
+  const minimap = () =>
+    frames(page).then(() => page.locator("#minimap-canvas").evaluate((canvas) => canvas.toDataURL()));
+  await page.getByLabel("Go to").selectOption("Upstairs at the inn");
+  const own = await minimap();
+  await page.getByLabel("Its floor").selectOption("Floor 1, at height 1.125");
+  expect(await minimap()).toBe(own);
+  await page.getByLabel("Its floor").selectOption("Floor 0, at height 0");
+  expect(await minimap()).not.toBe(own);
 });

@@ -16,7 +16,7 @@ const LIFT: Colour = [150, 140, 60, 255];
 const WATER: Colour = [36, 62, 96, 255];
 const FURNITURE: Colour = [84, 74, 66, 255];
 /// Laid over floor 0 where it shows through a further floor.
-const DEPTH: Colour = [16, 16, 22, 200];
+pub const DEPTH: Colour = [16, 16, 22, 200];
 
 #[derive(Clone, Copy)]
 pub struct FloorView<'a> {

@@ -4,3 +4,4 @@ pub mod canvas;
 pub mod floor;
 pub mod overview;
 pub mod plan;
+pub mod swatch;

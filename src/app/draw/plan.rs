@@ -12,6 +12,16 @@ pub const MARKER: Colour = [90, 200, 255, 255];
 /// With fewer pixels a cell than this, a wedge looks no different from a block.
 const LEAST_SCALE_FOR_WEDGES: f64 = 3.0;
 
+/// The way from the middle of a cell to the corner that a wedge leaves open.
+pub fn open_corner(solid: Corner) -> DVec2 {
+    DVec2::from(match solid {
+        Corner::NorthWest => [0.5, 0.5],
+        Corner::NorthEast => [-0.5, 0.5],
+        Corner::SouthEast => [-0.5, -0.5],
+        Corner::SouthWest => [0.5, -0.5],
+    })
+}
+
 /// A map seen from above, drawn in cells.
 pub struct Plan {
     pub canvas: Canvas,
@@ -59,6 +69,35 @@ impl Plan {
         }
     }
 
+    /// Has `paint` fill each run of a row's pixels that lies in one cell. It is told the cell, and how far down the cell the
+    /// row is and how far across it each pixel, from 0 to 1.
+    pub fn fill_finely(&mut self, mut paint: impl FnMut(IVec2, f64, &[f64], &mut [Colour])) {
+        let size = self.canvas.size();
+        let Self { corner, scale, .. } = *self;
+        let point = |pixel: u32| corner + (f64::from(pixel) + 0.5) / scale;
+        let columns = Vec::from_iter((0..size.x).map(|x| point(x).x.floor() as i32));
+        let shares = Vec::from_iter((0..size.x).map(|x| point(x).x.rem_euclid(1.0)));
+        let lines = bytemuck::cast_slice_mut::<_, Colour>(self.canvas.0.data_mut()).chunks_exact_mut(size.x as usize);
+        for (line, down) in lines.zip((0..size.y).map(|y| point(y).y)) {
+            let mut first = 0;
+            for same in columns.chunk_by(|a, b| a == b) {
+                let run = first..first + same.len();
+                first = run.end;
+                paint(
+                    IVec2::new(same[0], down.floor() as i32),
+                    down - down.floor(),
+                    &shares[run.clone()],
+                    &mut line[run],
+                );
+            }
+        }
+    }
+
+    pub fn outline(&mut self, cell: IVec2, colour: Colour) {
+        let corners = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|corner| cell.as_dvec2() + corner);
+        self.lines((0..corners.len()).map(|side| (corners[side], corners[(side + 1) % corners.len()])), colour);
+    }
+
     /// Turns the open half of each wedge that `is_known` back into floor.
     pub fn cut_wedges(&mut self, floor: FloorView<'_>, is_known: impl Fn(IVec2) -> bool) {
         let world = floor.world;
@@ -68,14 +107,10 @@ impl Plan {
         }
         let mut path = PathBuilder::new();
         for cell in cells_in_rectangle(world, self.cell_at(DVec2::ZERO), self.cell_at(self.canvas.size().as_dvec2())) {
-            let open = DVec2::from(match floor.tile(cell).shape {
-                _ if !is_known(cell) => continue,
-                Shape::Wedge(Corner::NorthWest) => [0.5, 0.5],
-                Shape::Wedge(Corner::NorthEast) => [-0.5, 0.5],
-                Shape::Wedge(Corner::SouthEast) => [-0.5, -0.5],
-                Shape::Wedge(Corner::SouthWest) => [0.5, -0.5],
+            let open = match floor.tile(cell).shape {
+                Shape::Wedge(corner) if is_known(cell) => open_corner(corner),
                 _ => continue,
-            });
+            };
             let [first, rest @ ..] =
                 [open, open.perp(), -open.perp()].map(|way| self.pixel(cell.as_dvec2() + 0.5 + way));
             path.move_to(first.0, first.1);

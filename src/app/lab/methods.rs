@@ -1,5 +1,7 @@
 //! Six ways to find the cells that light from a centre reaches. Each stops at opaque cells.
 
+use std::ops::Range;
+
 use crate::{Grid, Pose, Seen, Sight, Terrain, Tree};
 use anyhow::Result;
 use glam::IVec2;
@@ -27,6 +29,21 @@ impl Method {
             Self::SimpleTree => "The simple tree",
             Self::Tree => "gridcast's tree",
             Self::Sight => "Exact sight",
+        }
+    }
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::EveryCell => {
+                "Draws a line from the centre to each cell. It misses little, but does the most work by far."
+            }
+            Self::Fan => "Draws 360 lines, one for each degree. Far from the centre they leave gaps.",
+            Self::Rim => "Draws a line to each cell at the edge of the range, so the middle is visited many times.",
+            Self::SimpleTree => {
+                "Each cell is lit by its neighbour toward the centre. It is quick, but shadows fall wrongly."
+            }
+            Self::Tree => "Each cell is lit by one neighbour, chosen to keep paths straight. Blasts spread this way.",
+            Self::Sight => "Sees a cell if a straight line to its centre is clear. The others are judged by this.",
         }
     }
 }
@@ -76,9 +93,21 @@ impl Prepared {
         })
     }
 
-    pub fn run(&mut self, grid: &Grid, centre: IVec2, radius: u32, observer: &mut impl Observer) -> Result<()> {
+    /// The parts into which its work can be cut.
+    pub fn steps(&self) -> usize {
+        if let Self::Rays(aims) = self { aims.len() } else { 1 }
+    }
+
+    pub fn run(
+        &mut self,
+        grid: &Grid,
+        centre: IVec2,
+        radius: u32,
+        steps: Range<usize>,
+        observer: &mut impl Observer,
+    ) -> Result<()> {
         match self {
-            Self::Rays(aims) => aims.iter().for_each(|&aim| ray(grid, centre, aim, radius as i32, observer)),
+            Self::Rays(aims) => aims[steps].iter().for_each(|&aim| ray(grid, centre, aim, radius as i32, observer)),
             Self::SimpleTree(nodes) => {
                 let mut index = 0;
                 while let Some(&(offset, parent, skip)) = nodes.get(index) {

@@ -159,8 +159,9 @@ pub fn lab(args: &LabArgs) -> Result<()> {
         let centre = args.at.as_dvec2() + 0.5 - DVec2::Y * f64::from(panel.y - panel.x) / 2.0 / scale;
         for (trial, index) in trials.iter().zip(0..) {
             let mut plan = Plan::new(panel, centre, scale)?;
-            trial.draw(floor, &mut plan, 1);
-            trial.draw_legend(&mut plan.canvas, 1);
+            trial.draw(floor, &mut plan);
+            plan.dots([args.at.as_dvec2() + 0.5], 4.0, MARKER);
+            trial.legend().draw(&mut plan.canvas, 1);
             sheet.paste(&plan.canvas, UVec2::new(index % columns, index / columns) * panel);
         }
         output::save_canvas(&sheet, path)?;

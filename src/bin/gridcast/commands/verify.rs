@@ -1,4 +1,4 @@
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use gridcast::app::checks;
 use gridcast::app::verify::{Verifier, random_worlds};
 use gridcast::{Backend, Engine};
@@ -29,7 +29,19 @@ pub fn run(Common { map, backend }: &Common) -> Result<()> {
 fn conclude(verifier: &Verifier) -> Result<()> {
     let printed = output::to(None, |out| Ok(write!(out, "{verifier}")?));
     ensure!(verifier.faults() == 0, "{} of the kernels differ from the reference", verifier.faults());
+    if let Some(cause) = verifier.records().iter().find_map(|record| record.failure.as_ref()) {
+        bail!("a GPU could not be checked to the end: {cause}");
+    }
     printed
+}
+
+#[test]
+fn a_lost_device_fails_the_command_but_is_no_difference() {
+    let mut verifier = Verifier::new(vec![Engine::cpu(1).unwrap()]).unwrap();
+    let run = async |_, _: &mut Engine, _: &_, _| Err(gridcast::Error::Gpu("the device was lost".to_owned()));
+    pollster::block_on(verifier.check("the room", gridcast::World::new(4, 4).unwrap(), run)).unwrap();
+    assert!(conclude(&verifier).unwrap_err().to_string().ends_with("the device was lost"));
+    assert_eq!(verifier.to_string().matches("UNFINISHED: the device was lost").count(), checks::KERNELS.len());
 }
 
 #[test]

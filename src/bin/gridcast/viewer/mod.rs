@@ -123,7 +123,10 @@ impl App {
             WindowEvent::Focused(false) => self.let_go(window),
             WindowEvent::CursorMoved { position, .. } => {
                 let cursor = DVec2::new(position.x, position.y);
-                session.viewer.workbench.cursor = Some(cursor);
+                if session.viewer.in_lab {
+                    let pointed = session.viewer.workbench.point(&mut session.viewer.play, Some(cursor));
+                    session.carry_on(pointed);
+                }
                 let turn = self.mouse.pointed(cursor, self.width);
                 self.look(turn);
             }
@@ -131,7 +134,7 @@ impl App {
                 MouseScrollDelta::LineDelta(_, lines) => lines.into(),
                 MouseScrollDelta::PixelDelta(pixels) => pixels.y / 40.0,
             }),
-            WindowEvent::MouseInput { state: ElementState::Released, .. } => session.viewer.workbench.brush = None,
+            WindowEvent::MouseInput { state: ElementState::Released, .. } => session.viewer.workbench.painter.end(),
             WindowEvent::MouseInput { button, .. } => {
                 let clicked = session.viewer.click(button == MouseButton::Left, screen.cpu());
                 session.carry_on(clicked);

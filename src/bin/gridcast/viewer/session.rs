@@ -6,8 +6,10 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use gridcast::app::draw::canvas::{Canvas, INK};
 use gridcast::app::hud::{self, ALARM};
+use gridcast::app::painting::Painter;
 use gridcast::app::present::Scene;
 use gridcast::app::viewer::{Minimap, Viewer};
+use gridcast::app::workbench::LabPicture;
 use gridcast::glam::UVec2;
 use gridcast::{Camera, Frame, World};
 
@@ -67,7 +69,7 @@ impl Session {
             crate::output::report_error(&text);
         }
         self.fault = Some((text, Instant::now()));
-        self.viewer.workbench.brush = None;
+        self.viewer.workbench.painter.end();
     }
 
     fn problem(&self) -> Option<&str> {
@@ -84,12 +86,13 @@ impl Session {
     fn enter(&mut self, Opened { world, camera, is_reloaded, mut warnings }: Opened) {
         warnings.insert(0, format!("Opened {}", self.source.args.common.map.name()));
         self.notify(warnings.join("\n"));
-        let feet = self.viewer.play.feet();
-        self.viewer.enter(world, camera);
-        if is_reloaded {
-            self.viewer.play.stand_at(feet);
-        }
         self.fault = None;
+        if is_reloaded {
+            let entered = self.viewer.reenter(world, camera, Painter::default());
+            self.carry_on(entered);
+        } else {
+            self.viewer.enter(world, camera, Painter::default());
+        }
     }
 
     pub fn press(&mut self, key: &str, screen: &mut Screen) -> Result<()> {
@@ -97,7 +100,7 @@ impl Session {
         match key {
             "Tab" => self.viewer.in_lab ^= true,
             "KeyH" | "F1" => self.help ^= true,
-            "KeyV" => screen.marks_differences ^= true,
+            "KeyV" if !self.viewer.in_lab => screen.marks_differences ^= true,
             "KeyB" => screen.next_backend(),
             "F12" => {
                 let path = crate::output::free_picture_name();
@@ -110,8 +113,8 @@ impl Session {
     }
 
     fn lab(&mut self, size: UVec2, zoom: u32) -> Result<Canvas> {
-        let (mut canvas, trial) = self.viewer.lab(size, zoom)?;
-        trial.draw_legend(&mut canvas, zoom);
+        let LabPicture { mut canvas, legend, .. } = self.viewer.lab(size, zoom)?;
+        legend.draw(&mut canvas, zoom);
         Ok(canvas)
     }
 
