@@ -1,14 +1,14 @@
 //! The time of day: where the sun stands at an hour, and what that does to the light and the sky.
 
 use anyhow::Result;
-use glam::{DVec3, UVec2};
+use glam::DVec3;
 
-use super::draw::canvas::places_in;
-use crate::{Atmosphere, Sun, Texture, TextureId, World};
+use super::evening_sky::Evening;
+use crate::{Atmosphere, Pose, Sun, TextureId, World};
 
 const SUNRISE: f64 = 6.0;
 const DEGREES_AN_HOUR: f64 = 15.0;
-pub const HOURS: f64 = 24.0;
+const HOURS: f64 = 24.0;
 /// The sun's pitch at noon, unless the level's own sun implies another, and the bounds of that.
 const NOON_PITCH: f64 = 50.0;
 const NOON_PITCHES: [f64; 2] = [25.0, 80.0];
@@ -18,14 +18,11 @@ const DAY_SKY_LIGHT: [u8; 3] = [92, 108, 148];
 const DAY_INTENSITY: f64 = 2.0;
 /// Factors of red, green and blue.
 const SUNSET_SUN: DVec3 = DVec3::new(1.0, 0.55, 0.3);
-const SUNSET_SKY: DVec3 = DVec3::new(1.1, 0.72, 0.55);
 const NIGHT_AMBIENT: DVec3 = DVec3::new(0.5, 0.52, 0.62);
 const NIGHT_SKY_LIGHT: DVec3 = DVec3::new(0.36, 0.38, 0.5);
-const NIGHT_FOG: DVec3 = DVec3::new(0.12, 0.12, 0.22);
-const NIGHT_SKY: &str = "dusk";
-/// Degrees of the sun's pitch: below the first its light reddens, at the second the sky is half dark, and at the third wholly.
+/// Degrees of the sun's pitch: below the first its light reddens, and from the second to the third the day fades.
 const REDDENS_BELOW: f64 = 18.0;
-const FADES_BELOW: f64 = 7.0;
+const FADES_BELOW: f64 = 5.0;
 const DARK_BELOW: f64 = -7.0;
 /// The sky is drawn anew only at this many steps between day and night.
 const SKY_STEPS: f64 = 16.0;
@@ -36,8 +33,8 @@ pub struct Daylight {
     hour: Option<f64>,
     /// As the level or the hour has it.
     pub sun: Option<Sun>,
-    /// The sky that was last drawn, and how red and how dark it is.
-    sky: Option<(TextureId, [f64; 2])>,
+    /// The sky that was last drawn.
+    sky: Option<(TextureId, Evening)>,
 }
 
 fn scaled(colour: [u8; 3], factor: DVec3, share: f64) -> [u8; 3] {
@@ -75,7 +72,7 @@ impl Daylight {
 
     fn at(&mut self, world: &mut World, hour: f64) -> Result<Atmosphere> {
         let mut air = self.own;
-        let rise = |yaw: f64| crate::Pose::new(0.0, 0.0, yaw).direction().y;
+        let rise = |yaw: f64| Pose::new(0.0, 0.0, yaw).direction().y;
         let implied = air.sun.filter(|sun| rise(sun.yaw) > 0.0).map(|sun| sun.pitch / rise(sun.yaw));
         let noon = implied.map_or(NOON_PITCH, |pitch| pitch.clamp(NOON_PITCHES[0], NOON_PITCHES[1]));
         let mut sun = air.sun.unwrap_or_else(|| {
@@ -93,46 +90,25 @@ impl Daylight {
         air.sun = Some(sun);
         air.ambient = scaled(air.ambient, NIGHT_AMBIENT, dark);
         air.sky_light = scaled(air.sky_light, NIGHT_SKY_LIGHT, dark);
-        air.fog = scaled(scaled(air.fog, SUNSET_SKY, red), NIGHT_FOG, dark);
-        let shares = [red, dark].map(|share| (share * SKY_STEPS).round() / SKY_STEPS);
-        if let Some(own) = air.sky.filter(|_| shares != [0.0; 2]) {
-            air.sky = Some(self.sky(world, own, shares)?);
+        let [red, dark] = [red, dark].map(|share| (share * SKY_STEPS).round() / SKY_STEPS);
+        let evening = Evening { red, dark, is_morning: hour < HOURS / 2.0 };
+        air.fog = scaled(air.fog, evening.tint(), 1.0);
+        if let Some(own) = air.sky.filter(|_| red > 0.0) {
+            air.sky = Some(self.sky(world, own, evening)?);
         }
         Ok(air)
     }
 
-    fn sky(&mut self, world: &mut World, own: TextureId, shares: [f64; 2]) -> Result<TextureId> {
+    fn sky(&mut self, world: &mut World, own: TextureId, evening: Evening) -> Result<TextureId> {
         let id = match (self.sky, world.texture(own)) {
-            (Some((id, drawn)), _) if drawn == shares => id,
-            (Some((id, _)), Some(day)) => world.replace_texture(id, evening_sky(day, shares)?).map(|()| id)?,
-            (None, Some(day)) => world.add_texture(evening_sky(day, shares)?)?,
+            (Some((id, drawn)), _) if drawn == evening => id,
+            (Some((id, _)), Some(day)) => world.replace_texture(id, evening.sky(day)?).map(|()| id)?,
+            (None, Some(day)) => world.add_texture(evening.sky(day)?)?,
             (_, None) => return Ok(own),
         };
-        self.sky = Some((id, shares));
+        self.sky = Some((id, evening));
         Ok(id)
     }
-}
-
-/// It has the size of the night's sky, so that the stars stay points.
-fn evening_sky(day: &Texture, [red, dark]: [f64; 2]) -> Result<Texture> {
-    const WHOLE: f64 = 256.0;
-    let night = Texture::builtin(NIGHT_SKY)?;
-    let size = night.size();
-    let day_weights = (DVec3::ONE.lerp(SUNSET_SKY, red) * (1.0 - dark) * WHOLE).as_uvec3();
-    let night_weight = (dark * WHOLE) as u32;
-    let day_texels: &[[u8; 4]] = day.rgba().as_chunks().0;
-    let texels = places_in(size).zip(night.rgba().as_chunks::<4>().0).map(|(place, by_night)| {
-        // Both have square texels, and their horizon at their lower edge.
-        let across_and_up = UVec2::new(place.x, size.y - 1 - place.y) * day.size().x / size.x;
-        let row = (day.size().y - 1).saturating_sub(across_and_up.y);
-        let by_day = day_texels[(row * day.extent().x + across_and_up.x) as usize];
-        let mixed = |channel: usize| {
-            let sum = u32::from(by_day[channel]) * day_weights[channel] + u32::from(by_night[channel]) * night_weight;
-            (sum / WHOLE as u32).min(u8::MAX.into()) as u8
-        };
-        [mixed(0), mixed(1), mixed(2), u8::MAX]
-    });
-    Ok(Texture::from_rgba(size.x, size.y, Vec::from_iter(texels).into_flattened())?)
 }
 
 #[test]

@@ -12,6 +12,7 @@ pub mod daylight;
 mod deeds;
 pub mod draw;
 mod erasing;
+mod evening_sky;
 pub mod hud;
 pub mod lab;
 pub mod painting;

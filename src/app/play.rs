@@ -167,7 +167,9 @@ impl Play {
 
     /// Whether something that the player set off is still going.
     pub fn is_busy(&self) -> bool {
-        self.blasts.is_busy() || self.world.moved_lifts().any(|(_, travel)| travel.height != travel.target)
+        self.blasts.is_busy()
+            || self.world.moving_walls().next().is_some()
+            || self.world.moved_lifts().any(|(_, travel)| travel.height != travel.target)
     }
 
     pub fn turn(&mut self, yaw: f64, pitch: f64) {

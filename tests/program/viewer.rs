@@ -179,7 +179,7 @@ fn a_world_too_full_for_a_painted_wall_shows_the_error_and_carries_on() {
     }
     folder.write("full.toml", level);
     let viewer = Viewer::start(&folder, "full.toml --backend cpu");
-    viewer.xdotool("key Tab mousemove 100 100 click 1");
+    viewer.xdotool("key Tab mousemove 160 120 click 1");
     eventually("the error", || viewer.title().contains("(error)").then_some(()));
     viewer.xdotool("key Tab");
     viewer.hold_until("Right", |pose| pose[2] > 0.0);

@@ -48,6 +48,7 @@ export class Session {
   }
 
   private save(): void {
+    attempt(() => this.workshop.settle());
     const described = this.describe();
     described.set("play", JSON.stringify(this.display.stage.snapshot()));
     attempt(() => {

@@ -126,7 +126,7 @@ test("the benchmark gives a table, a chart and text @both", async ({ page }) => 
   await drop(page, [["cell.txt", "####\n#P.#\n####"]]);
   await expect(page.locator("#messages")).toContainText("cell.txt is open");
   await tab(page, "Your GPU");
-  await page.getByLabel("Frame").selectOption("720p");
+  await page.getByLabel("Frame", { exact: true }).selectOption("720p");
   await finish(page, "Benchmark");
   await expect(page.locator("#timed tbody th")).toHaveText([
     /1280×720/,

@@ -18,7 +18,6 @@ import {
   reload,
   rest,
   saved,
-  tab,
   test,
 } from "./site.ts";
 

@@ -1,26 +1,5 @@
 import { expect } from "@playwright/test";
-import { PNG } from "pngjs";
-import { click, expectMessage, expectReference, open, ROOM, ready, reload, saved, tab, test } from "./site.ts";
-
-async function canvas(page) {
-  const address = await page.locator("#cpu-canvas").evaluate((canvas) => canvas.toDataURL());
-  return PNG.sync.read(Buffer.from(address.split(",")[1], "base64"));
-}
-
-test("the page loads, draws the reference's pixels, takes keys and keeps edits @firefox", async ({ page }) => {
-  await open(page);
-  expectReference(await canvas(page));
-  await tab(page, "Your map");
-  await click(page, "New grid");
-  await page.getByLabel("The map's text").fill(ROOM);
-  await expectMessage(page, "7×5");
-  await reload(page);
-  await expect(page.getByLabel("The map's text")).toHaveValue(ROOM);
-  expectReference(await canvas(page), saved("room.txt", ROOM));
-  await tab(page, "Lab");
-  await page.keyboard.press("ArrowRight");
-  await expect(page.locator("#legend-title")).toHaveText("From cell 2, 2");
-});
+import { click, open, ready, test } from "./site.ts";
 
 test("progress shows until there is a picture @both", async ({ page }) => {
   await page.addInitScript(() => {

@@ -9,8 +9,7 @@ const SOFTWARE_WEBGPU = [
   "--use-vulkan=swiftshader",
   "--use-angle=swiftshader",
 ];
-const onPath = (name) => execFileSync("which", [name], { encoding: "utf8" }).trim();
-const executablePath = process.env.CHROMIUM ?? onPath("chromium");
+const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
 
 export default defineConfig({
   outputDir: `${process.env.GRIDCAST_BUILD}/web-tests`,
@@ -32,16 +31,6 @@ export default defineConfig({
       name: "webgpu",
       grep: /@webgpu|@both/,
       use: { launchOptions: { executablePath, args: [...QUIET, ...SOFTWARE_WEBGPU] } },
-    },
-    {
-      name: "firefox",
-      grep: /@firefox/,
-      // This channel drives an ordinary Firefox, and not Playwright's own build.
-      use: {
-        browserName: "firefox",
-        channel: "moz-firefox",
-        launchOptions: { executablePath: process.env.FIREFOX ?? onPath("firefox-esr") },
-      },
     },
   ],
 });

@@ -45,9 +45,7 @@ export const test = base.extend({
         faults.push(`${request.method()} ${request.url()}`);
       }
     });
-    if (test.info().project.name !== "firefox") {
-      await context.grantPermissions(["clipboard-read", "clipboard-write"]);
-    }
+    await context.grantPermissions(["clipboard-read", "clipboard-write"]);
     await use(context);
     expect(faults).toEqual([]);
   },
@@ -165,6 +163,7 @@ export async function picture(page: Page) {
       over.style.visibility = visibility;
     }
     document.querySelector("#screen").blur();
+    scrollTo(0, 0);
   };
   await frames(page);
   await page.evaluate(hide, "hidden");

@@ -162,6 +162,7 @@ impl Session {
             overlays.push(Overlay { canvas, corner });
         };
         let Scene { size, area, samples, .. } = self.viewer.scene(window);
+        self.viewer.workbench.pixels = window;
         if self.viewer.in_lab {
             place(self.lab(window, zoom)?, [0, 0], window, 0);
         } else {
