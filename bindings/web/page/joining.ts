@@ -9,6 +9,8 @@ export interface Joined {
   isSameMap: boolean;
   /** Whether it still has all that was typed and painted. */
   keepsEdits: boolean;
+  /** A file that seemed likelier to be the map, but does not open. */
+  broken?: string;
 }
 
 /** The one of `places` that a file is meant for. Which of two is not guessed. */
@@ -28,7 +30,7 @@ function joined(project: Project, files: Files, name: string): Joined {
 
 /** `reading` is the project's. */
 export function join(project: Project, { used, missing }: Reading, files: Files): Joined {
-  const { name, isSure } = chooseMap(files);
+  const { name, isSure, broken } = chooseMap(files);
   const had = [...originalsOf(project).keys()];
   const wanted = [...new Set([...used, ...missing])];
   // Files that are picked one by one have lost their folders.
@@ -44,7 +46,7 @@ export function join(project: Project, { used, missing }: Reading, files: Files)
   const alone = newProject(files, name);
   const lacks = isSure ? withLevel(alone, (level) => level.reading().missing) : [];
   if (!lacks.some((part) => placeOf(part, had))) {
-    return { project: alone, isSameMap: false, keepsEdits: false };
+    return { project: alone, isSameMap: false, keepsEdits: false, broken: broken[0] };
   }
   // Another map that needs this project's tilesets goes beside its map.
   const folder = project.name.slice(0, -leaf(project.name).length);

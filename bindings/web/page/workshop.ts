@@ -83,6 +83,8 @@ export class Workshop {
     this.open(project, isSame);
     if (losesEdits) {
       notify("The new file has taken the place of the one that you edited, which is under “Earlier edits”.");
+    } else if (joined.broken) {
+      notify(`No map can be read from ${joined.broken}, so ${project.name} is open. “Map” lists both.`);
     }
   }
 

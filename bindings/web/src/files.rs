@@ -8,7 +8,7 @@ use js_sys::{Map, Uint8Array};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use crate::values::{Result, to_js};
+use crate::values::{Result, thrown, to_js};
 
 pub struct Files<'a> {
     all: &'a Map,
@@ -28,6 +28,10 @@ impl<'a> Files<'a> {
         let loose = wanted.rsplit('/').next().unwrap_or(wanted);
         let is_free = self.used.get(loose).is_none_or(|asked| asked == wanted);
         [wanted].into_iter().chain(is_free.then_some(loose)).find(|&name| self.all.has(&name.into())).map(str::to_owned)
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.all.keys().into_iter().filter_map(|name| name.ok()?.as_string()).collect()
     }
 
     pub fn read(&mut self, wanted: &str) -> io::Result<Vec<u8>> {
@@ -61,14 +65,15 @@ pub fn is_clutter(name: &str) -> bool {
 struct Choice<'a> {
     name: &'a str,
     is_sure: bool,
+    broken: Vec<&'a str>,
 }
 
-/// The likeliest map among some files, and whether it is more than an image or a guess.
-#[wasm_bindgen(js_name = chooseMap, unchecked_return_type = "{ name: string; isSure: boolean }")]
+/// The likeliest map among some files, whether it is more than an image or a guess, and likelier files that do not open.
+#[wasm_bindgen(js_name = chooseMap, unchecked_return_type = "{ name: string; isSure: boolean; broken: string[] }")]
 pub fn choose_map(#[wasm_bindgen(unchecked_param_type = "Map<string, Uint8Array>")] files: &Map) -> Result<JsValue> {
-    let names = Vec::from_iter(files.keys().into_iter().filter_map(|name| name.ok()?.as_string()));
+    let names = Files::new(files).names();
     let names = Vec::from_iter(names.iter().map(String::as_str));
     let choice = Options::default().choose(&names, |wanted| Files::new(files).read(wanted));
-    let (name, is_sure) = choice.map_or(("", false), |choice| (choice.name, choice.is_sure));
-    to_js(&Choice { name, is_sure })
+    let formats::Choice { name, is_sure, broken, .. } = choice.ok_or_else(|| thrown("there are no files"))?;
+    to_js(&Choice { name, is_sure, broken })
 }

@@ -75,8 +75,11 @@ impl Level {
         #[wasm_bindgen(unchecked_param_type = "ReadOptions")] options: JsValue,
     ) -> Result<Self> {
         let mut files = Files::new(files);
+        let names = files.names();
+        let names = Vec::from_iter(names.iter().map(String::as_str));
         let loaded = Options::try_from(from_js::<ReadOptions>(options)?).and_then(|options| {
-            let loaded = options.load_from(name, |wanted| files.read(wanted)).map_err(|error| error.to_string())?;
+            let loaded =
+                options.load_among(name, &names, |wanted| files.read(wanted)).map_err(|error| error.to_string())?;
             let start = loaded.world.start().ok_or_else(|| format!("{name}: no cell is open to start in"))?;
             Ok((loaded, start))
         });

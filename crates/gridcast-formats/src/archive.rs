@@ -54,9 +54,16 @@ pub fn read(path: &Path, bytes: &[u8], options: &Options) -> Result<Loaded> {
     let files = unzip(bytes, MOST_BYTES)?;
     let read = &mut |name: &str| files.get(name).cloned().ok_or_else(|| io::ErrorKind::NotFound.into());
     let names = Vec::from_iter(files.keys().map(String::as_str));
-    let Choice { name, rivals, .. } =
+    let Choice { name, rivals, broken, .. } =
         choice::choose(&names, options, read).ok_or_else(|| invalid!("the archive holds no files"))?;
-    let mut loaded = choice::load(name, options, read).map_err(|error| error.in_part(Path::new(name)))?;
+    let mut loaded = choice::load(name, &names, options, read).map_err(|error| error.in_part(Path::new(name)))?;
+    if !broken.is_empty() {
+        let warning = format!(
+            "this is opened, since no map can be read from {}; unpack the archive to learn why",
+            listing(broken)
+        );
+        loaded.warnings.insert(0, warning);
+    }
     if !rivals.is_empty() {
         loaded.warnings.insert(0, format!("this is opened, and not {}; unpack the archive to choose", listing(rivals)));
     }

@@ -71,7 +71,7 @@ fn unpack(bytes: &[u8]) -> Result<World> {
         file.take(MOST_BYTES + 1).read_to_end(&mut bytes).map(|_| bytes)
     };
     let options = Options::default();
-    let mut reading = Reading::new(&options, Path::new(""), Source::Caller(&mut read));
+    let mut reading = Reading::new(&options, Path::new(""), Source::Caller(&mut read, None));
     reading.needs_images = true;
     let text = reading.part(Path::new(LEVEL), |text| Ok(text.to_owned()))?;
     let world = if reading.source.has(Path::new(VACANCIES)) {

@@ -1,6 +1,6 @@
 //! Which of the files in a folder or an archive is the map.
 
-use std::io;
+use std::cmp::Ordering;
 use std::path::Path;
 
 use gridcast_core::Result;
@@ -9,7 +9,7 @@ use image::ImageFormat;
 
 use super::options::{Loaded, Options};
 use super::reading::Reading;
-use super::source::Source;
+use super::source::{ReadFile, Source};
 use super::{detect, files};
 
 /// Of each kind, so that a folder full of broken files costs little.
@@ -28,9 +28,7 @@ enum Kind {
     Other,
 }
 
-pub type Read<'a> = &'a mut dyn FnMut(&str) -> io::Result<Vec<u8>>;
-
-fn kind_of(name: &str, read: Read<'_>) -> Kind {
+fn kind_of(name: &str, read: ReadFile<'_>) -> Kind {
     let path = Path::new(name);
     let extension = detect::extension_of(path);
     let leaf = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -55,9 +53,9 @@ fn kind_of(name: &str, read: Read<'_>) -> Kind {
     }
 }
 
-pub fn load(name: &str, options: &Options, read: Read<'_>) -> Result<Loaded> {
+pub fn load(name: &str, names: &[&str], options: &Options, read: ReadFile<'_>) -> Result<Loaded> {
     let path = Path::new(name);
-    let mut reading = Reading::new(options, folder_of(path), Source::Caller(read));
+    let mut reading = Reading::new(options, folder_of(path), Source::Caller(read, Some(names)));
     detect::read_map(path, reading.bytes(path)?, reading)
 }
 
@@ -69,34 +67,36 @@ pub struct Choice<'a> {
     pub is_sure: bool,
     /// The other files that could as well be the map.
     pub rivals: Vec<&'a str>,
+    /// Those that were likelier, but do not open.
+    pub broken: Vec<&'a str>,
 }
 
-pub fn choose<'a>(names: &[&'a str], options: &Options, read: Read<'_>) -> Option<Choice<'a>> {
+pub fn choose<'a>(names: &[&'a str], options: &Options, read: ReadFile<'_>) -> Option<Choice<'a>> {
     let mut ranked = Vec::from_iter(names.iter().map(|&name| (kind_of(name, read), name.matches('/').count(), name)));
     ranked.sort();
-    let choice = |kind: Kind, name: &'a str, is_sure: bool| {
-        let alike = ranked.iter().filter(|&&(other_kind, _, other)| other_kind == kind && other != name);
-        Choice { name, is_sure, rivals: alike.map(|&(.., other)| other).collect() }
-    };
-    for alike in ranked.chunk_by(|a, b| a.0 == b.0) {
+    let opened = ranked.chunk_by(|a, b| a.0 == b.0).find_map(|alike| {
         let (kind, _, first) = alike[0];
-        let mut best = (kind == Kind::Map).then_some(first);
-        let mut has_doubts = false;
-        // A lone map needs no trial, which would read a large one twice.
-        for &(.., name) in alike.iter().take(if kind == Kind::Map && alike.len() == 1 { 0 } else { MOST_TRIED }) {
-            let Ok(loaded) = load(name, options, read) else { continue };
+        let tried = alike.iter().take(MOST_TRIED).map(|&(.., name)| name);
+        let mut opening =
+            tried.filter_map(|name| Some((name, load(name, names, options, read).ok()?.warnings.is_empty())));
+        let name = match kind {
+            // A lone map needs no trial, which would read a large one twice.
+            Kind::Map if alike.len() == 1 => first,
+            Kind::Map => opening.next().map_or(first, |(name, _)| name),
             // A grid that is read with no guesses beats a sketch among prose.
-            if kind != Kind::Text || loaded.warnings.is_empty() {
-                best = Some(name);
-                break;
-            }
-            if !std::mem::replace(&mut has_doubts, true) {
-                best = Some(name);
-            }
-        }
-        if let Some(name) = best {
-            return Some(choice(kind, name, kind <= Kind::Text));
-        }
-    }
-    ranked.first().map(|&(kind, _, name)| choice(kind, name, false))
+            Kind::Text => match opening.next()? {
+                (name, true) => name,
+                (doubtful, false) => opening.find(|&(_, is_clean)| is_clean).map_or(doubtful, |(name, _)| name),
+            },
+            _ => opening.next()?.0,
+        };
+        Some((kind, name))
+    });
+    let (kind, name) = opened.or(ranked.first().map(|&(kind, _, name)| (kind, name)))?;
+    let others = |order: Ordering| {
+        let others = ranked.iter().filter(|&&(other_kind, _, other)| other_kind.cmp(&kind) == order && other != name);
+        others.map(|&(.., other)| other).collect()
+    };
+    let is_sure = opened.is_some() && kind <= Kind::Text;
+    Some(Choice { name, is_sure, rivals: others(Ordering::Equal), broken: others(Ordering::Less) })
 }

@@ -80,7 +80,17 @@ impl Options {
     /// # Ok::<(), gridcast_core::Error>(())
     /// ```
     pub fn load_from(&self, name: &str, mut read: impl FnMut(&str) -> io::Result<Vec<u8>>) -> Result<Loaded> {
-        self.read(&reading::resolve(Path::new(""), name), Source::Caller(&mut read))
+        self.read(&reading::resolve(Path::new(""), name), Source::Caller(&mut read, None))
+    }
+
+    /// [`Self::load_from`] for a source that can name all its files, and so is searched for a Tiled project as the disk is.
+    pub fn load_among(
+        &self,
+        name: &str,
+        names: &[&str],
+        mut read: impl FnMut(&str) -> io::Result<Vec<u8>>,
+    ) -> Result<Loaded> {
+        self.read(&reading::resolve(Path::new(""), name), Source::Caller(&mut read, Some(names)))
     }
 
     /// Tells which of the files of a folder is its map, as is done for an archive. `read` is as for [`Self::load_from`].

@@ -12,15 +12,18 @@ pub const MOST_BYTES: u64 = 512 << 20;
 
 pub enum Source<'a> {
     Disk,
-    Caller(&'a mut dyn FnMut(&str) -> io::Result<Vec<u8>>),
+    /// With the names of all its files, if it knows them.
+    Caller(ReadFile<'a>, Option<&'a [&'a str]>),
 }
+
+pub type ReadFile<'a> = &'a mut dyn FnMut(&str) -> io::Result<Vec<u8>>;
 
 impl Source<'_> {
     /// The error does not name the file: the caller knows whether it is the map or one that it names.
     pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
         match self {
             Self::Disk => read_from_disk(path),
-            Self::Caller(read) => {
+            Self::Caller(read, _) => {
                 let bytes = read(&plain_name(path)).map_err(unreadable)?;
                 check_length(bytes.len() as u64).map(|_| bytes)
             }
@@ -31,7 +34,9 @@ impl Source<'_> {
     pub fn has(&mut self, path: &Path) -> bool {
         match self {
             Self::Disk => path.exists(),
-            Self::Caller(read) => !read(&plain_name(path)).is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound),
+            Self::Caller(read, _) => {
+                !read(&plain_name(path)).is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound)
+            }
         }
     }
 
@@ -41,12 +46,19 @@ impl Source<'_> {
 
     /// The files of one kind in a folder, in order. `None` if this source cannot list them.
     pub fn list(&self, folder: &Path, extension: &str) -> Option<Vec<PathBuf>> {
-        let Self::Disk = self else { return None };
-        let paths = fs::read_dir(folder.join(".")).ok()?.flatten().map(|entry| folder.join(entry.file_name()));
+        let paths = match self {
+            Self::Disk => Vec::from_iter(
+                fs::read_dir(folder.join(".")).ok()?.flatten().map(|entry| folder.join(entry.file_name())),
+            ),
+            Self::Caller(_, names) => {
+                let folder = self.name(folder);
+                (*names)?.iter().map(PathBuf::from).filter(|path| path.parent() == Some(&folder)).collect()
+            }
+        };
         // macOS leaves a `._` twin beside each file that it copies to another file system.
         let is_twin = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"));
         let is_wanted = |path: &PathBuf| path.extension() == Some(extension.as_ref()) && !is_twin(path);
-        let mut files: Vec<PathBuf> = paths.filter(is_wanted).collect();
+        let mut files: Vec<PathBuf> = paths.into_iter().filter(is_wanted).collect();
         files.sort();
         Some(files)
     }

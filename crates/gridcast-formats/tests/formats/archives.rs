@@ -91,3 +91,23 @@ fn a_bad_archive_is_refused() {
     let large = formats::unzip(&zip(&[("a", &[0; 1 << 20]), ("b", &[0])]), 1 << 20);
     assert!(large.unwrap_err().to_string().contains("more than 1 MB"));
 }
+
+#[test]
+fn an_image_does_not_silently_stand_in_for_a_broken_grid() {
+    let files = [("map.csv", &b"1,1,1\n1,NaN,1\n1,1,1"[..]), ("cellar.png", &bytes("cellar.png"))];
+    let loaded = formats::load(Folder::empty().write("a.zip", zip(&files))).unwrap();
+    assert_warns(&loaded, &["no map can be read from \"map.csv\""]);
+}
+
+#[test]
+fn a_tiled_project_of_any_name_is_found() {
+    let folder = Folder::empty();
+    let names = ["keep.tmx", "sheet.tsj", "sheet.tsx", "sheet.png", "coin.tx", "keep.tiled-project"];
+    let saved = |project: &str| {
+        let files = names.map(|name| (format!("game/{}", name.replace("keep.tiled-project", project)), bytes(name)));
+        let archive = zip(&files.each_ref().map(|(name, contents)| (&name[..], &contents[..])));
+        folder.saved(&formats::load(folder.write("a.zip", archive)).unwrap().world)
+    };
+    assert_eq!(saved("other.tiled-project"), folder.saved(&load("keep.tmx").world));
+    assert_ne!(saved("other.tiled-project"), saved("other.bin"));
+}
