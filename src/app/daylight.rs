@@ -51,16 +51,22 @@ impl Daylight {
         self.hour
     }
 
-    /// The hour at which the sun stands as the level has it, or else noon.
-    pub fn own_hour(&self) -> f64 {
-        self.own.sun.map_or(HOURS / 2.0, |sun| (SUNRISE + sun.yaw / DEGREES_AN_HOUR).rem_euclid(HOURS))
+    /// The hour that was set, unless the sun has been moved since; or else the one that its place tells. A sun that is
+    /// up in the north tells none.
+    pub fn clock(&self, world: &World) -> Option<f64> {
+        let sun = world.atmosphere().sun;
+        let told = sun.map(|sun| (SUNRISE + sun.yaw / DEGREES_AN_HOUR).rem_euclid(HOURS));
+        self.hour.filter(|_| sun == self.sun).or(told.filter(|hour| (SUNRISE..=HOURS - SUNRISE).contains(hour)))
     }
 
+    /// With the same hour as before, a sun that has been moved since stays where it is.
     pub fn set_hour(&mut self, world: &mut World, hour: Option<f64>) -> Result<()> {
         let hour = hour.map(|hour| hour.clamp(0.0, HOURS));
-        if std::mem::replace(&mut self.hour, hour) == hour {
-            return Ok(());
-        }
+        if hour == self.hour { Ok(()) } else { self.light(world, hour) }
+    }
+
+    pub fn light(&mut self, world: &mut World, hour: Option<f64>) -> Result<()> {
+        self.hour = hour;
         let lit = hour.map_or(Ok(self.own), |hour| self.at(world, hour))?;
         self.sun = lit.sun;
         Ok(world.edit_atmosphere(|air| {
@@ -117,7 +123,8 @@ fn the_levels_own_hour_changes_next_to_nothing_and_midnight_is_dark() {
     let mut daylight = Daylight::new(&world);
     let light = |world: &World| world.light_at([50.5, 8.5, 0.0]).unwrap()[0];
     let own = light(&world);
-    daylight.set_hour(&mut world, Some(daylight.own_hour())).unwrap();
+    let hour = daylight.clock(&world).unwrap();
+    daylight.set_hour(&mut world, Some(hour)).unwrap();
     assert!((light(&world) - own).abs() < 0.01);
     daylight.set_hour(&mut world, Some(0.0)).unwrap();
     assert!(light(&world) < own / 2.0 && world.atmosphere().sky != daylight.own.sky);

@@ -20,7 +20,7 @@ mod patrols;
 pub mod places;
 pub mod play;
 pub mod present;
-mod refuge;
+pub mod refuge;
 pub mod scenes;
 mod scorches;
 pub mod snapshot;

@@ -1,9 +1,10 @@
 //! Where someone goes whom an edit has walled in.
 
+use anyhow::Result;
 use glam::{DVec2, DVec3};
 
 use super::erasing::ring;
-use crate::{Body, Stops, Terrain, World};
+use crate::{Body, Pose, Stops, Terrain, World};
 
 /// In cells.
 const FARTHEST: i32 = 128;
@@ -22,6 +23,17 @@ fn is_clear(world: &World, body: &Body, feet: DVec3, up_to: f64) -> bool {
 /// `body` has its standing height.
 pub fn is_buried(world: &World, body: &Body) -> bool {
     !is_clear(world, body, body.position.extend(body.feet), CHEST)
+}
+
+/// Moves a world's start out of whatever has been put on it.
+pub fn free_the_start(world: &mut World) -> Result<()> {
+    let buried = world.given_start().zip(Body::at_start(world)).filter(|(_, body)| is_buried(world, body));
+    if let Some((start, place)) = buried.and_then(|(start, body)| Some((start, nearest(world, &body)?))) {
+        let position = place.truncate();
+        world.set_start(Pose { position, ..start })?;
+        world.set_start_height((place.z != world.floor_height(position)).then_some(place.z))?;
+    }
+    Ok(())
 }
 
 /// The nearest place on the map where it can stand.

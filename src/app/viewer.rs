@@ -53,8 +53,9 @@ pub struct Viewer {
     pub in_lab: bool,
     pub minimap: Minimap,
     pub only_seen: bool,
-    /// The floor that the minimap and the lab show, if not the player's.
-    pub chosen_floor: Option<usize>,
+    /// The floors that these show, if not the player's.
+    pub minimap_floor: Option<usize>,
+    pub lab_floor: Option<usize>,
     /// One of the [`SCALES`].
     pub scale: usize,
     /// Each way for each pixel, as far as the largest frame allows.
@@ -71,7 +72,8 @@ impl Viewer {
             in_lab: false,
             minimap: Minimap::Overlay,
             only_seen: false,
-            chosen_floor: None,
+            minimap_floor: None,
+            lab_floor: None,
             scale: FULL_SCALE,
             samples: 1,
         }
@@ -80,7 +82,8 @@ impl Viewer {
     /// Goes to another level, with the same settings.
     pub fn enter(&mut self, world: World, camera: Camera, painter: Painter) {
         self.play = Play::new(world, camera);
-        self.chosen_floor = None;
+        self.minimap_floor = None;
+        self.lab_floor = None;
         self.workbench.forget_places();
         self.workbench.take_up(painter);
     }
@@ -97,13 +100,19 @@ impl Viewer {
         if old.has_lantern() {
             play.switch_lantern()?;
         }
+        // A lift that has carried the player stays under them.
+        if old.world.moved_lifts().any(|(lift, _)| lift.cell == old.camera.pose.cell()) {
+            for (cell, travel) in old.world.moved_lifts() {
+                play.world.restore_lift(cell, travel).ok();
+            }
+        }
         play.stand(old.stance())?;
         play.step_aside(old.is_on_the_map())
     }
 
-    /// The floor that the minimap and the lab show.
-    pub fn floor(&self) -> usize {
-        self.chosen_floor.filter(|&floor| floor < self.play.world.floors().len()).unwrap_or_else(|| self.play.floor())
+    /// A chosen floor if the level has it, or else the player's.
+    pub fn floor(&self, chosen: Option<usize>) -> usize {
+        chosen.filter(|&floor| floor < self.play.world.floors().len()).unwrap_or_else(|| self.play.floor())
     }
 
     pub fn hold(&mut self, key: &str, is_down: bool) {
@@ -151,14 +160,14 @@ impl Viewer {
     /// Starts a stroke in a cell of the lab, or else sets off a blast there.
     pub fn act_on(&mut self, cell: IVec2, paints: bool, engine: &mut Engine) -> Result<()> {
         // A stroke may move the player to another floor, and the picture must not follow.
-        let floor = self.floor();
+        let floor = self.floor(self.lab_floor);
         let cell = FloorCell { cell, floor };
         if paints {
             self.workbench.start_stroke(&mut self.play, cell)?;
         } else {
             self.workbench.explode(&mut self.play, cell, engine)?;
         }
-        self.chosen_floor = self.chosen_floor.or((self.floor() != floor).then_some(floor));
+        self.lab_floor = self.lab_floor.or((self.floor(self.lab_floor) != floor).then_some(floor));
         Ok(())
     }
 
@@ -181,8 +190,8 @@ impl Viewer {
             "KeyZ" => bench.undo(&mut self.play)?,
             "KeyY" => bench.redo(&mut self.play)?,
             "KeyV" => bench.showing = Showing::ALL[(bench.showing as usize + 1) % Showing::ALL.len()],
-            "PageUp" => self.chosen_floor = Some((self.floor() + 1).min(self.play.world.floors().len() - 1)),
-            "PageDown" => self.chosen_floor = Some(self.floor().saturating_sub(1)),
+            "PageUp" => self.lab_floor = Some((self.floor(self.lab_floor) + 1).min(self.play.world.floors().len() - 1)),
+            "PageDown" => self.lab_floor = Some(self.floor(self.lab_floor).saturating_sub(1)),
             "Minus" => self.zoom(ZOOM_STEP.recip(), None),
             "Equal" => self.zoom(ZOOM_STEP, None),
             _ => {
@@ -286,12 +295,12 @@ impl Viewer {
             }
             Minimap::Off => return Ok(None),
         };
-        let floor = FloorView::new(&self.play.world, self.floor())?;
+        let floor = FloorView::new(&self.play.world, self.floor(self.minimap_floor))?;
         hud::minimap(&self.play, floor, plan, scene.size.x, self.only_seen, zoom).map(Some)
     }
 
     pub fn lab(&mut self, size: UVec2, zoom: u32) -> Result<LabPicture> {
         self.workbench.pixels = size;
-        self.workbench.picture(&self.play, self.floor(), zoom)
+        self.workbench.picture(&self.play, self.floor(self.lab_floor), zoom)
     }
 }

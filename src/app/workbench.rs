@@ -10,6 +10,7 @@ use super::draw::canvas::{Canvas, Colour};
 use super::draw::floor::{FloorView, OUTSIDE};
 use super::draw::plan::{MARKER, Plan};
 use super::draw::swatch::draw_tiles;
+use super::erasing::ring;
 use super::lab::{BlastPicture, Chart, Legend, Method, Sheet, Trial};
 use super::painting::{Brush, Painter};
 use super::play::Play;
@@ -17,6 +18,7 @@ use crate::{Engine, FloorCell, Shape, Terrain, cells_along, limits};
 
 /// Of the query, in cells.
 const FIRST_RADIUS: f64 = 12.0;
+const FARTHEST_OPEN_CELL: i32 = 8;
 /// What a trial may take of one frame.
 const TRIAL_BUDGET: Duration = Duration::from_millis(25);
 /// A blast that has gone off shows for this many seconds, and then until the query changes.
@@ -71,6 +73,16 @@ pub struct Workbench {
     pub pixels: UVec2,
     trial: Option<Trial>,
     aftermath: Option<Aftermath>,
+    /// Whether a blast has broken anything since the last change of the painting.
+    has_broken: bool,
+}
+
+/// The player's cell, unless they stand on top of a wall.
+fn open_cell_near(play: &Play) -> IVec2 {
+    let own = play.camera.pose.cell();
+    let grid = play.world.floor_grid(play.floor()).unwrap_or(play.world.grid());
+    let mut near = [IVec2::ZERO].into_iter().chain((1..=FARTHEST_OPEN_CELL).flat_map(ring)).map(|offset| own + offset);
+    near.find(|&cell| grid.contains(cell) && !grid.material(cell).is_opaque()).unwrap_or(own)
 }
 
 impl Default for Workbench {
@@ -90,6 +102,7 @@ impl Default for Workbench {
             pixels: UVec2::ONE,
             trial: None,
             aftermath: None,
+            has_broken: false,
         }
     }
 }
@@ -105,6 +118,7 @@ impl Workbench {
 
     pub fn take_up(&mut self, painter: Painter) {
         self.painter = painter;
+        self.has_broken = false;
         self.aftermath = None;
     }
 
@@ -137,7 +151,7 @@ impl Workbench {
     }
 
     pub fn query(&self, play: &Play) -> IVec2 {
-        self.query.unwrap_or(play.camera.pose.cell()).clamp(IVec2::ZERO, play.world.size().as_ivec2() - 1)
+        self.query.unwrap_or_else(|| open_cell_near(play)).clamp(IVec2::ZERO, play.world.size().as_ivec2() - 1)
     }
 
     pub fn pointed(&self) -> Option<IVec2> {
@@ -191,6 +205,7 @@ impl Workbench {
         change: impl FnOnce(&mut Painter, &mut Play) -> Result<()>,
     ) -> Result<()> {
         self.aftermath = None;
+        self.has_broken = false;
         // Neither the query nor the map moves when the player does.
         self.query = Some(self.query(play));
         self.chart.centre = Some(self.chart.middle(self.sheet(play)));
@@ -203,10 +218,17 @@ impl Workbench {
         self.repaint(play, |_, play| play.deeds.mend(&mut play.world, |_| true))
     }
 
-    /// The player's blasts are mended first, since they may have destroyed what the stroke painted.
+    /// How many steps can be undone, and how many redone.
+    pub fn history(&self) -> [usize; 2] {
+        let [strokes, undone] = self.painter.history();
+        [strokes + usize::from(self.has_broken), undone]
+    }
+
+    /// Blasts are mended first, since they may have destroyed what a stroke painted. Just after one, that is all.
     pub fn undo(&mut self, play: &mut Play) -> Result<()> {
+        let only_mends = self.has_broken;
         self.mend(play)?;
-        self.repaint(play, |painter, play| painter.undo(&mut play.world))
+        if only_mends { Ok(()) } else { self.repaint(play, |painter, play| painter.undo(&mut play.world)) }
     }
 
     pub fn redo(&mut self, play: &mut Play) -> Result<()> {
@@ -225,7 +247,10 @@ impl Workbench {
         let picture = BlastPicture::new(play.world.floor_grid(cell.floor)?, self.charge(cell))?;
         let query = (self.showing, self.method, self.charge(FloorCell::new(self.query(play), cell.floor)));
         self.aftermath = Some(Aftermath { picture, age: 0.0, query });
-        play.explode(self.charge(cell), engine)
+        let deeds = play.deeds.iter().count();
+        play.explode(self.charge(cell), engine)?;
+        self.has_broken |= play.deeds.iter().count() > deeds;
+        Ok(())
     }
 
     pub fn advance(&mut self, seconds: f64) {

@@ -10,8 +10,9 @@ type Field = HTMLInputElement | HTMLSelectElement;
 
 const MINIMAP_BESIDE = 1;
 const MINIMAP_OFF = 2;
-/** For the player's own floor, and the level's own light. */
+/** For the player's own floor, and for no place. */
 const UNSET = -1;
+const NOON = 12;
 const MINUTES_AN_HOUR = 60;
 
 function isCheckbox(field: Field): field is HTMLInputElement & { type: "checkbox" } {
@@ -46,15 +47,16 @@ export function connectControls(display: Display, workshop: Workshop): void {
       element(id, HTMLSelectElement).disabled = floors.length < 2;
     }
     fill("place", ["A place…", ...sights.places.map(([name]) => name)], UNSET);
-    element("hour", HTMLInputElement).disabled = sights.ownHour === null;
+    element("hour", HTMLInputElement).disabled = !sights.hasSky;
     showSettings();
   }
 
   function showSettings(): void {
     const settings = stage.settings();
-    const hour = settings.hour === UNSET ? sights.ownHour : settings.hour;
+    const { hour, isOwn } = stage.clock();
+    const time = hour === null ? "–" : clock(hour);
     for (const field of fields) {
-      const value = settingOf(field) === "hour" ? hour : settings[settingOf(field)];
+      const value = settingOf(field) === "hour" ? (hour ?? NOON) : settings[settingOf(field)];
       if (isCheckbox(field)) {
         field.checked = value !== 0;
       } else {
@@ -62,10 +64,10 @@ export function connectControls(display: Display, workshop: Workshop): void {
       }
     }
     setText("fov-value", `${Math.round(settings.fov)}°`);
-    setText("hour-value", hour === null ? "No sky" : clock(hour));
-    element("hour", HTMLElement).ariaValueText = hour === null ? null : clock(hour);
+    setText("hour-value", sights.hasSky ? time : "No sky");
+    element("hour", HTMLElement).ariaValueText = time;
     element("reset-fov", HTMLButtonElement).disabled = settings.fov === usual.fov;
-    element("reset-hour", HTMLButtonElement).disabled = settings.hour === UNSET;
+    element("reset-hour", HTMLButtonElement).disabled = isOwn;
     setValue(element("backend", HTMLSelectElement), display.backend);
     const isLab = document.body.dataset.view === "lab";
     display.screen.classList.toggle("beside", settings.minimap === MINIMAP_BESIDE && !isLab);
@@ -94,7 +96,10 @@ export function connectControls(display: Display, workshop: Workshop): void {
   display.onWake.push(() => setValue(element("place", HTMLSelectElement), `${UNSET}`));
   onInput("backend", (name) => display.choose(BACKENDS.find((backend) => backend === name) ?? "auto"));
   onClick("reset-fov", () => display.set({ fov: usual.fov }));
-  onClick("reset-hour", () => display.set({ hour: UNSET }));
+  onClick("reset-hour", () => {
+    stage.resetLight();
+    display.redraw();
+  });
   onClick("screenshot", () => display.screenshot());
   onClick("restart", () => workshop.restart());
   onClick("fullscreen", () => switchFullscreen(display));

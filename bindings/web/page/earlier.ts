@@ -2,7 +2,7 @@
 
 import { attempt, button, canvasOf, element, make, notify } from "./dom.ts";
 import { paintingOf, withLevel } from "./project.ts";
-import { fetchWork, forget, type Label, labels, picturesOf, type Work } from "./shelf.ts";
+import { forget, type Label, labels, picturesOf, type Work } from "./shelf.ts";
 import type { Workshop } from "./workshop.ts";
 
 function draw({ draft, good }: Work): ImageData[] {
@@ -29,22 +29,28 @@ export function connectEarlier(workshop: Workshop): void {
   }
 
   async function bringBack(label: Label): Promise<void> {
-    const work = await fetchWork(label);
-    return work
-      ? workshop.switchTo(work, label)
-      : notify("Another tab has changed that since. The list is now up to date.");
+    if (!(await workshop.bringBack(label))) {
+      notify("Another tab has changed that since. The list is now up to date.");
+    }
+  }
+
+  async function remove(label: Label): Promise<void> {
+    if (confirm(`Delete your edits of ${label[2]}?`)) {
+      await forget(() => [label]);
+      // The map that is up may have been a copy of that.
+      workshop.keeper.saveWhole(workshop.work);
+    }
   }
 
   function cardFor(label: Label): HTMLElement {
     const [time, , name] = label;
     const pictures = make("div", "pictures");
     const when = make("time", "aside", new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" }));
-    const remove = async (): Promise<unknown> => confirm(`Delete your edits of ${name}?`) && forget(() => [label]);
     const buttons = make(
       "div",
       "buttons",
       action("Bring back", () => bringBack(label)),
-      action("Delete", remove),
+      action("Delete", () => remove(label)),
     );
     // Drawing means reading the map, so it waits until the card is seen.
     const watcher = new IntersectionObserver((entries) => {
@@ -59,8 +65,7 @@ export function connectEarlier(workshop: Workshop): void {
 
   async function refresh(): Promise<void> {
     const all = await labels().catch(() => []);
-    const inUse = [workshop.label?.[1], workshop.origin?.[1]];
-    const shown = all.filter(([, unique, , isEdited]) => isEdited && !inUse.includes(unique));
+    const shown = all.filter((label) => label[3] && !workshop.keeper.shows(label));
     if (shown.map(([, unique]) => unique).join() !== [...cards.keys()].join()) {
       cards = new Map(shown.map((label) => [label[1], cards.get(label[1]) ?? cardFor(label)]));
       list.replaceChildren(...cards.values());
@@ -68,7 +73,7 @@ export function connectEarlier(workshop: Workshop): void {
     element("earlier", HTMLElement).hidden = shown.length === 0;
   }
 
-  workshop.onSaved = refresh;
+  workshop.keeper.onSaved = refresh;
   addEventListener("focus", refresh);
   refresh();
 }

@@ -1,8 +1,9 @@
 // The text and the choices of the panel "Your map".
 
+import { mapsAmong } from "#gridcast";
 import { element, make, onClick, onInput, setText, setValue } from "./dom.ts";
 import { messagesFor, type Place, placeOf } from "./messages.ts";
-import { originalsOf, textOf, USUAL_OPTIONS } from "./project.ts";
+import { type Files, leaf, originalsOf, textOf, withMap } from "./project.ts";
 import type { Workshop } from "./workshop.ts";
 
 /** The ids of the fields for the reader's options that are text. */
@@ -14,6 +15,8 @@ export class Editor {
   private readonly unknownSolid = element("unknown-solid", HTMLInputElement);
   /** A file that the map names, if a message has led there. */
   private part: string | undefined;
+  /** The files that were last listed, and those of them that are marked as maps. */
+  private listed: { files: Files; maps: string[] } | undefined;
   private wrongLine: number | undefined;
 
   constructor(private readonly workshop: Workshop) {
@@ -32,7 +35,7 @@ export class Editor {
     onInput("unknown-solid", () => setOption("unknownSolid", unknownSolid.checked));
     onInput("map-name", (name) => {
       this.part = undefined;
-      workshop.amend({ name, options: USUAL_OPTIONS });
+      workshop.amend(withMap(workshop.work.draft, name));
       workshop.settle();
     });
     onClick("leave-part", () => this.goTo({ file: workshop.work.draft.name, line: 1 }));
@@ -47,10 +50,7 @@ export class Editor {
     const { reading, work } = this.workshop;
     const { draft } = work;
     this.part = reading.used.find((name) => name === this.part && name !== draft.name);
-    const names = [...new Set([draft.name, ...originalsOf(draft).keys()])];
-    names.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
-    const options = names.map((name) => new Option(name, name, false, name === draft.name));
-    element("map-name", HTMLSelectElement).replaceChildren(...options);
+    this.listFiles(originalsOf(draft), draft.name);
     element("messages", HTMLElement).replaceChildren(...messagesFor(this.workshop, (place) => this.goTo(place)));
     for (const [name, id] of Object.entries(OPTION_FIELDS)) {
       setValue(element(id, HTMLInputElement), draft.options[name as keyof typeof OPTION_FIELDS]);
@@ -58,6 +58,24 @@ export class Editor {
     this.unknownSolid.checked = draft.options.unknownSolid;
     element("options", HTMLDetailsElement).open ||= / --[a-z]/.test(reading.error ?? "");
     this.showText();
+  }
+
+  private listFiles(files: Files, open: string): void {
+    const known = this.listed?.files === files ? this.listed.maps : mapsAmong(files);
+    this.listed = { files, maps: known };
+    const maps = new Set([open, ...known]);
+    const group = (label: string, names: string[]): HTMLElement[] => {
+      names.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+      // The name comes first, since a long path is cut short.
+      const title = (name: string): string =>
+        name === leaf(name) ? name : `${leaf(name)}, in ${name.slice(0, -leaf(name).length)}`;
+      const made = make("optgroup", "", ...names.map((name) => new Option(title(name), name, false, name === open)));
+      made.label = label;
+      return names.length > 0 ? [made] : [];
+    };
+    const others = [...files.keys()].filter((name) => !maps.has(name));
+    element("map-name", HTMLElement).replaceChildren(...group("Maps", [...maps]), ...group("Other files", others));
+    setText("map-count", maps.size > 1 ? `One of ${maps.size} maps` : "");
   }
 
   private showText(): void {

@@ -3,7 +3,7 @@
 import type { Brush, Painting, ReadOptions, Stroke } from "#gridcast";
 import { type Project, USUAL_OPTIONS } from "./project.ts";
 
-export interface OldProject extends Omit<Project, "options" | "paintings"> {
+export interface OldProject extends Omit<Project, "options" | "otherOptions" | "paintings"> {
   options: Omit<ReadOptions, "emptyTiles">;
   paintings: Map<string, Int32Array>;
 }
@@ -23,5 +23,5 @@ export function migratePainting(numbers: ArrayLike<number>): Painting {
 
 export function migrateProject(old: OldProject): Project {
   const paintings = new Map(Array.from(old.paintings, ([map, numbers]) => [map, migratePainting(numbers)]));
-  return { ...old, options: { ...USUAL_OPTIONS, ...old.options }, paintings };
+  return { ...old, options: { ...USUAL_OPTIONS, ...old.options }, otherOptions: new Map(), paintings };
 }

@@ -46,9 +46,11 @@ export function messagesFor(workshop: Workshop, goTo: (place: Place) => void): H
     shown.title = place ? `Go to line ${place.line}` : "";
     return shown;
   };
+  const canGoBack = draft.files === good.files && draft.name === good.name;
+  const back = canGoBack ? [" ", button("Go back to it", () => workshop.goBack())] : [];
   const outcome =
     reading.error === null
       ? [make("p", "good", `${draft.name} is open: ${reading.size.join("×")} cells.`)]
-      : [message(reading.error, "bad"), make("p", "aside", `The last good ${good.name} stays up.`)];
+      : [message(reading.error, "bad"), make("p", "aside", `The last good ${good.name} stays up.`, ...back)];
   return [...outcome, ...reading.warnings.map((warning) => message(warning, "caution")), ...paintingNotes(workshop)];
 }

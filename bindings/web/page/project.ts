@@ -11,6 +11,8 @@ export interface Project {
   name: string;
   edits: Map<string, string>;
   options: ReadOptions;
+  /** Those of the other maps among the files that have been open. */
+  otherOptions: Map<string, ReadOptions>;
   /** The lab's, for each map and level among the files. */
   paintings: Map<string, Painting>;
 }
@@ -26,11 +28,19 @@ const BUILTIN_NAME = "castle.toml";
 const LONGEST_TEXT = 2 << 20;
 
 export function newProject(files: Files | null, name: string): Project {
-  return { files, name, edits: new Map(), options: USUAL_OPTIONS, paintings: new Map() };
+  return { files, name, edits: new Map(), options: USUAL_OPTIONS, otherOptions: new Map(), paintings: new Map() };
 }
 
 /** Projects are never changed in place, so one serves for every visit. */
 export const BUILTIN = newProject(null, BUILTIN_NAME);
+
+/** The project with another of its files as its map. */
+export function withMap(project: Project, name: string): Project {
+  const otherOptions = new Map(project.otherOptions).set(project.name, project.options);
+  const options = otherOptions.get(name) ?? USUAL_OPTIONS;
+  otherOptions.delete(name);
+  return { ...project, name, options, otherOptions };
+}
 
 function mapKey({ name, options }: Project): string {
   return JSON.stringify([name, options.level]);
@@ -57,8 +67,10 @@ export function withoutEditsOf(project: Project, names: string[]): Project {
   return { ...project, edits, paintings };
 }
 
-export function hasEdits({ edits, paintings }: Project): boolean {
-  return edits.size > 0 || [...paintings.values()].some(({ strokes }) => strokes.length > 0);
+/** Whether anything has been typed, painted or chosen. */
+export function hasEdits({ edits, paintings, options, otherOptions }: Project): boolean {
+  const isChosen = [options, ...otherOptions.values()].some((chosen) => Object.values(chosen).some(Boolean));
+  return edits.size > 0 || isChosen || [...paintings.values()].some(({ strokes }) => strokes.length > 0);
 }
 
 export function paintedCells(project: Project): number {

@@ -31,7 +31,7 @@ const LEFT_ON_GPU = "Left on the GPU";
 
 const FAULT = "DIFFERS";
 /** The share of the chart's width that the longest bar takes, leaving room for its figure. */
-const LONGEST_BAR_PERCENT = 65;
+const LONGEST_BAR_PERCENT = 55;
 
 function figure(value: number | null): string {
   return value?.toLocaleString("en", { maximumSignificantDigits: 3 }) ?? "–";

@@ -4,11 +4,11 @@ import { BACKENDS, type Display } from "./display.ts";
 import { attempt, copy, notify, onClick } from "./dom.ts";
 import { pack, packMap, unpack, unpackMap } from "./link.ts";
 import { type Tabs, VIEWS } from "./tabs.ts";
-import { type Workshop, workOn } from "./workshop.ts";
+import type { Workshop } from "./workshop.ts";
 
 const KEY = "gridcast settings";
 /** These mean something only on the map that they were set on. */
-const OF_ONE_MAP = ["pose", "play", "query", "chart", "floor", "hour", "pinned"];
+const OF_ONE_MAP = ["pose", "play", "query", "chart", "floor", "minimapFloor", "hour", "pinned"];
 
 function numbersIn(described: URLSearchParams, name: string): number[] {
   return described.get(name)?.split("_").filter(Boolean).map(Number) ?? [];
@@ -115,7 +115,11 @@ export class Session {
     const packed = link.get("map");
     const name = link.get("name");
     if (packed) {
-      this.workshop.switchTo(workOn(await unpackMap(packed)));
+      this.workshop.open(await unpackMap(packed));
+      // The last good map would stay up, and the link's place means nothing there.
+      if (this.workshop.reading.error !== null) {
+        throw new Error(`The map in this link does not open: ${this.workshop.reading.error}`);
+      }
     } else if (name !== null && name !== this.workshop.work.good.name) {
       throw new Error(
         `This link is for ${name}, which it could not hold. Open that under “Your map”, then the link again.`,

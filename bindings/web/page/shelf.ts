@@ -9,7 +9,6 @@ export interface Work<P = Project> {
   draft: P;
   /** The last that could be read, which stays up. */
   good: P;
-  isEdited: boolean;
 }
 
 /** A record's key. It holds all that a list shows, and the keys of its files. */
@@ -19,7 +18,6 @@ type StoredProject = Omit<Project, "files"> & { files: string | null };
 type Stored = (Work<StoredProject> & { format: typeof FORMAT }) | Work<OldProject>;
 
 const FORMAT = 3;
-const TABS_OWN = "gridcast work";
 /** Work with no edits is dropped once it is neither among the newest nor recent. Open tabs may be showing it. */
 const MOST_UNEDITED = 8;
 const RECENT_MS = 24 * 3600 * 1000;
@@ -28,8 +26,12 @@ const store = createStore("gridcast", "works");
 /** The sets of files that are on the shelf, or on their way there. */
 const fileKeys = new WeakMap<Files, string>();
 
-function unique(): string {
+export function unique(): string {
   return Math.random().toString(36);
+}
+
+export function lineageOf([, unique]: Label): string {
+  return unique.split(" ")[0] ?? unique;
 }
 
 function picturesKey([, unique]: Label): string {
@@ -48,7 +50,7 @@ export async function labels(): Promise<Label[]> {
 export async function fetchWork(label: Label): Promise<Work | undefined> {
   const stored = await get<Stored>(label, store);
   if (!stored || !("format" in stored)) {
-    return stored && { ...stored, draft: migrateProject(stored.draft), good: migrateProject(stored.good) };
+    return stored && { draft: migrateProject(stored.draft), good: migrateProject(stored.good) };
   }
   const [, , , , ...wanted] = label;
   const sets = new Map<string | null, Files>();
@@ -60,11 +62,11 @@ export async function fetchWork(label: Label): Promise<Work | undefined> {
   }
   const whole = (project: StoredProject): Project => ({ ...project, files: sets.get(project.files) ?? null });
   const good = whole(stored.good);
-  return { draft: stored.draft === stored.good ? good : whole(stored.draft), good, isEdited: stored.isEdited };
+  return { draft: stored.draft === stored.good ? good : whole(stored.draft), good };
 }
 
 /** In one transaction, which needs nothing more of a page that closes at once. */
-function change(action: (works: IDBObjectStore) => void): Promise<unknown> {
+async function change(action: (works: IDBObjectStore) => void): Promise<unknown> {
   return store("readwrite", (works) => {
     action(works);
     works.transaction.commit();
@@ -72,7 +74,12 @@ function change(action: (works: IDBObjectStore) => void): Promise<unknown> {
   });
 }
 
-export function shelve(work: Work, replaced: Label | undefined): { label: Label; done: Promise<unknown> } {
+export function shelve(
+  work: Work,
+  lineage: string,
+  isEdited: boolean,
+  replaced: Label | undefined,
+): { label: Label; done: Promise<unknown> } {
   const sets = [...new Set([work.draft.files, work.good.files])].filter((files) => files !== null);
   const fresh = sets.filter((files) => !fileKeys.has(files));
   for (const files of fresh) {
@@ -82,16 +89,15 @@ export function shelve(work: Work, replaced: Label | undefined): { label: Label;
   const light = (project: Project): StoredProject => ({ ...project, files: project.files && keyOf(project.files) });
   const good = light(work.good);
   const draft = work.draft === work.good ? good : light(work.draft);
-  const label: Label = [Date.now(), unique(), work.draft.name, Number(work.isEdited), ...sets.map(keyOf)];
+  const label: Label = [Date.now(), `${lineage} ${unique()}`, work.draft.name, Number(isEdited), ...sets.map(keyOf)];
   const done = change((works) => {
     for (const files of fresh) {
       works.put(files, keyOf(files));
     }
-    works.put({ format: FORMAT, draft, good, isEdited: work.isEdited } satisfies Stored, label);
+    works.put({ format: FORMAT, draft, good } satisfies Stored, label);
     if (replaced) {
       works.delete(replaced);
     }
-    sessionStorage.setItem(TABS_OWN, label[1]);
   });
   return { label, done };
 }
@@ -136,12 +142,4 @@ export async function picturesOf(label: Label, draw: (work: Work) => ImageData[]
   const drawn = draw(work);
   await set(picturesKey(label), drawn, store);
   return drawn;
-}
-
-/** What this tab had before, or else what was saved last. Only after a reload is it surely no other tab's too. */
-export async function lastLabel(): Promise<{ label: Label | undefined; isOwn: boolean }> {
-  const all = await labels();
-  const own = all.find(([, unique]) => unique === sessionStorage.getItem(TABS_OWN));
-  const [visit] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
-  return { label: own ?? all[0], isOwn: own !== undefined && visit?.type === "reload" };
 }

@@ -77,3 +77,10 @@ pub fn choose_map(#[wasm_bindgen(unchecked_param_type = "Map<string, Uint8Array>
     let formats::Choice { name, is_sure, broken, .. } = choice.ok_or_else(|| thrown("there are no files"))?;
     to_js(&Choice { name, is_sure, broken })
 }
+
+#[wasm_bindgen(js_name = mapsAmong)]
+pub fn maps_among(#[wasm_bindgen(unchecked_param_type = "Map<string, Uint8Array>")] files: &Map) -> Vec<String> {
+    let names = Files::new(files).names();
+    let names = Vec::from_iter(names.iter().map(String::as_str));
+    formats::maps_among(&names, |wanted| Files::new(files).read(wanted)).into_iter().map(str::to_owned).collect()
+}

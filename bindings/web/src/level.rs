@@ -1,6 +1,7 @@
 //! A map that has been read, or the reason why not.
 
 use gridcast::app::painting::Painter;
+use gridcast::app::refuge::free_the_start;
 use gridcast::formats::{self, Loaded, Options};
 use gridcast::{Terrain, World};
 use serde::{Deserialize, Serialize};
@@ -120,6 +121,9 @@ impl Level {
         let mut world = loaded.world.clone();
         let painting = from_js::<Option<_>>(painting.into())?.unwrap_or_default();
         let painter = Painter::new(&mut world, loaded.legend.clone(), painting);
+        if painter.history() != [0, 0] {
+            free_the_start(&mut world)?;
+        }
         Ok((world, painter))
     }
 }

@@ -25,7 +25,7 @@ export interface Shown {
   size: [number, number]; onGpu: boolean; gpuFailure: string | null; overflowed: boolean; hasLantern: boolean;
   isCrouching: boolean; lab: LabShown | null;
 }
-export interface Sights { places: [name: string, pose: number[]][]; floors: number[]; ownHour: number | null }";
+export interface Sights { places: [name: string, pose: number[]][]; floors: number[]; hasSky: boolean }";
 
 #[derive(Serialize)]
 struct LabShown {
@@ -53,8 +53,7 @@ struct Shown {
 struct Sights<'a> {
     places: Vec<(&'a str, Vec<f64>)>,
     floors: &'a [f64],
-    /// None if nothing is under the sky.
-    own_hour: Option<f64>,
+    has_sky: bool,
 }
 
 #[wasm_bindgen]
@@ -131,7 +130,7 @@ impl Stage {
         to_js(&Sights {
             places: places.map(|(name, stance)| (name, numbers_of(stance))).collect(),
             floors: world.floors(),
-            own_hour: has_sky.then(|| self.viewer.play.daylight.own_hour()),
+            has_sky,
         })
     }
 
@@ -202,9 +201,8 @@ impl Stage {
     fn draw_lab(&mut self, size: UVec2, zoom: u32) -> Result<Shown> {
         let LabPicture { canvas, legend, progress } = self.viewer.lab(size, zoom)?;
         put_pixels(&self.view, canvas.0.data(), canvas.size())?;
-        let painter = &self.viewer.workbench.painter;
-        let resistance = painter.painting().resistance;
-        let lab = LabShown { counts: legend.counts, progress, history: painter.history(), resistance };
+        let resistance = self.viewer.workbench.painter.painting().resistance;
+        let lab = LabShown { counts: legend.counts, progress, history: self.viewer.workbench.history(), resistance };
         Ok(Shown { size: size.into(), lab: Some(lab), ..Shown::default() })
     }
 

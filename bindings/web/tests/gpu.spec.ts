@@ -140,6 +140,10 @@ test("the benchmark gives a table, a chart and text @both", async ({ page }) => 
   expect(new Set(await page.locator("#timed dt").allTextContents())).toEqual(new Set(labels));
   const bars = await page.locator("#timed .bar").allTextContents();
   expect(bars.filter((text) => Number.parseFloat(text) > 0)).toHaveLength(hasGpu() ? 18 : 6);
+  await page.setViewportSize({ width: 320, height: 568 });
+  expect(await page.locator("html").evaluate((html) => html.scrollWidth)).toBe(320);
+  const widths = await page.locator("#timed .bar span").evaluateAll((all) => all.map((bar) => bar.offsetWidth));
+  expect(Math.max(...widths)).toBeGreaterThan(60);
   const text = await copied(page, "Copy the results");
   expect(text).toContain(hasGpu() ? "| Job | CPU | Software GPU |" : "| Job | CPU |\n");
   expect(text).toContain(hasGpu() ? "say nothing about real ones" : "only the CPU");

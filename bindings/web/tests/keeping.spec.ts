@@ -17,6 +17,7 @@ import {
   ready,
   reload,
   rest,
+  samples,
   saved,
   test,
 } from "./site.ts";
@@ -182,6 +183,77 @@ test("edits outlive another tab, broken files and other maps, and each has its t
   await expect(cards).toHaveCount(1);
 });
 
+test("a later visit carries the edits on, and a copy of an open tab's outlives its original", async ({
+  page,
+  context,
+}) => {
+  const text = "###\n#P#\n###";
+  await open(page, "view=map");
+  await edit(page, text);
+  await page.goto("about:blank");
+  const later = await context.newPage();
+  await open(later, "view=map");
+  await later.getByLabel("The map's text").fill(ROOM);
+  await expectMessage(later, "7×5");
+  await expect(later.locator("#earlier")).toBeHidden();
+
+  const copy = await context.newPage();
+  await open(copy, "view=map");
+  await later.close();
+  await reload(copy);
+  copy.once("dialog", (dialog) => dialog.accept());
+  await click(copy, "Delete");
+  await expect(copy.locator("#earlier")).toBeHidden();
+  await click(copy, "Slopes");
+  await click(copy, "Bring back");
+  await expect(copy.getByLabel("The map's text")).toHaveValue(ROOM);
+});
+
+test("a texture that is dropped on a level joins it, even in a copy, and each map keeps its options", async ({
+  page,
+  context,
+}) => {
+  await open(page, "view=map");
+  await click(page, "Floors");
+  const text = await page.getByLabel("The map's text").inputValue();
+  await page.getByLabel("The map's text").fill(text.replace("builtin:timbered", "sheet.png"));
+  await expectMessage(page, "sheet.png");
+  const copy = await context.newPage();
+  await open(copy, "view=map");
+  await drop(copy, samples("cellar.png"));
+  await expect(copy.locator("#notice")).toContainText("as a texture");
+  await drop(copy, samples("sheet.png"));
+  await expect(copy.locator("#messages > *")).toHaveText([/floors.toml is open/]);
+  await click(copy, "Slopes");
+  await copy.getByRole("button", { name: "Bring back" }).first().click();
+  await expect(copy.locator("#messages > *")).toHaveText([/floors.toml is open/]);
+
+  await drop(page, [
+    ["a.txt", ROOM],
+    ["b.txt", ROOM],
+  ]);
+  await expect(page.locator("#map-count")).toHaveText("One of 2 maps");
+  await page.getByText("How to read it").click();
+  await page.getByLabel("--wall-symbols").fill("#X");
+  await page.getByLabel("Map", { exact: true }).selectOption("b.txt");
+  await expect(page.getByLabel("--wall-symbols")).toHaveValue("");
+  await click(page, "Slopes");
+  await page.locator("#earlier li", { hasText: "b.txt" }).getByRole("button", { name: "Bring back" }).click();
+  await page.getByLabel("Map", { exact: true }).selectOption("a.txt");
+  await expect(page.getByLabel("--wall-symbols")).toHaveValue("#X");
+});
+
+test("the last good text can be had back after a reload, and the broken one is shelved", async ({ page }) => {
+  await open(page, "view=map");
+  await edit(page, "###\n#P#\n###");
+  await page.getByLabel("The map's text").fill("");
+  await reload(page);
+  await click(page, "Go back to it");
+  await expect(page.getByLabel("The map's text")).toHaveValue("###\n#P#\n###");
+  await click(page, "Slopes");
+  await expect(page.locator("#earlier li")).toHaveCount(2);
+});
+
 test("typing in a large project writes none of its files again, and a reload at once loses no key", async ({
   page,
 }) => {
@@ -210,7 +282,7 @@ test("typing in a large project writes none of its files again, and a reload at 
   expect(await page.evaluate(() => window.written)).toBe(size + ROOM.length);
   await reload(page);
   await expect(text).toHaveValue(ROOM + typed);
-  await expect(page.locator("#map-name option")).toHaveText(["music.ogg", "room.txt"]);
+  await expect(page.locator("#map-name option")).toHaveText(["room.txt", "music.ogg"]);
 
   await click(page, "New grid");
   page.once("dialog", (dialog) => dialog.accept());

@@ -163,6 +163,9 @@ test("a blast is drawn, and breaks a painted wall only if its force beats the re
   await press(page, "KeyX");
   await page.getByLabel("Blast’s force").fill("31");
   expect((await blastCounts()).slice(1, 3)).toEqual([0, 0]);
+  await click(page, "Undo");
+  expect((await blastCounts()).slice(1, 3)).toEqual([1, 0]);
+  await press(page, "KeyX");
   await click(page, "Mend broken walls");
   expect((await blastCounts()).slice(1, 3)).toEqual([1, 0]);
 });

@@ -113,6 +113,23 @@ test("a player who is walled in by typing or painting, or left off the map, step
   expect(await pose(page)).toEqual([2.5, 1.5, 180, 0, 0]);
 });
 
+test("a download never starts in a painted wall, and an edit leaves the player on their lift", async ({ page }) => {
+  await open(page, "view=map");
+  await click(page, "New grid");
+  await tab(page, "Lab");
+  await page.keyboard.press("Enter");
+  await tab(page, "Your map");
+  expectReference(await picture(page), await downloaded(page, "Download as a level"));
+
+  await click(page, "Floors");
+  await page.evaluate(() => location.assign("#pose=8.5_2.5_90_0"));
+  await expect.poll(() => pose(page)).toEqual([8.5, 2.5, 90, 0, 0]);
+  await page.keyboard.press("KeyE");
+  await expect.poll(async () => (await pose(page))[4]).toBe(1.125);
+  await page.getByLabel("The map's text").press("#");
+  expect(await pose(page)).toEqual([8.5, 2.5, 90, 0, 1.125]);
+});
+
 test("names and messages from a map stay text", async ({ page }) => {
   const markup = '<img src=x onerror="alert(1)">';
   await open(page);

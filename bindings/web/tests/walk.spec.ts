@@ -202,6 +202,15 @@ test("places, the time of day and samples change the picture @both", async ({ pa
   expectReference(await picture(page), ...camera, "--samples=2");
 });
 
+test("the clock follows a sun that keys have moved, and can put it back", async ({ page }) => {
+  await open(page, SMALL);
+  await page.keyboard.down("Period");
+  await expect(page.locator("#hour-value")).toHaveText(/^(1[5-8]:|–)/);
+  await page.keyboard.up("Period");
+  await click(page, "Back to the level’s own light");
+  await expect(page.locator("#hour-value")).toHaveText("14:08");
+});
+
 test("the minimap shows the floor that is chosen, or else the player's", async ({ page }) => {
   await open(page, SMALL);
   const minimap = () =>

@@ -1,6 +1,7 @@
 //! Which of the files in a folder or an archive is the map.
 
 use std::cmp::Ordering;
+use std::io;
 use std::path::Path;
 
 use gridcast_core::Result;
@@ -51,6 +52,11 @@ fn kind_of(name: &str, read: ReadFile<'_>) -> Kind {
         },
         _ => Kind::Other,
     }
+}
+
+/// The files that something marks as maps, whether or not they open.
+pub fn maps_among<'a>(names: &[&'a str], mut read: impl FnMut(&str) -> io::Result<Vec<u8>>) -> Vec<&'a str> {
+    names.iter().copied().filter(|name| kind_of(name, &mut read) <= Kind::Text).collect()
 }
 
 pub fn load(name: &str, names: &[&str], options: &Options, read: ReadFile<'_>) -> Result<Loaded> {

@@ -50,7 +50,7 @@ use gridcast_core::{Error, Result, Texture, TileId, World};
 
 pub use archive::{is_clutter, unzip};
 pub use bundle::{from_bytes, to_bytes};
-pub use choice::Choice;
+pub use choice::{Choice, maps_among};
 pub use gridcast_core::support::{printable, write_whole};
 pub use key::Key;
 pub use options::{Loaded, Options};

@@ -8,6 +8,8 @@ use crate::{FloorCell, Grid, Placement, Shape, Sprite, SpriteId, Terrain, Tile, 
 
 pub const OUTSIDE: Colour = [16, 16, 22, 255];
 pub const FLOOR: Colour = [38, 40, 50, 255];
+/// The floor of a further floor, which must stand out from what shows below.
+const SLAB: Colour = [64, 68, 84, 255];
 const WALL: Colour = [140, 143, 155, 255];
 const BREAKABLE: Colour = [165, 130, 120, 255];
 const GLASS: Colour = [90, 150, 190, 255];
@@ -54,6 +56,7 @@ impl<'a> FloorView<'a> {
             }
             Shape::Open if tile.lift.is_some() => LIFT,
             Shape::Open if tile.wade > 0.0 => WATER,
+            Shape::Open if is_bare && self.number > 0 => SLAB,
             Shape::Open if is_bare => {
                 let lift = (tile.floor_height / world.atmosphere().eye_height.max(0.5) * 30.0).clamp(-14.0, 50.0) as i8;
                 FLOOR.map(|part| if part == 255 { part } else { part.saturating_add_signed(lift) })

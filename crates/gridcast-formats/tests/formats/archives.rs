@@ -101,13 +101,10 @@ fn an_image_does_not_silently_stand_in_for_a_broken_grid() {
 
 #[test]
 fn a_tiled_project_of_any_name_is_found() {
-    let folder = Folder::empty();
-    let names = ["keep.tmx", "sheet.tsj", "sheet.tsx", "sheet.png", "coin.tx", "keep.tiled-project"];
-    let saved = |project: &str| {
-        let files = names.map(|name| (format!("game/{}", name.replace("keep.tiled-project", project)), bytes(name)));
-        let archive = zip(&files.each_ref().map(|(name, contents)| (&name[..], &contents[..])));
-        folder.saved(&formats::load(folder.write("a.zip", archive)).unwrap().world)
-    };
-    assert_eq!(saved("other.tiled-project"), folder.saved(&load("keep.tmx").world));
-    assert_ne!(saved("other.tiled-project"), saved("other.bin"));
+    let door =
+        r#"{ "name": "door", "type": "class", "members": [{ "name": "resistance", "type": "float", "value": 7 }] }"#;
+    let project = format!(r#"{{ "folders": ["."], "propertyTypes": [{door}] }}"#);
+    let files = [("game/keep.tmx", &bytes("keep.tmx")[..]), ("game/other.tiled-project", project.as_bytes())];
+    let world = formats::load(Folder::empty().write("a.zip", zip(&files))).unwrap().world;
+    assert_eq!(world.tile_at([2, 2]).resistance, Some(7.0));
 }
