@@ -265,6 +265,8 @@ impl Viewer {
                 self.drag(-way * seconds * PAN_SPEED * f64::from(self.workbench.pixels.min_element()));
             }
             wish = Wish::default();
+        } else if wish.movement != DVec2::ZERO {
+            self.workbench.follow_player();
         }
         self.play.update(wish, seconds, engine)
     }

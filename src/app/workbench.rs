@@ -110,10 +110,18 @@ impl Default for Workbench {
 impl Workbench {
     /// Lets go of the last level's cells.
     pub fn forget_places(&mut self) {
-        self.query = None;
         self.pointed = None;
         self.is_pinned = false;
-        self.chart = Chart::default();
+        self.chart.span = None;
+        self.follow_player();
+    }
+
+    /// The query and the map go back to the player, unless the query is pinned.
+    pub fn follow_player(&mut self) {
+        if !self.is_pinned {
+            self.query = None;
+            self.chart.centre = None;
+        }
     }
 
     pub fn take_up(&mut self, painter: Painter) {
@@ -278,14 +286,14 @@ impl Workbench {
             aftermath.query != query && (aftermath.age > AFTERMATH_SECONDS || !has_only_moved)
         });
         let mut progress = 1.0;
-        let mut draw_blast = |picture: &BlastPicture| {
+        let mut draw_blast = |picture: &BlastPicture, has_gone_off: bool| {
             picture.draw(view, &mut plan);
             centre = picture.charge.place.as_ivec2();
-            picture.legend()
+            picture.legend(has_gone_off)
         };
         let legend = match (&self.aftermath, self.showing) {
-            (Some(aftermath), _) => draw_blast(&aftermath.picture),
-            (None, Showing::Blast) => draw_blast(&BlastPicture::new(view.grid, charge)?),
+            (Some(aftermath), _) => draw_blast(&aftermath.picture, true),
+            (None, Showing::Blast) => draw_blast(&BlastPicture::new(view.grid, charge)?, false),
             (None, Showing::Sight) => {
                 let trial = self.trial(view, centre)?;
                 trial.draw(view, &mut plan);

@@ -3,7 +3,19 @@
 
 import { notify } from "./dom.ts";
 import { hasEdits, type Project } from "./project.ts";
-import { fetchWork, forget, isLost, type Label, labels, lineageOf, shelve, tidy, unique, type Work } from "./shelf.ts";
+import {
+  catchUp,
+  fetchWork,
+  forget,
+  isLost,
+  type Label,
+  labels,
+  lineageOf,
+  shelve,
+  tidy,
+  unique,
+  type Work,
+} from "./shelf.ts";
 
 const TABS_OWN = "gridcast work";
 
@@ -20,11 +32,15 @@ function lock(lineage: string, waits: boolean): Promise<Release | null> {
 
 export class Keeper {
   onSaved: () => void = () => {};
+  /** Whether the browser has refused a save. */
+  hasFailed = false;
   private label: Label | undefined;
   /** That of the record which the work is a plain copy of. */
   private origin: Label | undefined;
   /** Projects whose edits are safe in another record. */
   private shelved: Project[] = [];
+  /** Whether those came from a record that another tab may change. */
+  private isCopy = false;
   private lineage = "";
   private held: Promise<Release | null> = Promise.resolve(null);
 
@@ -37,8 +53,14 @@ export class Keeper {
     return unique === this.label?.[1] || unique === this.origin?.[1];
   }
 
+  /** Those of the work's record, and of the one that it is a copy of. */
+  get lineages(): string[] {
+    return [this.label, this.origin].flatMap((label) => (label ? lineageOf(label) : []));
+  }
+
   /** What this tab had before, or else what was saved last. */
   async last(): Promise<Work | undefined> {
+    await catchUp().catch(() => {});
     const all = await labels();
     const own = all.find(([, unique]) => unique === sessionStorage.getItem(TABS_OWN));
     const label = own ?? all[0];
@@ -62,7 +84,8 @@ export class Keeper {
     leave();
     const replaced = this.label;
     const isAdopted = isOwn || release !== null;
-    this.shelved = isAdopted && isEdited ? [] : [work.draft, work.good];
+    this.isCopy = !(isAdopted && isEdited);
+    this.shelved = this.isCopy ? [work.draft, work.good] : [];
     this.origin = isAdopted ? undefined : label;
     if (!isAdopted) {
       this.save(work);
@@ -77,7 +100,11 @@ export class Keeper {
   }
 
   /** Edited work keeps its record; the next save replaces any other. */
-  leave({ draft, good }: Work): void {
+  leave(work: Work): void {
+    const { draft, good } = work;
+    if (this.isCopy) {
+      this.keepCopy(work);
+    }
     if (this.label?.[3]) {
       this.label = undefined;
       this.follow(unique());
@@ -86,20 +113,50 @@ export class Keeper {
     this.shelved = [draft, good];
   }
 
+  /** It is saved at once, and dropped again if its original turns out to be unchanged. */
+  private keepCopy(work: Work): void {
+    const { origin } = this;
+    this.saveWhole(work);
+    const { label } = this;
+    if (origin && label?.[3]) {
+      const isSpare = (all: Label[]): boolean => all.some(([, unique]) => unique === origin[1]);
+      this.watch(forget((all) => (isSpare(all) ? [label] : [])));
+    }
+  }
+
+  /** Gives a project's edits a record of their own, unless they have one. */
+  keep(project: Project): void {
+    if (this.needsKeeping(project)) {
+      this.watch(shelve({ draft: project, good: project }, unique(), true, undefined).done);
+    }
+  }
+
+  private needsKeeping(project: Project): boolean {
+    return hasEdits(project) && !this.shelved.includes(project);
+  }
+
+  private watch(saving: Promise<unknown>): void {
+    saving.then(
+      () => this.onSaved(),
+      () => {
+        this.hasFailed = true;
+        notify("This browser will not keep your edits. Download them before you leave.");
+      },
+    );
+  }
+
   /** Stops counting on other records, as when one has been deleted. */
   saveWhole(work: Work): void {
     this.shelved = [];
+    this.isCopy = false;
     this.save(work);
   }
 
   save(work: Work): void {
-    const isEdited = [work.draft, work.good].some((project) => hasEdits(project) && !this.shelved.includes(project));
+    const isEdited = [work.draft, work.good].some((project) => this.needsKeeping(project));
     const { label, done } = shelve(work, this.lineage, isEdited, this.label);
     this.origin = isEdited ? undefined : this.origin;
-    done.then(
-      () => this.onSaved(),
-      () => notify("This browser will not keep your edits. Download them before you leave."),
-    );
+    this.watch(done);
     this.remember(label);
   }
 

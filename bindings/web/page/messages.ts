@@ -2,7 +2,7 @@
 
 import type { Reading } from "#gridcast";
 import { button, make } from "./dom.ts";
-import { leaf, type Project, paintedCells, paintingOf, textOf } from "./project.ts";
+import { hasOtherPaintings, isSameProject, leaf, type Project, paintedCells, paintingOf, textOf } from "./project.ts";
 import type { Workshop } from "./workshop.ts";
 
 export interface Place {
@@ -30,6 +30,7 @@ function paintingNotes({ work: { good }, level }: Workshop): HTMLElement[] {
   const count = paintedCells(good);
   return [
     ...(count > 0 ? [make("p", "aside", `Cells painted in the lab lie over the text: ${count}.`)] : []),
+    ...(hasOtherPaintings(good) ? [make("p", "aside", "Each choice of “LDtk level” has a painting of its own.")] : []),
     ...Array.from(gone, (key) =>
       make("p", "caution", `What was painted with “${key}” is hidden until the legend has that key again.`),
     ),
@@ -46,7 +47,7 @@ export function messagesFor(workshop: Workshop, goTo: (place: Place) => void): H
     shown.title = place ? `Go to line ${place.line}` : "";
     return shown;
   };
-  const canGoBack = draft.files === good.files && draft.name === good.name;
+  const canGoBack = isSameProject(draft, good) && draft.name === good.name;
   const back = canGoBack ? [" ", button("Go back to it", () => workshop.goBack())] : [];
   const outcome =
     reading.error === null

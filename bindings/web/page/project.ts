@@ -64,7 +64,7 @@ export function withPainting(project: Project, painting: Painting | undefined): 
 export function withoutEditsOf(project: Project, names: string[]): Project {
   const edits = new Map([...project.edits].filter(([name]) => !names.includes(name)));
   const paintings = new Map([...project.paintings].filter(([key]) => !names.includes(JSON.parse(key)[0])));
-  return { ...project, edits, paintings };
+  return { ...project, edits, paintings: paintings.size < project.paintings.size ? paintings : project.paintings };
 }
 
 /** Whether anything has been typed, painted or chosen. */
@@ -115,6 +115,17 @@ export function textOf(project: Project, name: string): string | null {
   } catch {
     return null;
   }
+}
+
+/** Whether one is the other with more typed, chosen or dropped in, so that they have one painting between them. */
+export function isSameProject(one: Project, other: Project): boolean {
+  return one.files === other.files || one.paintings === other.paintings;
+}
+
+/** Whether its map has been painted under another choice of level. */
+export function hasOtherPaintings(project: Project): boolean {
+  const isOther = (key: string): boolean => key !== mapKey(project) && JSON.parse(key)[0] === project.name;
+  return [...project.paintings].some(([key, { strokes }]) => isOther(key) && strokes.length > 0);
 }
 
 export function isSameMap(one: Project, other: Project): boolean {

@@ -38,18 +38,23 @@ export class Session {
     await this.workshop.start();
     const last = saved();
     // Another tab may have saved another map since.
-    const fitting = last.get("name") === this.workshop.work.good.name ? last : forAnyMap(last);
+    const { work, keeper } = this.workshop;
+    const lineage = last.get("work");
+    const isSame = last.get("name") === work.good.name && (!lineage || keeper.lineages.includes(lineage));
+    const fitting = isSame ? last : forAnyMap(last);
     await attempt(() => this.apply(fitting, JSON.parse(fitting.get("play") ?? "null")));
     await attempt(() => this.followLink());
     addEventListener("hashchange", () => attempt(() => this.followLink()));
-    addEventListener("pagehide", () => this.save());
-    document.addEventListener("visibilitychange", () => this.save());
+    // These come before the listeners that rescue waiting saves, since they may add one.
+    addEventListener("pagehide", () => this.save(), { capture: true });
+    addEventListener("visibilitychange", () => this.save(), { capture: true });
     onClick("copy-link", () => this.copyLink());
   }
 
   private save(): void {
     attempt(() => this.workshop.settle());
     const described = this.describe();
+    described.set("work", this.workshop.keeper.lineages[0] ?? "");
     described.set("play", JSON.stringify(this.display.stage.snapshot()));
     attempt(() => {
       sessionStorage.setItem(KEY, `${described}`);
@@ -127,6 +132,9 @@ export class Session {
     } else if (restarts) {
       this.workshop.restart();
     }
+    if (link.has("checksum") && link.get("checksum") !== `${this.workshop.level.reading().checksum}`) {
+      notify(`This link was made on another ${name} than the one that is open, and could not hold it.`);
+    }
   }
 
   private async copyLink(): Promise<void> {
@@ -145,6 +153,9 @@ export class Session {
       if (packed !== null) {
         link.set(name, packed);
       }
+    }
+    if (map === null) {
+      link.set("checksum", `${level.reading().checksum}`);
     }
     const title = reading.error === null ? "this map" : `the last good ${work.good.name}`;
     const held = map === null ? `this view. It cannot hold ${title}.` : `${title} and this view.`;

@@ -4,6 +4,7 @@
 import { createStore, get, keys, promisifyRequest, set } from "idb-keyval";
 import { migrateProject, type OldProject } from "./format-2.ts";
 import type { Files, Project } from "./project.ts";
+import { guard, rescue } from "./unsaved.ts";
 
 export interface Work<P = Project> {
   draft: P;
@@ -90,16 +91,36 @@ export function shelve(
   const good = light(work.good);
   const draft = work.draft === work.good ? good : light(work.draft);
   const label: Label = [Date.now(), `${lineage} ${unique()}`, work.draft.name, Number(isEdited), ...sets.map(keyOf)];
+  const stored: Stored = { format: FORMAT, draft, good };
   const done = change((works) => {
     for (const files of fresh) {
       works.put(files, keyOf(files));
     }
-    works.put({ format: FORMAT, draft, good } satisfies Stored, label);
+    works.put(stored, label);
     if (replaced) {
       works.delete(replaced);
     }
   });
-  return { label, done };
+  return { label, done: guard(lineage, [label, stored], done) };
+}
+
+/** Finishes the saves that a page left undone as it closed. */
+export function catchUp(): Promise<void> {
+  return rescue<[Label, Stored]>(async ([label, stored]) => {
+    const [time, , , isEdited, ...files] = label;
+    const all = await keys(store);
+    const others = all.filter(isLabel).filter((other) => lineageOf(other) === lineageOf(label));
+    // Its files may have been on their way too. What was typed is then kept beside the last whole record.
+    const isWhole = files.every((key) => all.includes(key));
+    if ((isWhole || isEdited) && others.every(([earlier]) => earlier <= time)) {
+      await change((works) => {
+        for (const other of isWhole ? others : []) {
+          works.delete(other);
+        }
+        works.put(stored, label);
+      });
+    }
+  });
 }
 
 /** Whether a record or its files are gone, as when another tab has deleted them. If so, the next save writes them anew. */
@@ -113,7 +134,7 @@ export async function isLost(label: Label, { draft, good }: Work): Promise<boole
 }
 
 /** Removes the chosen records, and then all files and pictures that no record needs. */
-export function forget(choose: (all: Label[]) => Label[]): Promise<unknown> {
+export async function forget(choose: (all: Label[]) => Label[]): Promise<unknown> {
   return store("readwrite", async (works) => {
     const all = await promisifyRequest(works.getAllKeys());
     const records = all.filter(isLabel).reverse();

@@ -5,7 +5,17 @@ import type { Display } from "./display.ts";
 import { attempt, notify } from "./dom.ts";
 import { join } from "./joining.ts";
 import { Keeper } from "./keeper.ts";
-import { BUILTIN, type Files, hasEdits, isSameMap, type Project, paintingOf, read, withPainting } from "./project.ts";
+import {
+  BUILTIN,
+  type Files,
+  hasEdits,
+  isSameMap,
+  isSameProject,
+  type Project,
+  paintingOf,
+  read,
+  withPainting,
+} from "./project.ts";
 import type { Label, Work } from "./shelf.ts";
 
 /** The draft is read once the typing has paused for this long, or for several times as long as reading it takes. */
@@ -32,9 +42,14 @@ export class Workshop {
     return paintingOf(this.work.good);
   }
 
+  private get isAtRisk(): boolean {
+    return this.keeper.hasFailed && [this.work.draft, this.work.good].some(hasEdits);
+  }
+
   /** Takes up what was saved. */
   async start(): Promise<void> {
     this.resume((await this.keeper.last().catch(() => undefined)) ?? this.work);
+    addEventListener("beforeunload", (event) => this.isAtRisk && event.preventDefault());
     addEventListener("focus", () => this.keeper.saveIfLost(() => this.work));
   }
 
@@ -119,7 +134,7 @@ export class Workshop {
   private paint(painting: Painting | undefined): void {
     const { draft } = this.work;
     const good = withPainting(this.work.good, painting);
-    const paintings = draft.files === good.files ? good.paintings : draft.paintings;
+    const paintings = isSameProject(draft, this.work.good) ? good.paintings : draft.paintings;
     this.work = { draft: draft === this.work.good ? good : { ...draft, paintings }, good };
     this.keeper.save(this.work);
   }
@@ -168,6 +183,9 @@ export class Workshop {
 
   private leave(): void {
     this.settle();
+    if (this.isAtRisk && !confirm("This browser does not keep your edits, so they will be lost. Go on?")) {
+      throw new Error("Nothing was changed. “Download the text” and “Download as a level” save your edits.");
+    }
     this.keeper.leave(this.work);
   }
 
@@ -177,6 +195,10 @@ export class Workshop {
     if (this.reading.error !== null) {
       level.free();
       return false;
+    }
+    // The last good map can be painted while another project's draft is broken.
+    if (!isSameProject(project, this.work.good)) {
+      this.keeper.keep(this.work.good);
     }
     this.level.free();
     this.level = level;

@@ -15,11 +15,13 @@ pub struct Files<'a> {
     /// Each file that has been read, and the name by which it was asked for.
     pub used: BTreeMap<String, String>,
     pub missing: BTreeSet<String>,
+    /// Of the files that have been read.
+    pub checksum: crc32fast::Hasher,
 }
 
 impl<'a> Files<'a> {
     pub fn new(all: &'a Map) -> Self {
-        Self { all, used: BTreeMap::new(), missing: BTreeSet::new() }
+        Self { all, used: BTreeMap::new(), missing: BTreeSet::new(), checksum: crc32fast::Hasher::new() }
     }
 
     /// Files that are picked one by one lose their folders, so such a file stands in for one of its name in
@@ -40,7 +42,9 @@ impl<'a> Files<'a> {
             return Err(io::ErrorKind::NotFound.into());
         };
         let bytes = self.all.get(&name.as_str().into()).unchecked_into::<Uint8Array>().to_vec();
-        self.used.insert(name, wanted.to_owned());
+        if self.used.insert(name, wanted.to_owned()).is_none() {
+            self.checksum.update(&bytes);
+        }
         Ok(bytes)
     }
 }

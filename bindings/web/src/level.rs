@@ -17,7 +17,7 @@ export interface ReadOptions {
 }
 export interface Reading {
   error: string | null; size: [number, number]; start: number[];
-  warnings: string[]; used: string[]; missing: string[]; keys: string[];
+  warnings: string[]; used: string[]; missing: string[]; keys: string[]; checksum: number;
 }";
 
 /// An empty text leaves the choice to the reader.
@@ -59,6 +59,7 @@ struct Reading {
     missing: Vec<String>,
     /// Those of its legend.
     keys: Vec<String>,
+    checksum: u32,
 }
 
 #[wasm_bindgen]
@@ -85,7 +86,9 @@ impl Level {
             Ok((loaded, start))
         });
         let used = files.used.into_keys().collect();
-        let mut reading = Reading { used, missing: files.missing.into_iter().collect(), ..Reading::default() };
+        let checksum = files.checksum.finalize();
+        let mut reading =
+            Reading { used, checksum, missing: files.missing.into_iter().collect(), ..Reading::default() };
         match loaded {
             Ok((loaded, start)) => {
                 reading.size = loaded.world.size().into();

@@ -115,6 +115,7 @@ impl Stage {
     pub fn stand(&mut self, pose: &[f64]) -> Result {
         match *pose {
             [x, y, yaw, pitch, ref feet @ ..] if pose.iter().all(|part| part.abs() <= limits::COORDINATE) => {
+                self.viewer.workbench.follow_player();
                 let feet = feet.first().copied().filter(|feet| feet.abs() < limits::HEIGHT);
                 Ok(self.viewer.play.stand(Stance { pose: Pose::new(x, y, yaw), pitch, feet })?)
             }

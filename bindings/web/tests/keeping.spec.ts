@@ -1,121 +1,24 @@
-// Nothing is lost to a reload, a link or another tab.
+// No edit is lost to a reload, another map or another tab.
 
 import { randomBytes } from "node:crypto";
 import { expect } from "@playwright/test";
 import {
   click,
   copied,
-  differingBytes,
   drop,
+  edit,
   expectMessage,
-  expectReference,
-  holdUntil,
+  goTo,
   open,
-  picture,
   pose,
   ROOM,
   ready,
   reload,
-  rest,
   samples,
   saved,
+  tab,
   test,
 } from "./site.ts";
-
-async function edit(page, text) {
-  await click(page, "New grid");
-  await page.getByLabel("The map's text").fill(text);
-  await expectMessage(page, `${text.indexOf("\n")}×3`);
-}
-
-async function goTo(page, place) {
-  await page.evaluate((place) => location.assign(`#pose=${place.join("_")}`), place);
-  await expect.poll(async () => (await pose(page)).slice(0, place.length)).toEqual(place);
-}
-
-const PLAYS = {
-  "a roof, at dusk": async (page) => {
-    await page.getByLabel("Go to").selectOption("The terrace");
-    await page.getByLabel("Time of day").fill("17.8");
-    await holdUntil(page, "ArrowLeft", ([, , yaw]) => yaw < 330);
-    expect((await pose(page))[4]).toBe(2.25);
-  },
-  "an open door, by a lantern": async (page) => {
-    await goTo(page, [4.5, 7.6, 270, 0]);
-    await page.keyboard.press("KeyL");
-    await page.keyboard.press("KeyE");
-    await holdUntil(page, "KeyW", ([, y]) => y < 7.4);
-  },
-  "a blasted wall": async (page) => {
-    await goTo(page, [2.5, 2.9, 0, -3]);
-    await page.keyboard.press("Enter");
-  },
-  "a pushed wall": async (page) => {
-    await goTo(page, [5.5, 14.5, 90, 0]);
-    await page.keyboard.press("KeyE");
-  },
-  "the top of a lift": async (page) => {
-    await goTo(page, [60.5, 12.5, 180, -40]);
-    await page.keyboard.press("KeyE");
-    await expect.poll(async () => (await pose(page))[4]).toBe(5.625);
-  },
-};
-for (const [name, play] of Object.entries(PLAYS)) {
-  test(`${name} looks the same after a reload and in a link`, async ({ page, browser }) => {
-    await open(page, "scale=1");
-    await play(page);
-    await rest(page);
-    const seen = await picture(page);
-    const link = await copied(page, "Copy link");
-    await reload(page);
-    expect(differingBytes(await picture(page), seen)).toBe(0);
-
-    const visitor = await browser.newPage({ viewport: page.viewportSize() });
-    await visitor.goto(link);
-    await ready(visitor);
-    expect(differingBytes(await picture(visitor), seen)).toBe(0);
-    await click(visitor, "Start again");
-    await visitor.evaluate((place) => location.assign(`#pose=${place.join("_")}`), await pose(page));
-    await visitor.waitForURL((url) => url.hash === "");
-    expect(differingBytes(await picture(visitor), seen)).toBeGreaterThan(1000);
-    await visitor.close();
-  });
-}
-
-test("a link restores the pose, the settings and the map, and spares the visitor's own edits @both", async ({
-  page,
-}) => {
-  await open(page, "view=map&fov=95&shading=0&minimap=2&radius=7");
-  await drop(page, [["room.txt", ROOM]]);
-  await expectMessage(page, "room.txt is open");
-  await goTo(page, [2.25, 1.75, 33, 0, 0]);
-  const link = await copied(page, "Copy link");
-
-  await edit(page, "###\n#P#\n###");
-  await page.evaluate(() => location.assign("#fov=50&shading=1&minimap=0&radius=20&view=walk"));
-  await expect(page.getByLabel("Field of view")).toHaveValue("50");
-  await page.goto("about:blank");
-  await page.goto(link);
-  await ready(page);
-  const camera = ["--pose=2.25,1.75,33", "--fov=95", "--no-depth-shading"];
-  expectReference(await picture(page), saved("room.txt", ROOM), ...camera);
-  expect(await copied(page, "Copy link")).toBe(link);
-  await expect(page.locator("#earlier")).toContainText("grid.txt");
-  await click(page, "Bring back");
-  await expect(page.getByLabel("The map's text")).toHaveValue("###\n#P#\n###");
-});
-
-test("a damaged link says so, and nonsense in it is passed over", async ({ page }) => {
-  await open(page, "map=eJxLy&fov=wide&scale=1e99&radius=-4&pose=NaN_1_2_3&view=cellar");
-  await expect(page.locator("#notice")).toContainText("map in this link is damaged");
-  await expect(page.getByLabel("Field of view")).toHaveValue("66");
-  expect(await pose(page)).toEqual([3.2, 11.5, 0, 0, 0]);
-  await page.evaluate(() =>
-    location.assign("#play=eJx&pose=1e9_1_2_3&floor=99&hour=1e9&query=-5_1e12&chart=0_0_0&view=lab"),
-  );
-  await expect(page.locator("#notice")).toContainText("doors and blasts are missing");
-  await expect(page.locator("#legend-title")).toContainText("From cell 0, 0");
-});
 
 test("a map in one tab and a link in another both stay, each with its own view", async ({ page, context }) => {
   await open(page, "view=map");
@@ -252,6 +155,126 @@ test("the last good text can be had back after a reload, and the broken one is s
   await expect(page.getByLabel("The map's text")).toHaveValue("###\n#P#\n###");
   await click(page, "Slopes");
   await expect(page.locator("#earlier li")).toHaveCount(2);
+});
+
+async function paintCell(page) {
+  await tab(page, "Lab");
+  await page.keyboard.press("ArrowRight");
+  await page.keyboard.press("Enter");
+  await tab(page, "Your map");
+}
+
+test("what is painted while the draft is broken is kept, on the map or on the shelf", async ({ page }) => {
+  await open(page, "view=map");
+  await click(page, "Floors");
+  const text = page.getByLabel("The map's text");
+  const whole = await text.inputValue();
+  await text.fill("[[");
+  await drop(page, samples("sheet.png"));
+  await expect(page.locator("#notice")).toContainText("as a texture");
+  await paintCell(page);
+  await text.fill(whole);
+  await expectMessage(page, /is open.*painted.*: 1/);
+
+  await click(page, "Built-in level");
+  await drop(page, [["a.txt", ""]]);
+  await expectMessage(page, "empty");
+  await paintCell(page);
+  await text.fill(ROOM);
+  await page.locator("#earlier li", { hasText: "castle.toml" }).getByRole("button", { name: "Bring back" }).click();
+  await expectMessage(page, /castle.toml is open.*painted.*: 1/);
+});
+
+test("a copy is shelved if its original has changed, and otherwise leaves no spare", async ({ page, context }) => {
+  const text = "###\n#P#\n###";
+  await open(page, "view=map");
+  await edit(page, text);
+  const copies = [await context.newPage(), await context.newPage()];
+  for (const copy of copies) {
+    await open(copy, "view=map");
+  }
+  await click(copies[0], "Slopes");
+  await expect(copies[0].locator("#earlier li")).toHaveCount(1);
+  await page.getByLabel("The map's text").fill(ROOM);
+  await expectMessage(page, "7×5");
+  await click(copies[1], "Slopes");
+  await expect(copies[1].locator("#earlier li")).toHaveCount(2);
+  await copies[1].getByRole("button", { name: "Bring back" }).first().click();
+  await expect(copies[1].getByLabel("The map's text")).toHaveValue(text);
+});
+
+test("a view is never taken for that of another map of the same name", async ({ page, context }) => {
+  const noise = () =>
+    randomBytes(40_000)
+      .toString("hex")
+      .replace(/[0-7]/g, "#")
+      .replace(/[^#]/g, ".")
+      .replace(/.{400}/g, "$&\n");
+  await open(page, "view=map");
+  const other = await context.newPage();
+  await open(other, "view=map");
+  await drop(page, [["map.txt", noise()]]);
+  await expectMessage(page, "400×200");
+  await page.evaluate(() => location.assign("#pose=-2_-2_45_0"));
+  await expect.poll(async () => (await pose(page))[0]).toBe(-2);
+  const link = await copied(page, "Copy link");
+  await drop(other, [["map.txt", ROOM]]);
+  await expectMessage(other, "7×5");
+  await other.goto("about:blank");
+  await page.goto("about:blank");
+
+  const next = await context.newPage();
+  await open(next, "view=map");
+  await expectMessage(next, "7×5");
+  expect(await pose(next)).toEqual([1.5, 2.5, 0, 0, 0]);
+  await next.goto(link);
+  await expect(next.locator("#notice")).toContainText("another map.txt");
+});
+
+test("with no storage the page says so, and asks before it lets go of edits", async ({ page }) => {
+  await page.addInitScript(() => {
+    indexedDB.open = () => {
+      throw new DOMException("It is forbidden.", "SecurityError");
+    };
+  });
+  await open(page, "view=map");
+  await edit(page, "###\n#P#\n###");
+  await expect(page.locator("#notice")).toContainText("will not keep your edits");
+  page.once("dialog", (dialog) => dialog.dismiss());
+  await click(page, "Slopes");
+  await expect(page.locator("#notice")).toContainText("Nothing was changed");
+  await expectMessage(page, "grid.txt is open");
+  page.once("dialog", (dialog) => dialog.accept());
+  await click(page, "Slopes");
+  await expectMessage(page, "slopes.toml is open");
+});
+
+test("keys whose saves are still waiting outlive a reload, and the closing of the tab", async ({ page, context }) => {
+  // A transaction that never ends holds up all later ones, as a slow disk would.
+  const stall = () =>
+    new Promise((done) => {
+      indexedDB.open("gridcast").onsuccess = ({ target }) => {
+        const works = target.result.transaction("works", "readwrite").objectStore("works");
+        const spin = () => {
+          works.count().onsuccess = () => done(spin());
+        };
+        spin();
+      };
+    });
+  await open(page, "view=map");
+  await edit(page, "###\n#P#\n###");
+  await page.evaluate(stall);
+  await page.getByLabel("The map's text").fill(ROOM);
+  await reload(page);
+  await expect(page.getByLabel("The map's text")).toHaveValue(ROOM);
+  await page.evaluate(stall);
+  await page.getByLabel("The map's text").press("Control+End");
+  await page.keyboard.type("#######");
+  await page.goto("about:blank");
+  const next = await context.newPage();
+  await open(next, "view=map");
+  await expect(next.getByLabel("The map's text")).toHaveValue(`${ROOM}#######`);
+  await expect(next.locator("#earlier")).toBeHidden();
 });
 
 test("typing in a large project writes none of its files again, and a reload at once loses no key", async ({

@@ -127,7 +127,7 @@ test("a drag paints every cell on its way", async ({ page }) => {
 
 test("a blast is drawn, and breaks a painted wall only if its force beats the resistance", async ({ page }) => {
   const blastCounts = async () => {
-    await expect(page.locator("#legend th").nth(1)).toContainText("Walls broken");
+    await expect(page.locator("#legend th").nth(1)).toContainText(/Walls (broken|that would break)/);
     return counts(page);
   };
   await openInLab(page, "field.txt", `P${FIELD.slice(1)}`, "radius=6");
@@ -201,6 +201,23 @@ test("the query stays for the controls, a new radius and a link, and can be pinn
   await ready(visitor);
   await visitor.mouse.move(400, 400);
   expect(await query(visitor)).toBe(meant);
+});
+
+test("the query follows a player who has moved, unless it is pinned, and keeps out of the wall they stand on", async ({
+  page,
+}) => {
+  const queryAt = async (place) => {
+    await tab(page, "Walk");
+    await page.getByLabel("Go to").selectOption(place);
+    await tab(page, "Lab");
+    return query(page);
+  };
+  await open(page, "view=lab");
+  await press(page, "ArrowRight");
+  expect(await queryAt("The terrace")).toMatch(/^43,1[3-5]$/);
+  await press(page, "ArrowRight", "KeyP");
+  const pinned = await query(page);
+  expect(await queryAt("The chapel")).toBe(pinned);
 });
 
 test("an erased wall leaves its neighbours' floor, and a click in the margin does nothing", async ({ page }) => {

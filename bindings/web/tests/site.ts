@@ -91,6 +91,18 @@ export function saved(name: string, contents) {
   return path;
 }
 
+/** `text` has three rows. */
+export async function edit(page: Page, text: string) {
+  await click(page, "New grid");
+  await page.getByLabel("The map's text").fill(text);
+  await expectMessage(page, `${text.indexOf("\n")}×3`);
+}
+
+export async function goTo(page: Page, place: number[]) {
+  await page.evaluate((place) => location.assign(`#pose=${place.join("_")}`), place);
+  await expect.poll(async () => (await pose(page)).slice(0, place.length)).toEqual(place);
+}
+
 export async function holdUntil(page: Page, key: string, isThere) {
   await page.keyboard.down(key);
   await expect.poll(async () => isThere(await pose(page))).toBe(true);

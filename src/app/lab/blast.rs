@@ -72,11 +72,12 @@ impl BlastPicture {
         });
     }
 
-    pub fn legend(&self) -> Legend {
+    pub fn legend(&self, has_gone_off: bool) -> Legend {
+        let breaking = if has_gone_off { "Walls broken" } else { "Walls that would break" };
         let [reached, broken, held, sheltered] = self.counts;
         let counts = vec![
             Count::new(reached, STRONG, "Open cells reached", "The brighter a cell, the more force is left there."),
-            Count::new(broken, BROKEN, "Walls broken", "The force there is at least their resistance."),
+            Count::new(broken, BROKEN, breaking, "The force there is at least their resistance."),
             Count::new(held, HELD, "Walls that hold", "The force there is too little, or they are unbreakable."),
             Count::new(sheltered, SHELTERED, "Open cells sheltered", "In range, but walls have used up the force."),
         ];

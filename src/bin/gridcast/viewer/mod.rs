@@ -123,10 +123,7 @@ impl App {
             WindowEvent::Focused(false) => self.let_go(window),
             WindowEvent::CursorMoved { position, .. } => {
                 let cursor = DVec2::new(position.x, position.y);
-                if session.viewer.in_lab {
-                    let pointed = session.viewer.workbench.point(&mut session.viewer.play, Some(cursor));
-                    session.carry_on(pointed);
-                }
+                session.cursor = Some(cursor);
                 let turn = self.mouse.pointed(cursor, self.width);
                 self.look(turn);
             }
@@ -136,7 +133,8 @@ impl App {
             }),
             WindowEvent::MouseInput { state: ElementState::Released, .. } => session.viewer.workbench.painter.end(),
             WindowEvent::MouseInput { button, .. } => {
-                let clicked = session.viewer.click(button == MouseButton::Left, screen.cpu());
+                let clicked =
+                    session.point().and_then(|()| session.viewer.click(button == MouseButton::Left, screen.cpu()));
                 session.carry_on(clicked);
                 self.grab(window, !self.session.viewer.in_lab);
             }

@@ -10,7 +10,7 @@ use gridcast::app::painting::Painter;
 use gridcast::app::present::Scene;
 use gridcast::app::viewer::{Minimap, Viewer};
 use gridcast::app::workbench::LabPicture;
-use gridcast::glam::UVec2;
+use gridcast::glam::{DVec2, UVec2};
 use gridcast::{Camera, Frame, World};
 
 use super::screen::{Overlay, Screen};
@@ -24,6 +24,8 @@ const NOTICE_TIME: Duration = Duration::from_secs(4);
 pub struct Session {
     pub source: Source,
     pub viewer: Viewer,
+    /// In pixels.
+    pub cursor: Option<DVec2>,
     help: bool,
     /// Smoothed, in seconds.
     frame_time: f64,
@@ -42,6 +44,7 @@ impl Session {
         Self {
             source: Source::new(args, files),
             viewer,
+            cursor: None,
             help: false,
             frame_time: 0.0,
             spare_time,
@@ -138,7 +141,15 @@ impl Session {
             self.viewer.samples =
                 if screen.is_on_hardware() { spare_time.count(seconds, self.viewer.samples) } else { 1 };
         }
-        self.viewer.update(seconds, screen.cpu())
+        self.viewer.workbench.pixels = screen.size().max(UVec2::ONE);
+        self.viewer.update(seconds, screen.cpu())?;
+        self.point()
+    }
+
+    /// Finds the lab's cell under the cursor, which also changes as the map pans.
+    pub fn point(&mut self) -> Result<()> {
+        let Viewer { workbench, play, in_lab, .. } = &mut self.viewer;
+        workbench.point(play, self.cursor.filter(|_| *in_lab))
     }
 
     /// A frame that cannot be drawn gives way to the reason. It fails only if not even that can be shown.
@@ -162,7 +173,6 @@ impl Session {
             overlays.push(Overlay { canvas, corner });
         };
         let Scene { size, area, samples, .. } = self.viewer.scene(window);
-        self.viewer.workbench.pixels = window;
         if self.viewer.in_lab {
             place(self.lab(window, zoom)?, [0, 0], window, 0);
         } else {
