@@ -2,17 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DVec2, IVec2};
+use glam::IVec2;
 
-use crate::{FloorCell, Shape, Terrain, Tile, TileId, World};
+use crate::{FloorCell, Terrain, Tile, TileId, World};
 
 /// In cells. Deeper within a mass of wall, a tile leaves what a blast would.
 const FARTHEST_NEIGHBOUR: i32 = 16;
-
-/// Whether it is level floor with nothing on it.
-pub fn is_bare(tile: &Tile) -> bool {
-    tile.shape == Shape::Open && tile.boxes.is_empty() && tile.lift.is_none() && tile.floor_slope == DVec2::ZERO
-}
 
 /// The offsets that are `distance` away in x or in y, and no more in the other.
 pub fn ring(distance: i32) -> impl Iterator<Item = IVec2> {
@@ -28,7 +23,7 @@ pub fn floor_beside(world: &World, cell: FloorCell) -> TileId {
         let mut votes = BTreeMap::<usize, (TileId, &Tile, u32)>::new();
         for offset in ring(distance).filter(|&offset| world.contains(cell.cell + offset)) {
             let held = world.holds(cell.beside(offset)).and_then(|id| Some((id, world.tile(id)?)));
-            if let Some((id, tile)) = held.filter(|(_, tile)| is_bare(tile) && (tile.slab || cell.floor == 0)) {
+            if let Some((id, tile)) = held.filter(|(_, tile)| tile.is_bare() && (tile.slab || cell.floor == 0)) {
                 let is_in_line = offset.x == 0 || offset.y == 0;
                 votes.entry(id.index()).or_insert((id, tile, 0)).2 += 1 + u32::from(is_in_line);
             }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
-use super::erasing::{floor_beside, is_bare};
+use super::erasing::floor_beside;
 use crate::formats::Key;
 use crate::{FloorCell, Shape, Terrain, Texture, Tile, TileId, World};
 
@@ -190,7 +190,7 @@ impl Painter {
     }
 
     fn erased(&self, world: &World, cell: FloorCell) -> Option<TileId> {
-        let is_floor = |held: &Option<TileId>| held.and_then(|id| world.tile(id)).is_none_or(is_bare);
+        let is_floor = |held: &Option<TileId>| held.and_then(|id| world.tile(id)).is_none_or(Tile::is_bare);
         let own = [Some(world.holds(cell)), self.unpainted.get(&cell).copied()];
         own.into_iter().flatten().find(is_floor).unwrap_or_else(|| Some(floor_beside(world, cell)))
     }

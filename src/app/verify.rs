@@ -34,7 +34,7 @@ pub struct Record {
     engine: Engine,
     pub verdicts: [Verdict; KERNELS.len()],
     /// Why its device stopped. That says nothing of its results, and it is asked for no more.
-    pub failure: Option<String>,
+    failure: Option<String>,
 }
 
 pub struct Verifier {
@@ -86,6 +86,11 @@ impl Verifier {
     /// One for each engine.
     pub fn records(&self) -> &[Record] {
         &self.records
+    }
+
+    /// Why a device stopped, if any has.
+    pub fn failure(&self) -> Option<&str> {
+        self.records.iter().find_map(|record| record.failure.as_deref())
     }
 
     /// A checksum of the reference's results for each kernel, by which platforms can be compared.

@@ -21,7 +21,7 @@ use crate::{Camera, Engine, FloorCell, Terrain, World, limits};
 pub const SCALES: [f64; 7] = [0.125, 0.25, 1.0 / 3.0, 0.5, 0.75, 1.0, 2.0];
 const FULL_SCALE: usize = 5;
 /// What a key zooms the lab by.
-pub const ZOOM_STEP: f64 = 1.5;
+const ZOOM_STEP: f64 = 1.5;
 /// How fast the keys pan the lab, in its picture's shorter sides a second.
 const PAN_SPEED: f64 = 0.75;
 /// After a pause this long, such as a drag of the window, the world does not leap ahead.

@@ -7,7 +7,6 @@ import { connectPalette } from "./palette.ts";
 import type { Workshop } from "./workshop.ts";
 
 const SHOWING = { sight: 0, blast: 1, tiles: 2 };
-const ZOOM_STEP = 1.5;
 
 export type Tool = "pin" | "paint" | "blast";
 
@@ -85,8 +84,8 @@ export function connectLab(display: Display, workshop: Workshop): void {
   onInput("unbreakable", setResistance);
   onClick("radius-down", () => display.set({ radius: stage.settings().radius - 1 }));
   onClick("radius-up", () => display.set({ radius: stage.settings().radius + 1 }));
-  onClick("zoom-in", () => act(() => stage.zoom(ZOOM_STEP, 0.5, 0.5)));
-  onClick("zoom-out", () => act(() => stage.zoom(1 / ZOOM_STEP, 0.5, 0.5)));
+  onClick("zoom-in", () => act(() => stage.press("Equal")));
+  onClick("zoom-out", () => act(() => stage.press("Minus")));
   onClick("undo", () => act(() => stage.undo()));
   onClick("redo", () => act(() => stage.redo()));
   onClick("mend", () => act(() => stage.mend()));

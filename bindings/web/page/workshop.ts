@@ -48,7 +48,12 @@ export class Workshop {
 
   /** Takes up what was saved. */
   async start(): Promise<void> {
-    this.resume((await this.keeper.last().catch(() => undefined)) ?? this.work);
+    const saved = await this.keeper.last().catch(() => undefined);
+    if (saved) {
+      this.resume(saved);
+    } else {
+      this.restart();
+    }
     addEventListener("beforeunload", (event) => this.isAtRisk && event.preventDefault());
     addEventListener("focus", () => this.keeper.saveIfLost(() => this.work));
   }

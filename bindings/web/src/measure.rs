@@ -55,7 +55,7 @@ pub async fn verify(
     let mut verifier = Verifier::new(engines(with_gpu).await?)?;
     for ((name, world), done) in worlds.into_iter().zip(1..) {
         verifier.check(&name, world, checks::run).await?;
-        if let Some(cause) = verifier.records().iter().find_map(|record| record.failure.as_ref()) {
+        if let Some(cause) = verifier.failure() {
             return Err(thrown(cause));
         }
         report(&progress, done, count)?;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::disc::Disc;
-use super::legend::{Count, Legend};
+use super::legend::{ALERT, Count, Legend, NOT_REACHED, WALL_REACHED};
 use crate::app::blasts::Charge;
 use crate::app::draw::canvas::{Colour, blend};
 use crate::app::draw::floor::FloorView;
@@ -12,9 +12,6 @@ use crate::{Grid, Terrain, cells_in_disc};
 
 const STRONG: Colour = [255, 215, 90, 255];
 const WEAK: Colour = [130, 60, 30, 255];
-const BROKEN: Colour = [245, 60, 70, 255];
-const HELD: Colour = [245, 245, 250, 255];
-const SHELTERED: Colour = [66, 70, 110, 255];
 
 #[derive(Clone, Copy, Default)]
 enum Fate {
@@ -65,10 +62,10 @@ impl BlastPicture {
     pub fn draw(&self, floor: FloorView<'_>, plan: &mut Plan) {
         plan.fill(|cell| match self.fates.get(cell).copied().unwrap_or_default() {
             Fate::Untouched => floor.colour(cell),
-            Fate::Sheltered => SHELTERED,
+            Fate::Sheltered => NOT_REACHED,
             Fate::Reached(share) => blend(WEAK, [STRONG[0], STRONG[1], STRONG[2], share]),
-            Fate::Broken => BROKEN,
-            Fate::Held => HELD,
+            Fate::Broken => ALERT,
+            Fate::Held => WALL_REACHED,
         });
     }
 
@@ -77,9 +74,14 @@ impl BlastPicture {
         let [reached, broken, held, sheltered] = self.counts;
         let counts = vec![
             Count::new(reached, STRONG, "Open cells reached", "The brighter a cell, the more force is left there."),
-            Count::new(broken, BROKEN, breaking, "The force there is at least their resistance."),
-            Count::new(held, HELD, "Walls that hold", "The force there is too little, or they are unbreakable."),
-            Count::new(sheltered, SHELTERED, "Open cells sheltered", "In range, but walls have used up the force."),
+            Count::new(broken, ALERT, breaking, "The force there is at least their resistance."),
+            Count::new(
+                held,
+                WALL_REACHED,
+                "Walls that hold",
+                "The force there is too little, or they are unbreakable.",
+            ),
+            Count::new(sheltered, NOT_REACHED, "Open cells sheltered", "In range, but walls have used up the force."),
         ];
         Legend { heading: format!("A blast of force {}, radius {}", self.charge.force, self.charge.radius), counts }
     }

@@ -6,6 +6,10 @@ use serde::Serialize;
 use crate::app::draw::canvas::{Canvas, Colour, INK, LETTER, MARGIN};
 use crate::app::draw::floor::OUTSIDE;
 
+/// These mean the same in every picture: a wall that is reached, a cell in range that is not, and what should catch the eye.
+pub const WALL_REACHED: Colour = [245, 245, 250, 255];
+pub const NOT_REACHED: Colour = [66, 70, 110, 255];
+pub const ALERT: Colour = [245, 60, 70, 255];
 /// In pixels, before scaling.
 const CORNER: u32 = 12;
 const SWATCH_INSET: u32 = 2;

@@ -7,7 +7,7 @@ use glam::IVec2;
 use web_time::Instant;
 
 use super::disc::Disc;
-use super::legend::{Count, Legend};
+use super::legend::{ALERT, Count, Legend, NOT_REACHED, WALL_REACHED};
 use super::methods::{Method, Observer, Prepared};
 use crate::app::draw::canvas::{Colour, blend};
 use crate::app::draw::floor::FloorView;
@@ -16,9 +16,6 @@ use crate::{Grid, Seen, Sight, Terrain, cells_in_disc};
 
 const ONCE: Colour = [70, 160, 110, 255];
 const OFTEN: Colour = [250, 225, 90, 255];
-const SOLID: Colour = [245, 245, 250, 255];
-const NEVER: Colour = [66, 70, 110, 255];
-const DROPPED: Colour = [245, 60, 70, 255];
 const REACHED: Colour = [215, 90, 245, 255];
 /// More lines than this would hide the cells.
 const MOST_LINES: usize = 16_000;
@@ -155,11 +152,11 @@ impl Trial {
         };
         let opaque = floor.grid.material(cell).is_opaque();
         match (visits, self.truth.contains(cell)) {
-            (0, true) if self.is_done() => DROPPED,
+            (0, true) if self.is_done() => ALERT,
             (0, _) if opaque => floor.colour(cell),
-            (0, _) => NEVER,
+            (0, _) => NOT_REACHED,
             (_, false) => REACHED,
-            _ if opaque => SOLID,
+            _ if opaque => WALL_REACHED,
             (visits, _) => blend(ONCE, [OFTEN[0], OFTEN[1], OFTEN[2], (f64::from(visits).log2() * 51.0) as u8]),
         }
     }
@@ -183,9 +180,9 @@ impl Trial {
         let counts = vec![
             Count::new(cells, ONCE, "Cells reached", "The method gets to these. Green ones it visits just once."),
             Count::new(visits, OFTEN, "Visits in all", "The work that it does. Yellow cells get 32 visits or more."),
-            Count::new(solids, SOLID, "Walls found", "The walls among the cells that it reaches."),
-            Count::new(never, NEVER, "Cells not reached", "In range, but it leaves them dark."),
-            Count::new(dropped, DROPPED, "Missed, though in sight", "Its mistakes: these should be lit."),
+            Count::new(solids, WALL_REACHED, "Walls found", "The walls among the cells that it reaches."),
+            Count::new(never, NOT_REACHED, "Cells not reached", "In range, but it leaves them dark."),
+            Count::new(dropped, ALERT, "Missed, though in sight", "Its mistakes: these should be lit."),
             Count::new(reached, REACHED, "Reached, though hidden", "Its mistakes: these should be dark."),
         ];
         let outcome = if self.is_done() {

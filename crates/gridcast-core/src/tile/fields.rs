@@ -186,7 +186,7 @@ impl Tile {
     }
 
     /// Whether its floor is level, stays still, and has nothing on it.
-    pub(crate) fn is_bare(&self) -> bool {
+    pub fn is_bare(&self) -> bool {
         self.shape == Shape::Open && self.floor_slope == DVec2::ZERO && self.boxes.is_empty() && self.lift.is_none()
     }
 

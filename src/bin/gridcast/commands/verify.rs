@@ -29,7 +29,7 @@ pub fn run(Common { map, backend }: &Common) -> Result<()> {
 fn conclude(verifier: &Verifier) -> Result<()> {
     let printed = output::to(None, |out| Ok(write!(out, "{verifier}")?));
     ensure!(verifier.faults() == 0, "{} of the kernels differ from the reference", verifier.faults());
-    if let Some(cause) = verifier.records().iter().find_map(|record| record.failure.as_ref()) {
+    if let Some(cause) = verifier.failure() {
         bail!("a GPU could not be checked to the end: {cause}");
     }
     printed
