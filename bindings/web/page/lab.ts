@@ -57,7 +57,7 @@ export function connectLab(display: Display, workshop: Workshop): void {
     resistance.disabled = lab.resistance === null;
     setValue(resistance, `${lab.resistance ?? resistance.value}`);
     element("undo", HTMLButtonElement).disabled = undoable === 0;
-    element("unpaint", HTMLButtonElement).disabled = undoable === 0;
+    element("unpaint", HTMLButtonElement).disabled = !workshop.painting?.strokes.length;
     element("redo", HTMLButtonElement).disabled = redoable === 0;
   }
 

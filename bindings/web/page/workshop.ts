@@ -132,6 +132,7 @@ export class Workshop {
     if (text !== this.paintingText) {
       this.paintingText = text;
       this.paint(painting);
+      this.display.redraw();
       this.changed();
     }
   }

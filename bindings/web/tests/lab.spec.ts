@@ -220,6 +220,15 @@ test("the query follows a player who has moved, unless it is pinned, and keeps o
   expect(await queryAt("The chapel")).toBe(pinned);
 });
 
+test("a blast can be undone, but is no painting to clear", async ({ page }) => {
+  await open(page, "view=lab&query=9_2");
+  await press(page, "KeyX");
+  await expect(page.getByRole("button", { name: "Undo" })).toBeEnabled();
+  await expect(page.getByRole("button", { name: "Clear the painting" })).toBeDisabled();
+  await press(page, "Enter");
+  await expect(page.getByRole("button", { name: "Clear the painting" })).toBeEnabled();
+});
+
 test("an erased wall leaves its neighbours' floor, and a click in the margin does nothing", async ({ page }) => {
   await openInLab(page, "house.toml", HOUSE);
   await page.mouse.click(300, 110);
